@@ -1,0 +1,44 @@
+# The standard headers take most of a file's compile time, so all modules share one precompiled set.
+file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(precompiled OBJECT ${CMAKE_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(precompiled PRIVATE Threads::Threads)
+target_precompile_headers(
+  precompiled PRIVATE <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <expected> <filesystem>
+  <format> <fstream> <functional> <map> <memory> <mutex> <optional> <ranges> <span> <string> <thread>
+  <unordered_map> <vector>)
+
+add_custom_target(unit_tests)
+add_custom_target(thread_tests)
+
+# watchword_module(NAME [THREADED] [USES module...] [LIBRARIES target...] [TEST_LIBRARIES target...])
+#
+# Makes a library of the folder's sources, and NAME_test of its *_test.cpp files.
+# A THREADED module's tests also run under ThreadSanitizer.
+# The checked builds compile a module as one unit, so file-local names must differ within a module.
+function(watchword_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module THREADED "" "USES;LIBRARIES;TEST_LIBRARIES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  if(NOT sources)
+    set(sources ${CMAKE_BINARY_DIR}/precompiled.cpp)
+  endif()
+
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PUBLIC Threads::Threads ${module_USES} PRIVATE ${module_LIBRARIES})
+  target_precompile_headers(${name} REUSE_FROM precompiled)
+
+  if(tests)
+    add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
+    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${module_TEST_LIBRARIES})
+    target_compile_definitions(${name}_test PRIVATE WATCHWORD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_precompile_headers(${name}_test REUSE_FROM precompiled)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    add_dependencies(unit_tests ${name}_test)
+    if(module_THREADED)
+      set_tests_properties(${name} PROPERTIES LABELS threads)
+      add_dependencies(thread_tests ${name}_test)
+    endif()
+  endif()
+endfunction()

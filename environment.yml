@@ -1,0 +1,37 @@
+# The build strings matter: without "cpu" the solver may pick CUDA, without "headless" it pulls in Qt.
+channels: [conda-forge]
+dependencies:
+  # Build
+  - gxx_linux-64=14
+  - cmake>=3.29
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  - nodejs=22
+  # Media and inference
+  - ffmpeg=8.1=gpl*
+  - libopencv=4.13=headless*
+  - onnxruntime-cpp=1.24=*cpu*
+  - libjpeg-turbo>=3
+  # Network
+  - libboost-headers>=1.86
+  - libgrpc
+  - libcurl
+  - prometheus-cpp
+  - libsodium
+  # Storage and formats
+  - sqlitecpp
+  - yaml-cpp
+  - nlohmann_json
+  # Terminal
+  - cli11
+  - spdlog
+  - indicators
+  # Tests, benchmarks and lint
+  - gtest
+  - mediamtx=1.17
+  - postgresql
+  - python=3.12
+  - clang-tools=22
+  - shellcheck

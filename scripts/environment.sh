@@ -1,0 +1,100 @@
+# shellcheck shell=bash
+# Shared by ./run and its scripts: the conda-forge environment, the Python tools and the CMake builds.
+# Everything made here lives in the user's cache folder, so a second clone reuses it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/watchword
+
+say() { echo "watchword: $*" >&2; }
+
+fingerprint() { cat "$@" | sha256sum | cut -c1-12; }
+
+# make_once FOLDER COMMAND...: runs the command unless an earlier run finished. Safe beside other clones.
+make_once() {
+  local folder=$1
+  shift
+  [[ -e $folder/.complete ]] && return
+  mkdir -p "$cache"
+  (
+    flock 9
+    [[ -e $folder/.complete ]] && exit
+    rm -rf "$folder"
+    "$@" >&2
+    touch "$folder/.complete"
+  ) 9>"$folder.lock"
+}
+
+fetch_micromamba() {
+  local address=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+  local program=$cache/bin/micromamba
+  [[ -x $program ]] && return
+  say "getting micromamba"
+  mkdir -p "$cache/bin"
+  if ! curl -fsSL --connect-timeout 10 -o "$program.part" "$address"; then
+    say "could not get micromamba. Put micromamba, mamba or conda on PATH, or run this where it works:"
+    echo "curl -fL --create-dirs -o '$program' $address && chmod +x '$program'" >&2
+    exit 1
+  fi
+  chmod +x "$program.part"
+  mv "$program.part" "$program"
+}
+
+create_environment() {
+  local manager
+  say "installing the compiler and libraries into $1 (once; about 4 GB)"
+  manager=$(type -P micromamba || type -P mamba || type -P conda || true)
+  if [[ -z $manager ]]; then
+    fetch_micromamba
+    manager=$cache/bin/micromamba
+  fi
+  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$manager" env create --quiet --prefix "$1" --file "$root/environment.yml"
+}
+
+use_environment() {
+  if [[ $(uname -sm) != "Linux x86_64" ]]; then
+    say "this build needs Linux on x86-64, and this is $(uname -sm)"
+    exit 1
+  fi
+  WATCHWORD_ENV=$cache/env-$(fingerprint "$root/environment.yml")
+  make_once "$WATCHWORD_ENV" create_environment "$WATCHWORD_ENV"
+  export WATCHWORD_ENV PATH=$WATCHWORD_ENV/bin:$PATH
+  export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
+
+create_python() {
+  say "installing the Python tools from $(basename "$2")"
+  "$WATCHWORD_ENV/bin/python" -m venv "$1"
+  "$1/bin/pip" install --quiet --requirement "$2"
+}
+
+# use_python [REQUIREMENTS]: puts the tools for tests, lint and benchmarks on PATH.
+use_python() {
+  local requirements=${1:-$root/tests/requirements.txt} folder
+  folder=$cache/python-$(fingerprint "$root/environment.yml" "$requirements")
+  make_once "$folder" create_python "$folder" "$requirements"
+  export PATH=$folder/bin:$PATH
+}
+
+build_folder() { if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build/$1"; fi; }
+
+# configure PRESET: configures again from nothing when the environment has changed.
+configure() {
+  local folder
+  folder=$(build_folder "$1")
+  [[ -e $folder/build.ninja ]] && grep -qF "$WATCHWORD_ENV" "$folder/CMakeCache.txt" && return
+  cmake -S "$root" --preset "$1" --fresh --log-level=WARNING >&2
+}
+
+# build PRESET [TARGET...]
+build() {
+  local folder
+  folder=$(build_folder "$1")
+  mkdir -p "$folder"
+  (
+    flock 9
+    configure "$1"
+    ninja -C "$folder" -j "$(nproc)" "${@:2}" >&2
+  ) 9>"$folder/.lock"
+}

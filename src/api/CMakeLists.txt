@@ -1,0 +1,1 @@
+watchword_module(api USES camera LIBRARIES boost prometheus PkgConfig::SODIUM)

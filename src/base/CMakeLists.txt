@@ -1,0 +1,1 @@
+watchword_module(base LIBRARIES spdlog::spdlog PkgConfig::SODIUM)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <expected>
+#include <format>
+#include <string>
+#include <utility>
+
+namespace watchword {
+
+/// Who can mend a failure. Callers map this to an exit code or an HTTP status.
+enum class Fault { invalid, not_found, too_large, unavailable, cancelled, internal };
+
+/// A failure that a user can cause. The message names the thing, the cause and the way out.
+struct Error {
+  Fault fault = Fault::internal;
+  std::string message;
+  std::string param;  ///< The setting or field at fault, if one is.
+};
+
+template <class T = void>
+using Result = std::expected<T, Error>;
+
+template <class... Args>
+std::unexpected<Error> fail(Fault fault, std::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Error{fault, std::vformat(format.get(), std::make_format_args(args...))});
+}
+
+}  // namespace watchword

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace watchword {
+
+/// Lowers ASCII letters only.
+std::string to_lower(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string> nearest_word(std::string_view word, std::span<const std::string> candidates);
+
+/// In hexadecimal.
+std::string sha256(std::string_view bytes);
+
+}  // namespace watchword

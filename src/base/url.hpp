@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace watchword {
+
+/// A URL cut into the parts that a camera's address needs. Nothing is decoded.
+struct Url {
+  std::string scheme;    ///< Lower case.
+  std::string userinfo;  ///< "name:password", or empty.
+  std::string host;      ///< With the port, if any.
+  std::string rest;      ///< The path and query.
+
+  std::string text() const;
+};
+
+/// Empty when `text` does not start with "scheme://". People type passwords unescaped, so the login may hold
+/// any character: it ends at the last "@", unless that is plainly in the path.
+std::optional<Url> parse_url(std::string_view text);
+
+/// True for the rtsp, rtsps, http and https URLs that a camera may have.
+bool is_camera_url(std::string_view text);
+
+/// Replaces the password in a URL's login, path or query with "***".
+std::string hide_url_password(std::string_view url);
+
+/// The same for every URL in a text.
+std::string hide_passwords(std::string_view text);
+
+std::string percent_encode(std::string_view text);
+
+/// Leaves a "%" alone when two hexadecimal digits do not follow it.
+std::string percent_decode(std::string_view text);
+
+}  // namespace watchword

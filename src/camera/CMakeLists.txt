@@ -1,0 +1,1 @@
+watchword_module(camera THREADED USES sched media vision store config)

@@ -1,0 +1,1 @@
+watchword_module(config USES vision nlohmann_json::nlohmann_json LIBRARIES yaml-cpp::yaml-cpp)

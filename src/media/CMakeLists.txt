@@ -1,0 +1,1 @@
+watchword_module(media USES base LIBRARIES PkgConfig::FFMPEG PkgConfig::TURBOJPEG opencv_core opencv_imgproc)

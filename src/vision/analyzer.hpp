@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "media/frame.hpp"
+#include "vision/detection_task.hpp"
+#include "vision/event.hpp"
+#include "vision/settings.hpp"
+
+namespace watchword::vision {
+
+/// The models that stand ready for each loop. A loop without one gets no tasks.
+struct LoopModels {
+  std::optional<DetectorTraits> region;
+  std::optional<DetectorTraits> sweep;
+};
+
+/// What one frame showed, and what should be searched next.
+struct Analysis {
+  bool motion = false;
+  std::vector<TrackView> tracks;
+  std::vector<Event> events;
+  std::optional<DetectionTask> region_task;
+  std::optional<DetectionTask> sweep_task;
+};
+
+/// Turns one camera's frames into tracks and events. It has no threads, clock or I/O, so equal calls give equal
+/// results. One caller at a time. Frames may be skipped and may change size; their times must rise.
+class Analyzer {
+ public:
+  Analyzer(const Settings& settings, const LoopModels& models);
+  ~Analyzer();
+
+  /// Takes effect from the next frame. Tracks live on.
+  void configure(const Settings& settings, const LoopModels& models);
+
+  Analysis analyze(const media::Frame& frame);
+
+  /// Matches a result against where the tracks were at its frame's time, then carries it forward.
+  void accept(const DetectionResult& result);
+
+  /// Ends all that is open, as when the stream stops, and forgets the scene. Track numbers are not used again.
+  std::vector<Event> finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace watchword::vision

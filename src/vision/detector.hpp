@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "media/frame.hpp"
+#include "vision/geometry.hpp"
+
+namespace watchword::vision {
+
+struct Detection {
+  Box box;  ///< In fractions of the whole frame.
+  float score = 0;
+  int class_index = 0;  ///< The model's own.
+  std::string label;
+};
+
+/// A part of a frame to search, and the size in pixels at which the model should see it.
+struct Region {
+  media::Rect area;
+  media::Size size;
+};
+
+struct DetectorTraits {
+  media::Size native_size;  ///< The input size that the model was made for.
+  bool any_size = false;    ///< Cost follows the area searched; otherwise each region costs a whole input.
+  bool slow = false;        ///< Too slow for the region loop, unless a user asks for it there.
+};
+
+/// An object detection model. One serves every camera: detect() may run on many threads at once.
+class Detector {
+ public:
+  virtual ~Detector() = default;
+
+  virtual DetectorTraits traits() const = 0;
+  virtual const std::vector<std::string>& labels() const = 0;
+
+  /// Searches each region, on the calling thread. Overlaps are suppressed within a region, not between regions.
+  /// A model with a fixed input scales each region to fit that instead. Fails as cancelled soon after `stop`.
+  virtual Result<std::vector<Detection>> detect(const media::Frame& frame, std::span<const Region> regions,
+                                                float min_score, std::stop_token stop) const = 0;
+};
+
+}  // namespace watchword::vision

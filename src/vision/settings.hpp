@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "vision/geometry.hpp"
+
+namespace watchword::vision {
+
+/// The label of a moving thing that has none of the wanted labels.
+inline constexpr std::string_view unknown_label = "unknown";
+
+struct MotionSettings {
+  int threshold = 15;         ///< The least change of brightness, out of 255, that can be motion.
+  float min_area = 0.0005F;   ///< The smallest moving patch, as a fraction of the picture.
+  std::vector<Polygon> masks; ///< Motion inside these is ignored.
+
+  bool operator==(const MotionSettings&) const = default;
+};
+
+struct TrackerSettings {
+  Duration max_gap = std::chrono::seconds(2);  ///< How long a track outlives its last sighting.
+
+  bool operator==(const TrackerSettings&) const = default;
+};
+
+/// One detection loop.
+struct LoopSettings {
+  bool enabled = true;
+  int size = 0;             ///< The longest side of the model's input, in pixels; 0 lets the model choose.
+  Duration interval{};      ///< The least time between two runs.
+  float min_score = 0.1F;   ///< Weaker detections are dropped; those above can continue a track.
+  float label_score = 0.5F; ///< A detection this strong can start a track or label one.
+  int tiles = 1;            ///< Sweep only: the picture is also searched as tiles by tiles overlapping parts.
+
+  bool operator==(const LoopSettings&) const = default;
+};
+
+struct Zone {
+  std::string name;
+  Polygon polygon;
+  std::optional<Duration> dwell;
+
+  bool operator==(const Zone&) const = default;
+};
+
+struct Line {
+  std::string name;
+  Point from;
+  Point to;
+
+  bool operator==(const Line&) const = default;
+};
+
+/// Everything that tunes the analysis of one camera.
+struct Settings {
+  std::vector<std::string> labels{"person", "bicycle", "car", "motorcycle", "bus", "truck", "cat", "dog"};
+  MotionSettings motion;
+  TrackerSettings tracker;
+  LoopSettings region{.interval = std::chrono::milliseconds(200)};
+  LoopSettings sweep{.interval = std::chrono::seconds(2)};
+  std::vector<Zone> zones;
+  std::vector<Line> lines;
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace watchword::vision
