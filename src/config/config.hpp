@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "vision/settings.hpp"
+
+namespace watchword::config {
+
+/// Where a camera's video comes from. A change to any of this reconnects.
+struct Source {
+  std::string url;           ///< A network URL, or a file's path.
+  std::string analysis_url;  ///< Empty when `url` is analysed.
+  std::string username;
+  std::string password;
+
+  bool operator==(const Source&) const = default;
+};
+
+/// How pictures are analysed, with the top-level `detector` settings filled in.
+struct Analysis {
+  std::string region_model = "auto";
+  std::string sweep_model = "auto";
+  Duration sweep_delay{};  ///< Added to each sweep, to try out a slow model.
+  vision::Settings vision;
+
+  bool operator==(const Analysis&) const = default;
+};
+
+struct Camera {
+  std::string id;
+  bool enabled = true;
+  Source source;
+  Analysis analysis;
+
+  bool operator==(const Camera&) const = default;
+};
+
+struct Address {
+  std::string host = "127.0.0.1";  ///< An IPv6 address has no brackets.
+  std::uint16_t port = 8420;       ///< Zero lets the system choose.
+
+  bool operator==(const Address&) const = default;
+};
+
+/// The settings that hold for the life of the process.
+struct Server {
+  Address listen;
+  std::filesystem::path data = "data";
+  std::string token;               ///< The bearer token, or empty.
+  std::vector<std::string> hosts;  ///< Further names by which the server may be reached.
+};
+
+}  // namespace watchword::config

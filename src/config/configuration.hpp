@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "config/config.hpp"
+
+namespace watchword::config {
+
+/// The file's settings, the command line's sources, and the changes made over the API on top of them.
+/// Immutable and cheap to copy: a change gives a new, valid configuration or an error.
+class Configuration {
+ public:
+  /// The defaults, with no camera.
+  Configuration();
+
+  static Result<Configuration> read(const std::filesystem::path& file);
+
+  /// Adds a camera for each URL or file, named after it.
+  Result<Configuration> with_sources(const std::vector<std::string>& sources) const;
+
+  /// Lays what saved_changes() once gave over the file. A change that no longer fits becomes a warning.
+  Result<Configuration> with_saved_changes(std::string_view saved) const;
+
+  /// These take what a client sent. `patch` is a JSON merge patch (RFC 7396).
+  Result<Configuration> put_camera(const std::string& id, const nlohmann::json& camera) const;
+  Result<Configuration> patch_camera(const std::string& id, const nlohmann::json& patch) const;
+  Result<Configuration> remove_camera(const std::string& id) const;
+  Result<Configuration> patch_detector(const nlohmann::json& patch) const;
+
+  const Server& server() const;
+  const std::vector<Camera>& cameras() const;
+  const Camera* find_camera(std::string_view id) const;
+
+  /// What a camera with no settings of its own gets.
+  const Analysis& default_analysis() const;
+
+  /// In the file's shape, without passwords.
+  Result<nlohmann::json> describe_camera(const std::string& id) const;
+  nlohmann::json describe_detector() const;
+
+  /// The API's changes, as text to store. It may hold passwords.
+  std::string saved_changes() const;
+
+  const std::vector<std::string>& warnings() const;
+
+ private:
+  struct State;
+  explicit Configuration(std::shared_ptr<const State> state);
+  std::shared_ptr<const State> state_;
+};
+
+/// Reads HOST:PORT.
+Result<Address> parse_address(std::string_view text);
+
+}  // namespace watchword::config
