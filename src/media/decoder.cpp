@@ -1,0 +1,81 @@
+#include "media/decoder.hpp"
+
+#include <bit>
+
+#include "media/picture.hpp"
+
+namespace watchword::media {
+
+struct Decoder::State {
+  std::shared_ptr<const VideoFormat> format;
+  CodecHandle codec;
+  ScalerHandle scaler{sws_alloc_context()};
+
+  Result<> open(const std::shared_ptr<const VideoFormat>& next) {
+    if (std::int64_t{next->size.width} * next->size.height > max_pixels) {
+      return fail(Fault::too_large, "its {}x{} picture is past the limit of {} megapixels", next->size.width,
+                  next->size.height, max_pixels / 1'000'000);
+    }
+    CodecHandle opened = make_codec_context(*next->parameters);
+    opened->thread_count = 1;
+    opened->max_pixels = max_pixels;
+    opened->pkt_timebase = microsecond_base;
+    opened->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
+    if (avcodec_open2(opened.get(), nullptr, nullptr) < 0) {
+      return fail(Fault::invalid, "cannot decode its {} video; use H.264 or H.265", next->codec);
+    }
+    codec = std::move(opened);
+    format = next;
+    return {};
+  }
+
+  /// A null packet asks for the frames held back.
+  Result<> send(const AVPacket* packet, Decoded& decoded) const {
+    int status = avcodec_send_packet(codec.get(), packet);
+    while (status >= 0) {
+      FrameHandle picture(av_frame_alloc());
+      status = avcodec_receive_frame(codec.get(), picture.get());
+      if (status < 0) break;
+      decoded.corrupt |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+      const MediaTime time{Duration(picture->best_effort_timestamp)};
+      const auto arrival = std::bit_cast<MonoTime>(picture->opaque);
+      auto frame = to_upright_frame(std::move(picture), *scaler);
+      if (!frame) return std::unexpected(frame.error());
+      frame->time = time;
+      frame->arrival = arrival;
+      decoded.frames.push_back(std::move(*frame));
+    }
+    decoded.corrupt |= status != AVERROR(EAGAIN) && status != AVERROR_EOF;
+    return {};
+  }
+};
+
+Decoder::Decoder() : state_(std::make_unique<State>()) {}
+
+Decoder::~Decoder() = default;
+
+Result<Decoded> Decoder::decode(const Packet& packet) {
+  Result<Decoded> decoded;
+  if (packet.format != state_->format) {
+    decoded = drain();
+    if (!decoded) return decoded;
+    if (auto opened = state_->open(packet.format); !opened) return std::unexpected(opened.error());
+  }
+  const PacketHandle stamped(av_packet_clone(packet.data.get()));
+  if (!stamped) throw std::bad_alloc();
+  stamped->pts = packet.time.time_since_epoch().count();
+  stamped->dts = packet.decode_time.time_since_epoch().count();
+  stamped->opaque = std::bit_cast<void*>(packet.arrival);  // FFmpeg hands it on to the packet's own frame.
+  return state_->send(stamped.get(), *decoded).transform([&] { return std::move(*decoded); });
+}
+
+Result<Decoded> Decoder::drain() {
+  Decoded decoded;
+  if (!state_->codec) return decoded;
+  const Result<> sent = state_->send(nullptr, decoded);
+  state_->codec.reset();
+  state_->format.reset();
+  return sent.transform([&] { return std::move(decoded); });
+}
+
+}  // namespace watchword::media

@@ -1,0 +1,123 @@
+#include "media/demuxer.hpp"
+
+namespace watchword::media {
+namespace {
+
+bool is_video(const AVStream& stream) {
+  return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Demuxer>> Demuxer::open_file(const std::filesystem::path& file) {
+  auto demuxer = std::make_unique<Demuxer>();
+  int status = demuxer->open("file:" + file.string(), {{"protocol_whitelist", "file"}, {"pattern_type", "none"}});
+  if (status >= 0) status = avformat_find_stream_info(demuxer->input_.get(), nullptr);
+  if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) {
+    return fail(Fault::invalid, "not a video or picture, or damaged or cut off");
+  }
+  if (status < 0) return fail(Fault::invalid, "{}", describe_status(status));
+
+  demuxer->stream_ = av_find_best_stream(demuxer->input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (demuxer->stream_ < 0 || !is_video(*demuxer->input_->streams[demuxer->stream_])) {
+    return fail(Fault::invalid, "it holds no video");
+  }
+  return demuxer;
+}
+
+Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Duration timeout, std::stop_token stop) {
+  auto demuxer = std::make_unique<Demuxer>();
+  demuxer->stop_ = std::move(stop);
+  demuxer->timeout_ = timeout;
+  // The stream is not probed: that takes seconds, and its first keyframe tells all that is needed.
+  const int status = demuxer->open(url, {{"protocol_whitelist", "rtp,srtp,udp,tcp,tls,http,https"},
+                                         {"format_whitelist", "rtsp,mpjpeg,mjpeg,flv,live_flv,mpegts"},
+                                         {"allowed_media_types", "video"},
+                                         {"rtsp_flags", "prefer_tcp"},
+                                         {"buffer_size", "4194304"},  // A keyframe over UDP comes in one burst.
+                                         {"tls_verify", "0"},         // Cameras sign their own certificates.
+                                         {"http_proxy", ""},          // The proxy variables are for downloads.
+                                         {"user_agent", "Watchword"}});
+  if (status < 0) return demuxer->network_failure(status);
+  demuxer->restart_timeout();
+  return demuxer;
+}
+
+Demuxer::~Demuxer() {
+  // Time enough to say TEARDOWN, since cameras have few sessions to give.
+  stop_ = {};
+  deadline_ = mono_now() + std::chrono::milliseconds(100);
+}
+
+int Demuxer::open(const std::string& address, Options options) {
+  restart_timeout();
+  AVFormatContext* context = avformat_alloc_context();
+  if (context == nullptr) throw std::bad_alloc();
+  context->interrupt_callback = {[](void* self) -> int { return static_cast<Demuxer*>(self)->interrupted(); }, this};
+  const int status = avformat_open_input(&context, address.c_str(), nullptr, options.get());
+  input_.reset(context);
+  return status;
+}
+
+Result<PacketHandle> Demuxer::read() {
+  PacketHandle packet(av_packet_alloc());
+  for (;; av_packet_unref(packet.get())) {
+    const int status = interrupted() ? AVERROR_EXIT : av_read_frame(input_.get(), packet.get());
+    if (status == AVERROR(EAGAIN)) continue;
+    if (status < 0 && timeout_) return network_failure(status);
+    if (status == AVERROR_EOF) return nullptr;
+    if (status < 0) return fail(Fault::invalid, "damaged: {}", describe_status(status));
+
+    const AVStream& stream = *input_->streams[packet->stream_index];
+    if (stream_ < 0 && is_video(stream)) stream_ = packet->stream_index;
+    if (packet->stream_index != stream_ || packet->size == 0) continue;
+    av_packet_rescale_ts(packet.get(), stream.time_base, microsecond_base);
+    restart_timeout();
+    return packet;
+  }
+}
+
+std::optional<Duration> Demuxer::duration() const {
+  return input_->duration > 0 ? std::optional(Duration(input_->duration)) : std::nullopt;
+}
+
+bool Demuxer::has_timestamps() const { return !std::string_view(input_->iformat->name).ends_with("jpeg"); }
+
+void Demuxer::restart_timeout() {
+  if (timeout_) deadline_ = mono_now() + *timeout_;
+}
+
+bool Demuxer::interrupted() const { return stop_.stop_requested() || mono_now() > deadline_; }
+
+std::unexpected<Error> Demuxer::network_failure(int status) const {
+  if (stop_.stop_requested()) return fail(Fault::cancelled, "stopped");
+  if (interrupted()) {
+    return fail(Fault::unavailable, "{} for {:g} s; check the address and the network",
+                input_ ? "connected, but no video came" : "no answer", to_seconds(*timeout_));
+  }
+  switch (status) {
+    case AVERROR_HTTP_UNAUTHORIZED:
+      return fail(Fault::unavailable,
+                  "login refused (401); check username and password, and that the camera offers MD5 digest or basic "
+                  "login. In a URL, write a password's % as %25");
+    case AVERROR_HTTP_FORBIDDEN:
+      return fail(Fault::unavailable, "access forbidden (403); check what this account may see");
+    case AVERROR_HTTP_NOT_FOUND:
+      return fail(Fault::unavailable, "no stream at this path (404); check the URL against the camera's manual");
+    case AVERROR(ECONNREFUSED):
+      return fail(Fault::unavailable, "connection refused; check the port, and that streaming is on in the camera");
+    case AVERROR(EIO):
+      return fail(Fault::unavailable, "cannot connect; check the host's name and the URL's scheme");
+    case AVERROR_EOF:
+    case AVERROR(ECONNRESET):
+    case AVERROR(EPIPE):
+      return fail(Fault::unavailable, "the camera closed the connection");
+    case AVERROR_INVALIDDATA:
+    case AVERROR(EINVAL):
+      return fail(Fault::unavailable, "what answers is not a live video stream; check the URL");
+    default:
+      return fail(Fault::unavailable, "{}", describe_status(status));
+  }
+}
+
+}  // namespace watchword::media

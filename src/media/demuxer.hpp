@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+
+#include "base/error.hpp"
+#include "base/time.hpp"
+#include "media/ffmpeg.hpp"
+
+namespace watchword::media {
+
+/// Private to this module: the video packets of one file or connection, as they are, timed in microseconds.
+class Demuxer {
+ public:
+  static Result<std::unique_ptr<Demuxer>> open_file(const std::filesystem::path& file);
+
+  /// Every wait ends soon after `stop`, or once no video has come for `timeout`.
+  static Result<std::unique_ptr<Demuxer>> open_url(const std::string& url, Duration timeout, std::stop_token stop);
+
+  ~Demuxer();
+
+  /// Null at the end.
+  Result<PacketHandle> read();
+
+  /// Known after read() has given a packet.
+  const AVCodecParameters& parameters() const { return *input_->streams[stream_]->codecpar; }
+
+  std::optional<Duration> duration() const;
+
+  /// False for MJPEG over HTTP, whose timestamps FFmpeg makes up.
+  bool has_timestamps() const;
+
+  /// True for containers, such as MPEG-TS, whose clock may jump.
+  bool clock_may_jump() const { return (input_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
+
+ private:
+  int open(const std::string& address, Options options);
+  void restart_timeout();
+  bool interrupted() const;
+  std::unexpected<Error> network_failure(int status) const;
+
+  std::stop_token stop_;
+  std::optional<Duration> timeout_;
+  MonoTime deadline_ = MonoTime::max();
+  int stream_ = -1;
+  InputHandle input_;
+};
+
+}  // namespace watchword::media

@@ -1,0 +1,24 @@
+#include "media/ffmpeg.hpp"
+
+#include <array>
+
+namespace watchword::media {
+
+std::string describe_status(int status) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+  return av_make_error_string(text.data(), text.size(), status);
+}
+
+ParametersHandle copy_parameters(const AVCodecParameters& parameters) {
+  ParametersHandle copy(avcodec_parameters_alloc());
+  if (!copy || avcodec_parameters_copy(copy.get(), &parameters) < 0) throw std::bad_alloc();
+  return copy;
+}
+
+CodecHandle make_codec_context(const AVCodecParameters& parameters) {
+  CodecHandle context(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id)));
+  if (!context || avcodec_parameters_to_context(context.get(), &parameters) < 0) throw std::bad_alloc();
+  return context;
+}
+
+}  // namespace watchword::media

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "base/error.hpp"
+#include "media/ffmpeg.hpp"
+#include "media/frame.hpp"
+
+namespace watchword::media {
+
+// Private to this module.
+
+/// Gives whatever a decoder made the one layout that Frame has. The usual camera picture is not copied.
+Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler);
+
+/// Owns its pixels.
+Frame frame_of_planes(std::array<cv::Mat, 3> planes);
+
+/// Shares the plane's pixels, which must not be written to.
+cv::Mat view_of(const Plane& plane);
+
+}  // namespace watchword::media
