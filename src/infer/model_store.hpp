@@ -5,9 +5,11 @@
 #include <functional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.hpp"
+#include "infer/catalogue.hpp"
 
 namespace watchword::infer {
 
@@ -27,6 +29,9 @@ struct ModelListing {
   std::filesystem::path path;  ///< Empty when it is not on this machine.
 };
 
+/// True for a name with no path in it. A name from the network must be one.
+bool is_plain_model_name(std::string_view name);
+
 /// Finds models: in the user's folder, then in the cache, then by download. Safe on many threads and processes.
 class ModelStore {
  public:
@@ -39,7 +44,13 @@ class ModelStore {
   Result<std::filesystem::path> fetch(const std::string& name, const ProgressCallback& progress = {},
                                       std::stop_token stop = {}) const;
 
+  /// The same for a model outside the catalogue, such as any Hugging Face repository.
+  Result<std::filesystem::path> fetch(const ModelSource& source, const ProgressCallback& progress = {},
+                                      std::stop_token stop = {}) const;
+
  private:
+  std::filesystem::path find(const ModelSource& source) const;
+
   std::filesystem::path folder_;
   std::filesystem::path cache_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -29,6 +31,19 @@ struct DetectorTraits {
   bool any_size = false;    ///< Cost follows the area searched; otherwise each region costs a whole input.
   bool slow = false;        ///< Too slow for the region loop, unless a user asks for it there.
 };
+
+/// The largest size with the shape of `size` that fits `limit`, whether that is smaller or larger.
+inline media::Size scale_to_fit(media::Size size, media::Size limit) {
+  const double scale =
+      std::min(1.0 * limit.width / std::max(1, size.width), 1.0 * limit.height / std::max(1, size.height));
+  const auto scaled = [scale](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
+  return {scaled(size.width), scaled(size.height)};
+}
+
+/// All of a frame, at the size that the model was made for.
+inline Region whole_frame(const media::Frame& frame, const DetectorTraits& traits) {
+  return {frame.bounds(), scale_to_fit(frame.size(), traits.native_size)};
+}
 
 /// An object detection model. One serves every camera: detect() may run on many threads at once.
 class Detector {

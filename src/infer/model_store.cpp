@@ -1,0 +1,142 @@
+#include "infer/model_store.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "infer/download.hpp"
+
+namespace watchword::infer {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path default_cache() {
+  const fs::path chosen = environment_variable("XDG_CACHE_HOME");
+  return (chosen.is_absolute() ? chosen : fs::path(environment_variable("HOME")) / ".cache") / "watchword/models";
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) || fs::is_directory(path, ignored);
+}
+
+/// The folder under `root` that holds a model's files.
+fs::path files_folder(const ModelSource& source, const fs::path& root) {
+  return source.repository.empty() ? root : root / source.name;
+}
+
+fs::path model_path(const ModelSource& source, const fs::path& root) {
+  return source.repository.empty() ? root / source.files.front().name : root / source.name;
+}
+
+Download plan_download(const ModelSource& source, const ModelFile& file) {
+  Download request{.url = source.address + "/" + file.name, .sha256 = file.sha256, .max_bytes = file.max_bytes};
+  if (source.repository.empty()) return request;
+
+  std::string endpoint = environment_variable("HF_ENDPOINT");
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  if (endpoint.empty()) endpoint = "https://huggingface.co";
+  if (!endpoint.contains("://")) endpoint.insert(0, "https://");
+  request.url = std::format("{}/{}/resolve/{}/{}", endpoint, source.repository, source.revision, file.name);
+  request.token = environment_variable("HF_TOKEN");
+
+  // A mirror may fetch a whole file before it sends the first byte.
+  const std::string patience = environment_variable("HF_HUB_DOWNLOAD_TIMEOUT");
+  int seconds = 0;
+  std::from_chars(patience.data(), patience.data() + patience.size(), seconds);
+  if (seconds > 0) request.stall_limit = std::chrono::seconds(seconds);
+  return request;
+}
+
+/// Keeps a repository's name, which a user may choose, inside the cache and out of the rest of an address.
+bool is_safe_model_path(std::string_view name) {
+  return !name.empty() && !name.contains("..") && !name.starts_with('/') && std::ranges::all_of(name, [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || std::string_view("-_./").contains(letter);
+  });
+}
+
+std::unexpected<Error> unknown_model(const std::string& name, const fs::path& folder) {
+  std::vector<std::string> names;
+  std::string listed;
+  for (const ModelSource& source : catalogue()) {
+    names.push_back(source.name);
+    listed += source.name + ", ";
+  }
+  const auto nearest = nearest_word(name, names);
+  return fail(Fault::not_found, "there is no model \"{}\"{}; {}use {}or the path of a model file", name,
+              folder.empty() ? "" : " in " + folder.string(),
+              nearest ? std::format("did you mean {}? Otherwise ", *nearest) : "", listed);
+}
+
+}  // namespace
+
+bool is_plain_model_name(std::string_view name) {
+  return !name.empty() && name.size() <= 255 && !name.starts_with('.') && std::ranges::none_of(name, [](char letter) {
+    return letter == '/' || letter == '\\' || std::iscntrl(static_cast<unsigned char>(letter)) != 0;
+  });
+}
+
+ModelStore::ModelStore(fs::path folder, fs::path cache)
+    : folder_(std::move(folder)), cache_(cache.empty() ? default_cache() : std::move(cache)) {}
+
+std::vector<ModelListing> ModelStore::list() const {
+  std::vector<ModelListing> listings;
+  for (const ModelSource& source : catalogue()) {
+    listings.push_back({source.name, source.purpose, source.licence, find(source)});
+  }
+  return listings;
+}
+
+Result<fs::path> ModelStore::fetch(const std::string& name, const ProgressCallback& progress,
+                                   std::stop_token stop) const {
+  if (!is_plain_model_name(name)) {
+    if (is_present(name)) return name;
+    return fail(Fault::not_found, "there is no model file at \"{}\"; check the path", name);
+  }
+  if (const auto known = std::ranges::find(catalogue(), name, &ModelSource::name); known != catalogue().end()) {
+    return fetch(*known, progress, stop);
+  }
+  if (!folder_.empty()) {
+    for (const fs::path& path : {folder_ / name, folder_ / (name + ".onnx")}) {
+      if (is_present(path)) return path;
+    }
+  }
+  // A plain name may come from the network, so in the working folder it reaches models only.
+  if (to_lower(name).ends_with(".onnx") && is_present(name)) return name;
+  return unknown_model(name, folder_);
+}
+
+Result<fs::path> ModelStore::fetch(const ModelSource& source, const ProgressCallback& progress,
+                                   std::stop_token stop) const {
+  if (!is_safe_model_path(source.name) || (source.address.empty() && !is_safe_model_path(source.repository))) {
+    return fail(Fault::invalid, "\"{}\" is not a model's name; a Hugging Face one looks like owner/name", source.name);
+  }
+  if (fs::path found = find(source); !found.empty()) return found;
+
+  for (const ModelFile& file : source.files) {
+    Download request = plan_download(source, file);
+    if (progress)
+      request.progress = [&](auto bytes, auto total) {
+        progress({(files_folder(source, {}) / file.name).string(), bytes, total});
+      };
+    if (const auto done = download(request, files_folder(source, cache_) / file.name, stop); !done) {
+      if (done.error().fault == Fault::cancelled) return std::unexpected(done.error());
+      return fail(done.error().fault, "model {} could not be downloaded: {}. Get {} and put it in {}", source.name,
+                  hide_passwords(done.error().message), hide_url_password(request.url),
+                  files_folder(source, folder_.empty() ? cache_ : folder_).string());
+    }
+  }
+  return model_path(source, cache_);
+}
+
+fs::path ModelStore::find(const ModelSource& source) const {
+  for (const fs::path& root : {folder_, cache_}) {
+    const auto is_here = [&](const ModelFile& file) { return is_present(files_folder(source, root) / file.name); };
+    if (!root.empty() && std::ranges::all_of(source.files, is_here)) return model_path(source, root);
+  }
+  return {};
+}
+
+}  // namespace watchword::infer

@@ -1,0 +1,233 @@
+#include "infer/session.hpp"
+
+#include <malloc.h>
+#include <onnxruntime/core/session/onnxruntime_cxx_api.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/text.hpp"
+
+namespace watchword::infer {
+namespace {
+
+struct RuntimeType {
+  ElementType ours;
+  ONNXTensorElementDataType theirs;
+  std::size_t bytes;
+};
+
+constexpr std::array<RuntimeType, 6> runtime_types{{
+    {ElementType::float32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, 4},
+    {ElementType::float16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, 2},
+    {ElementType::int8, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8, 1},
+    {ElementType::int32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32, 4},
+    {ElementType::int64, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64, 8},
+    {ElementType::other, ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED, 0},
+}};
+
+const RuntimeType& runtime_type(ElementType type) {
+  return *std::ranges::find(runtime_types, type, &RuntimeType::ours);
+}
+
+ElementType element_type(ONNXTensorElementDataType type) {
+  const auto found = std::ranges::find(runtime_types, type, &RuntimeType::theirs);
+  return found == runtime_types.end() ? ElementType::other : found->ours;
+}
+
+std::size_t byte_count(const Tensor& tensor) {
+  return element_count(tensor.shape()) * runtime_type(tensor.type()).bytes;
+}
+
+Ort::SessionOptions session_options(int threads) {
+  Ort::SessionOptions options;
+  options.SetIntraOpNumThreads(std::max(1, threads));
+  options.AddConfigEntry("session.intra_op.allow_spinning", "0");
+  // The arena never shrinks, and a memory pattern is kept for every input size ever seen.
+  options.DisableCpuMemArena();
+  options.DisableMemPattern();
+  return options;
+}
+
+Port to_port(std::string name, const Ort::TypeInfo& type) {
+  if (type.GetONNXType() != ONNX_TYPE_TENSOR) return {std::move(name), ElementType::other, {}};
+  const auto tensor = type.GetTensorTypeAndShapeInfo();
+  return {std::move(name), element_type(tensor.GetElementType()), tensor.GetShape()};
+}
+
+std::vector<const char*> port_names(const std::vector<Port>& ports) {
+  std::vector<const char*> names(ports.size());
+  std::ranges::transform(ports, names.begin(), [](const Port& port) { return port.name.c_str(); });
+  return names;
+}
+
+Ort::Value allocate_value(const Shape& shape, ElementType type) {
+  return Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size(),
+                                  runtime_type(type).theirs);
+}
+
+Ort::Value to_input(const Tensor& tensor, ElementType wanted) {
+  const Shape& shape = tensor.shape();
+  if (tensor.type() == ElementType::float32 && wanted == ElementType::float16) {
+    Ort::Value value = allocate_value(shape, wanted);
+    std::ranges::transform(tensor.values(), value.GetTensorMutableData<Ort::Float16_t>(),
+                           [](float element) { return Ort::Float16_t(element); });
+    return value;
+  }
+  // The runtime only reads an input.
+  return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault),
+                                  const_cast<void*>(tensor.data()), byte_count(tensor), shape.data(), shape.size(),
+                                  runtime_type(tensor.type()).theirs);
+}
+
+Tensor from_output(Ort::Value value) {
+  const auto info = value.GetTensorTypeAndShapeInfo();
+  const ElementType type = element_type(info.GetElementType());
+  if (type == ElementType::float16) {
+    const std::span halves(value.GetTensorData<Ort::Float16_t>(), info.GetElementCount());
+    std::vector<float> floats(halves.size());
+    std::ranges::transform(halves, floats.begin(), [](Ort::Float16_t half) { return half.ToFloat(); });
+    return {info.GetShape(), std::move(floats)};
+  }
+  const auto owner = std::make_shared<Ort::Value>(std::move(value));
+  return {type, info.GetShape(), {owner, owner->GetTensorRawData()}};
+}
+
+std::vector<Ort::ValueInfo> to_value_infos(const std::vector<Port>& ports) {
+  std::vector<Ort::ValueInfo> infos;
+  for (const Port& port : ports) {
+    const Ort::TensorTypeAndShapeInfo tensor(runtime_type(port.type).theirs, port.shape);
+    infos.emplace_back(port.name, Ort::TypeInfo::CreateTensorInfo(tensor.GetConst()).GetConst());
+  }
+  return infos;
+}
+
+struct AttributeWriter {
+  const char* name;
+
+  Ort::OpAttr operator()(std::int64_t value) const { return {name, &value, 1, ORT_OP_ATTR_INT}; }
+  Ort::OpAttr operator()(float value) const { return {name, &value, 1, ORT_OP_ATTR_FLOAT}; }
+  Ort::OpAttr operator()(const std::string& text) const {
+    return {name, text.c_str(), static_cast<int>(text.size()), ORT_OP_ATTR_STRING};
+  }
+  Ort::OpAttr operator()(const Graph::Integers& list) const {
+    return {name, list.data(), static_cast<int>(list.size()), ORT_OP_ATTR_INTS};
+  }
+};
+
+Ort::Node to_node(const Graph::Node& node) {
+  std::vector<Ort::OpAttr> attributes;
+  attributes.reserve(node.attributes.size());
+  for (const auto& [name, value] : node.attributes)
+    attributes.push_back(std::visit(AttributeWriter{name.c_str()}, value));
+  return {node.type, node.domain, node.type + node.outputs.front(), node.inputs, node.outputs, attributes};
+}
+
+}  // namespace
+
+struct Session::State {
+  State() { environment.DisableTelemetryEvents(); }
+
+  template <class... Source>
+  void load(const Source&... source) {
+    session = Ort::Session(environment, source...);
+    for (std::string& name : session.GetInputNames()) {
+      inputs.push_back(to_port(std::move(name), session.GetInputTypeInfo(inputs.size())));
+    }
+    for (std::string& name : session.GetOutputNames()) {
+      outputs.push_back(to_port(std::move(name), session.GetOutputTypeInfo(outputs.size())));
+    }
+    malloc_trim(0);  // Optimising copies the weights several times, and the heap would keep the holes.
+  }
+
+  // The runtime counts references to one environment. Its failures arrive as exceptions, so it need not log them.
+  Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
+  Ort::Session session{nullptr};
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+};
+
+Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Session::Session(Session&&) noexcept = default;
+Session& Session::operator=(Session&&) noexcept = default;
+Session::~Session() = default;
+
+Result<Session> Session::open(const std::filesystem::path& file, int threads) try {
+  auto state = std::make_unique<State>();
+  state->load(file.c_str(), session_options(threads));
+  return Session(std::move(state));
+} catch (const Ort::Exception& error) {
+  return fail(Fault::invalid, "{} is damaged or is not an ONNX model; get or export it again (ONNX Runtime: {})",
+              file.string(), trim(error.what()));
+}
+
+Result<Session> Session::parse(std::string_view model, int threads) try {
+  auto state = std::make_unique<State>();
+  state->load(static_cast<const void*>(model.data()), model.size(), session_options(threads));
+  return Session(std::move(state));
+} catch (const Ort::Exception& error) {
+  return fail(Fault::invalid, "the model is damaged or is not ONNX (ONNX Runtime: {})", trim(error.what()));
+}
+
+Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) try {
+  auto state = std::make_unique<State>();
+  Ort::Graph built;
+  auto inputs = to_value_infos(graph.inputs_);
+  auto outputs = to_value_infos(graph.outputs_);
+  built.SetInputs(inputs);
+  built.SetOutputs(outputs);
+  for (auto& [name, constant] : graph.constants_) {
+    const Tensor tensor = std::move(constant);  // Freed as soon as it is copied.
+    Ort::Value value = allocate_value(tensor.shape(), tensor.type());
+    std::copy_n(static_cast<const char*>(tensor.data()), byte_count(tensor),
+                static_cast<char*>(value.GetTensorMutableRawData()));
+    built.AddInitializer(name, value, false);
+  }
+  for (const Graph::Node& description : graph.nodes_) {
+    Ort::Node node = to_node(description);
+    built.AddNode(node);
+  }
+  Ort::Model model({{"", Graph::onnx_opset}, {"com.microsoft", 1}});
+  model.AddGraph(built);
+
+  Ort::SessionOptions options = session_options(threads);
+  const std::stop_callback cancel(stop, [&] { options.SetLoadCancellationFlag(true); });
+  state->load(model, options);
+  return Session(std::move(state));
+} catch (const Ort::Exception& error) {
+  if (stop.stop_requested()) return fail(Fault::cancelled, "loading the model was cancelled");
+  return fail(Fault::invalid, "the model could not be built (ONNX Runtime: {})", trim(error.what()));
+}
+
+const std::vector<Port>& Session::inputs() const { return state_->inputs; }
+const std::vector<Port>& Session::outputs() const { return state_->outputs; }
+
+std::optional<std::string> Session::metadata(const std::string& key) const {
+  const auto value = state_->session.GetModelMetadata().LookupCustomMetadataMapAllocated(
+      key.c_str(), Ort::AllocatorWithDefaultOptions());
+  return value ? std::optional<std::string>(value.get()) : std::nullopt;
+}
+
+Result<std::vector<Tensor>> Session::run(std::span<const Tensor> inputs, std::stop_token stop) const try {
+  if (inputs.size() != state_->inputs.size()) {
+    return fail(Fault::invalid, "the model takes {} inputs, not {}", state_->inputs.size(), inputs.size());
+  }
+  std::vector<Ort::Value> values;
+  values.reserve(inputs.size());
+  for (const Tensor& input : inputs) values.push_back(to_input(input, state_->inputs[values.size()].type));
+
+  Ort::RunOptions options;
+  const std::stop_callback cancel(stop, [&] { options.SetTerminate(); });
+  auto results = state_->session.Run(options, port_names(state_->inputs).data(), values.data(), values.size(),
+                                     port_names(state_->outputs).data(), state_->outputs.size());
+  std::vector<Tensor> outputs;
+  outputs.reserve(results.size());
+  for (Ort::Value& result : results) outputs.push_back(from_output(std::move(result)));
+  return outputs;
+} catch (const Ort::Exception& error) {
+  if (stop.stop_requested()) return fail(Fault::cancelled, "inference was cancelled");
+  return fail(Fault::invalid, "the model failed to run (ONNX Runtime: {})", trim(error.what()));
+}
+
+}  // namespace watchword::infer

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "infer/graph.hpp"
+#include "infer/tensor.hpp"
+
+namespace watchword::infer {
+
+/// A model, ready to run in ONNX Runtime. run() may be called on many threads at once, and keeps no memory between
+/// calls. `threads` is for one run: 1 is the calling thread alone; more adds helpers that sleep while idle.
+class Session {
+ public:
+  static Result<Session> open(const std::filesystem::path& file, int threads = 1);
+  /// From the content of an ONNX file.
+  static Result<Session> parse(std::string_view model, int threads = 1);
+  static Result<Session> build(Graph graph, int threads = 1, std::stop_token stop = {});
+
+  Session(Session&&) noexcept;
+  Session& operator=(Session&&) noexcept;
+  ~Session();
+
+  const std::vector<Port>& inputs() const;
+  const std::vector<Port>& outputs() const;
+  std::optional<std::string> metadata(const std::string& key) const;
+
+  /// Takes a tensor for each of inputs() and gives one for each of outputs(). Where the model uses float16, the
+  /// caller gives and gets float32. After `stop`, fails as cancelled once the operator in hand has finished.
+  Result<std::vector<Tensor>> run(std::span<const Tensor> inputs, std::stop_token stop = {}) const;
+
+ private:
+  struct State;
+  explicit Session(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace watchword::infer

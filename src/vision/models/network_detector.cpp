@@ -1,0 +1,103 @@
+#include "vision/models/network_detector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "media/convert.hpp"
+
+namespace watchword::vision {
+namespace {
+
+constexpr float network_padding_grey = 114;
+constexpr std::size_t network_max_boxes = 300;
+
+media::Rect network_area(media::Rect area, media::Size frame) {
+  const int left = std::clamp(area.left, 0, frame.width);
+  const int top = std::clamp(area.top, 0, frame.height);
+  return {left, top, std::clamp(area.left + area.width, left, frame.width) - left,
+          std::clamp(area.top + area.height, top, frame.height) - top};
+}
+
+/// The size at which a network sees `area`, the part of `region` that lies in the frame.
+media::Size network_view_size(const Region& region, media::Rect area, const DetectorTraits& traits) {
+  if (!traits.any_size) return scale_to_fit({area.width, area.height}, traits.native_size);
+  const auto part = [](std::int64_t length, int kept, int whole) {
+    return static_cast<int>(std::max<std::int64_t>(1, length * kept / whole));
+  };
+  const media::Size size{part(region.size.width, area.width, region.area.width),
+                         part(region.size.height, area.height, region.area.height)};
+  constexpr int limit = NetworkDetector::max_side;
+  return std::max(size.width, size.height) > limit ? scale_to_fit(size, {limit, limit}) : size;
+}
+
+media::Size network_canvas(media::Size size, int multiple) {
+  const auto round_up = [multiple](int length) { return (length + multiple - 1) / multiple * multiple; };
+  return {round_up(size.width), round_up(size.height)};
+}
+
+/// From the pixels of the network's view of `area` to fractions of the frame.
+Box network_box_in_frame(const Box& box, media::Size view, media::Rect area, media::Size frame) {
+  const float across = 1.0F * area.width / view.width;
+  const float down = 1.0F * area.height / view.height;
+  return {(area.left + box.left * across) / frame.width, (area.top + box.top * down) / frame.height,
+          box.width * across / frame.width, box.height * down / frame.height};
+}
+
+}  // namespace
+
+infer::Tensor to_input_tensor(const media::Image& image, media::Size canvas, const InputFormat& format) {
+  std::vector<float> values;
+  values.reserve(std::size_t{3} * canvas.width * canvas.height);
+  for (int plane = 0; plane < 3; ++plane) {
+    const float scale = format.scale[plane];
+    const float offset = format.offset[plane];
+    const std::size_t start = values.size();
+    values.insert(values.end(), canvas.width * canvas.height, network_padding_grey * scale + offset);
+    for (int y = 0; y < image.size.height; ++y) {
+      const std::uint8_t* from = &image.rgb[3 * y * image.size.width + (format.blue_first ? 2 - plane : plane)];
+      float* to = &values[start + y * canvas.width];
+      for (int x = 0; x < image.size.width; ++x) to[x] = from[3 * x] * scale + offset;
+    }
+  }
+  return {{1, 3, canvas.height, canvas.width}, std::move(values)};
+}
+
+std::vector<Candidate> suppress_overlaps(std::vector<Candidate> candidates, float max_iou) {
+  std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::score);
+  std::vector<Candidate> kept;
+  for (const Candidate& candidate : candidates) {
+    if (kept.size() == network_max_boxes) break;
+    const auto hides = [&](const Candidate& better) {
+      return better.class_index == candidate.class_index && iou(better.box, candidate.box) > max_iou;
+    };
+    if (std::ranges::none_of(kept, hides)) kept.push_back(candidate);
+  }
+  return kept;
+}
+
+Result<std::vector<Detection>> NetworkDetector::detect(const media::Frame& frame, std::span<const Region> regions,
+                                                       float min_score, std::stop_token stop) const {
+  std::vector<Detection> detections;
+  for (const Region& region : regions) {
+    const media::Rect area = network_area(region.area, frame.size());
+    if (area.width == 0 || area.height == 0) continue;
+    const media::Size view = network_view_size(region, area, traits_);
+    const media::Size canvas = traits_.any_size ? network_canvas(view, format_.multiple) : traits_.native_size;
+
+    const std::array inputs{to_input_tensor(media::to_image(frame, area, view), canvas, format_)};
+    const auto candidates =
+        session_.run(inputs, stop).and_then([&](const auto& outputs) { return decode(outputs, canvas, min_score); });
+    if (!candidates) return std::unexpected(candidates.error());
+
+    const Box picture{0, 0, static_cast<float>(view.width), static_cast<float>(view.height)};
+    for (const auto& [box, score, class_index] : *candidates) {
+      const Box visible = intersection(box, picture);
+      if (!std::isfinite(box.right() + box.bottom()) || visible.area() <= 0) continue;
+      detections.push_back(
+          {network_box_in_frame(visible, view, area, frame.size()), score, class_index, labels_[class_index]});
+    }
+  }
+  return detections;
+}
+
+}  // namespace watchword::vision

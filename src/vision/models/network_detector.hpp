@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "infer/session.hpp"
+#include "vision/detector.hpp"
+
+namespace watchword::vision {
+
+/// How a network wants its picture: three planes of (byte * scale + offset), with padding to the right and below.
+struct InputFormat {
+  bool blue_first = false;
+  std::array<float, 3> scale{1, 1, 1};
+  std::array<float, 3> offset{};
+  int multiple = 1;  ///< Of the width and height.
+};
+
+/// `image` at the top left of a grey canvas, as a batch of one.
+infer::Tensor to_input_tensor(const media::Image& image, media::Size canvas, const InputFormat& format);
+
+/// A box in the pixels of a network's input.
+struct Candidate {
+  Box box;
+  float score = 0;
+  int class_index = 0;
+};
+
+/// The best candidates, best first, without those that mostly cover a better one of their class.
+std::vector<Candidate> suppress_overlaps(std::vector<Candidate> candidates, float max_iou);
+
+/// What every detection network shares: cutting and scaling regions, and placing the boxes back in the frame.
+class NetworkDetector : public Detector {
+ public:
+  /// No side of an input is longer, which bounds the memory of one run.
+  static constexpr int max_side = 2560;
+
+  NetworkDetector(infer::Session session, DetectorTraits traits, InputFormat format, std::vector<std::string> labels)
+      : session_(std::move(session)), traits_(traits), format_(format), labels_(std::move(labels)) {}
+
+  DetectorTraits traits() const final { return traits_; }
+  const std::vector<std::string>& labels() const final { return labels_; }
+  Result<std::vector<Detection>> detect(const media::Frame& frame, std::span<const Region> regions, float min_score,
+                                        std::stop_token stop) const final;
+
+ private:
+  virtual Result<std::vector<Candidate>> decode(std::span<const infer::Tensor> outputs, media::Size canvas,
+                                                float min_score) const = 0;
+
+  infer::Session session_;
+  DetectorTraits traits_;
+  InputFormat format_;
+  std::vector<std::string> labels_;
+};
+
+}  // namespace watchword::vision
