@@ -24,10 +24,18 @@ void Ledger::drop(Dropped why, std::uint64_t count) {
   const std::scoped_lock lock(mutex_);
   counts_.queued -= count;
   switch (why) {
-    case Dropped::replaced: counts_.replaced += count; break;
-    case Dropped::evicted: counts_.evicted += count; break;
-    case Dropped::expired: counts_.expired += count; break;
-    case Dropped::cancelled: counts_.cancelled += count; break;
+    case Dropped::replaced:
+      counts_.replaced += count;
+      break;
+    case Dropped::evicted:
+      counts_.evicted += count;
+      break;
+    case Dropped::expired:
+      counts_.expired += count;
+      break;
+    case Dropped::cancelled:
+      counts_.cancelled += count;
+      break;
   }
 }
 
@@ -42,9 +50,15 @@ void Ledger::finish(Outcome outcome, std::chrono::nanoseconds ran) {
   const std::scoped_lock lock(mutex_);
   --counts_.running;
   switch (outcome) {
-    case Outcome::completed: ++counts_.completed; break;
-    case Outcome::failed: ++counts_.failed; break;
-    case Outcome::cancelled: ++counts_.cancelled; break;
+    case Outcome::completed:
+      ++counts_.completed;
+      break;
+    case Outcome::failed:
+      ++counts_.failed;
+      break;
+    case Outcome::cancelled:
+      ++counts_.cancelled;
+      break;
   }
   run_.add(ran);
 }
