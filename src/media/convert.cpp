@@ -35,9 +35,18 @@ cv::Matx34f yuv_to_rgb(const Frame& frame) {
   const float blue = 2 * (1 - blue_weight) * chroma;
   const float green_of_red = -red * red_weight / green_weight;
   const float green_of_blue = -blue * blue_weight / green_weight;
-  return {luma, 0,             red,          black - 128 * red,
-          luma, green_of_blue, green_of_red, black - 128 * (green_of_blue + green_of_red),
-          luma, blue,          0,            black - 128 * blue};
+  return {luma,
+          0,
+          red,
+          black - 128 * red,
+          luma,
+          green_of_blue,
+          green_of_red,
+          black - 128 * (green_of_blue + green_of_red),
+          luma,
+          blue,
+          0,
+          black - 128 * blue};
 }
 
 }  // namespace

@@ -79,8 +79,8 @@ Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler) {
   }
   frame.full_range = source->color_range == AVCOL_RANGE_JPEG || source->format == AV_PIX_FMT_YUVJ420P;
   // As players do, take untagged high-definition video for BT.709.
-  frame.bt709 = source->colorspace == AVCOL_SPC_BT709 ||
-                (source->colorspace == AVCOL_SPC_UNSPECIFIED && source->height >= 720);
+  frame.bt709 =
+      source->colorspace == AVCOL_SPC_BT709 || (source->colorspace == AVCOL_SPC_UNSPECIFIED && source->height >= 720);
   return frame;
 }
 

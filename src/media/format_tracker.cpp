@@ -1,0 +1,97 @@
+#include "media/format_tracker.hpp"
+
+extern "C" {
+#include <libavutil/bprint.h>
+}
+
+#include <algorithm>
+
+namespace watchword::media {
+namespace {
+
+std::string text_of(const std::uint8_t* bytes, std::size_t size) { return {bytes, bytes + size}; }
+
+FilterHandle make_annex_b_filter(const AVCodecParameters& declared) {
+  const std::string chain = std::format("{}_mp4toannexb,extract_extradata", avcodec_get_name(declared.codec_id));
+  AVBSFContext* made = nullptr;
+  av_bsf_list_parse_str(chain.c_str(), &made);
+  FilterHandle filter(made);
+  const bool ready = filter && avcodec_parameters_copy(filter->par_in, &declared) >= 0 && av_bsf_init(made) >= 0;
+  return ready ? std::move(filter) : nullptr;
+}
+
+void set_extradata(AVCodecParameters& parameters, const std::string& bytes) {
+  av_freep(static_cast<void*>(&parameters.extradata));
+  parameters.extradata = static_cast<std::uint8_t*>(av_mallocz(bytes.size() + AV_INPUT_BUFFER_PADDING_SIZE));
+  if (parameters.extradata == nullptr) throw std::bad_alloc();
+  std::ranges::copy(bytes, parameters.extradata);
+  parameters.extradata_size = static_cast<int>(bytes.size());
+}
+
+/// Reads the size and profile from the headers, without decoding the picture.
+void read_headers(AVCodecParameters& parameters, const AVPacket& keyframe) {
+  const CodecHandle context = make_codec_context(parameters);
+  const std::unique_ptr<AVCodecParserContext, decltype(&av_parser_close)> parser(av_parser_init(parameters.codec_id),
+                                                                                 av_parser_close);
+  parser->flags |= PARSER_FLAG_COMPLETE_FRAMES;
+  std::uint8_t* output = nullptr;
+  int output_size = 0;
+  av_parser_parse2(parser.get(), context.get(), &output, &output_size, keyframe.data, keyframe.size, 0, 0, 0);
+  parameters.width = parser->width;
+  parameters.height = parser->height;
+  parameters.format = parser->format;
+  parameters.profile = context->profile;
+  parameters.level = context->level;
+}
+
+std::string codec_string_of(const AVCodecParameters& parameters) {
+  AVBPrint text;
+  av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
+  return av_mime_codec_str(&parameters, {1, 0}, &text) < 0 ? "" : text.str;
+}
+
+}  // namespace
+
+FormatTracker::FormatTracker(const AVCodecParameters& declared) : declared_(copy_parameters(declared)) {
+  if (declared.codec_id == AV_CODEC_ID_H264 || declared.codec_id == AV_CODEC_ID_HEVC) {
+    filter_ = make_annex_b_filter(declared);
+  }
+  if (!filter_) {
+    format_ = std::make_shared<VideoFormat>(VideoFormat{.codec = avcodec_get_name(declared.codec_id),
+                                                        .size = {declared.width, declared.height},
+                                                        .parameters = copy_parameters(declared)});
+  }
+}
+
+bool FormatTracker::take(AVPacket& packet) {
+  if (!filter_) return true;
+  if (av_bsf_send_packet(filter_.get(), &packet) < 0 || av_bsf_receive_packet(filter_.get(), &packet) < 0) return false;
+  if ((packet.flags & AV_PKT_FLAG_KEY) != 0) {
+    std::size_t size = 0;
+    if (const std::uint8_t* sets = av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, &size)) {
+      adopt(text_of(sets, size), packet);
+    } else if (!format_) {
+      adopt(text_of(filter_->par_out->extradata, filter_->par_out->extradata_size), packet);
+    }
+  }
+  av_packet_free_side_data(&packet);
+  return format_ != nullptr;
+}
+
+void FormatTracker::adopt(std::string parameter_sets, const AVPacket& keyframe) {
+  if (parameter_sets == parameter_sets_) return;
+  ParametersHandle parameters = copy_parameters(*declared_);
+  set_extradata(*parameters, parameter_sets);
+  read_headers(*parameters, keyframe);
+  if (parameters->width <= 0 || parameters->height <= 0) return;
+
+  // Apple's players take H.265 under this tag only.
+  parameters->codec_tag = parameters->codec_id == AV_CODEC_ID_HEVC ? MKTAG('h', 'v', 'c', '1') : 0;
+  format_ = std::make_shared<VideoFormat>(VideoFormat{.codec = avcodec_get_name(parameters->codec_id),
+                                                      .codec_string = codec_string_of(*parameters),
+                                                      .size = {parameters->width, parameters->height},
+                                                      .parameters = std::move(parameters)});
+  parameter_sets_ = std::move(parameter_sets);
+}
+
+}  // namespace watchword::media

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "media/packet.hpp"
+
+namespace watchword::media {
+
+/// A stretch of packets that a player fetches as one piece.
+struct Segment {
+  std::int64_t number = 0;
+  std::int64_t run = 0;  ///< Segments of one run share a format and follow on without a break.
+  MediaTime origin;      ///< Of the run.
+  UtcTime utc;           ///< When the first packet is shown.
+  std::vector<Packet> packets;
+  std::size_t bytes = 0;
+  MediaTime end;         ///< When the packet that follows is shown.
+  MediaTime decode_end;  ///< When it is decoded.
+
+  MediaTime start() const { return packets.front().time; }
+  Duration duration() const { return end - start(); }
+  bool starts_with_keyframe() const { return packets.front().keyframe; }
+};
+
+using Segments = std::deque<std::shared_ptr<const Segment>>;
+
+/// The last seconds of a stream, cut into segments. It holds whole GOPs back to `keep`, and past `max_bytes` it drops
+/// the oldest segments. One caller at a time.
+class SegmentRing {
+ public:
+  static constexpr Duration keep = std::chrono::seconds(14);
+  static constexpr std::size_t max_bytes = std::size_t{48} << 20;
+
+  /// Numbers only ever rise, so a player never takes a new segment for one that it has.
+  explicit SegmentRing(std::int64_t first_number) : next_number_(first_number) {}
+
+  /// `utc` is when the packet is shown. True when it completed a segment.
+  bool add(const Packet& packet, UtcTime utc);
+
+  /// Forgets everything. The next packet starts a new run.
+  void clear();
+
+  const Segments& segments() const { return segments_; }
+
+ private:
+  bool should_cut(const Packet& packet) const;
+  void close_segment(const Packet& next);
+  void trim();
+
+  Segments segments_;
+  Segment open_;
+  MediaTime newest_;
+  std::int64_t next_number_;
+};
+
+}  // namespace watchword::media

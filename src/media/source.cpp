@@ -1,0 +1,101 @@
+#include "media/source.hpp"
+
+#include "base/url.hpp"
+#include "base/wait.hpp"
+#include "media/demuxer.hpp"
+#include "media/format_tracker.hpp"
+#include "media/timeline.hpp"
+
+namespace watchword::media {
+namespace {
+
+/// Longer than any camera's keyframe interval.
+constexpr Duration keyframe_timeout = std::chrono::seconds(60);
+
+/// FFmpeg wants the login inside the URL, escaped.
+std::string url_with_login(const SourceAddress& address) {
+  Url url = *parse_url(address.url);
+  const auto colon = url.userinfo.find(':');
+  std::string username = percent_decode(url.userinfo.substr(0, colon));
+  std::string password = colon == std::string::npos ? "" : percent_decode(url.userinfo.substr(colon + 1));
+  if (!address.username.empty()) username = address.username;
+  if (!address.password.empty()) password = address.password;
+  if (!username.empty() || !password.empty()) url.userinfo = percent_encode(username) + ":" + percent_encode(password);
+  return url.text();
+}
+
+}  // namespace
+
+struct Source::State {
+  std::stop_token stop;
+  std::filesystem::path file;  ///< Empty for a camera.
+  std::unique_ptr<Demuxer> demuxer;
+  std::optional<FormatTracker> formats;
+  Timeline timeline;
+  bool started = false;
+
+  FileClock file_clock{true};
+  MonoTime file_start = mono_now();
+
+  Result<PacketHandle> read_file() {
+    auto data = demuxer->read();
+    if (data && *data == nullptr) {
+      auto again = Demuxer::open_file(file);
+      if (!again) return std::unexpected(again.error());
+      demuxer = std::move(*again);
+      timeline.restart();
+      data = demuxer->read();
+    }
+    if (!data) return data;
+    if (*data == nullptr) return fail(Fault::invalid, "it holds no video");
+    const MonoTime due = file_start + file_clock.advance(timestamp_of((*data)->dts));
+    // After a stall, such as a suspended host, play on from here and do not rush to catch up.
+    if (mono_now() > due + timeout) file_start += mono_now() - due;
+    if (!sleep_until(due, stop)) return fail(Fault::cancelled, "stopped");
+    return data;
+  }
+};
+
+Result<Source> Source::open(const SourceAddress& address, std::stop_token stop) {
+  const bool is_file = !parse_url(address.url);
+  if (!is_file && !is_camera_url(address.url)) {
+    return fail(Fault::invalid, "a source is an rtsp, rtsps, http or https URL, or a file");
+  }
+  auto demuxer = is_file ? Demuxer::open_file(address.url) : Demuxer::open_url(url_with_login(address), timeout, stop);
+  if (!demuxer) return std::unexpected(demuxer.error());
+  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer)));
+}
+
+Source::Source(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Source::Source(Source&&) noexcept = default;
+Source& Source::operator=(Source&&) noexcept = default;
+Source::~Source() = default;
+
+Result<Packet> Source::read() {
+  State& state = *state_;
+  for (const MonoTime deadline = mono_now() + keyframe_timeout; mono_now() < deadline;) {
+    auto data = state.file.empty() ? state.demuxer->read() : state.read_file();
+    if (!data) return std::unexpected(data.error());
+    const MonoTime arrival = mono_now();
+
+    AVPacket& packet = **data;
+    if (!state.formats) state.formats.emplace(state.demuxer->parameters());
+    if (!state.formats->take(packet)) continue;
+    const bool keyframe = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+    state.started |= keyframe;
+    if (!state.started) continue;
+
+    const auto timestamp = state.demuxer->has_timestamps() ? timestamp_of(packet.pts) : std::nullopt;
+    const Timeline::Times times = state.timeline.place(timestamp, arrival);
+    return Packet{.data = std::move(*data),
+                  .format = state.formats->format(),
+                  .bytes = static_cast<std::size_t>(packet.size),
+                  .keyframe = keyframe,
+                  .time = times.shown,
+                  .decode_time = times.decoded,
+                  .arrival = arrival};
+  }
+  return fail(Fault::unavailable, "video comes, but no keyframe that can be read; check the camera's codec settings");
+}
+
+}  // namespace watchword::media

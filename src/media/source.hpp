@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "base/error.hpp"
+#include "media/packet.hpp"
+
+namespace watchword::media {
+
+struct SourceAddress {
+  std::string url;  ///< A camera's URL, or a file's path.
+  std::string username;
+  std::string password;
+};
+
+/// One connection to a camera, or a file played as if it were one: paced and looped. It belongs to one thread, and is
+/// spent after its first failure. Every wait ends soon after `stop`.
+class Source {
+ public:
+  /// For opening, and between two packets of video.
+  static constexpr Duration timeout = std::chrono::seconds(5);
+
+  static Result<Source> open(const SourceAddress& address, std::stop_token stop);
+  Source(Source&&) noexcept;
+  Source& operator=(Source&&) noexcept;
+  ~Source();
+
+  /// Waits for the next packet. The first is a keyframe.
+  Result<Packet> read();
+
+ private:
+  struct State;
+  explicit Source(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace watchword::media
