@@ -1,0 +1,61 @@
+import type { Camera, EventPage, Stats } from "./types.ts";
+
+const timeoutMs = 15_000;
+
+export class ApiError extends Error {
+  /** Zero when no answer came. */
+  readonly status: number;
+  /** The key that the server objects to. */
+  readonly param: string | null;
+
+  constructor(message: string, status: number, param: string | null = null) {
+    super(message);
+    this.status = status;
+    this.param = param;
+  }
+}
+
+export function asApiError(error: unknown): ApiError {
+  return error instanceof ApiError
+    ? error
+    : new ApiError("The server did not answer. Check that Watchword is running, then try again.", 0);
+}
+
+async function request(path: string, init: RequestInit = {}): Promise<Response> {
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(timeoutMs), ...init });
+  if (response.ok) return response;
+  // A proxy in front of the server answers errors in its own format.
+  const body = (await response.json().catch(() => null)) as { error?: { message?: string; param?: string } } | null;
+  const message = body?.error?.message ?? `The server answered with status ${response.status}.`;
+  throw new ApiError(message, response.status, body?.error?.param);
+}
+
+async function get<T>(path: string): Promise<T> {
+  return (await (await request(path)).json()) as T;
+}
+
+function sendCamera(method: string, id: string, body: object, headers: Record<string, string> = {}) {
+  return request(cameraPath(id), {
+    method,
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json", ...headers },
+  });
+}
+
+export const cameraPath = (id: string) => `/api/v1/cameras/${encodeURIComponent(id)}`;
+
+export const api = {
+  cameras: async () => (await get<{ cameras: Camera[] }>("/api/v1/cameras")).cameras,
+  addCamera: (id: string, settings: object) => sendCamera("PUT", id, settings, { "If-None-Match": "*" }),
+  changeCamera: (id: string, patch: object) => sendCamera("PATCH", id, patch),
+  removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
+  stats: () => get<Stats>("/api/v1/stats"),
+  events(query: Record<string, string>) {
+    const given = Object.entries(query).filter(([, value]) => value !== "");
+    return get<EventPage>(
+      `/api/v1/events?${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`,
+    );
+  },
+  signIn: (token: string) =>
+    request("/api/v1/session", { method: "POST", headers: { Authorization: `Bearer ${token}` } }),
+};

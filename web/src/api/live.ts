@@ -1,0 +1,44 @@
+import { Timeline } from "../overlay/timeline.ts";
+import type { CameraEvent, LiveMessage } from "./types.ts";
+
+/** What the WebSocket has said: a timeline for each camera, and events for whoever listens. */
+export class LiveFeed {
+  readonly #timelines = new Map<string, Timeline>();
+  readonly #listeners = new Set<(event: CameraEvent) => void>();
+
+  timeline(camera: string): Timeline {
+    const timeline = this.#timelines.get(camera) ?? new Timeline();
+    this.#timelines.set(camera, timeline);
+    return timeline;
+  }
+
+  keepOnly(cameras: string[]): void {
+    for (const id of this.#timelines.keys()) if (!cameras.includes(id)) this.#timelines.delete(id);
+  }
+
+  /** Returns the function that stops listening. */
+  onEvent(listener: (event: CameraEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Connects once. The result is for watching its state and closing it. */
+  connect(onCamerasChanged: () => void): WebSocket {
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/v1/live`);
+    socket.onmessage = ({ data }: MessageEvent<string>) => {
+      const message = JSON.parse(data) as LiveMessage;
+      switch (message.kind) {
+        case "tracks":
+          this.timeline(message.camera).addTracks(Date.parse(message.time), message.tracks);
+          break;
+        case "event":
+          this.timeline(message.event.camera).addEvent(message.event);
+          for (const listener of this.#listeners) listener(message.event);
+          break;
+        case "cameras":
+          onCamerasChanged();
+      }
+    };
+    return socket;
+  }
+}

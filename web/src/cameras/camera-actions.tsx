@@ -1,0 +1,57 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/client.ts";
+import type { Camera } from "../api/types.ts";
+import { href } from "../route.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { useAction } from "../ui/hooks.ts";
+import { Icon } from "../ui/icon.tsx";
+import { ErrorText } from "../ui/notice.tsx";
+import { SourceDialog } from "./source-dialog.tsx";
+
+function RemoveDialog({ camera, onClose }: { camera: Camera; onClose: () => void }) {
+  const { busy, error, run } = useAction();
+  async function remove() {
+    await api.removeCamera(camera.id);
+    location.replace(href({ page: "cameras" }));
+  }
+  return (
+    <Dialog title={`Remove “${camera.id}”?`} onClose={onClose}>
+      <p>Watchword stops watching it, and its source, zones and lines go with it. To keep them, choose Stop instead.</p>
+      <ErrorText error={error} />
+      <div class="actions">
+        <button type="button" class="button" onClick={onClose}>
+          Cancel
+        </button>
+        <button type="button" class="button danger" aria-disabled={busy} onClick={() => run(remove)}>
+          Remove camera
+        </button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function CameraActions({ camera }: { camera: Camera }) {
+  const [dialog, setDialog] = useState<"source" | "remove" | null>(null);
+  const { busy, error, run } = useAction();
+  const close = () => setDialog(null);
+  const toggle = () => run(() => api.changeCamera(camera.id, { enabled: !camera.enabled }));
+  return (
+    <div class="actions">
+      <ErrorText error={error} />
+      <button type="button" class="button" aria-disabled={busy} onClick={toggle}>
+        <Icon name={camera.enabled ? "pause" : "play"} />
+        <span class="wide-only">{camera.enabled ? "Stop" : "Start"}</span>
+      </button>
+      <button type="button" class="button" onClick={() => setDialog("source")}>
+        <Icon name="edit" />
+        <span class="wide-only">Change source</span>
+      </button>
+      <button type="button" class="button" onClick={() => setDialog("remove")}>
+        <Icon name="remove" />
+        <span class="wide-only">Remove</span>
+      </button>
+      {dialog === "source" && <SourceDialog camera={camera} onClose={close} />}
+      {dialog === "remove" && <RemoveDialog camera={camera} onClose={close} />}
+    </div>
+  );
+}

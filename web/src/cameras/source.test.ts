@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ApiError } from "../api/client.ts";
+import { cameraName, placeError, sourceOf, sourcePatch } from "./source.ts";
+
+const saved = { ...sourceOf(), id: "gate", url: "rtsp://admin:***@camera/main", username: "admin" };
+
+test("a new camera sends what was typed, trimmed except for the password", () => {
+  const typed = { ...sourceOf(), id: " gate ", url: " rtsp://camera/main\n", password: " p@ss " };
+  assert.equal(cameraName(typed), "gate");
+  assert.deepEqual(sourcePatch(sourceOf(), typed), { url: "rtsp://camera/main", password: " p@ss " });
+});
+
+test("a hidden password is never sent back", () => {
+  assert.deepEqual(sourcePatch(saved, { ...saved, analysis_url: "rtsp://camera/sub" }), {
+    analysis_url: "rtsp://camera/sub",
+  });
+  assert.throws(() => sourcePatch(saved, { ...saved, url: "rtsp://admin:***@camera/other" }), { param: "url" });
+});
+
+test("clearing the user clears the password", () => {
+  assert.deepEqual(sourcePatch(saved, { ...saved, username: "" }), { username: null, password: null });
+});
+
+test("a name that cannot be part of an address is refused", () => {
+  for (const id of [" ", ".", ".."]) assert.throws(() => cameraName({ ...saved, id }), { param: "id" });
+});
+
+test("an error goes beside its field, if the form has that field", () => {
+  assert.equal(placeError(new ApiError("bad", 400, "analysis_url")).field, "analysis_url");
+  assert.equal(placeError(new ApiError("taken", 412)).field, "id");
+  assert.equal(placeError(new ApiError("bad", 400, "zones.porch")).field, null);
+});

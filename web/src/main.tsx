@@ -1,0 +1,9 @@
+import { render } from "preact";
+import "./ui/base.css";
+import "./ui/controls.css";
+import "./cameras/cameras.css";
+import "./events/events.css";
+import "./status/status.css";
+import { App } from "./app.tsx";
+
+render(<App />, document.getElementById("app") ?? document.body);

@@ -1,0 +1,75 @@
+import { useEffect, useId, useState } from "preact/hooks";
+import type { Stats } from "../api/types.ts";
+import { frameMeter } from "../video/frame-meter.ts";
+import { totals } from "./totals.ts";
+
+const sampleMs = 2000;
+const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
+const count = (value?: number) => (value === undefined ? "–" : compact.format(value));
+const rate = (value?: number) => value?.toFixed(1) ?? "–";
+
+function useClientFps(): number | undefined {
+  const [fps, setFps] = useState<number>();
+  useEffect(() => {
+    const sample = () => ({ time: performance.now(), shown: frameMeter.shown });
+    let last = sample();
+    const timer = setInterval(() => {
+      const now = sample();
+      setFps((1000 * (now.shown - last.shown)) / (now.time - last.time));
+      last = now;
+    }, sampleMs);
+    return () => clearInterval(timer);
+  }, []);
+  return fps;
+}
+
+function Figure({ name, value, children }: { name: string; value: string; children: string }) {
+  const id = useId();
+  return (
+    <span class="figure" tabIndex={0} aria-describedby={id}>
+      {name} <b>{value}</b>{" "}
+      <span class="tip" id={id} role="tooltip">
+        {children}
+      </span>
+    </span>
+  );
+}
+
+export function StatusLine({ stats, camera }: { stats: Stats | null; camera: string | null }) {
+  const server = stats && totals(stats, camera);
+  return (
+    // The figures change all the time, so a screen reader is not to announce them.
+    <div class="status" role="status" aria-live="off">
+      <span class="group">
+        <Figure name="Server FPS" value={rate(server?.fps)}>
+          Frames a second that the server handles, summed over the cameras on this page.
+        </Figure>
+        <Figure name="Client FPS" value={rate(useClientFps())}>
+          Frames a second that this browser shows, summed over the tiles on screen.
+        </Figure>
+      </span>
+      <span class="group">
+        <Figure name="Corrupt" value={count(server?.corrupt)}>
+          Frames that arrived damaged. If this keeps rising, check the camera's network link.
+        </Figure>
+        <Figure name="Replaced" value={count(server?.replaced)}>
+          Work skipped because a newer frame came first. This is how a busy server stays current.
+        </Figure>
+        <Figure name="Evicted" value={count(server?.evicted)}>
+          Work pushed out of a full queue. If this keeps rising, give cameras a smaller analysis stream.
+        </Figure>
+        <Figure name="Dropped" value={count(frameMeter.dropped)}>
+          Frames that this browser was too busy to show since the page loaded. Analysis is not affected.
+        </Figure>
+      </span>
+      <span class="group">
+        <Figure name="Queue" value={count(server?.queued)}>
+          Work that is waiting on the server now, over all stages.
+        </Figure>
+        <Figure name="Restarts" value={count(server?.restarts)}>
+          Times that the server had to reconnect to a camera.
+        </Figure>
+      </span>
+    </div>
+  );
+}

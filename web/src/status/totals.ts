@@ -1,0 +1,19 @@
+import type { Stats } from "../api/types.ts";
+
+function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number {
+  return rows.reduce((total, row) => total + row[key], 0);
+}
+
+/** The server's figures for one camera, or with null, for everything. */
+export function totals(stats: Stats, camera: string | null) {
+  const cameras = stats.cameras.filter(({ id }) => camera === null || id === camera);
+  const stages = stats.stages.filter((stage) => camera === null || stage.camera === camera);
+  return {
+    fps: sum(cameras, "fps"),
+    corrupt: sum(cameras, "frames_corrupt"),
+    restarts: sum(cameras, "restarts"),
+    replaced: sum(stages, "replaced"),
+    evicted: sum(stages, "evicted"),
+    queued: sum(stages, "queued"),
+  };
+}

@@ -1,0 +1,46 @@
+import { useEffect, useId, useRef } from "preact/hooks";
+
+interface Props {
+  label: string;
+  value: string;
+  onInput: (value: string) => void;
+  hint?: string;
+  error?: string;
+  placeholder?: string;
+  required?: boolean;
+  /** Hides the text, and tells a password manager whether to fill it in. */
+  secret?: "current-password" | "new-password";
+}
+
+export function Field({ label, value, onInput, hint, error, placeholder, required, secret }: Props) {
+  const id = useId();
+  const input = useRef<HTMLInputElement>(null);
+  const note = error ?? hint;
+  useEffect(() => {
+    if (error) input.current?.focus();
+  }, [error]);
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <input
+        ref={input}
+        id={id}
+        {...(secret ? { type: "password" } : { type: "text" })}
+        value={value}
+        placeholder={placeholder}
+        required={required}
+        autocomplete={secret ?? "off"}
+        autocapitalize="off"
+        spellcheck={false}
+        aria-invalid={error !== undefined}
+        aria-describedby={note && `${id}-note`}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
+      {note && (
+        <p id={`${id}-note`} class={error ? "error" : "hint"} role={error ? "alert" : undefined}>
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}

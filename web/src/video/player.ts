@@ -1,0 +1,87 @@
+import { cameraPath } from "../api/client.ts";
+import type { Size } from "../overlay/geometry.ts";
+import type { Timeline } from "../overlay/timeline.ts";
+import { sleep } from "../sleep.ts";
+import { frameMeter } from "./frame-meter.ts";
+import { playHls } from "./hls-session.ts";
+import { type ShowJpeg, showPreview, showSnapshot } from "./stills.ts";
+
+export type Mode = "video" | "preview" | "snapshots";
+
+export interface Frame extends Size {
+  mode: Mode;
+  /** On the server's clock. */
+  time: number | null;
+}
+
+export interface Screen {
+  video: HTMLVideoElement;
+  still: HTMLCanvasElement;
+  onFrame: (frame: Frame) => void;
+}
+
+const maxDecodeFailures = 3;
+/** A session that showed this many frames proves that the browser can decode the stream. */
+const provenFrames = 100;
+const maxRetryMs = 8000;
+
+/** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
+export async function play(camera: string, useHls: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
+  const { video, still, onFrame } = screen;
+  const path = cameraPath(camera);
+
+  function jpegUrl(name: string): string {
+    // In steps, so that viewers of a similar size can share one encoding.
+    const width = 320 * Math.ceil((still.clientWidth * devicePixelRatio) / 320);
+    return `${path}/${name}?width=${Math.min(Math.max(width, 320), 1920)}`;
+  }
+
+  function showAs(mode: Mode, until: AbortSignal): ShowJpeg {
+    return async (jpeg) => {
+      // A JPEG is made from the latest frame, so the latest tracks belong to it.
+      const time = timeline.newestTime;
+      const bitmap = await createImageBitmap(jpeg);
+      const { width, height } = bitmap;
+      if (!until.aborted) {
+        if (still.width !== width || still.height !== height) Object.assign(still, { width, height });
+        still.getContext("2d")?.drawImage(bitmap, 0, 0);
+        frameMeter.shown++;
+        onFrame({ mode, time, width, height });
+      }
+      bitmap.close();
+    };
+  }
+
+  async function pollSnapshots(until: AbortSignal) {
+    while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("snapshots", until), until);
+  }
+
+  /** One HLS session after a delay, with snapshots until its first frame. */
+  async function tryVideo(delayMs: number) {
+    const posters = new AbortController();
+    void pollSnapshots(AbortSignal.any([signal, posters.signal]));
+    await sleep(delayMs, signal);
+    let frames = 0;
+    const shown = (time: number | null) => {
+      if (frames++ === 0) posters.abort();
+      onFrame({ mode: "video", time, width: video.videoWidth, height: video.videoHeight });
+    };
+    const ending = signal.aborted ? "interrupted" : await playHls(`${path}/hls/index.m3u8`, video, shown, signal);
+    posters.abort();
+    return { ending, proven: frames >= provenFrames };
+  }
+
+  let delayMs = 0;
+  let decodeFailures = 0;
+  while (useHls && !signal.aborted && decodeFailures < maxDecodeFailures) {
+    const { ending, proven } = await tryVideo(delayMs);
+    if (ending === "unplayable") break;
+    decodeFailures = proven ? 0 : decodeFailures + Number(ending === "undecodable");
+    delayMs = proven ? 0 : Math.min(2 * delayMs + 500, maxRetryMs);
+  }
+
+  while (!signal.aborted) {
+    await showPreview(jpegUrl("preview.mjpg"), showAs("preview", signal), signal);
+    await showSnapshot(jpegUrl("snapshot.jpg"), showAs("snapshots", signal), signal);
+  }
+}
