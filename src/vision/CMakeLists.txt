@@ -1,1 +1,1 @@
-watchword_module(vision USES media infer LIBRARIES opencv_core opencv_imgproc opencv_video nlohmann_json::nlohmann_json)
+watchword_module(vision USES media infer LIBRARIES opencv_core opencv_imgproc nlohmann_json::nlohmann_json)

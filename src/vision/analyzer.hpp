@@ -41,6 +41,9 @@ class Analyzer {
   /// Matches a result against where the tracks were at its frame's time, then carries it forward.
   void accept(const DetectionResult& result);
 
+  /// The tracks in the last frame, with what was accepted since. The events that follow come with the next frame.
+  std::vector<TrackView> tracks() const;
+
   /// Ends all that is open, as when the stream stops, and forgets the scene. Track numbers are not used again.
   std::vector<Event> finish();
 

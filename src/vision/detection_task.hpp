@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <stop_token>
 #include <vector>
 
 #include "base/error.hpp"
 #include "media/frame.hpp"
+#include "vision/appearance.hpp"
 #include "vision/detector.hpp"
+#include "vision/foreground.hpp"
 
 namespace watchword::vision {
 
@@ -17,6 +20,13 @@ struct DetectionTask {
   media::Frame frame;
   std::vector<Region> regions;
   float min_score = 0;
+  std::shared_ptr<const Foreground> foreground;  ///< Of the same frame; may be null.
+};
+
+/// What the pixels in a detection's box showed.
+struct Look {
+  Colours colours;
+  float foreground = 0;  ///< The share of the box that differed from the background.
 };
 
 struct DetectionResult {
@@ -24,6 +34,7 @@ struct DetectionResult {
   MediaTime time;             ///< Of the frame that was searched.
   std::vector<Box> searched;  ///< Where a missing detection means something.
   std::vector<Detection> detections;
+  std::vector<Look> looks;  ///< One for each detection, or none when there were no pixels.
 };
 
 /// Runs the model and merges what neighbouring regions both saw.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace watchword::vision {
@@ -13,6 +14,11 @@ struct Point {
   bool operator==(const Point&) const = default;
 };
 
+inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
+inline Point operator*(Point a, float factor) { return {a.x * factor, a.y * factor}; }
+inline float length(Point a) { return std::hypot(a.x, a.y); }
+
 using Polygon = std::vector<Point>;
 
 struct Box {
@@ -24,12 +30,33 @@ struct Box {
   float right() const { return left + width; }
   float bottom() const { return top + height; }
   float area() const { return width * height; }
+  /// One length for a box of any shape. Distances, speeds and noise are judged against it.
+  float scale() const { return std::sqrt(area()); }
   Point centre() const { return {left + width / 2, top + height / 2}; }
   /// Where the thing stands. Zones and lines go by this.
   Point foot() const { return {left + width / 2, bottom()}; }
 
+  bool contains(Point point) const {
+    return point.x >= left && point.x <= right() && point.y >= top && point.y <= bottom();
+  }
+  Box grown(float margin) const { return {left - margin, top - margin, width + 2 * margin, height + 2 * margin}; }
+
   bool operator==(const Box&) const = default;
 };
+
+inline constexpr Box whole_picture{0, 0, 1, 1};
+
+inline bool touches_border(const Box& box) {
+  constexpr float near = 0.01F;
+  return box.left < near || box.top < near || box.right() > 1 - near || box.bottom() > 1 - near;
+}
+
+/// The smallest box around both.
+inline Box hull(const Box& a, const Box& b) {
+  const float left = std::min(a.left, b.left);
+  const float top = std::min(a.top, b.top);
+  return {left, top, std::max(a.right(), b.right()) - left, std::max(a.bottom(), b.bottom()) - top};
+}
 
 inline Box intersection(const Box& a, const Box& b) {
   const float left = std::max(a.left, b.left);
@@ -41,6 +68,12 @@ inline Box intersection(const Box& a, const Box& b) {
 inline float iou(const Box& a, const Box& b) {
   const float shared = intersection(a, b).area();
   return shared > 0 ? shared / (a.area() + b.area() - shared) : 0;
+}
+
+/// How much of `part` lies in `whole`, from 0 to 1.
+inline float share_inside(const Box& part, const Box& whole) {
+  const float shared = intersection(part, whole).area();
+  return shared > 0 ? shared / part.area() : 0;
 }
 
 }  // namespace watchword::vision

@@ -14,9 +14,9 @@ namespace watchword::vision {
 inline constexpr std::string_view unknown_label = "unknown";
 
 struct MotionSettings {
-  int threshold = 15;         ///< The least change of brightness, out of 255, that can be motion.
-  float min_area = 0.0005F;   ///< The smallest moving patch, as a fraction of the picture.
-  std::vector<Polygon> masks; ///< Motion inside these is ignored.
+  int threshold = 15;          ///< The least change of brightness, out of 255, that can be motion.
+  float min_area = 0.0005F;    ///< The smallest moving patch, as a fraction of the picture.
+  std::vector<Polygon> masks;  ///< Motion inside these is ignored.
 
   bool operator==(const MotionSettings&) const = default;
 };
@@ -30,11 +30,11 @@ struct TrackerSettings {
 /// One detection loop.
 struct LoopSettings {
   bool enabled = true;
-  int size = 0;             ///< The longest side of the model's input, in pixels; 0 lets the model choose.
-  Duration interval{};      ///< The least time between two runs.
-  float min_score = 0.1F;   ///< Weaker detections are dropped; those above can continue a track.
-  float label_score = 0.5F; ///< A detection this strong can start a track or label one.
-  int tiles = 1;            ///< Sweep only: the picture is also searched as tiles by tiles overlapping parts.
+  int size = 0;              ///< The longest side of the model's input, in pixels; 0 lets the model choose.
+  Duration interval{};       ///< The least time between two runs.
+  float min_score = 0.1F;    ///< Weaker detections are dropped; those above can continue a track.
+  float label_score = 0.5F;  ///< A detection this strong can start a track or label one.
+  int tiles = 1;             ///< Sweep only: the picture is also searched as tiles by tiles overlapping parts.
 
   bool operator==(const LoopSettings&) const = default;
 };

@@ -1,0 +1,130 @@
+#include "vision/analyzer.hpp"
+
+#include <algorithm>
+
+#include "vision/motion.hpp"
+#include "vision/planner.hpp"
+#include "vision/rules.hpp"
+#include "vision/tracker.hpp"
+
+namespace watchword::vision {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration motion_start_delay = 150ms;
+constexpr Duration motion_end_delay = 3s;
+constexpr int idle_sweep_slowdown = 10;
+
+/// Leaves out the models that the settings have no use for.
+LoopModels models_in_use(const Settings& settings, LoopModels models) {
+  const bool needs_labels =
+      std::ranges::any_of(settings.labels, [](const auto& label) { return label != unknown_label; });
+  if (!needs_labels || !settings.region.enabled) models.region.reset();
+  if (!needs_labels || !settings.sweep.enabled) models.sweep.reset();
+  return models;
+}
+
+/// Timestamps jitter, and a frame that comes a little early should not put a run off by a whole frame.
+bool is_due(std::optional<MediaTime> last, Duration interval, MediaTime now) {
+  return !last || now - *last >= interval - interval / 20;
+}
+
+}  // namespace
+
+struct Analyzer::State {
+  Settings settings;
+  LoopModels models;
+  MotionDetector motion{settings.motion};
+  Tracker tracker{settings, false};
+  Rules rules;
+
+  std::optional<MediaTime> now;
+  std::optional<MediaTime> last_region;
+  std::optional<MediaTime> last_sweep;
+  std::optional<MediaTime> stirring_since;
+  std::optional<MediaTime> last_motion;  // Set between motion.start and motion.end.
+
+  void follow_motion(const Motion& found, std::vector<Event>& events) {
+    if (found.scene_changed) events.push_back({"scene.change", *now});
+    const bool stirring = !found.blobs.empty() && (last_motion || !found.settling);
+    stirring_since = stirring ? stirring_since.value_or(*now) : std::optional<MediaTime>();
+    if (stirring && *now - *stirring_since >= motion_start_delay) {
+      if (!last_motion) events.push_back({"motion.start", *now});
+      last_motion = now;
+    } else if (last_motion && *now - *last_motion >= motion_end_delay) {
+      events.push_back({"motion.end", *now});
+      last_motion.reset();
+    }
+  }
+
+  void plan(const media::Frame& frame, const Motion& found, Analysis& analysis) {
+    const Duration sweep_interval = settings.sweep.interval * (last_motion ? 1 : idle_sweep_slowdown);
+    if (models.sweep && is_due(last_sweep, sweep_interval, *now)) {
+      analysis.sweep_task = {Loop::sweep, frame, plan_sweep(frame.size(), settings.sweep, *models.sweep),
+                             settings.sweep.min_score, found.foreground};
+      last_sweep = now;
+    }
+    if (models.region && is_due(last_region, settings.region.interval, *now)) {
+      auto regions = plan_regions(tracker.targets(), frame.size(), settings.region, *models.region);
+      if (regions.empty()) return;
+      analysis.region_task = {Loop::region, frame, std::move(regions), settings.region.min_score, found.foreground};
+      last_region = now;
+    }
+  }
+};
+
+Analyzer::Analyzer(const Settings& settings, const LoopModels& models) : state_(std::make_unique<State>()) {
+  configure(settings, models);
+}
+
+Analyzer::~Analyzer() = default;
+
+void Analyzer::configure(const Settings& settings, const LoopModels& models) {
+  State& state = *state_;
+  state.settings = settings;
+  state.models = models_in_use(settings, models);
+  state.motion.configure(settings.motion);
+  state.tracker.configure(settings, state.models.region || state.models.sweep);
+}
+
+Analysis Analyzer::analyze(const media::Frame& frame) {
+  State& state = *state_;
+  state.now = frame.time;
+  const Motion motion = state.motion.detect(frame);
+  state.tracker.advance(frame, motion);
+
+  Analysis analysis;
+  state.follow_motion(motion, analysis.events);
+  analysis.motion = state.last_motion.has_value();
+  std::ranges::move(state.rules.update(state.settings, state.tracker.report(), frame.time),
+                    std::back_inserter(analysis.events));
+  analysis.tracks = tracks();
+  state.plan(frame, motion, analysis);
+  return analysis;
+}
+
+void Analyzer::accept(const DetectionResult& result) {
+  if (state_->now && result.time <= *state_->now) state_->tracker.accept(result);
+}
+
+std::vector<TrackView> Analyzer::tracks() const {
+  std::vector<TrackView> views;
+  for (TrackReport& track : state_->tracker.report()) {
+    if (track.visible) views.push_back(std::move(track.view));
+  }
+  return views;
+}
+
+std::vector<Event> Analyzer::finish() {
+  State& state = *state_;
+  if (!state.now) return {};
+  std::vector<Event> events = state.rules.update(state.settings, {}, *state.now);
+  if (state.last_motion) events.push_back({"motion.end", *state.now});
+  state.tracker.clear();
+  state.motion = MotionDetector(state.settings.motion);
+  state.now = state.last_region = state.last_sweep = state.stirring_since = state.last_motion = std::nullopt;
+  return events;
+}
+
+}  // namespace watchword::vision

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "base/time.hpp"
+#include "vision/settings.hpp"
+
+namespace watchword::vision {
+
+/// Where a track stands, and how far past a boundary it must be for that to count.
+struct Footing {
+  Point point;
+  float margin = 0;
+  MediaTime time;
+};
+
+/// Follows one track's side of one line.
+class LineWatch {
+ public:
+  enum class Crossing { left_to_right, right_to_left };
+
+  std::optional<Crossing> update(const Line& line, const Footing& footing);
+
+ private:
+  std::optional<Point> last_;
+  std::optional<bool> settled_right_;
+  bool passed_between_ends_ = false;  ///< At its latest change of side.
+};
+
+/// Follows one track in and out of one zone.
+class ZoneWatch {
+ public:
+  enum class Change { enter, dwell, exit };
+
+  std::optional<Change> update(const Zone& zone, const Footing& footing);
+  bool inside() const { return entered_; }
+
+ private:
+  std::optional<MediaTime> inside_since_;
+  bool entered_ = false;
+  bool dwelt_ = false;
+};
+
+}  // namespace watchword::vision

@@ -1,0 +1,87 @@
+#include "vision/flow.hpp"
+
+#include <vector>
+
+#include "vision/appearance.hpp"
+
+namespace watchword::vision {
+namespace {
+
+constexpr int flow_grid = 18;
+constexpr std::size_t min_flow_samples = flow_grid * flow_grid / 12;
+constexpr int mismatch_cap = 40;  // A pixel that got hidden counts for no more than this.
+constexpr float max_mean_mismatch = 24;
+constexpr float surprise_cost = 12;  // For a shift one box away from the expected one.
+
+/// Foreground pixels of the earlier frame, placed in the later one's pixel grid.
+class FlowPatch {
+ public:
+  FlowPatch(const media::Plane& before, const Foreground& foreground, const media::Plane& after, const FlowQuery& query)
+      : after_(after) {
+    for (const Point point : grid_points(query.box, flow_grid, flow_grid)) {
+      if (!foreground.at(point) || inside_any(point, query.occluders)) continue;
+      samples_.push_back({static_cast<int>(point.x * after.size.width), static_cast<int>(point.y * after.size.height),
+                          value_at(before, point)});
+    }
+  }
+
+  std::size_t size() const { return samples_.size(); }
+
+  float mismatch(int dx, int dy) const {
+    int total = 0;
+    for (const Sample& sample : samples_) {
+      const int x = std::clamp(sample.x + dx, 0, after_.size.width - 1);
+      const int y = std::clamp(sample.y + dy, 0, after_.size.height - 1);
+      total += std::min(std::abs(after_.data[y * after_.stride + x] - sample.value), mismatch_cap);
+    }
+    return static_cast<float>(total) / samples_.size();
+  }
+
+ private:
+  struct Sample {
+    int x, y, value;
+  };
+  media::Plane after_;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace
+
+std::optional<Point> measure_flow(const media::Plane& before, const Foreground& foreground, const media::Plane& after,
+                                  const FlowQuery& query) {
+  const FlowPatch patch(before, foreground, after, query);
+  if (patch.size() < min_flow_samples) return std::nullopt;
+
+  const float width = after.size.width;
+  const float height = after.size.height;
+  struct Shift {
+    int x = 0, y = 0;
+    float cost = INFINITY;
+  } best;
+  const auto consider = [&](int x, int y) {
+    const Point surprise = Point{x / width, y / height} - query.expected;
+    const float cost = patch.mismatch(x, y) + surprise_cost * length(surprise) / query.box.scale();
+    if (cost < best.cost) best = {x, y, cost};
+  };
+  const auto search = [&](Shift around, int step, int steps) {
+    for (int row = -steps; row <= steps; ++row) {
+      for (int column = -steps; column <= steps; ++column) consider(around.x + column * step, around.y + row * step);
+    }
+  };
+
+  // The step follows the box, so a near thing costs no more than a far one.
+  const float pixels = std::sqrt(width * height);
+  int step = std::max(1, static_cast<int>(query.box.scale() * pixels / 12));
+  consider(0, 0);
+  search({static_cast<int>(std::lround(query.expected.x * width)),
+          static_cast<int>(std::lround(query.expected.y * height))},
+         step, std::clamp(static_cast<int>(std::ceil(query.reach * pixels / step)), 2, 12));
+  while (step > 1) {
+    step = (step + 1) / 2;
+    search(best, step, 1);
+  }
+  if (patch.mismatch(best.x, best.y) > max_mean_mismatch) return std::nullopt;
+  return Point{best.x / width, best.y / height};
+}
+
+}  // namespace watchword::vision

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "vision/detector.hpp"
+#include "vision/settings.hpp"
+
+namespace watchword::vision {
+
+/// Crops that show the targets, each with some surroundings and at a size that suits the model. Neighbours share a
+/// crop when that is cheaper. One run costs at most one square input of the loop's size, or two inputs of a model
+/// with a fixed size; targets that do not fit, from the end of the list, are left out.
+std::vector<Region> plan_regions(std::span<const Box> targets, media::Size frame, const LoopSettings& loop,
+                                 const DetectorTraits& model);
+
+/// The whole picture, and then its overlapping tiles if the loop asks for them.
+std::vector<Region> plan_sweep(media::Size frame, const LoopSettings& loop, const DetectorTraits& model);
+
+/// The same place in fractions of the picture.
+Box to_box(media::Rect area, media::Size frame);
+
+}  // namespace watchword::vision

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vision/detection_task.hpp"
+#include "vision/event.hpp"
+#include "vision/match_detections.hpp"
+#include "vision/motion.hpp"
+#include "vision/settings.hpp"
+#include "vision/track.hpp"
+
+namespace watchword::vision {
+
+/// A live track, as the tracker reports it.
+struct TrackReport {
+  TrackView view;
+  Point origin;         ///< Where it stood when first seen.
+  bool visible = true;  ///< False while it is lost and may yet be found again.
+  bool seen = true;     ///< It was sighted just now, so its box is no guess.
+};
+
+/// Follows things from frame to frame, by their pixels, their blobs and the model's detections.
+/// One caller at a time. Holds at most `max_tracks` tracks, and the last frame.
+class Tracker {
+ public:
+  static constexpr std::size_t max_tracks = 128;
+
+  /// With no model, every moving thing is wanted.
+  Tracker(const Settings& settings, bool has_model);
+  void configure(const Settings& settings, bool has_model);
+
+  void advance(const media::Frame& frame, const Motion& motion);
+
+  /// For a source of detections that has no pixels.
+  void advance(MediaTime time);
+
+  void accept(const DetectionResult& result);
+
+  std::vector<TrackReport> report() const;
+
+  /// What the region loop should search, most urgent first.
+  std::vector<Box> targets() const;
+
+  /// Drops every track. Their numbers are not used again.
+  void clear();
+
+ private:
+  void carry(const media::Frame& frame);
+  void watch_rest(Track& track, const Foreground& foreground);
+  void begin_rest(Track& track);
+  void apply(Track& track, const Candidate& candidate, MediaTime time);
+  void start_detected(const Candidate& candidate, MediaTime time);
+  Track* start(Trajectory path, const Box& origin, MediaTime time);
+  void review();
+  bool has_travelled(const Track& track) const;
+  bool is_wanted(const Track& track) const;
+  bool is_over(const Track& track) const;
+  std::vector<Box> passers(const Track& track) const;
+
+  Settings settings_;
+  bool has_model_ = false;
+  std::vector<Track> tracks_;  ///< Oldest first.
+  std::vector<Box> crowded_;
+  std::int64_t next_id_ = 1;
+  MediaTime now_;
+  media::Frame frame_;
+  std::shared_ptr<const Foreground> foreground_;  ///< Of `frame_`; null when there are no pixels.
+};
+
+}  // namespace watchword::vision
