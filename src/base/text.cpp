@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -36,6 +37,22 @@ std::string_view trim(std::string_view text) {
   constexpr std::string_view space = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
   return text.substr(0, text.find_last_not_of(space) + 1);
+}
+
+bool is_utf8(std::string_view text) {
+  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    const int length = std::countl_one(lead);
+    if (length == 1 || length > 4) return false;
+    char32_t point = lead & (0x7F >> length);
+    for (int read = 1; read < length; ++read, ++at) {
+      if (at == text.size() || (text[at] & 0xC0) != 0x80) return false;
+      point = point << 6 | (text[at] & 0x3F);
+    }
+    if (point < least.at(length) || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
+  }
+  return true;
 }
 
 std::optional<std::string> nearest_word(std::string_view word, std::span<const std::string> candidates) {

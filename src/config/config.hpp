@@ -50,6 +50,7 @@ struct Address {
 struct Server {
   Address listen;
   std::filesystem::path data = "data";
+  std::string node;                ///< This server's name. Configuration fills in the host name.
   std::string token;               ///< The bearer token, or empty.
   std::vector<std::string> hosts;  ///< Further names by which the server may be reached.
 };

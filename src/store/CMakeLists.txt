@@ -1,1 +1,1 @@
-watchword_module(store THREADED USES base sched nlohmann_json::nlohmann_json LIBRARIES sqlitecpp)
+watchword_module(store THREADED USES base sched nlohmann_json::nlohmann_json LIBRARIES sqlitecpp TEST_LIBRARIES sqlitecpp)

@@ -23,7 +23,8 @@ struct Event {
   std::string camera;
   std::string type;
   UtcTime time;
-  std::optional<double> media_time;  ///< Seconds on the camera's timeline. Not stored: it means nothing after a restart.
+  std::optional<double>
+      media_time;  ///< Seconds on the camera's timeline. Not stored: it means nothing after a restart.
   std::optional<EventTrack> track;
   std::string zone;
   std::string line;

@@ -1,0 +1,127 @@
+#include "config/changes.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "config/client_input.hpp"
+#include "config/node.hpp"
+
+namespace watchword::config {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Override, file, patch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CameraChanges, id, removed, keys, login, hosts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, detector, cameras)
+
+namespace {
+
+constexpr int changes_version = 1;
+
+nlohmann::json merge_patch_between(const nlohmann::json& from, const nlohmann::json& to) {
+  if (!from.is_object() || !to.is_object()) return to;
+  auto patch = nlohmann::json::object();
+  for (const auto& [key, value] : from.items()) {
+    if (!to.contains(key)) patch[key] = nullptr;
+  }
+  for (const auto& [key, value] : to.items()) {
+    if (!from.contains(key)) {
+      patch[key] = value;
+    } else if (from[key] != value) {
+      patch[key] = merge_patch_between(from[key], value);
+    }
+  }
+  return patch;
+}
+
+}  // namespace
+
+Declared::Declared(std::string name, nlohmann::json checked, const nlohmann::json& written)
+    : id(std::move(name)), settings(std::move(checked)) {
+  for (const auto& [key, value] : written.items()) fingerprints[key] = sha256(value.dump());
+}
+
+std::string Declared::fingerprint(const std::string& key) const {
+  const auto found = fingerprints.find(key);
+  return found == fingerprints.end() ? std::string() : found->second;
+}
+
+std::string Declared::whole_fingerprint() const { return sha256(nlohmann::json(fingerprints).dump()); }
+
+std::string Declared::login_fingerprint() const {
+  return sha256(fingerprint("url") + "," + fingerprint("analysis_url") + "," + fingerprint("password") +
+                nlohmann::json(hosts_of(settings)).dump());
+}
+
+bool CameraChanges::stands_alone() const { return keys.contains("url") && keys.at("url").file.empty(); }
+
+Changes Changes::parse(std::string_view text) {
+  if (text.empty()) return {};
+  try {
+    const auto document = nlohmann::json::parse(text);
+    if (document.at("version").get<int>() > changes_version) {
+      throw Refusal("the changes saved in the data folder are from a newer Watchword; upgrade, or use another folder");
+    }
+    return document.get<Changes>();
+  } catch (const nlohmann::json::exception&) {
+    throw Refusal("the changes saved in the data folder are damaged; restore a backup, or use another folder");
+  }
+}
+
+std::string Changes::text() const {
+  nlohmann::json document = *this;
+  document["version"] = changes_version;
+  return document.dump();
+}
+
+Overrides overrides_between(const Declared& declared, const nlohmann::json& wanted) {
+  Overrides overrides;
+  const auto patch = merge_patch_between(declared.settings, wanted);
+  for (const auto& [key, value] : patch.items()) overrides[key] = {declared.fingerprint(key), value};
+  for (const char* key : url_keys) {
+    if (!overrides.contains(key) || !wanted.contains(key)) continue;
+    // A password that the file supplies stays there.
+    const std::string url = wanted.value(key, "");
+    const std::string hidden = hide_url_password(url);
+    if (restore_url(hidden, key, declared.settings) == url) overrides[key].patch = hidden;
+  }
+  return overrides;
+}
+
+nlohmann::json with_overrides(const Declared& declared, const Overrides& overrides) {
+  auto patch = nlohmann::json::object();
+  for (const auto& [key, change] : overrides) patch[key] = change.patch;
+  for (const char* key : url_keys) {
+    if (!patch.contains(key) || !patch[key].is_string()) continue;
+    const std::string url = restore_url(patch.value(key, ""), key, declared.settings);
+    if (url.empty()) throw Refusal("its password is no longer in the file", key);
+    patch[key] = url;
+  }
+  nlohmann::json settings = declared.settings;
+  settings.merge_patch(patch);
+  return settings;
+}
+
+std::vector<std::string> drop_outdated(Overrides& overrides, const Declared& declared) {
+  std::vector<std::string> dropped;
+  for (const auto& [key, change] : overrides) {
+    if (change.file != declared.fingerprint(key)) dropped.push_back(key);
+  }
+  for (const std::string& key : dropped) overrides.erase(key);
+  return dropped;
+}
+
+std::vector<std::string> drop_outdated(CameraChanges& changes, const Declared& declared) {
+  auto dropped = drop_outdated(changes.keys, declared);
+  if (changes.login == declared.login_fingerprint()) return dropped;
+  const bool has_password = changes.keys.contains("password") ? !changes.keys["password"].patch.is_null()
+                                                              : declared.settings.contains("password");
+  if (has_password && changes.hosts != hosts_of(declared.settings)) {
+    for (const char* key : {"url", "analysis_url", "password"}) {
+      if (changes.keys.erase(key) > 0) dropped.emplace_back(key);
+    }
+  }
+  return dropped;
+}
+
+}  // namespace watchword::config

@@ -1,0 +1,104 @@
+#include "config/client_input.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "config/node.hpp"
+#include "config/sources.hpp"
+
+namespace watchword::config {
+namespace {
+
+constexpr std::string_view hidden_password = "***";
+
+std::string restore_from(const std::string& sent, const std::string& known) {
+  if (sent == hide_url_password(known)) return known;
+  auto url = parse_url(sent);
+  const auto donor = parse_url(known);
+  if (!url || !donor || to_lower(url->host) != to_lower(donor->host)) return {};
+
+  if (url->userinfo.ends_with(":***")) {
+    const auto colon = donor->userinfo.find(':');
+    if (colon == std::string::npos) return {};
+    url->userinfo = url->userinfo.substr(0, url->userinfo.find(':')) + donor->userinfo.substr(colon);
+  }
+  std::string rest;
+  std::string_view remaining = url->rest;
+  for (auto at = remaining.find("=***"); at != std::string_view::npos; at = remaining.find("=***")) {
+    const auto start = remaining.find_last_of("/?&;", at) + 1;
+    const std::string_view name = remaining.substr(start, at + 1 - start);
+    // Only a name that hides its value may have it back, or the reply would show it.
+    const auto found = hide_url_password(known).contains(std::string(name).append(hidden_password))
+                           ? donor->rest.find(name)
+                           : std::string::npos;
+    if (found == std::string::npos) return {};
+    const auto value = found + name.size();
+    rest.append(remaining.substr(0, at + 1)).append(donor->rest, value, donor->rest.find('&', value) - value);
+    remaining.remove_prefix(at + 1 + hidden_password.size());
+  }
+  if (remaining.contains(hidden_password)) return {};
+  url->rest = rest.append(remaining);
+  // What was hidden must hide again in its new place.
+  return hide_url_password(url->text()) == hide_url_password(sent) ? url->text() : std::string();
+}
+
+}  // namespace
+
+std::set<std::string> hosts_of(const nlohmann::json& camera) {
+  std::set<std::string> hosts;
+  for (const char* key : url_keys) {
+    if (const auto url = parse_url(camera.value(key, ""))) hosts.insert(to_lower(url->host));
+  }
+  return hosts;
+}
+
+std::string restore_url(const std::string& url, const std::string& key, const nlohmann::json& known) {
+  if (url == known.value(key, "") || !url.contains(hidden_password)) return url;
+  for (const char* donor : {key.c_str(), url_keys[0], url_keys[1]}) {
+    if (std::string restored = restore_from(url, known.value(donor, "")); !restored.empty()) return restored;
+  }
+  return {};
+}
+
+void admit_urls(nlohmann::json& camera, const nlohmann::json& before) {
+  for (const char* key : url_keys) {
+    if (!camera.contains(key)) continue;
+    const std::string url = restore_url(camera.value(key, ""), key, before);
+    if (url.empty()) {
+      throw Refusal("holds \"***\", but no such password is stored for this host; send the password itself", key);
+    }
+    if (const auto fault = url == before.value(key, "") ? std::nullopt : url_fault(url)) {
+      throw Refusal(*fault + (is_camera_url(url) ? "" : "; name a file in the configuration or on the command line"),
+                    key);
+    }
+    camera[key] = url;
+  }
+}
+
+void carry_password(nlohmann::json& camera, const nlohmann::json& before, bool replacement) {
+  if (before.value("password", "").empty()) return;
+  const auto known = hosts_of(before);
+  const auto hosts = hosts_of(camera);
+  if (std::ranges::includes(known, hosts)) {
+    camera["password"] = before["password"];
+  } else if (!replacement || std::ranges::find_first_of(hosts, known) != hosts.end()) {
+    throw Refusal("the stored password is not sent to a new host; send it again, or null to clear it", "password");
+  }
+}
+
+void admit_models(const nlohmann::json& detector, const nlohmann::json& before, const std::string& path) {
+  for (std::string key : {"/model", "/region/model", "/sweep/model"}) {
+    const nlohmann::json::json_pointer place(key);
+    const std::string model = detector.value(place, "");
+    if (model == before.value(place, "")) continue;
+    if (model.starts_with('.') || model.starts_with('~') || model.find_first_of("/\\:") != std::string::npos) {
+      std::ranges::replace(key, '/', '.');
+      throw Refusal("must be a model's name, not a path; put the file in the models folder and give its name",
+                    join_path(path, key.substr(1)));
+    }
+  }
+}
+
+}  // namespace watchword::config

@@ -1,0 +1,234 @@
+#include "config/configuration.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "config/client_input.hpp"
+#include "config/layers.hpp"
+#include "config/limits.hpp"
+#include "config/schema.hpp"
+#include "config/sources.hpp"
+
+namespace watchword::config {
+
+struct Configuration::State : Layers {
+  /// Runs `change` on a copy. `file` is named in a refusal.
+  static Result<Configuration> derive(const State& from, const std::function<void(Layers&)>& change,
+                                      const std::string& file = {});
+};
+
+namespace {
+
+using nlohmann::json;
+
+std::string explain(const Refusal& refusal, const std::string& file = {}) {
+  std::string place = refusal.line > 0 ? std::format("{}, line {}", file, refusal.line) : file;
+  if (!place.empty()) place += ": ";
+  return place + (refusal.path.empty() ? "" : hide_passwords(refusal.path) + ": ") + refusal.what();
+}
+
+std::unexpected<Error> no_such_camera(const std::string& id) {
+  if (const auto fault = id_fault(id)) return fail(Fault::not_found, "there is no such camera: an id {}", *fault);
+  return fail(Fault::not_found, "there is no camera \"{}\"", id);
+}
+
+void load_file(Layers& layers, const std::filesystem::path& file) {
+  Node root = read_yaml(file);
+  const json written = to_document(root);
+  Reading reading{.folder = std::filesystem::absolute(file).parent_path()};
+  layers.server = read_file_settings(root, reading);
+  for (const Refusal& warning : reading.warnings) layers.warnings.push_back(explain(warning, file.string()));
+  for (const Node& section : root.children) {
+    if (section.key == "detector" && written.contains("detector")) {
+      layers.declared_detector = Declared({}, to_document(section), written["detector"]);
+    }
+    if (section.key != "cameras") continue;
+    for (const Node& camera : section.children) {
+      layers.declared_cameras.emplace_back(camera.key, to_document(camera), written["cameras"][camera.key]);
+    }
+  }
+}
+
+void add_source(Layers& layers, const std::string& typed) {
+  const std::string source = resolve_source(std::string(trim(typed)), std::filesystem::current_path());
+  if (!is_utf8(source)) throw Refusal("is not UTF-8; rename the file");
+  if (is_missing_file(source)) {
+    throw Refusal(std::format("there is no file {}; a camera's address starts with rtsp:// or http://", source));
+  }
+  const json settings = {{"url", source}};
+  layers.declared_cameras.emplace_back(layers.free_id(source), settings, settings).from_command_line = true;
+}
+
+/// Also bounds the depth, which copying and merging would recurse to.
+void require_object(const json& sent) {
+  if (to_node(sent).kind != Node::Kind::map) throw Refusal("the settings must be a JSON object");
+}
+
+/// `sent` is what the client sent, and `wanted` the whole camera that it asks for.
+void change_camera(Layers& layers, const std::string& id, const json& sent, json wanted, bool replacement) {
+  for (const char* key : {"id", "state", "node", "error", "video"}) wanted.erase(key);
+  if (!sent.contains("password")) wanted.erase("password");
+  // A form sends its blank fields.
+  for (const char* key : {"analysis_url", "username", "password"}) {
+    if (wanted.contains(key) && wanted[key] == "") wanted.erase(key);
+  }
+  Node node = to_node(wanted);
+  Reading reading;
+  const Camera camera = read_camera(Field(node, reading));
+  wanted = to_document(node);
+  for (const Refusal& warning : reading.warnings) layers.warn(explain(warning));
+
+  const json before = layers.documents.contains(id) ? layers.documents[id] : json::object();
+  admit_urls(wanted, before);
+  admit_models(wanted.value("detector", json::object()), before.value("detector", json::object()), "detector");
+  if (!sent.contains("password")) carry_password(wanted, before, replacement);
+
+  const Declared* found = layers.find_declared(id);
+  const Declared declared = found != nullptr ? *found : Declared();
+  // describe_camera() shows these defaults, and sending them back must not pin them.
+  const Camera defaults;
+  if (!declared.settings.contains("enabled") && camera.enabled == defaults.enabled) wanted.erase("enabled");
+  if (!declared.settings.contains("labels") && camera.analysis.vision.labels == defaults.analysis.vision.labels) {
+    wanted.erase("labels");
+  }
+
+  auto& all = layers.changes.cameras;
+  auto changes = std::ranges::find(all, id, &CameraChanges::id);
+  if (changes == all.end()) changes = all.emplace(all.end());
+  *changes = {.id = id,
+              .keys = overrides_between(declared, wanted),
+              .login = declared.login_fingerprint(),
+              .hosts = hosts_of(wanted)};
+}
+
+}  // namespace
+
+Result<Configuration> Configuration::State::derive(const State& from, const std::function<void(Layers&)>& change,
+                                                   const std::string& file) {
+  auto next = std::make_shared<State>(from);
+  try {
+    change(*next);
+    next->settle();
+  } catch (const Refusal& refusal) {
+    return std::unexpected(Error{Fault::invalid, explain(refusal, file), hide_passwords(refusal.path)});
+  }
+  return Configuration(std::move(next));
+}
+
+Configuration::Configuration() : state_(std::make_shared<State>(Layers{.server = default_server()})) {}
+
+Configuration::Configuration(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Result<Configuration> Configuration::read(const std::filesystem::path& file) {
+  return State::derive({}, [&](Layers& layers) { load_file(layers, file); }, file.string());
+}
+
+Result<Configuration> Configuration::with_sources(const std::vector<std::string>& sources) const {
+  if (sources.size() > limits::cameras) return fail(Fault::invalid, "there may be at most {} cameras", limits::cameras);
+  return State::derive(*state_, [&](Layers& layers) {
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      try {
+        add_source(layers, sources[index]);
+      } catch (const Refusal& refusal) {
+        throw Refusal(std::format("source {}: {}", index + 1, refusal.what()));
+      }
+    }
+  });
+}
+
+Result<Configuration> Configuration::with_saved_changes(std::string_view saved) const {
+  return State::derive(*state_, [&](Layers& layers) {
+    layers.changes = Changes::parse(saved);
+    for (const CameraChanges& changes : layers.changes.cameras) {
+      const Declared* declared = layers.find_declared(changes.id);
+      if (declared != nullptr && !declared->from_command_line && changes.removed == declared->whole_fingerprint()) {
+        layers.warn(
+            std::format("cameras.{}: was removed over the API; edit it in the file to bring it back", changes.id));
+      }
+    }
+  });
+}
+
+Result<Configuration> Configuration::put_camera(const std::string& id, const json& camera) const {
+  return State::derive(*state_, [&](Layers& layers) {
+    if (const auto fault = id_fault(id)) throw Refusal(*fault, "id");
+    require_object(camera);
+    change_camera(layers, id, camera, camera, true);
+  });
+}
+
+Result<Configuration> Configuration::patch_camera(const std::string& id, const json& patch) const {
+  if (find_camera(id) == nullptr) return no_such_camera(id);
+  return State::derive(*state_, [&](Layers& layers) {
+    require_object(patch);
+    json wanted = layers.documents.at(id);
+    wanted.merge_patch(patch);
+    change_camera(layers, id, patch, std::move(wanted), false);
+  });
+}
+
+Result<Configuration> Configuration::remove_camera(const std::string& id) const {
+  if (find_camera(id) == nullptr) return no_such_camera(id);
+  return State::derive(*state_, [&](Layers& layers) {
+    std::erase_if(layers.changes.cameras, [&](const CameraChanges& changes) { return changes.id == id; });
+    // Naming a source on the command line again is a later wish than this one, so nothing is saved for it.
+    std::erase_if(layers.declared_cameras,
+                  [&](const Declared& declared) { return declared.id == id && declared.from_command_line; });
+    if (const Declared* declared = layers.find_declared(id)) {
+      layers.changes.cameras.push_back({.id = id, .removed = declared->whole_fingerprint()});
+    }
+  });
+}
+
+Result<Configuration> Configuration::patch_detector(const json& patch) const {
+  return State::derive(*state_, [&](Layers& layers) {
+    require_object(patch);
+    json wanted = layers.detector;
+    wanted.merge_patch(patch);
+    Node node = to_node(wanted);
+    Reading reading;
+    Analysis checked;
+    read_detector(Field(node, reading), checked);
+    wanted = to_document(node);
+    admit_models(wanted, layers.detector, {});
+    layers.changes.detector = overrides_between(layers.declared_detector, wanted);
+  });
+}
+
+const Server& Configuration::server() const { return state_->server; }
+
+const std::vector<Camera>& Configuration::cameras() const { return state_->cameras; }
+
+const Camera* Configuration::find_camera(std::string_view id) const {
+  const auto found = std::ranges::find(state_->cameras, id, &Camera::id);
+  return found == state_->cameras.end() ? nullptr : &*found;
+}
+
+const Analysis& Configuration::default_analysis() const { return state_->default_analysis; }
+
+Result<json> Configuration::describe_camera(const std::string& id) const {
+  const Camera* camera = find_camera(id);
+  if (camera == nullptr) return no_such_camera(id);
+  json described = state_->documents.at(id);
+  described.erase("password");
+  for (const char* key : url_keys) {
+    if (described.contains(key)) described[key] = hide_url_password(described.value(key, ""));
+  }
+  described["enabled"] = camera->enabled;
+  described["labels"] = camera->analysis.vision.labels;
+  return described;
+}
+
+json Configuration::describe_detector() const {
+  json described = state_->detector;
+  described.emplace("model", Analysis().region_model);
+  return described;
+}
+
+std::string Configuration::saved_changes() const { return state_->changes.text(); }
+
+const std::vector<std::string>& Configuration::warnings() const { return state_->warnings; }
+
+}  // namespace watchword::config

@@ -1,0 +1,254 @@
+#include "config/field.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <format>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "config/limits.hpp"
+
+namespace watchword::config {
+namespace {
+
+bool has_control_character(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; });
+}
+
+/// Takes a finite number off the front of `text`.
+std::optional<double> take_number(std::string_view& text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
+  if (error != std::errc() || !std::isfinite(value)) return std::nullopt;
+  text.remove_prefix(end - text.data());
+  return value;
+}
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::contains(words, word);
+}
+
+std::optional<double> seconds_in(std::string_view unit) {
+  if (is_among(unit, {"ms", "millisecond", "milliseconds"})) return 0.001;
+  if (is_among(unit, {"", "s", "sec", "secs", "second", "seconds"})) return 1;
+  if (is_among(unit, {"m", "min", "mins", "minute", "minutes"})) return 60;
+  if (is_among(unit, {"h", "hour", "hours"})) return 3600;
+  if (is_among(unit, {"d", "day", "days"})) return 86400;
+  return std::nullopt;
+}
+
+std::string spell_duration(Duration duration) { return std::format("{}s", to_seconds(duration)); }
+
+}  // namespace
+
+Field::Field(Node& node, Reading& reading, std::string path)
+    : node_(&node), reading_(&reading), path_(std::move(path)) {}
+
+void Field::refuse(const std::string& why) const { throw Refusal(why, path_, node_->line); }
+
+void Field::warn(const std::string& why) const { reading_->warnings.emplace_back(why, path_, node_->line); }
+
+Field Field::member(Node& child) const { return {child, *reading_, join_path(path_, child.key)}; }
+
+std::string Field::respell(std::string text) const { return node_->text = std::move(text); }
+
+void Field::set_literal(std::string text) const {
+  node_->kind = Node::Kind::literal;
+  node_->text = std::move(text);
+}
+
+std::string Field::with_environment(std::string_view text) const {
+  std::string expanded;
+  for (auto start = text.find("${"); start != std::string_view::npos; start = text.find("${")) {
+    const bool escaped = start > 0 && text[start - 1] == '$';
+    expanded += text.substr(0, start);
+    text.remove_prefix(start + 2);
+    if (escaped) {
+      expanded += '{';
+      continue;
+    }
+    const auto end = std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const std::string variable(text.begin(), end);
+    if (variable.empty() || end == text.end() || *end != '}') {
+      refuse("\"${\" must start a variable, such as ${NAME}; write \"$${\" for the characters themselves");
+    }
+    const char* value = std::getenv(variable.c_str());
+    if (value == nullptr) refuse(std::format("the environment variable {} is not set; set it", variable));
+    expanded += value;
+    text.remove_prefix(variable.size() + 1);
+    if (expanded.size() > limits::text_bytes) break;
+  }
+  return expanded += text;
+}
+
+std::string Field::exact_text() const {
+  if (node_->kind == Node::Kind::empty) refuse("has no value");
+  if (node_->kind != Node::Kind::text) refuse("must be one value, not a list or map; put it in quotes if it is text");
+  std::string value = reading_->folder ? with_environment(node_->text) : node_->text;
+  if (value.size() > limits::text_bytes) refuse(std::format("is longer than {} bytes", limits::text_bytes));
+  if (!is_utf8(value)) refuse("is not UTF-8");
+  // A block scalar, or a secret read from a file, ends in a line break that nobody means.
+  value.erase(value.find_last_not_of("\r\n") + 1);
+  if (has_control_character(value)) refuse("holds a line break, tab or other control character; remove it");
+  return respell(std::move(value));
+}
+
+std::string Field::text() const {
+  std::string value(trim(exact_text()));
+  if (value.empty()) refuse("is empty; give it a value or leave it out");
+  return respell(std::move(value));
+}
+
+bool Field::flag() const {
+  const std::string word = to_lower(text());
+  const bool value = is_among(word, {"true", "yes", "on", "1"});
+  if (!value && !is_among(word, {"false", "no", "off", "0"})) refuse("must be true or false");
+  set_literal(value ? "true" : "false");
+  return value;
+}
+
+double Field::number() const {
+  const std::string spelled = text();
+  std::string_view rest = spelled;
+  const auto value = take_number(rest);
+  if (!value || !rest.empty()) refuse("must be a number, such as 3 or 0.5");
+  set_literal(std::format("{}", *value));
+  return *value;
+}
+
+double Field::number(double least, double most) const {
+  const double value = number();
+  if (value < least || value > most) refuse(std::format("must be from {} to {}, not {}", least, most, value));
+  return value;
+}
+
+int Field::integer(int least, int most) const {
+  const double value = number(least, most);
+  if (value != std::floor(value)) refuse(std::format("must be a whole number, not {}", value));
+  return static_cast<int>(value);
+}
+
+Duration Field::duration(Duration least, Duration most) const {
+  const std::string spelled = to_lower(text());
+  std::string_view rest = spelled;
+  const auto count = take_number(rest);
+  const auto unit = seconds_in(trim(rest));
+  if (!count || !unit) refuse("must be a duration, such as 500ms, 1.5s or 2m");
+  const double seconds = *count * *unit;
+  if (seconds < to_seconds(least) || seconds > to_seconds(most)) {
+    refuse(std::format("must be from {} to {}, not {}s", spell_duration(least), spell_duration(most), seconds));
+  }
+  respell(spell_duration(from_seconds(seconds)));
+  return from_seconds(seconds);
+}
+
+std::vector<std::string> Field::words() const {
+  Reading expanded;
+  Field source = *this;
+  if (node_->kind == Node::Kind::text) {
+    const std::string joined = text();
+    node_->kind = Node::Kind::list;
+    for (const auto part : joined | std::views::split(',')) {
+      if (const auto word = trim(std::string_view(part)); !word.empty()) {
+        node_->children.push_back({.kind = Node::Kind::text, .text = std::string(word), .line = node_->line});
+      }
+    }
+    source.reading_ = &expanded;  // The environment is read once only.
+  }
+  std::vector<std::string> found;
+  for (const Field& item : source.list(limits::words, "[a, b]")) found.push_back(item.text());
+  return found;
+}
+
+std::vector<Field> Field::list(std::size_t most, std::string_view example) const {
+  if (node_->kind != Node::Kind::list) refuse(std::format("must be a list, such as {}", example));
+  if (node_->children.size() > most) refuse(std::format("may hold at most {} items, as in {}", most, example));
+  std::vector<Field> items;
+  items.reserve(node_->children.size());
+  for (Node& child : node_->children) items.emplace_back(child, *reading_, path_);
+  return items;
+}
+
+std::vector<Field> Field::named(std::size_t most) const {
+  if (node_->kind == Node::Kind::list && node_->children.empty()) node_->kind = Node::Kind::map;
+  if (node_->kind != Node::Kind::map)
+    refuse("must be a map from names to settings, as in \"front: {...}\", with no dashes");
+  if (node_->children.size() > most) refuse(std::format("may hold at most {} entries", most));
+  std::vector<Field> members;
+  for (Node& child : node_->children) {
+    if (const auto fault = name_fault(child.key)) throw Refusal("a name " + *fault, path_, child.line);
+    members.push_back(member(child));
+  }
+  return members;
+}
+
+void Field::refuse_key(Node& child, const std::vector<Key>& keys) const {
+  // "password:secret", typed without its space, is one key.
+  const std::string shown = child.key.size() > limits::name_bytes || has_control_character(child.key)
+                                ? "..."
+                                : child.key.substr(0, child.key.find_first_of(":= "));
+  std::vector<std::string> names;
+  std::string all;
+  for (const Key& key : keys) {
+    names.push_back(key.name);
+    all += (all.empty() ? "" : ", ") + key.name;
+  }
+  std::string advice = "check its indentation; the keys here are " + all;
+  if (child.key.contains("\u00A0")) {
+    advice = "it holds no-break spaces, as text copied from a web page does; type plain ones";
+  } else if (std::ranges::contains(names, shown)) {
+    advice = "put a colon and a space after it";
+  } else if (const auto nearest = nearest_word(shown, names)) {
+    advice = std::format("did you mean \"{}\"?", *nearest);
+  }
+  throw Refusal("unknown key; " + advice, join_path(path_, shown), child.line);
+}
+
+void Field::read_keys(const std::vector<Key>& keys) const {
+  if (node_->kind != Node::Kind::map && node_->kind != Node::Kind::empty) {
+    refuse(std::format("must be a map of keys, such as \"{}: ...\", with a space after each colon", keys.front().name));
+  }
+  std::optional<Field> secret_before;
+  for (Node& child : node_->children) {
+    const auto key = std::ranges::find(keys, child.key, &Key::name);
+    const bool empty = child.kind == Node::Kind::empty;
+    if (key == keys.end()) {
+      if (empty && secret_before && child.line > 0 && child.line == secret_before->node_->line) {
+        secret_before->refuse("is followed by a key with no value; if it holds a comma, put it in quotes");
+      }
+      refuse_key(child, keys);
+    }
+    const Field field = member(child);
+    if (!empty) key->read(field);
+    if (empty && key->secret && reading_->folder) {
+      field.warn("has no value; if it starts with # or &, or is null or ~, put it in quotes");
+    }
+    secret_before = key->secret ? std::optional(field) : std::nullopt;
+  }
+  for (const Key& key : keys) {
+    const auto child = std::ranges::find(node_->children, key.name, &Node::key);
+    if (key.required && (child == node_->children.end() || child->kind == Node::Kind::empty)) {
+      throw Refusal("is missing; add it", join_path(path_, key.name), node_->line);
+    }
+  }
+}
+
+std::optional<std::string> name_fault(std::string_view name) {
+  if (name.empty()) return "cannot be empty";
+  if (name.size() > limits::name_bytes) return std::format("cannot be longer than {} bytes", limits::name_bytes);
+  if (!is_utf8(name)) return "must be UTF-8";
+  if (has_control_character(name)) return "cannot hold control characters";
+  if (trim(name) != name || name.starts_with("\u00A0")) return "cannot start or end with a space, or a no-break space";
+  return std::nullopt;
+}
+
+std::optional<std::string> id_fault(std::string_view id) {
+  if (id.contains('/') || id == "." || id == "..") return R"(cannot hold "/", or be "." or "..")";
+  return name_fault(id);
+}
+
+}  // namespace watchword::config

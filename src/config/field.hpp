@@ -1,0 +1,76 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "config/node.hpp"
+
+namespace watchword::config {
+
+/// What one pass over some settings shares.
+struct Reading {
+  /// Set for the file only. Without it, `${NAME}` and paths are left as they are.
+  std::optional<std::filesystem::path> folder;
+  std::vector<Refusal> warnings;
+};
+
+/// Reads one node as a typed value, or throws a Refusal that names its place. Messages never quote text, which
+/// may be a password. Reading respells the node in one standard way, so equal settings give equal documents.
+class Field {
+ public:
+  struct Key {
+    std::string name;
+    std::function<void(const Field&)> read;
+    bool required = false;
+    bool secret = false;  ///< Part of a password may be mistaken for the next key, or for a comment.
+  };
+
+  Field(Node& node, Reading& reading, std::string path = {});
+
+  const std::string& name() const { return node_->key; }
+  const Reading& reading() const { return *reading_; }
+
+  [[noreturn]] void refuse(const std::string& why) const;
+  void warn(const std::string& why) const;
+
+  std::string exact_text() const;
+  /// Trimmed, and not empty.
+  std::string text() const;
+  /// Replaces the value's text.
+  std::string respell(std::string text) const;
+  bool flag() const;
+  double number() const;
+  double number(double least, double most) const;
+  int integer(int least, int most) const;
+  Duration duration(Duration least, Duration most) const;
+  /// A list of texts, or one text with commas.
+  std::vector<std::string> words() const;
+
+  std::vector<Field> list(std::size_t most, std::string_view example) const;
+  /// The members of a map whose keys the user chooses.
+  std::vector<Field> named(std::size_t most) const;
+  /// Reads a map with fixed keys. A key with no value counts as absent.
+  void read_keys(const std::vector<Key>& keys) const;
+
+ private:
+  Field member(Node& child) const;
+  void set_literal(std::string text) const;
+  std::string with_environment(std::string_view text) const;
+  [[noreturn]] void refuse_key(Node& child, const std::vector<Key>& keys) const;
+
+  Node* node_;
+  Reading* reading_;
+  std::string path_;
+};
+
+/// Why `name` cannot be the name of a zone or line, if it cannot.
+std::optional<std::string> name_fault(std::string_view name);
+
+/// The same for a camera's id, which is also part of a route.
+std::optional<std::string> id_fault(std::string_view id);
+
+}  // namespace watchword::config

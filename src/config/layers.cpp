@@ -1,0 +1,120 @@
+#include "config/layers.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "config/limits.hpp"
+#include "config/schema.hpp"
+#include "config/sources.hpp"
+
+namespace watchword::config {
+namespace {
+
+Analysis analysis_from(const nlohmann::json& detector) {
+  Node node = to_node(detector);
+  Reading reading;
+  Analysis analysis;
+  read_detector(Field(node, reading), analysis);
+  return analysis;
+}
+
+Camera camera_from(const nlohmann::json& settings, const nlohmann::json& detector) {
+  nlohmann::json merged = {{"detector", detector}};
+  merged.merge_patch(settings);
+  Node node = to_node(merged);
+  Reading reading;
+  return read_camera(Field(node, reading));
+}
+
+bool holds_its_id(const CameraChanges& changes) { return changes.stands_alone() || !changes.removed.empty(); }
+
+void warn_outdated(Layers& layers, const std::string& owner, const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    layers.warn(std::format("{}.{}: the file or command line has changed since this was set over the API, and now wins",
+                            owner, key));
+  }
+}
+
+/// Calls `use` with the overridden settings, giving up each override that the validator refuses.
+void use_what_fits(Layers& layers, const std::string& owner, const Declared& declared, Overrides& overrides,
+                   const std::function<void(const nlohmann::json&)>& use) {
+  while (true) {
+    try {
+      return use(with_overrides(declared, overrides));
+    } catch (const Refusal& refusal) {
+      if (overrides.erase(refusal.path.substr(0, refusal.path.find('.'))) == 0) throw;
+      layers.warn(std::format("{}.{}: a change made over the API no longer fits and is dropped: {}", owner,
+                              refusal.path, refusal.what()));
+    }
+  }
+}
+
+void settle_camera(Layers& layers, const Declared& declared, CameraChanges& changes) {
+  const std::string owner = "cameras." + declared.id;
+  if (!changes.removed.empty()) {
+    if (changes.removed == declared.whole_fingerprint()) return;
+    layers.warn(owner + ": the file has changed since this was removed over the API, and now wins");
+    changes.removed.clear();
+  }
+  warn_outdated(layers, owner, drop_outdated(changes, declared));
+  use_what_fits(layers, owner, declared, changes.keys, [&](const nlohmann::json& settings) {
+    layers.cameras.push_back(camera_from(settings, layers.detector));
+    layers.cameras.back().id = declared.id;
+    layers.documents[declared.id] = settings;
+  });
+}
+
+}  // namespace
+
+void Layers::settle() {
+  warn_outdated(*this, "detector", drop_outdated(changes.detector, declared_detector));
+  use_what_fits(*this, "detector", declared_detector, changes.detector, [&](const nlohmann::json& settings) {
+    default_analysis = analysis_from(settings);
+    detector = settings;
+  });
+
+  cameras.clear();
+  documents.clear();
+  for (Declared& declared : declared_cameras) {
+    auto changed = std::ranges::find(changes.cameras, declared.id, &CameraChanges::id);
+    // A name taken from a URL may happen to be that of a camera which the API added or removed.
+    if (declared.from_command_line && changed != changes.cameras.end() && holds_its_id(*changed)) {
+      declared.id = free_id(declared.settings.value("url", ""));
+      changed = std::ranges::find(changes.cameras, declared.id, &CameraChanges::id);
+    }
+    CameraChanges none;
+    settle_camera(*this, declared, changed == changes.cameras.end() ? none : *changed);
+  }
+  // The rest wait for their camera to come back to the file or the command line.
+  for (CameraChanges& changed : changes.cameras) {
+    if (!changed.stands_alone() || find_declared(changed.id) != nullptr) continue;
+    Declared nothing;
+    nothing.id = changed.id;
+    try {
+      settle_camera(*this, nothing, changed);
+    } catch (const Refusal&) {
+      warn(std::format("cameras.{}: has no usable url, so it is left out; add it again", changed.id));
+    }
+  }
+  std::erase_if(changes.cameras,
+                [](const CameraChanges& changed) { return changed.keys.empty() && changed.removed.empty(); });
+  if (cameras.size() > limits::cameras) throw Refusal(std::format("there may be at most {} cameras", limits::cameras));
+}
+
+const Declared* Layers::find_declared(const std::string& id) const {
+  const auto found = std::ranges::find(declared_cameras, id, &Declared::id);
+  return found == declared_cameras.end() ? nullptr : &*found;
+}
+
+std::string Layers::free_id(const std::string& source) const {
+  return name_source(source, [&](const std::string& id) {
+    const auto changed = std::ranges::find(changes.cameras, id, &CameraChanges::id);
+    return find_declared(id) != nullptr || (changed != changes.cameras.end() && holds_its_id(*changed));
+  });
+}
+
+void Layers::warn(std::string warning) {
+  if (!std::ranges::contains(warnings, warning)) warnings.push_back(std::move(warning));
+}
+
+}  // namespace watchword::config

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/changes.hpp"
+#include "config/config.hpp"
+#include "config/node.hpp"
+
+namespace watchword::config {
+
+/// The layers of a configuration, and what they come to.
+struct Layers {
+  /// Works out the settings in force. Changes that no longer hold are dropped, with a warning. Throws a Refusal.
+  void settle();
+
+  const Declared* find_declared(const std::string& id) const;
+
+  /// An id for a source that no camera has.
+  std::string free_id(const std::string& source) const;
+
+  /// Adds a warning, unless it is there.
+  void warn(std::string warning);
+
+  Server server;
+  Declared declared_detector;
+  std::vector<Declared> declared_cameras;
+  Changes changes;
+  std::vector<std::string> warnings;
+
+  // settle() sets these.
+  nlohmann::json detector = nlohmann::json::object();
+  Analysis default_analysis;
+  std::vector<Camera> cameras;
+  std::map<std::string, nlohmann::json> documents;  ///< Each camera's own settings, by id.
+};
+
+}  // namespace watchword::config

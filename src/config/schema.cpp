@@ -1,0 +1,198 @@
+#include "config/schema.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include "base/text.hpp"
+#include "config/configuration.hpp"
+#include "config/limits.hpp"
+#include "config/shapes.hpp"
+#include "config/sources.hpp"
+
+namespace watchword::config {
+namespace {
+
+using namespace std::chrono_literals;
+
+void warn_unbuilt(const Field& field) { field.warn("has no effect yet"); }
+
+float read_fraction(const Field& field) { return static_cast<float>(field.number(0, 1)); }
+
+/// A name is left for the model store to find; a path starts at the file's folder.
+std::string read_model(const Field& field) {
+  std::string model = field.text();
+  if (!field.reading().folder) return model;
+  const auto path = resolve_path(model, *field.reading().folder);
+  const bool nested = model.contains('/');
+  const bool onnx = model.ends_with(".onnx");
+  std::error_code ignored;
+  const bool is_path = model.starts_with('.') || model.starts_with("~/") || (nested && onnx) ||
+                       ((nested || onnx) && std::filesystem::exists(path, ignored));
+  return is_path ? field.respell(path.string()) : model;
+}
+
+std::string read_source(const Field& field) {
+  std::string source = field.text();
+  if (!field.reading().folder) return source;
+  try {
+    source = resolve_source(source, *field.reading().folder);
+  } catch (const Refusal& refusal) {
+    field.refuse(refusal.what());
+  }
+  if (!is_utf8(source)) field.refuse("lies in a folder whose name is not UTF-8; rename it");
+  if (is_missing_file(source)) {
+    field.warn(std::format("there is no file {}; a camera's address starts with rtsp:// or http://", source));
+  }
+  return field.respell(source);
+}
+
+std::vector<Field::Key> loop_keys(vision::LoopSettings& loop, std::string& model) {
+  const auto read_size = [&loop](const Field& value) {
+    loop.size = value.integer(0, 4096);
+    if (loop.size > 0 && loop.size < 32) value.refuse("must be at least 32 pixels, or 0 to let the model choose");
+  };
+  return {
+      {"enabled", [&loop](const Field& value) { loop.enabled = value.flag(); }},
+      {"model", [&model](const Field& value) { model = read_model(value); }},
+      {"size", read_size},
+      {"interval", [&loop](const Field& value) { loop.interval = value.duration(0s, 24h); }},
+      {"min_score", [&loop](const Field& value) { loop.min_score = read_fraction(value); }},
+      {"label_score", [&loop](const Field& value) { loop.label_score = read_fraction(value); }},
+  };
+}
+
+void read_motion(const Field& field, vision::MotionSettings& motion) {
+  field.read_keys({
+      {"threshold", [&](const Field& value) { motion.threshold = value.integer(1, 255); }},
+      {"min_area", [&](const Field& value) { motion.min_area = read_fraction(value); }},
+      {"masks", [&](const Field& value) { motion.masks = read_masks(value); }},
+  });
+}
+
+void read_tracker(const Field& field, vision::TrackerSettings& tracker) {
+  field.read_keys({{"max_gap", [&](const Field& value) { tracker.max_gap = value.duration(0s, 1h); }}});
+}
+
+void check_record(const Field& field) {
+  const std::string mode = field.text();
+  if (mode != "continuous" && mode != "events" && mode != "manual")
+    field.refuse("must be continuous, events or manual");
+}
+
+/// A key of a feature to come. Its value is checked now, so that what is saved today stays valid.
+template <class Check>
+Field::Key unbuilt_key(std::string name, Check check) {
+  return {std::move(name), [check](const Field& value) {
+            std::invoke(check, value);
+            warn_unbuilt(value);
+          }};
+}
+
+Address read_listen(const Field& field) {
+  const auto address = parse_address(field.text());
+  if (!address) field.refuse(address.error().message);
+  return *address;
+}
+
+std::string read_token(const Field& field) {
+  std::string token = field.text();
+  if (!std::ranges::all_of(token, [](unsigned char letter) { return std::isgraph(letter) != 0; })) {
+    field.refuse("goes in an HTTP header, so it may hold only ASCII letters, digits and punctuation");
+  }
+  return token;
+}
+
+std::vector<std::string> read_hosts(const Field& field) {
+  std::vector<std::string> hosts = field.words();
+  for (std::string& host : hosts) {
+    if (host.find_first_of("/ @*") != std::string::npos) field.refuse("takes bare names, such as nvr.example.org");
+    host = to_lower(host);
+  }
+  return hosts;
+}
+
+void refuse_database(const Field& field) {
+  field.refuse(
+      "PostgreSQL and other databases are not supported yet; remove this key to use SQLite in the data folder");
+}
+
+void check_cameras(const Field& field) {
+  for (const Field& camera : field.named(limits::cameras)) {
+    if (const auto fault = id_fault(camera.name())) camera.refuse("a camera's id " + *fault);
+    read_camera(camera);
+  }
+}
+
+}  // namespace
+
+Server default_server() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return {.node = name.data()};
+}
+
+Server read_file_settings(Node& root, Reading& reading) {
+  std::erase_if(root.children, [](const Node& child) { return child.key.starts_with("x-"); });
+  Server server = default_server();
+  Analysis checked;
+  Field(root, reading)
+      .read_keys({
+          {"cameras", check_cameras},
+          {"detector", [&](const Field& value) { read_detector(value, checked); }},
+          {"listen", [&](const Field& value) { server.listen = read_listen(value); }},
+          {"data", [&](const Field& value) { server.data = resolve_path(value.text(), *reading.folder); }},
+          {"node", [&](const Field& value) { server.node = value.text(); }},
+          {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
+          {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
+          {"database", refuse_database},
+          {"speech", warn_unbuilt},
+          {"storage", warn_unbuilt},
+      });
+  return server;
+}
+
+void read_detector(const Field& field, Analysis& analysis) {
+  std::string model;
+  std::string region_model;
+  std::string sweep_model;
+  const auto region = loop_keys(analysis.vision.region, region_model);
+  auto sweep = loop_keys(analysis.vision.sweep, sweep_model);
+  sweep.push_back({"tiles", [&](const Field& value) { analysis.vision.sweep.tiles = value.integer(1, 8); }});
+  sweep.push_back({"delay", [&](const Field& value) { analysis.sweep_delay = value.duration(0s, 1min); }});
+  field.read_keys({
+      {"model", [&](const Field& value) { model = read_model(value); }},
+      {"region", [&](const Field& value) { value.read_keys(region); }},
+      {"sweep", [&](const Field& value) { value.read_keys(sweep); }},
+  });
+  if (!model.empty()) analysis.region_model = analysis.sweep_model = model;
+  if (!region_model.empty()) analysis.region_model = region_model;
+  if (!sweep_model.empty()) analysis.sweep_model = sweep_model;
+}
+
+Camera read_camera(const Field& field) {
+  Camera camera;
+  Source& source = camera.source;
+  vision::Settings& settings = camera.analysis.vision;
+  field.read_keys({
+      {.name = "url", .read = [&](const Field& value) { source.url = read_source(value); }, .required = true},
+      {"analysis_url", [&](const Field& value) { source.analysis_url = read_source(value); }},
+      {"username", [&](const Field& value) { source.username = value.exact_text(); }},
+      {.name = "password", .read = [&](const Field& value) { source.password = value.exact_text(); }, .secret = true},
+      {"enabled", [&](const Field& value) { camera.enabled = value.flag(); }},
+      {"labels", [&](const Field& value) { settings.labels = value.words(); }},
+      {"zones", [&](const Field& value) { settings.zones = read_zones(value); }},
+      {"lines", [&](const Field& value) { settings.lines = read_lines(value); }},
+      {"motion", [&](const Field& value) { read_motion(value, settings.motion); }},
+      {"tracker", [&](const Field& value) { read_tracker(value, settings.tracker); }},
+      {"detector", [&](const Field& value) { read_detector(value, camera.analysis); }},
+      unbuilt_key("record", check_record),
+      unbuilt_key("transcribe", &Field::flag),
+      unbuilt_key("watchwords", &Field::words),
+  });
+  return camera;
+}
+
+}  // namespace watchword::config

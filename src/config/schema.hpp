@@ -1,0 +1,20 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/field.hpp"
+
+/// The keys, and what each may hold. These throw a Refusal.
+namespace watchword::config {
+
+/// The defaults, with this host's name.
+Server default_server();
+
+/// Checks the whole file, and gives its server settings.
+Server read_file_settings(Node& root, Reading& reading);
+
+void read_detector(const Field& field, Analysis& analysis);
+
+/// All but the id.
+Camera read_camera(const Field& field);
+
+}  // namespace watchword::config

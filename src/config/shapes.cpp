@@ -1,0 +1,105 @@
+#include "config/shapes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "config/limits.hpp"
+
+namespace watchword::config {
+namespace {
+
+using vision::Point;
+
+float read_coordinate(const Field& field) {
+  const double value = field.number();
+  if (value >= 2) {
+    field.refuse(std::format(
+        "{} looks like pixels, but coordinates are fractions from 0 to 1; divide by the picture's width or height",
+        value));
+  }
+  if (value < 0 || value > 1)
+    field.refuse(std::format("{} is outside the picture; coordinates run from 0 to 1", value));
+  return static_cast<float>(value);
+}
+
+Point read_point(const Field& field) {
+  const auto pair = field.list(2, "[0.25, 0.5] for a point");
+  if (pair.size() != 2) field.refuse("a point needs two numbers, such as [0.25, 0.5]");
+  return {read_coordinate(pair[0]), read_coordinate(pair[1])};
+}
+
+/// Twice the signed area of the triangle.
+float turn(Point a, Point b, Point c) { return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x); }
+
+float distance_between(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
+
+bool is_flat(const vision::Polygon& polygon) {
+  const Point first = polygon.front();
+  const Point farthest = std::ranges::max(polygon, {}, [&](Point point) { return distance_between(first, point); });
+  return std::ranges::all_of(polygon, [&](Point point) { return std::abs(turn(first, farthest, point)) < 1e-6F; });
+}
+
+bool crosses_itself(const vision::Polygon& polygon) {
+  for (std::size_t first = 0; first < polygon.size(); ++first) {
+    for (std::size_t second = first + 2; second < polygon.size(); ++second) {
+      const Point a = polygon[first];
+      const Point b = polygon[first + 1];
+      const Point c = polygon[second];
+      const Point d = polygon[(second + 1) % polygon.size()];
+      if (turn(a, b, c) * turn(a, b, d) < -1e-9F && turn(c, d, a) * turn(c, d, b) < -1e-9F) return true;
+    }
+  }
+  return false;
+}
+
+vision::Polygon read_polygon(const Field& field) {
+  vision::Polygon polygon;
+  for (const Field& point : field.list(limits::points, "[[0, 0], [1, 0], [1, 1]]"))
+    polygon.push_back(read_point(point));
+  if (polygon.size() < 3) field.refuse(std::format("a polygon needs at least 3 points, not {}", polygon.size()));
+  if (is_flat(polygon)) field.refuse("the points lie on one line, so the polygon has no area; move one");
+  if (field.reading().folder && crosses_itself(polygon)) {
+    field.warn("the outline crosses itself; list the points in order round the edge");
+  }
+  return polygon;
+}
+
+}  // namespace
+
+std::vector<vision::Polygon> read_masks(const Field& field) {
+  std::vector<vision::Polygon> masks;
+  for (const Field& mask : field.list(limits::shapes, "[[[0, 0], [1, 0], [1, 1]]]"))
+    masks.push_back(read_polygon(mask));
+  return masks;
+}
+
+std::vector<vision::Zone> read_zones(const Field& field) {
+  using namespace std::chrono_literals;
+  std::vector<vision::Zone> zones;
+  for (const Field& entry : field.named(limits::shapes)) {
+    vision::Zone& zone = zones.emplace_back(entry.name());
+    entry.read_keys({
+        {.name = "polygon", .read = [&](const Field& value) { zone.polygon = read_polygon(value); }, .required = true},
+        {"dwell", [&](const Field& value) { zone.dwell = value.duration(0s, 30 * 24h); }},
+    });
+  }
+  std::ranges::sort(zones, {}, &vision::Zone::name);
+  return zones;
+}
+
+std::vector<vision::Line> read_lines(const Field& field) {
+  std::vector<vision::Line> lines;
+  for (const Field& entry : field.named(limits::shapes)) {
+    vision::Line& line = lines.emplace_back(entry.name());
+    entry.read_keys({
+        {.name = "from", .read = [&](const Field& value) { line.from = read_point(value); }, .required = true},
+        {.name = "to", .read = [&](const Field& value) { line.to = read_point(value); }, .required = true},
+    });
+    if (distance_between(line.from, line.to) < 1e-4F) entry.refuse("from and to are the same point; move one");
+  }
+  std::ranges::sort(lines, {}, &vision::Line::name);
+  return lines;
+}
+
+}  // namespace watchword::config
