@@ -4,7 +4,7 @@ import type { Camera } from "../api/types.ts";
 import { href } from "../route.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
-import { Icon } from "../ui/icon.tsx";
+import { Icon, type IconName } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
 import { SourceDialog } from "./source-dialog.tsx";
 
@@ -30,6 +30,15 @@ function RemoveDialog({ camera, onClose }: { camera: Camera; onClose: () => void
   );
 }
 
+function Action({ icon, text, busy, onClick }: { icon: IconName; text: string; busy?: boolean; onClick: () => void }) {
+  return (
+    <button type="button" class="button" title={text} aria-disabled={busy} onClick={onClick}>
+      <Icon name={icon} />
+      <span class="wide-only">{text}</span>
+    </button>
+  );
+}
+
 export function CameraActions({ camera }: { camera: Camera }) {
   const [dialog, setDialog] = useState<"source" | "remove" | null>(null);
   const { busy, error, run } = useAction();
@@ -38,18 +47,14 @@ export function CameraActions({ camera }: { camera: Camera }) {
   return (
     <div class="actions">
       <ErrorText error={error} />
-      <button type="button" class="button" aria-disabled={busy} onClick={toggle}>
-        <Icon name={camera.enabled ? "pause" : "play"} />
-        <span class="wide-only">{camera.enabled ? "Stop" : "Start"}</span>
-      </button>
-      <button type="button" class="button" onClick={() => setDialog("source")}>
-        <Icon name="edit" />
-        <span class="wide-only">Change source</span>
-      </button>
-      <button type="button" class="button" onClick={() => setDialog("remove")}>
-        <Icon name="remove" />
-        <span class="wide-only">Remove</span>
-      </button>
+      <Action
+        icon={camera.enabled ? "pause" : "play"}
+        text={camera.enabled ? "Stop" : "Start"}
+        busy={busy}
+        onClick={toggle}
+      />
+      <Action icon="edit" text="Change source" onClick={() => setDialog("source")} />
+      <Action icon="remove" text="Remove" onClick={() => setDialog("remove")} />
       {dialog === "source" && <SourceDialog camera={camera} onClose={close} />}
       {dialog === "remove" && <RemoveDialog camera={camera} onClose={close} />}
     </div>

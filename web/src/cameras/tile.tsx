@@ -36,7 +36,7 @@ function NoPicture({ state, cause, opened }: { state: State; cause: string | nul
       return (
         <Notice icon="warning" title="Camera offline">
           {cause && <p class="cause">{cause}</p>}
-          <p>Watchword keeps trying. Check the camera, or change its source.</p>
+          <p>Retrying. Check the camera or its source.</p>
         </Notice>
       );
     case "stopped":

@@ -30,20 +30,20 @@ function heading({ line: name, direction }: CameraEvent, camera?: Camera): strin
 
 export function describe(event: CameraEvent, camera?: Camera): string {
   const who = !event.label || event.label === "unknown" ? "Something" : capitalise(event.label);
-  const zone = event.zone ?? "a zone";
+  const place = `“${event.zone ?? event.line ?? ""}”`;
   switch (event.type) {
     case "object.start":
       return `${who} appeared`;
     case "object.end":
       return `${who} is gone`;
     case "zone.enter":
-      return `${who} entered ${zone}`;
+      return `${who} entered ${place}`;
     case "zone.exit":
-      return `${who} left ${zone}`;
+      return `${who} left ${place}`;
     case "zone.dwell":
-      return `${who} stayed in ${zone}`;
+      return `${who} stayed in ${place}`;
     case "line.cross":
-      return `${who} crossed ${event.line ?? "a line"}${heading(event, camera)}`;
+      return `${who} crossed ${place}${heading(event, camera)}`;
     case "speech":
     case "watchword":
       return `Heard “${event.text ?? ""}”`;

@@ -1,5 +1,5 @@
 import type { Camera, Line, Point } from "../api/types.ts";
-import { crossingVector, letterbox, type Size } from "./geometry.ts";
+import { crossingVector, letterbox, overlap, type Rect, type Size } from "./geometry.ts";
 import type { Layers } from "./layers.ts";
 import type { Glow, Scene } from "./timeline.ts";
 
@@ -25,6 +25,7 @@ class Painter {
   readonly #context: Context;
   readonly #size: Size;
   readonly #compact: boolean;
+  readonly #labels: { label: string; area: Rect }[] = [];
 
   constructor(context: Context, size: Size) {
     this.#context = context;
@@ -43,7 +44,7 @@ class Painter {
     this.#fill(zoneColour, 0.1 + 0.35 * strength);
     this.#stroke(zoneColour, 1.25 + 2 * strength, 0.9);
     const [x, y] = corners.reduce((top, corner) => (corner[1] < top[1] ? corner : top));
-    this.#tag(name, x, y, ink, zoneColour);
+    this.#tag(name, this.#tagArea(name, x, y), ink, zoneColour);
   }
 
   line(name: string, line: Line, glow: Glow | undefined): void {
@@ -63,7 +64,7 @@ class Painter {
     ];
     this.#trace([at(0, 0), at(3.5, 0), at(2.5, 1), at(3.5, 0), at(2.5, -1)]);
     this.#stroke(lineColour, 1.75 + strength, 0.95);
-    this.#tag(name, from[0], from[1], ink, lineColour);
+    this.#tag(name, this.#tagArea(name, ...from), ink, lineColour);
   }
 
   trail({ trail, label }: Scene["tracks"][number]): void {
@@ -71,7 +72,7 @@ class Painter {
     // Ever shorter tails, one upon another, make the old end fade.
     for (const share of [0, 0.25, 0.5, 0.75]) {
       this.#trace(points.slice(Math.floor(points.length * share)));
-      this.#stroke(colourOf(label), this.#compact ? 1.5 : 2.5, 0.3);
+      this.#stroke(colourOf(label), this.#compact ? 1.5 : 2.5, 0.4);
     }
   }
 
@@ -92,7 +93,11 @@ class Painter {
   label({ box, label, score }: Scene["tracks"][number]): void {
     const text = this.#compact || label === "unknown" ? label : `${label} ${Math.round(score * 100)}%`;
     const [x, y] = this.#place([box[0], box[1]]);
-    this.#tag(text, x - 1, y - 2, colourOf(label), ink);
+    const area = this.#tagArea(text, x - 1, y - 2);
+    // In a crowd, one tag speaks for its neighbours of the same kind.
+    if (this.#labels.some((drawn) => drawn.label === label && overlap(drawn.area, area))) return;
+    this.#labels.push({ label, area });
+    this.#tag(text, area, colourOf(label), ink);
   }
 
   #place([x, y]: Point): Point {
@@ -118,15 +123,19 @@ class Painter {
   }
 
   /** Stands on (x, y), moved as needed to stay in the picture. */
-  #tag(text: string, x: number, y: number, background: string, colour: string): void {
-    const context = this.#context;
+  #tagArea(text: string, x: number, y: number): Rect {
     const height = this.#compact ? 13 : 17;
-    const width = context.measureText(text).width + 8;
+    const width = this.#context.measureText(text).width + 8;
     const left = Math.max(0, Math.min(x, this.#size.width - width));
     const top = Math.max(0, Math.min(y, this.#size.height) - height);
+    return { left, top, width, height };
+  }
+
+  #tag(text: string, { left, top, width, height }: Rect, background: string, colour: string): void {
+    const context = this.#context;
     context.beginPath();
     context.roundRect(left, top, width, height, 3);
-    this.#fill(background, 0.85);
+    this.#fill(background, 0.9);
     context.fillStyle = colour;
     context.globalAlpha = 1;
     context.fillText(text, left + 4, top + height / 2 + 0.5);

@@ -18,6 +18,10 @@ export function letterbox(picture: Size, space: Size): Rect {
   return { left: (space.width - width) / 2, top: (space.height - height) / 2, width, height };
 }
 
+export function overlap(a: Rect, b: Rect): boolean {
+  return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+}
+
 /** The unit vector of a crossing. A line's left and right are the viewer's when it runs from top to bottom. */
 export function crossingVector({ from, to }: Line, direction: Direction, picture: Size): Point {
   const dx = (to[0] - from[0]) * picture.width;

@@ -6,7 +6,8 @@ import { frameMeter } from "./frame-meter.ts";
 /** "unplayable" will not change on another try; "undecodable" may. */
 export type Ending = "unplayable" | "undecodable" | "interrupted";
 
-const firstFrameMs = 30_000;
+const firstSegmentMs = 30_000;
+const graceMs = 4000;
 
 export function canPlayHls(video: Camera["video"]): boolean {
   if (!video?.hls || !Hls.isSupported() || !("requestVideoFrameCallback" in HTMLVideoElement.prototype)) return false;
@@ -44,13 +45,18 @@ export function playHls(
   });
 
   const interrupt = () => end("interrupted");
-  let watchdog = setTimeout(interrupt, firstFrameMs);
+  let watchdog = setTimeout(interrupt, firstSegmentMs);
+  function expectFrame(otherwise: Ending) {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(end, graceMs + 1000 * (hls.latestLevelDetails?.targetduration ?? 0), otherwise);
+  }
+  hls.once(Events.FRAG_LOADED, () => expectFrame("undecodable"));
+
   let presented = 0;
   let dropped = 0;
   let callback = video.requestVideoFrameCallback(function shown(_, frame) {
     callback = video.requestVideoFrameCallback(shown);
-    clearTimeout(watchdog);
-    watchdog = setTimeout(interrupt, 4000 + 1000 * (hls.latestLevelDetails?.targetduration ?? 0));
+    expectFrame("interrupted");
     const droppedNow = video.getVideoPlaybackQuality().droppedVideoFrames;
     // A busy page misses callbacks for frames that were shown all the same.
     frameMeter.shown += presented === 0 ? 1 : Math.max(frame.presentedFrames - presented, 1);
