@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.29)
-project(Watchword VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS src/base/version.hpp version REGEX "version = ")
+string(REGEX MATCH "[0-9]+[0-9.]+" version "${version}")
+project(Watchword VERSION ${version} LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -28,4 +28,3 @@ watchword_import(onnxruntime onnxruntime/core/session/onnxruntime_cxx_api.h onnx
 watchword_import(sqlitecpp SQLiteCpp/SQLiteCpp.h SQLiteCpp sqlite3)
 watchword_import(prometheus prometheus/text_serializer.h prometheus-cpp-core)
 watchword_import(boost boost/beast.hpp)
-watchword_import(indicators indicators/progress_bar.hpp)

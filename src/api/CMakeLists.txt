@@ -1,1 +1,26 @@
-watchword_module(api USES camera LIBRARIES boost prometheus PkgConfig::SODIUM)
+watchword_module(api USES camera LIBRARIES assets boost prometheus)
+
+set(web ${PROJECT_SOURCE_DIR}/web)
+set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/*)
+
+add_custom_command(
+  OUTPUT ${web}/node_modules/.package-lock.json
+  COMMAND npm ci --no-audit --no-fund --no-update-notifier --loglevel=error
+  DEPENDS ${web}/package-lock.json
+  WORKING_DIRECTORY ${web}
+  COMMENT "Installing the viewer's packages")
+add_custom_command(
+  OUTPUT assets.cpp
+  COMMAND npm run --silent build -- --outDir ${viewer} --emptyOutDir --logLevel warn
+  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json ${viewer}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${viewer} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.cpp -P ${embed}
+  DEPENDS ${web}/node_modules/.package-lock.json ${web}/index.html ${web}/vite.config.ts ${viewer_sources} openapi.json
+          ${embed}
+  WORKING_DIRECTORY ${web}
+  COMMENT "Building the viewer")
+
+add_library(assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
+target_include_directories(assets PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(assets PROPERTIES UNITY_BUILD OFF)

@@ -1,1 +1,5 @@
-watchword_module(app USES api LIBRARIES CLI11::CLI11 indicators)
+watchword_module(app USES api LIBRARIES CLI11::CLI11)
+
+add_executable(watchword main.cpp)
+target_link_libraries(watchword PRIVATE app)
+set_target_properties(watchword PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

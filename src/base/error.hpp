@@ -8,7 +8,7 @@
 namespace watchword {
 
 /// Who can mend a failure. Callers map this to an exit code or an HTTP status.
-enum class Fault { invalid, not_found, too_large, unavailable, cancelled, internal };
+enum class Fault { invalid, not_found, conflict, too_large, unavailable, cancelled, internal };
 
 /// A failure that a user can cause. The message names the thing, the cause and the way out.
 struct Error {

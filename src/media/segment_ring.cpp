@@ -15,7 +15,7 @@ constexpr std::size_t largest_segment = SegmentRing::max_bytes / 4;
 
 }  // namespace
 
-bool SegmentRing::add(const Packet& packet, UtcTime utc) {
+Segments SegmentRing::add(const Packet& packet, UtcTime utc) {
   const bool new_run = open_.packets.empty() || packet.format != open_.packets.front().format;
   const bool cut = !open_.packets.empty() && (new_run || should_cut(packet));
   if (cut) close_segment(packet);
@@ -27,13 +27,13 @@ bool SegmentRing::add(const Packet& packet, UtcTime utc) {
   open_.packets.push_back(packet);
   open_.bytes += packet.bytes;
   newest_ = std::max(newest_, packet.time);
-  return cut;
+  return cut ? trim() : Segments();
 }
 
-void SegmentRing::clear() {
-  segments_.clear();
+Segments SegmentRing::clear() {
   open_ = {.run = open_.run};
   newest_ = {};
+  return std::exchange(segments_, {});
 }
 
 bool SegmentRing::should_cut(const Packet& packet) const {
@@ -48,10 +48,9 @@ void SegmentRing::close_segment(const Packet& next) {
   open_.end = std::max(next.time, newest_);
   open_.decode_end = next.decode_time;
   segments_.push_back(std::make_shared<Segment>(std::exchange(open_, {.run = open_.run, .origin = open_.origin})));
-  trim();
 }
 
-void SegmentRing::trim() {
+Segments SegmentRing::trim() {
   const MediaTime oldest_wanted = segments_.back()->end - keep;
   std::size_t bytes = 0;
   auto first = segments_.end();
@@ -62,7 +61,9 @@ void SegmentRing::trim() {
     --first;
     if (segment.starts_with_keyframe() && segment.start() <= oldest_wanted) break;
   }
+  Segments dropped(segments_.begin(), first);
   segments_.erase(segments_.begin(), first);
+  return dropped;
 }
 
 }  // namespace watchword::media

@@ -36,18 +36,18 @@ class SegmentRing {
   /// Numbers only ever rise, so a player never takes a new segment for one that it has.
   explicit SegmentRing(std::int64_t first_number) : next_number_(first_number) {}
 
-  /// `utc` is when the packet is shown. True when it completed a segment.
-  bool add(const Packet& packet, UtcTime utc);
+  /// `utc` is when the packet is shown. Gives the segments dropped, so that the caller chooses where they are freed.
+  Segments add(const Packet& packet, UtcTime utc);
 
   /// Forgets everything. The next packet starts a new run.
-  void clear();
+  Segments clear();
 
   const Segments& segments() const { return segments_; }
 
  private:
   bool should_cut(const Packet& packet) const;
   void close_segment(const Packet& next);
-  void trim();
+  Segments trim();
 
   Segments segments_;
   Segment open_;

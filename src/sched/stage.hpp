@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <stop_token>
+#include <string_view>
 
 #include "sched/executor.hpp"
 #include "sched/ledger.hpp"
@@ -37,9 +38,10 @@ template <class Item>
 class Stage {
  public:
   using Work = std::function<Verdict(Item& item, std::stop_token stop)>;
+  using Report = std::function<void(std::string_view problem)>;
 
   /// `report` hears of an exception from `work`, which counts as a failure.
-  Stage(Executor& executor, Work work, std::function<void(const std::exception&)> report = {})
+  Stage(Executor& executor, Work work, Report report = {})
       : core_(std::make_shared<Core>(executor, std::move(work), std::move(report))) {}
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
@@ -102,7 +104,7 @@ class Stage {
 
   /// Outlives the stage while a turn still waits in the executor.
   struct Core : std::enable_shared_from_this<Core> {
-    Core(Executor& workers, Work on_item, std::function<void(const std::exception&)> on_exception)
+    Core(Executor& workers, Work on_item, Report on_exception)
         : executor(workers), work(std::move(on_item)), report(std::move(on_exception)) {}
 
     std::deque<Entry> drop_waiting(Dropped why) {
@@ -140,7 +142,7 @@ class Stage {
       try {
         return work(item, closing.get_token());
       } catch (const std::exception& exception) {
-        if (report) report(exception);
+        if (report) report(exception.what());
         return Verdict::failed;
       }
     }
@@ -154,7 +156,7 @@ class Stage {
 
     Executor& executor;
     const Work work;
-    const std::function<void(const std::exception&)> report;
+    const Report report;
     Ledger ledger;
     std::stop_source closing;
 

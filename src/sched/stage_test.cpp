@@ -67,7 +67,7 @@ TEST_F(StageTest, AnExceptionIsAReportedFailureAndWorkGoesOn) {
   std::string reported;
   Stage<int> stage(
       executor, [](int& item, std::stop_token) { return item == 1 ? throw std::runtime_error("no") : Verdict::stale; },
-      [&](const std::exception& exception) { reported = exception.what(); });
+      [&](std::string_view problem) { reported = problem; });
   for (const int item : {1, 2}) stage.offer(item, 0, always_append);
   executor.run_all();
 

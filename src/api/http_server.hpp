@@ -1,0 +1,37 @@
+#pragma once
+
+#include "api/http.hpp"
+#include "base/error.hpp"
+#include "config/config.hpp"
+
+namespace watchword::api {
+
+/// HTTP/1.1 and WebSocket on one network thread. Exchanges and outlets must not outlive it.
+class HttpServer {
+ public:
+  /// Runs on the network thread, and so must not wait.
+  using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
+
+  static constexpr int max_connections = 1024;
+  static constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
+  static constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
+
+  /// Binds the address. Clients wait until start().
+  static Result<std::unique_ptr<HttpServer>> listen(const config::Address& address);
+  ~HttpServer();
+
+  void start(Handler handler);
+
+  /// Returns once the handler can no longer be called.
+  void stop();
+
+  std::uint16_t port() const;
+  bool on_loopback() const;
+
+ private:
+  struct State;
+  HttpServer();
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace watchword::api

@@ -1,0 +1,93 @@
+#include <prometheus/text_serializer.h>
+#include <unistd.h>
+
+#include <ctime>
+#include <fstream>
+
+#include "api/statistics.hpp"
+
+namespace watchword::api {
+namespace {
+
+using prometheus::MetricType;
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+/// Gathers samples under their families, in the order first seen.
+class Exposition {
+ public:
+  void counter(const std::string& name, const std::string& help, const Labels& labels, double value) {
+    add(name + "_total", help, MetricType::Counter, labels).counter.value = value;
+  }
+
+  void gauge(const std::string& name, const std::string& help, const Labels& labels, double value) {
+    add(name, help, MetricType::Gauge, labels).gauge.value = value;
+  }
+
+  void summary(const std::string& name, const std::string& help, const Labels& labels,
+               const sched::LatencySummary& latency) {
+    add(name + "_seconds", help, MetricType::Summary, labels).summary = {
+        latency.count,
+        latency.sum / 1000,
+        {{0.5, latency.p50 / 1000}, {0.95, latency.p95 / 1000}, {0.99, latency.p99 / 1000}, {1, latency.max / 1000}}};
+  }
+
+  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  prometheus::ClientMetric& add(const std::string& name, const std::string& help, MetricType type, Labels labels) {
+    auto family = std::ranges::find(families_, name, &prometheus::MetricFamily::name);
+    if (family == families_.end()) family = families_.insert(family, {name, help, type, {}});
+    return family->metric.emplace_back(std::move(labels));
+  }
+
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+void expose_stage(Exposition& out, const Statistics::Stage& stage) {
+  const Labels labels{{"stage", stage.name}, {"camera", stage.camera}};
+  for (const NamedCount& named : ledger_counts) {
+    std::invoke(named.rises ? &Exposition::counter : &Exposition::gauge, out,
+                std::format("watchword_stage_{}", named.name), std::format("Items {} in the ledger.", named.name),
+                labels, stage.ledger.counts.*named.count);
+  }
+  out.summary("watchword_stage_wait", "Time that an item waited for a worker.", labels, stage.ledger.wait);
+  out.summary("watchword_stage_run", "Time that an item was worked on.", labels, stage.ledger.run);
+}
+
+void expose_camera(Exposition& out, const Statistics::Camera& camera) {
+  const Labels labels{{"camera", camera.id}};
+  const camera::PipelineStats& pipeline = camera.pipeline;
+  out.gauge("watchword_camera_online", "1 while video comes.", labels, camera.status.state == camera::State::online);
+  out.gauge("watchword_camera_fps", "Measured frames a second.", labels, pipeline.fps);
+  out.counter("watchword_camera_frames_read", "Frames received for analysis.", labels, pipeline.frames_read);
+  out.counter("watchword_camera_frames_corrupt", "Frames with decoding errors.", labels, pipeline.frames_corrupt);
+  out.counter("watchword_camera_restarts", "Connections lost or refused.", labels, camera.status.restarts);
+  out.summary("watchword_camera_frame_age", "From a packet's arrival to its tracks.", labels, pipeline.frame_age);
+}
+
+void expose_process(Exposition& out) {
+  double pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> resident_pages;
+  out.gauge("process_resident_memory_bytes", "Resident memory.", {}, resident_pages * getpagesize());
+  out.counter("process_cpu_seconds", "User and system time.", {}, static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+}
+
+}  // namespace
+
+void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries) {
+  router.reply_on(queries, "GET", "/metrics", [backend](const Call&) {
+    const Statistics statistics = gather_statistics(backend);
+    Exposition out;
+    for (const auto& stage : statistics.stages) expose_stage(out, stage);
+    for (const auto& camera : statistics.cameras) expose_camera(out, camera);
+    for (const auto& model : statistics.models) {
+      out.gauge("watchword_model_ready", "1 once the model is loaded.", {{"model", model.name}},
+                model.state == camera::ModelStatus::State::ready);
+    }
+    expose_process(out);
+    return Response{200, "text/plain; version=0.0.4; charset=utf-8", out.text()};
+  });
+}
+
+}  // namespace watchword::api

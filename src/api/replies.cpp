@@ -1,0 +1,87 @@
+#include "api/replies.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/number.hpp"
+#include "base/url.hpp"
+
+namespace watchword::api {
+namespace {
+
+int status_of(Fault fault) {
+  switch (fault) {
+    case Fault::invalid:
+      return 400;
+    case Fault::not_found:
+      return 404;
+    case Fault::conflict:
+      return 409;
+    case Fault::too_large:
+      return 413;
+    case Fault::unavailable:
+    case Fault::cancelled:
+      return 503;
+    case Fault::internal:
+      break;
+  }
+  return 500;
+}
+
+std::string code_of(int status) {
+  static const std::map<int, std::string> codes{
+      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"}, {405, "method_not_allowed"},
+      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"}, {431, "too_large"},
+      {500, "internal"},     {503, "unavailable"}};
+  return codes.contains(status) ? codes.at(status) : "invalid";
+}
+
+}  // namespace
+
+std::string json_text(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Response json_reply(const nlohmann::json& value, int status) { return {status, "application/json", json_text(value)}; }
+
+Response error_reply(int status, const std::string& message, const std::string& param) {
+  const nlohmann::json error{{"message", hide_passwords(message)},
+                             {"type", status < 500 ? "invalid_request_error" : "server_error"},
+                             {"param", param.empty() ? nlohmann::json() : nlohmann::json(param)},
+                             {"code", code_of(status)}};
+  Response response = json_reply({{"error", error}}, status);
+  if (status == 503) response.headers["Retry-After"] = "1";
+  if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
+  return response;
+}
+
+Response error_reply(const Error& error) { return error_reply(status_of(error.fault), error.message, error.param); }
+
+Response bytes_reply(std::string content_type, Result<std::string> bytes) {
+  return bytes ? Response{200, std::move(content_type), std::move(*bytes)} : error_reply(bytes.error());
+}
+
+Result<nlohmann::json> json_body(const Request& request) try {
+  constexpr int max_depth = 32;
+  return nlohmann::json::parse(request.body, [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+    if (depth > max_depth) throw std::length_error("depth");
+    return true;
+  });
+} catch (const nlohmann::json::parse_error& error) {
+  // The library's own message quotes the text, which may be a password.
+  return fail(Fault::invalid, "the body is not JSON: it goes wrong at byte {}", error.byte);
+} catch (const nlohmann::json::out_of_range&) {
+  return fail(Fault::invalid, "a number in the body is too large");
+} catch (const std::length_error&) {
+  return fail(Fault::invalid, "the body is nested more than 32 deep");
+}
+
+Result<int> whole_number(const Request& request, const std::string& name, int least, int most, int absent) {
+  const std::string text = field(request.query, name);
+  if (text.empty()) return absent;
+  const auto number = parse_integer(text);
+  if (number && least <= *number && *number <= most) return static_cast<int>(*number);
+  return std::unexpected(
+      Error{Fault::invalid, std::format("{} must be a whole number from {} to {}", name, least, most), name});
+}
+
+}  // namespace watchword::api

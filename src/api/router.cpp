@@ -1,0 +1,69 @@
+#include "api/router.hpp"
+
+#include <optional>
+#include <ranges>
+
+#include "api/replies.hpp"
+#include "base/log.hpp"
+
+namespace watchword::api {
+namespace {
+
+std::optional<Fields> match(const std::vector<std::string>& pattern, const std::vector<std::string>& path) {
+  if (pattern.size() != path.size()) return std::nullopt;
+  Fields names;
+  for (const auto& [wanted, given] : std::views::zip(pattern, path)) {
+    if (wanted.starts_with('{')) {
+      names[wanted.substr(1, wanted.size() - 2)] = given;
+    } else if (wanted != given) {
+      return std::nullopt;
+    }
+  }
+  return names;
+}
+
+void answer(const Router::Reply& reply, const Call& call) {
+  try {
+    call.exchange->respond(reply(call));
+  } catch (const std::exception& exception) {
+    log::error("a request failed: {}", exception.what());
+    call.exchange->respond(error_reply(500, "the request failed; the server's log says why"));
+  }
+}
+
+}  // namespace
+
+void Router::add(const std::string& method, std::string_view pattern, Handler handler) {
+  Request parsed;
+  parsed.set_target(pattern);
+  routes_.push_back({method, std::move(parsed.path), std::move(handler)});
+}
+
+void Router::reply(const std::string& method, std::string_view pattern, Reply reply) {
+  add(method, pattern, std::bind_front(answer, std::move(reply)));
+}
+
+void Router::reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply) {
+  add(method, pattern, [&executor, reply = std::move(reply)](const Call& call) {
+    executor.post([&reply, call]() noexcept { answer(reply, call); });
+  });
+}
+
+void Router::dispatch(const std::shared_ptr<Exchange>& exchange) const {
+  const Request& request = exchange->request();
+  std::string allowed;
+  for (const Route& route : routes_) {
+    auto names = match(route.pattern, request.path);
+    if (!names) continue;
+    if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
+      return route.handler({exchange, std::move(*names)});
+    }
+    if (!allowed.contains(route.method)) allowed += (allowed.empty() ? "" : ", ") + route.method;
+  }
+  if (allowed.empty()) return exchange->respond(error_reply(404, "no such route; /api/v1/openapi.json lists them"));
+  Response response = error_reply(405, "this route takes " + allowed);
+  response.headers["Allow"] = allowed;
+  exchange->respond(std::move(response));
+}
+
+}  // namespace watchword::api

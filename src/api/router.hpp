@@ -1,0 +1,42 @@
+#pragma once
+
+#include "api/http.hpp"
+#include "sched/executor.hpp"
+
+namespace watchword::api {
+
+/// A request that matched a route.
+struct Call {
+  std::shared_ptr<Exchange> exchange;
+  Fields names;  ///< What stood for each "{name}" in the pattern.
+
+  const Request& request() const { return exchange->request(); }
+};
+
+/// Finds the handler for a request. Routes are added before the server starts.
+class Router {
+ public:
+  /// Answers through the exchange, now or later.
+  using Handler = std::function<void(const Call&)>;
+  using Reply = std::function<Response(const Call&)>;
+
+  /// Runs on the network thread, and so must not wait.
+  void add(const std::string& method, std::string_view pattern, Handler handler);
+  void reply(const std::string& method, std::string_view pattern, Reply reply);
+
+  /// For work that may wait. A connection has one request at a time, which bounds the executor's queue.
+  void reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply);
+
+  void dispatch(const std::shared_ptr<Exchange>& exchange) const;
+
+ private:
+  struct Route {
+    std::string method;
+    std::vector<std::string> pattern;
+    Handler handler;
+  };
+
+  std::vector<Route> routes_;
+};
+
+}  // namespace watchword::api

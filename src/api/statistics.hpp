@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+
+#include "api/routes.hpp"
+
+namespace watchword::api {
+
+/// What /api/v1/stats and /metrics both report.
+struct Statistics {
+  struct Stage {
+    std::string name;
+    std::string camera;  ///< Empty for a stage that all share.
+    sched::LedgerSnapshot ledger;
+  };
+
+  struct Camera {
+    std::string id;
+    camera::CameraStatus status;
+    camera::PipelineStats pipeline;
+  };
+
+  std::vector<Stage> stages;
+  std::vector<Camera> cameras;
+  std::vector<camera::ModelStatus> models;
+};
+
+Statistics gather_statistics(const Backend& backend);
+
+struct NamedCount {
+  const char* name;
+  std::uint64_t sched::Counts::* count;
+  bool rises = true;  ///< False for a number of items that are there now.
+};
+
+inline constexpr std::array<NamedCount, 12> ledger_counts{{
+    {"offered", &sched::Counts::offered},
+    {"refused", &sched::Counts::refused},
+    {"accepted", &sched::Counts::accepted},
+    {"queued", &sched::Counts::queued, false},
+    {"running", &sched::Counts::running, false},
+    {"completed", &sched::Counts::completed},
+    {"failed", &sched::Counts::failed},
+    {"replaced", &sched::Counts::replaced},
+    {"evicted", &sched::Counts::evicted},
+    {"expired", &sched::Counts::expired},
+    {"cancelled", &sched::Counts::cancelled},
+    {"stale", &sched::Counts::stale},
+}};
+
+}  // namespace watchword::api

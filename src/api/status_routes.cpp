@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include "api/replies.hpp"
+#include "api/statistics.hpp"
+#include "base/number.hpp"
+#include "base/version.hpp"
+
+namespace watchword::api {
+namespace {
+
+using camera::ModelStatus;
+using nlohmann::json;
+
+json describe_latency(const sched::LatencySummary& latency) {
+  return {{"mean", rounded(latency.mean, 3)},
+          {"p50", rounded(latency.p50, 3)},
+          {"p95", rounded(latency.p95, 3)},
+          {"p99", rounded(latency.p99, 3)},
+          {"max", rounded(latency.max, 3)}};
+}
+
+json describe_stage(const Statistics::Stage& stage) {
+  json described{{"name", stage.name},
+                 {"camera", stage.camera.empty() ? json() : json(stage.camera)},
+                 {"wait_ms", describe_latency(stage.ledger.wait)},
+                 {"run_ms", describe_latency(stage.ledger.run)}};
+  for (const NamedCount& named : ledger_counts) described[named.name] = stage.ledger.counts.*named.count;
+  return described;
+}
+
+json describe_camera_figures(const Statistics::Camera& camera) {
+  return {{"id", camera.id},
+          {"fps", rounded(camera.pipeline.fps, 2)},
+          {"frames_read", camera.pipeline.frames_read},
+          {"frames_corrupt", camera.pipeline.frames_corrupt},
+          {"restarts", camera.status.restarts},
+          {"frame_age_ms", describe_latency(camera.pipeline.frame_age)}};
+}
+
+json describe_model(const ModelStatus& model) {
+  json download;
+  if (const auto& progress = model.download) {
+    download = {{"file", progress->file}, {"bytes", progress->bytes}, {"total", progress->total}};
+  }
+  return {{"name", model.name},
+          {"state", std::array{"loading", "ready", "failed"}.at(std::to_underlying(model.state))},
+          {"model", model.model},
+          {"note", model.note},
+          {"download", download}};
+}
+
+template <class Item>
+json describe_each(const std::vector<Item>& items, json (*describe)(const Item&)) {
+  json described = json::array();
+  std::ranges::transform(items, std::back_inserter(described), describe);
+  return described;
+}
+
+Response readiness(const camera::Fleet& fleet) {
+  // No login is needed here, so the causes, which name folders, are left to /api/v1/stats.
+  for (const ModelStatus& model : fleet.models()) {
+    if (model.state == ModelStatus::State::loading) return error_reply(503, "a model is loading");
+    if (model.state == ModelStatus::State::failed) return error_reply(503, "a model is missing; see /api/v1/stats");
+  }
+  return json_reply({{"status", "ready"}});
+}
+
+}  // namespace
+
+void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries) {
+  router.reply("GET", "/healthz", [](const Call&) { return json_reply({{"status", "alive"}}); });
+  router.reply("GET", "/readyz", [backend](const Call&) { return readiness(backend.fleet); });
+  router.reply_on(queries, "GET", "/api/v1/stats", [backend, started = mono_now()](const Call&) {
+    const Statistics statistics = gather_statistics(backend);
+    return json_reply({{"version", version},
+                       {"uptime", std::chrono::floor<std::chrono::seconds>(mono_now() - started).count()},
+                       {"stages", describe_each(statistics.stages, describe_stage)},
+                       {"cameras", describe_each(statistics.cameras, describe_camera_figures)},
+                       {"models", describe_each(statistics.models, describe_model)}});
+  });
+}
+
+}  // namespace watchword::api

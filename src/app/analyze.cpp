@@ -1,0 +1,160 @@
+#include <nlohmann/json.hpp>
+#include <print>
+
+#include "api/replies.hpp"
+#include "app/progress_bar.hpp"
+#include "app/setup.hpp"
+#include "base/log.hpp"
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "camera/event_maker.hpp"
+#include "camera/loop_detectors.hpp"
+#include "media/convert.hpp"
+#include "media/video_reader.hpp"
+#include "media/video_writer.hpp"
+#include "vision/draw.hpp"
+#include "vision/offline.hpp"
+
+namespace watchword::app {
+namespace {
+
+Result<config::Camera> configured_camera(const Options& options) {
+  // A watchword.yml that happens to lie here must not change the result unasked.
+  const bool asked = !options.config.empty() || !options.camera.empty();
+  const auto configuration = asked ? read_configuration(options) : config::Configuration();
+  if (!configuration) return std::unexpected(configuration.error());
+  const std::vector<config::Camera>& cameras = configuration->cameras();
+  if (const config::Camera* named = configuration->find_camera(options.camera)) return *named;
+  if (options.camera.empty() && cameras.size() == 1) return cameras.front();
+  if (options.camera.empty() && cameras.empty()) {
+    return config::Camera{.id = std::filesystem::path(options.inputs.front()).stem(),
+                          .analysis = configuration->default_analysis()};
+  }
+  std::string names;
+  for (const config::Camera& camera : cameras) names += (names.empty() ? "" : ", ") + camera.id;
+  return fail(Fault::invalid, "--camera must name one of the configuration's cameras: {}",
+              names.empty() ? "it has none" : names);
+}
+
+void apply_options(const Options& options, config::Analysis& analysis) {
+  if (!options.model.empty()) analysis.region_model = analysis.sweep_model = options.model;
+  if (options.labels.empty()) return;
+  analysis.vision.labels.clear();
+  for (const std::string& label : options.labels) analysis.vision.labels.push_back(to_lower(trim(label)));
+}
+
+Result<camera::LoopDetectors> load_detectors(const Options& options, const config::Analysis& analysis) {
+  std::map<std::string, std::shared_ptr<const vision::Detector>> detectors;
+  for (const std::string& name : camera::models_needed(analysis)) {
+    const auto loaded = load_with_progress(options, name);
+    if (!loaded && name != vision::automatic_model) return std::unexpected(loaded.error());
+    if (!loaded) log::warning("{} (going on with motion and tracks alone)", loaded.error().message);
+    if (loaded) detectors[name] = loaded->detector;
+  }
+  const auto chosen = camera::choose_detectors(analysis, [&](const std::string& name) { return detectors[name]; });
+  for (const std::string& problem : camera::unknown_labels(analysis, chosen)) log::warning("{}", problem);
+  return chosen;
+}
+
+/// Prints events as JSON lines, or tracks as MOT rows.
+class Report {
+ public:
+  Report(std::string camera, bool mot) : camera_(std::move(camera)), mot_(mot) {}
+
+  void add_frame(const vision::Analysis& analysis, media::Size size) {
+    ++frames_;
+    add_events(analysis.events);
+    for (const auto& [id, label, score, box, confirmed] : analysis.tracks) {
+      if (!mot_ || !confirmed) continue;
+      std::println("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
+                   box.top * size.height, box.width * size.width, box.height * size.height, score);
+    }
+  }
+
+  void add_events(const std::vector<vision::Event>& events) {
+    if (mot_) return;
+    for (const vision::Event& event : events) {
+      nlohmann::json line = store::to_json(camera::describe_event(camera_, event));
+      line.erase("time");
+      line.update({{"id", ++events_}, {"offset", rounded(to_seconds(event.time), 3)}});
+      std::println("{}", api::json_text(line));
+    }
+    std::fflush(stdout);
+  }
+
+ private:
+  std::string camera_;
+  bool mot_;
+  std::int64_t frames_ = 0;
+  std::int64_t events_ = 0;
+};
+
+/// Writes the video again with its tracks drawn, at the size of its first frame. Without a file it does nothing.
+class Drawing {
+ public:
+  explicit Drawing(std::filesystem::path file) : file_(std::move(file)) {}
+
+  Result<> add(const media::Frame& frame, const vision::Settings& settings, const vision::Analysis& analysis) {
+    if (file_.empty()) return {};
+    if (!writer_) {
+      size_ = {(frame.size().width + 1) / 2 * 2, (frame.size().height + 1) / 2 * 2};
+      auto created = media::VideoWriter::create(file_, size_);
+      if (!created) return std::unexpected(created.error());
+      writer_ = std::move(*created);
+    }
+    media::Image image = media::to_image(frame, frame.bounds(), size_);
+    vision::draw_overlay(image, settings, analysis.tracks);
+    return writer_->write(media::to_frame(image, frame.time));
+  }
+
+  Result<> finish() { return writer_ ? writer_->finish() : Result<>(); }
+
+ private:
+  std::filesystem::path file_;
+  media::Size size_;
+  std::optional<media::VideoWriter> writer_;
+};
+
+Result<> analyze_frames(const Options& options, media::VideoReader& video, const config::Camera& camera,
+                        const camera::LoopDetectors& detectors) {
+  const vision::Settings& settings = camera.analysis.vision;
+  vision::Analyzer analyzer(settings, detectors.traits());
+  Report report(camera.id, options.format == "mot");
+  Drawing drawing(options.draw);
+  ProgressBar progress(std::filesystem::path(options.inputs.front()).filename());
+
+  auto next = video.next();
+  for (; next && *next; next = video.next()) {
+    const media::Frame& frame = **next;
+    const auto analysis = vision::analyze_and_detect(analyzer, frame, detectors.region.get(), detectors.sweep.get());
+    if (!analysis) return std::unexpected(analysis.error());
+    if (!analysis->events.empty() || options.format == "mot") progress.hide();
+    report.add_frame(*analysis, frame.size());
+    if (auto drawn = drawing.add(frame, settings, *analysis); !drawn) return drawn;
+    if (const auto duration = video.duration()) progress.show(to_seconds(frame.time) / to_seconds(*duration));
+  }
+  // What was read before any damage is still given in full.
+  progress.hide();
+  report.add_events(analyzer.finish());
+  if (video.corrupt_packets() > 0) log::warning("{} frames were damaged", video.corrupt_packets());
+  return drawing.finish().and_then([&] { return next.transform([](const auto&) {}); });
+}
+
+}  // namespace
+
+Result<> analyze(const Options& options) {
+  auto camera = configured_camera(options);
+  if (!camera) return std::unexpected(camera.error());
+  apply_options(options, camera->analysis);
+
+  auto video = media::VideoReader::open(options.inputs.front());
+  if (!video) return std::unexpected(video.error());
+  if (std::error_code absent; std::filesystem::equivalent(options.inputs.front(), options.draw, absent)) {
+    return fail(Fault::invalid, "--draw would overwrite the video itself; give it another name");
+  }
+  return load_detectors(options, camera->analysis).and_then([&](const camera::LoopDetectors& detectors) {
+    return analyze_frames(options, *video, *camera, detectors);
+  });
+}
+
+}  // namespace watchword::app

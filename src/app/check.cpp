@@ -1,0 +1,26 @@
+#include <print>
+
+#include "app/setup.hpp"
+#include "base/log.hpp"
+#include "camera/fleet.hpp"
+#include "store/database.hpp"
+
+namespace watchword::app {
+
+Result<> check(const Options& options) {
+  const auto configuration = read_configuration(options);
+  if (!configuration) return std::unexpected(configuration.error());
+  for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
+  std::println("Configuration: valid; cameras: {}", configuration->cameras().size());
+
+  const infer::ModelStore models = model_store(options);
+  for (const std::string& name : camera::models_needed(*configuration)) {
+    if (auto known = check_model_name(models, name); !known) return known;
+    std::println("Model: {}", name);
+  }
+  return store::Database::check(server_settings(*configuration, options).data).transform([](const std::string& found) {
+    std::println("Database: {}", found);
+  });
+}
+
+}  // namespace watchword::app

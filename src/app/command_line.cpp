@@ -1,0 +1,138 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "app/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <print>
+
+#include "app/commands.hpp"
+#include "base/log.hpp"
+#include "base/url.hpp"
+#include "base/version.hpp"
+#include "config/configuration.hpp"
+#include "media/libraries.hpp"
+
+namespace watchword::app {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    program_.set_version_flag("--version", std::format("watchword {}", version));
+    program_.require_subcommand(1);
+    program_.failure_message([](const CLI::App*, const CLI::Error& error) {
+      return std::format("watchword: {}\nRun with --help for the usage.\n", hide_passwords(error.what()));
+    });
+    add_serve();
+    add_analyze();
+    add_detect();
+
+    add_command(program_, "probe", "Connect to a source and describe it", probe)
+        .add_option("SOURCE", options_.inputs, "A camera's URL, or a video file")
+        ->required()
+        ->expected(1);
+
+    CLI::App& checking = add_command(program_, "check", "Check the configuration, the data and the models", check);
+    add_config(checking);
+    add_data(checking);
+
+    CLI::App& models = *program_.add_subcommand("models", "List or download models")->require_subcommand(1);
+    add_shared(models);
+    add_command(models, "list", "List the known models, and where they are", list_models);
+    add_command(models, "pull", "Download models ahead of use", pull_models)
+        .add_option("NAME", options_.inputs, "Default: the best detector that can be had");
+  }
+
+  int run(int count, char** arguments) {
+    try {
+      program_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return program_.exit(error) == 0 ? 0 : 2;
+    }
+    if (verbose_) log::set_level(log::Level::debug);
+    media::prepare_libraries();
+    const Result<> outcome = command_(options_);
+    if (!outcome) std::println(stderr, "watchword: {}", hide_passwords(outcome.error().message));
+    return outcome ? 0 : 1;
+  }
+
+ private:
+  using Command = Result<> (*)(const Options&);
+
+  CLI::App& add_command(CLI::App& parent, const std::string& name, const std::string& purpose, Command command) {
+    CLI::App& added = *parent.add_subcommand(name, purpose)->callback([this, command] { command_ = command; });
+    add_shared(added);
+    return added;
+  }
+
+  void add_shared(CLI::App& command) {
+    command.add_option("--models", options_.models, "Look here first for models (or set WATCHWORD_MODELS)")
+        ->type_name("DIR");
+    command.add_flag("-v,--verbose", verbose_, "Log details, FFmpeg's warnings among them");
+  }
+
+  void add_config(CLI::App& command) {
+    command.add_option("--config", options_.config, "Default: watchword.yml, if there is one")->type_name("FILE");
+  }
+
+  void add_data(CLI::App& command) {
+    command.add_option("--data", options_.data, "Where events and changed settings are kept")->type_name("DIR");
+  }
+
+  void add_threads(CLI::App& command, const std::string& usual) {
+    command.add_option("--threads", options_.threads, "Cores to use; default: " + usual)->check(CLI::Range(1, 1024));
+  }
+
+  void add_model(CLI::App& command) {
+    command.add_option("--model", options_.model, "The detector")->type_name("NAME|FILE");
+  }
+
+  void add_serve() {
+    CLI::App& command = add_command(program_, "serve", "Watch cameras, and serve the viewer and the API", serve);
+    command.add_option("SOURCE", options_.inputs, "Cameras' URLs, or video files to loop");
+    add_config(command);
+    command.add_option("--listen", options_.listen, "Default: 127.0.0.1:8420")
+        ->type_name("HOST:PORT")
+        ->check([](const std::string& text) { return config::parse_address(text).error_or(Error()).message; });
+    add_data(command);
+    add_threads(command, "all");
+  }
+
+  void add_analyze() {
+    CLI::App& command = add_command(program_, "analyze", "Print the events or tracks in a video file", analyze);
+    command.add_option("VIDEO", options_.inputs)->required()->expected(1);
+    add_config(command);
+    command.add_option("--camera", options_.camera, "Use this camera's zones, lines and settings")->type_name("ID");
+    command.add_option("--labels", options_.labels, "Track only these, as in person,car")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--format", options_.format, "Events as JSON lines, or tracks as MOT rows")
+        ->check(CLI::IsMember({"jsonl", "mot"}));
+    command.add_option("--draw", options_.draw, "Also write the video with its tracks drawn")->type_name("OUT.mp4");
+    add_model(command);
+    add_threads(command, "1");
+  }
+
+  void add_detect() {
+    CLI::App& command = add_command(program_, "detect", "Print the objects in pictures", detect);
+    command.add_option("IMAGE", options_.inputs)->required();
+    add_model(command);
+    command.add_option("--min-score", options_.min_score, "Default: 0.25")->check(CLI::Range(0.0F, 1.0F));
+    add_threads(command, "1");
+  }
+
+  CLI::App program_{"Watchword watches cameras: motion, tracks, events and a live viewer.", "watchword"};
+  Options options_;
+  bool verbose_ = false;
+  Command command_ = nullptr;
+};
+
+}  // namespace
+
+int run_command_line(int count, char** arguments) try {
+  return CommandLine().run(count, arguments);
+} catch (const std::exception& exception) {
+  log::error("{}", exception.what());
+  return 1;
+}
+
+}  // namespace watchword::app

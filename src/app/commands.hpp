@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace watchword::app {
+
+/// What the command line said. An empty field was not given.
+struct Options {
+  std::vector<std::string> inputs;  ///< Sources, files or model names.
+  std::string config;
+  std::string models;
+  int threads = 0;
+
+  std::string listen;
+  std::string data;
+
+  std::string camera;
+  std::vector<std::string> labels;
+  std::string format = "jsonl";
+  std::string draw;
+
+  std::string model;
+  float min_score = 0.25F;
+};
+
+// One file for each. Results go to standard output, all else to standard error.
+Result<> serve(const Options& options);
+Result<> analyze(const Options& options);
+Result<> detect(const Options& options);
+Result<> probe(const Options& options);
+Result<> check(const Options& options);
+Result<> list_models(const Options& options);
+Result<> pull_models(const Options& options);
+
+}  // namespace watchword::app

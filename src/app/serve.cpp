@@ -1,0 +1,134 @@
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <print>
+
+#include "api/api.hpp"
+#include "app/setup.hpp"
+#include "base/log.hpp"
+#include "sched/cores.hpp"
+
+namespace watchword::app {
+namespace {
+
+const std::string saved_changes_key = "changes";
+
+/// Call it before any thread starts, so that they all leave these signals to sigwait().
+sigset_t hold_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  return signals;
+}
+
+/// Every wait of ours can be interrupted, but a name lookup or a dead disk cannot.
+void exit_soon_whatever_hangs() {
+  std::signal(SIGALRM, [](int) {
+    constexpr std::string_view message = "watchword: stopped without waiting for a call that hangs\n";
+    std::ignore = write(STDERR_FILENO, message.data(), message.size());
+    _exit(0);
+  });
+  const itimerval limit{.it_value = {.tv_sec = 1, .tv_usec = 800'000}};
+  setitimer(ITIMER_REAL, &limit, nullptr);
+}
+
+/// The usual limit of 1024 would let clients take the descriptors that cameras need.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+std::string viewer_address(const config::Address& address) {
+  const bool any = address.host == "0.0.0.0" || address.host == "::";
+  const std::string host = address.host.contains(':') ? "[" + address.host + "]" : address.host;
+  return std::format("http://{}:{}/", any ? "localhost" : host, address.port);
+}
+
+Result<std::unique_ptr<api::HttpServer>> listen_safely(const config::Server& settings) {
+  auto server = api::HttpServer::listen(settings.listen);
+  if (server && !(*server)->on_loopback() && settings.token.empty()) {
+    return fail(Fault::invalid,
+                "listening on {} would open the cameras to the network; set WATCHWORD_TOKEN, or `token` in the "
+                "configuration, to a long random text",
+                settings.listen.host);
+  }
+  return server;
+}
+
+/// Refuses a model that a change brings in and that cannot exist. Names that were in use already are let be.
+Result<> check_new_models(const infer::ModelStore& models, const config::Configuration& before,
+                          const config::Configuration& after) {
+  const std::set<std::string> in_use = camera::models_needed(before);
+  for (const std::string& name : camera::models_needed(after)) {
+    const Result<> known = in_use.contains(name) ? Result<>() : check_model_name(models, name);
+    if (!known) return std::unexpected(Error{Fault::invalid, known.error().message, "detector.model"});
+  }
+  return {};
+}
+
+/// The parts are declared so that each outlives those that use it.
+void run_until_signal(const Options& options, const config::Configuration& configuration,
+                      const config::Server& settings, api::HttpServer& server, store::Database& database,
+                      const sigset_t& stop_signals) {
+  const infer::ModelStore models = model_store(options);
+  api::LiveFeed feed;
+  store::EventWriter event_writer(database, std::bind_front(&api::LiveFeed::publish_event, &feed));
+  camera::Fleet fleet(
+      configuration, options.threads > 0 ? options.threads : sched::usable_cores(),
+      [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
+        return vision::load_detector(models, name, 1, progress, std::move(stop));
+      },
+      [&](const config::Configuration& before, const config::Configuration& after) {
+        return check_new_models(models, before, after).and_then([&] {
+          return database.set_setting(saved_changes_key, after.saved_changes());
+        });
+      },
+      {.event = std::bind_front(&store::EventWriter::submit, &event_writer),
+       .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
+       .cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed)});
+  const api::Api api(server, settings, {fleet, database, event_writer, feed});
+  std::println("Viewer: {}", viewer_address(settings.listen));
+  std::fflush(stdout);
+
+  int received = 0;
+  sigwait(&stop_signals, &received);
+  log::info("stopping");
+  exit_soon_whatever_hangs();
+  server.stop();
+  fleet.stop();
+  event_writer.flush();
+}
+
+}  // namespace
+
+Result<> serve(const Options& options) {
+  const auto given = read_configuration(options).and_then([&](auto read) { return read.with_sources(options.inputs); });
+  if (!given) return std::unexpected(given.error());
+  config::Server settings = server_settings(*given, options);
+
+  const sigset_t stop_signals = hold_stop_signals();
+  raise_descriptor_limit();
+  const auto server = listen_safely(settings);
+  if (!server) return std::unexpected(server.error());
+  settings.listen.port = (*server)->port();
+
+  const auto database = store::Database::open(settings.data);
+  if (!database) return std::unexpected(database.error());
+  const auto configuration = (*database)->setting(saved_changes_key).and_then([&](const std::string& saved) {
+    return given->with_saved_changes(saved);
+  });
+  if (!configuration) return std::unexpected(configuration.error());
+  for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
+
+  run_until_signal(options, *configuration, settings, **server, **database, stop_signals);
+  return {};
+}
+
+}  // namespace watchword::app

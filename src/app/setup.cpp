@@ -1,0 +1,61 @@
+#include "app/setup.hpp"
+
+#include <cstdlib>
+
+#include "app/progress_bar.hpp"
+#include "base/log.hpp"
+
+namespace watchword::app {
+namespace {
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Result<config::Configuration> read_configuration(const Options& options) {
+  const std::filesystem::path usual = "watchword.yml";
+  if (!options.config.empty()) return config::Configuration::read(options.config);
+  return std::filesystem::exists(usual) ? config::Configuration::read(usual) : config::Configuration();
+}
+
+config::Server server_settings(const config::Configuration& configuration, const Options& options) {
+  config::Server settings = configuration.server();
+  if (!options.listen.empty()) settings.listen = config::parse_address(options.listen).value();
+  if (!options.data.empty()) settings.data = options.data;
+  if (settings.token.empty()) settings.token = environment_variable("WATCHWORD_TOKEN");
+  return settings;
+}
+
+infer::ModelStore model_store(const Options& options) {
+  return infer::ModelStore(options.models.empty() ? environment_variable("WATCHWORD_MODELS") : options.models);
+}
+
+Result<> check_model_name(const infer::ModelStore& store, const std::string& name) {
+  if (name == vision::automatic_model || std::ranges::contains(store.list(), name, &infer::ModelListing::name))
+    return {};
+  return store.fetch(name).transform([](const auto&) {});
+}
+
+Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name) {
+  auto loaded = vision::load_detector(model_store(options), name, std::max(options.threads, 1), download_bar());
+  if (loaded && !loaded->note.empty()) log::warning("{}", loaded->note);
+  return loaded;
+}
+
+Result<> for_each_input(const Options& options, const std::function<Result<>(const std::string&)>& step) {
+  if (options.inputs.size() == 1) return step(options.inputs.front());
+  int failures = 0;
+  for (const std::string& input : options.inputs) {
+    if (const Result<> outcome = step(input); !outcome) {
+      log::error("{}", outcome.error().message);
+      ++failures;
+    }
+  }
+  if (failures > 0) return fail(Fault::invalid, "{} of {} failed", failures, options.inputs.size());
+  return {};
+}
+
+}  // namespace watchword::app

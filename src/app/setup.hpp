@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "app/commands.hpp"
+#include "config/configuration.hpp"
+#include "vision/load_detector.hpp"
+
+/// What several commands need before they can start.
+namespace watchword::app {
+
+/// The file that --config names, or else watchword.yml if it is there, or else the defaults.
+Result<config::Configuration> read_configuration(const Options& options);
+
+/// The file's settings, with the command line's and the environment's laid over them.
+config::Server server_settings(const config::Configuration& configuration, const Options& options);
+
+infer::ModelStore model_store(const Options& options);
+
+/// Fails for a name that is neither a known model nor a file, without loading or downloading anything.
+Result<> check_model_name(const infer::ModelStore& store, const std::string& name);
+
+/// Shows a download's progress, and logs why the first choice was passed over.
+Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name);
+
+/// Runs `step` on each input, and names those that fail without stopping for them.
+Result<> for_each_input(const Options& options, const std::function<Result<>(const std::string&)>& step);
+
+}  // namespace watchword::app

@@ -1,0 +1,104 @@
+#include "camera/camera.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/log.hpp"
+
+namespace watchword::camera {
+
+std::string_view name_of(State state) {
+  return std::array{"connecting", "online", "offline", "stopped"}.at(std::to_underlying(state));
+}
+
+Camera::Camera(const config::Camera& settings, const Services& services)
+    : id_(settings.id), services_(services), settings_(settings), pipeline_(id_, settings.analysis, services) {
+  if (settings_.enabled) connect();
+}
+
+void Camera::apply(const config::Camera& settings) {
+  const bool reconnect = settings.source != settings_.source || settings.enabled != settings_.enabled;
+  if (reconnect) disconnect();
+  settings_ = settings;
+  pipeline_.configure(settings.analysis);
+  if (reconnect && settings.enabled) connect();
+}
+
+void Camera::request_stop() {
+  for (Link& link : links_) link.connection->request_stop();
+  pipeline_.cancel();
+}
+
+void Camera::disconnect() {
+  if (links_.empty()) return;
+  for (Link& link : links_) link.connection->request_stop();
+  for (Link& link : links_) link.connection.reset();
+  pipeline_.end_stream();
+  live_stream_.clear();
+  const std::scoped_lock lock(mutex_);
+  links_.clear();
+  update_status();
+}
+
+CameraStatus Camera::status() const {
+  const std::scoped_lock lock(mutex_);
+  return status_;
+}
+
+void Camera::connect() {
+  const config::Source& source = settings_.source;
+  live_stream_.expect();
+  const std::scoped_lock lock(mutex_);
+  const auto add_link = [&](const std::string& url, bool viewed, bool analysed) {
+    Link& link = links_.emplace_back(viewed, analysed);
+    link.connection.emplace(media::SourceAddress{url, source.username, source.password},
+                            Connection::Callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
+                                                  std::bind_front(&Camera::take_failure, this, std::ref(link))});
+  };
+  add_link(source.url, true, source.analysis_url.empty());
+  if (!source.analysis_url.empty()) add_link(source.analysis_url, false, true);
+  update_status();
+}
+
+void Camera::take_packet(Link& link, const media::Packet& packet) {
+  if (link.viewed) live_stream_.add(packet);
+  if (link.analysed) pipeline_.add(packet);
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(link.state, State::online) != State::online) update_status();
+}
+
+void Camera::take_failure(Link& link, const Error& error) {
+  if (link.viewed) live_stream_.clear();
+  if (link.analysed) pipeline_.end_stream();
+  const std::scoped_lock lock(mutex_);
+  ++status_.restarts;
+  link.state = State::offline;
+  link.problem = (link.viewed ? "" : "analysis_url: ") + error.message;
+  update_status();
+}
+
+/// A camera is only as well as its worse stream.
+void Camera::update_status() {
+  if (links_.empty()) return set_status(State::stopped, "");
+  const auto failed = std::ranges::find(links_, State::offline, &Link::state);
+  if (failed != links_.end()) return set_status(State::offline, failed->problem);
+  set_status(std::ranges::contains(links_, State::connecting, &Link::state) ? State::connecting : State::online, "");
+}
+
+void Camera::set_status(State state, const std::string& problem) {
+  if (state == status_.state && problem == status_.problem) return;
+  if (state != status_.state && (state == State::online || state == State::offline)) {
+    const MediaTime now = to_media_time(mono_now());
+    services_.outputs.event({.camera = id_,
+                             .type = std::format("camera.{}", name_of(state)),
+                             .time = to_utc(now),
+                             .media_time = to_seconds(now)});
+  }
+  if (state == State::online) log::info("camera \"{}\" is online", id_);
+  if (state == State::offline) log::warning("camera \"{}\" is offline: {}", id_, problem);
+  status_.state = state;
+  status_.problem = problem;
+  services_.outputs.cameras_changed();
+}
+
+}  // namespace watchword::camera

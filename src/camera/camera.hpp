@@ -1,0 +1,72 @@
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "camera/connection.hpp"
+#include "camera/live_stream.hpp"
+#include "camera/pipeline.hpp"
+
+namespace watchword::camera {
+
+enum class State { connecting, online, offline, stopped };
+
+std::string_view name_of(State state);
+
+struct CameraStatus {
+  State state = State::stopped;
+  std::string problem;  ///< Why it is offline.
+  std::uint64_t restarts = 0;
+};
+
+/// One camera: its connections, its live view and its analysis. apply() and the ways to stop come from one thread at
+/// a time; the rest from any.
+class Camera {
+ public:
+  Camera(const config::Camera& settings, const Services& services);
+  ~Camera() { disconnect(); }
+
+  /// Reconnects only if the source has changed.
+  void apply(const config::Camera& settings);
+
+  /// Starts to shut down for good, and does not wait.
+  void request_stop();
+
+  /// Closes the connections and ends the open tracks.
+  void disconnect();
+
+  const std::string& id() const { return id_; }
+  CameraStatus status() const;
+  PipelineStats stats() const { return pipeline_.stats(); }
+  media::Size picture_size() const { return pipeline_.picture_size(); }
+  Preview& preview() { return pipeline_.preview(); }
+  LiveStream& live_stream() { return live_stream_; }
+
+ private:
+  /// One of the one or two streams that the camera is read by.
+  struct Link {
+    bool viewed;
+    bool analysed;
+    State state = State::connecting;
+    std::string problem;
+    std::optional<Connection> connection;
+  };
+
+  void connect();
+  void take_packet(Link& link, const media::Packet& packet);
+  void take_failure(Link& link, const Error& error);
+  void update_status();
+  void set_status(State state, const std::string& problem);
+
+  const std::string id_;
+  const Services& services_;
+  config::Camera settings_;
+  LiveStream live_stream_;
+  Pipeline pipeline_;
+
+  mutable std::mutex mutex_;  ///< For the status, and the links' states.
+  CameraStatus status_;
+  std::list<Link> links_;
+};
+
+}  // namespace watchword::camera

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "camera/camera.hpp"
+#include "camera/model_pool.hpp"
+#include "config/configuration.hpp"
+#include "sched/lane.hpp"
+
+namespace watchword::camera {
+
+std::set<std::string> models_needed(const config::Configuration& configuration);
+
+/// All the cameras, and the workers and models that they share, kept in step with the configuration. Safe on any
+/// thread. change() and stop() wait on connections and on the disk; the rest return at once.
+class Fleet {
+ public:
+  using Edit = std::function<Result<config::Configuration>(const config::Configuration&)>;
+  using Save = std::function<Result<>(const config::Configuration& before, const config::Configuration& after)>;
+
+  /// The configuration and its running cameras, in its order, as of one moment.
+  struct Snapshot {
+    config::Configuration configuration;
+    std::vector<std::shared_ptr<Camera>> cameras;
+
+    Result<std::shared_ptr<Camera>> find(std::string_view id) const;
+  };
+
+  Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs);
+  ~Fleet() { stop(); }
+
+  /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
+  Result<std::shared_ptr<const Snapshot>> change(const Edit& edit);
+
+  /// Closes every connection and ends the open tracks. Changes are refused from then on.
+  void stop();
+
+  std::shared_ptr<const Snapshot> snapshot() const;
+  std::vector<ModelStatus> models() const { return models_.status(); }
+
+ private:
+  void apply(const config::Configuration& configuration);
+
+  const Save save_;
+  sched::Lane frames_;
+  sched::Lane regions_;
+  sched::Lane sweeps_;
+  ModelPool models_;
+  const Services services_;
+
+  std::mutex change_mutex_;
+  bool stopped_ = false;
+  mutable std::mutex snapshot_mutex_;
+  std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
+};
+
+}  // namespace watchword::camera

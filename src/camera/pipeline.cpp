@@ -1,0 +1,183 @@
+#include "camera/pipeline.hpp"
+
+#include "base/log.hpp"
+#include "base/wait.hpp"
+
+namespace watchword::camera {
+
+using sched::Admission;
+using sched::Verdict;
+
+Pipeline::Pipeline(std::string camera, const config::Analysis& settings, const Services& services)
+    : camera_(std::move(camera)),
+      services_(services),
+      settings_(std::make_shared<config::Analysis>(settings)),
+      applied_(settings_),
+      analyzer_(settings.vision, {}),
+      events_(camera_),
+      preview_(services.frames),
+      regions_(services.regions, std::bind_front(&Pipeline::search, this), std::bind_front(&Pipeline::report, this)),
+      sweeps_(services.sweeps, std::bind_front(&Pipeline::search, this), std::bind_front(&Pipeline::report, this)),
+      frames_(
+          services.frames, [this](auto& frame, std::stop_token) { return analyze(frame); },
+          std::bind_front(&Pipeline::report, this)),
+      packets_(
+          services.frames, [this](auto& packet, std::stop_token) { return decode(packet); },
+          std::bind_front(&Pipeline::report, this)) {}
+
+Pipeline::~Pipeline() { cancel(); }
+
+void Pipeline::add(const media::Packet& packet) {
+  std::unique_lock lock(mutex_);
+  ++counters_.frames_read;
+  rate_.add(packet.decode_time);
+  const std::uint64_t stream = generations_.stream;
+  lock.unlock();
+  packets_.offer({packet, stream}, packet.bytes, [&](const sched::Backlog& backlog) { return admit(packet, backlog); });
+}
+
+Admission Pipeline::admit(const media::Packet& packet, const sched::Backlog& backlog) {
+  const bool full = backlog.count > 0 && backlog.bytes + packet.bytes > max_backlog_bytes;
+  const bool behind = full || backlog.age > max_backlog_age;
+  skipping_ = !packet.keyframe && (skipping_ || behind);
+  if (skipping_) return Admission::refuse;
+  return behind ? Admission::evict : Admission::append;
+}
+
+void Pipeline::end_stream() {
+  const std::scoped_lock analysis_lock(analysis_mutex_);
+  {
+    const std::scoped_lock lock(mutex_);
+    ++generations_.stream;
+    results_.clear();
+    rate_ = {};
+  }
+  packets_.clear();
+  frames_.clear();
+  regions_.clear();
+  sweeps_.clear();
+  preview_.clear();
+  for (const vision::Event& event : analyzer_.finish()) services_.outputs.event(events_.make(event, nullptr, {}));
+}
+
+void Pipeline::configure(const config::Analysis& settings) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (settings == *settings_) return;
+    settings_ = std::make_shared<config::Analysis>(settings);
+    ++generations_.settings;
+  }
+  regions_.clear();
+  sweeps_.clear();
+}
+
+void Pipeline::cancel() {
+  packets_.cancel();
+  frames_.cancel();
+  regions_.cancel();
+  sweeps_.cancel();
+}
+
+PipelineStats Pipeline::stats() const {
+  std::unique_lock lock(mutex_);
+  PipelineStats stats = counters_;
+  stats.fps = rate_.per_second();
+  const sched::Latency frame_age = frame_age_;
+  lock.unlock();
+  stats.frame_age = frame_age.summary();
+  stats.stages = {{"decode", packets_.ledger()},
+                  {"motion", frames_.ledger()},
+                  {"detect.region", regions_.ledger()},
+                  {"detect.sweep", sweeps_.ledger()},
+                  {"jpeg", preview_.ledger()}};
+  return stats;
+}
+
+media::Size Pipeline::picture_size() const {
+  const std::scoped_lock lock(mutex_);
+  return picture_size_;
+}
+
+Verdict Pipeline::decode(const OfStream<media::Packet>& packet) {
+  if (std::exchange(decoder_stream_, packet.stream) != packet.stream || !decoder_) decoder_.emplace();
+  auto decoded = decoder_->decode(packet.value);
+  if (!decoded) report(decoded.error().message);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!decoded || decoded->corrupt) ++counters_.frames_corrupt;
+    if (!decoded || (decoded->corrupt && decoded->frames.empty())) return Verdict::failed;
+    if (packet.stream != generations_.stream) return Verdict::stale;
+  }
+  for (media::Frame& frame : decoded->frames) frames_.put({std::move(frame), packet.stream});
+  return Verdict::completed;
+}
+
+/// Hands the analyzer the results that have come in, and then any new settings or models.
+Pipeline::Generations Pipeline::catch_up() {
+  std::unique_lock lock(mutex_);
+  const auto settings = settings_;
+  LoopDetectors detectors = choose_detectors(*settings, services_.find_detector, detectors_);
+  if (detectors != detectors_) ++generations_.settings;
+  const Generations generations = generations_;
+  const auto results = std::exchange(results_, {});
+  lock.unlock();
+
+  for (const vision::DetectionResult& result : results) analyzer_.accept(result);
+  if (settings != applied_ || detectors != detectors_) {
+    applied_ = settings;
+    detectors_ = std::move(detectors);
+    analyzer_.configure(applied_->vision, detectors_.traits());
+    for (const auto& problem : unknown_labels(*applied_, detectors_))
+      log::warning("camera \"{}\": {}", camera_, problem);
+  }
+  return generations;
+}
+
+Verdict Pipeline::analyze(OfStream<media::Frame>& frame) {
+  const std::scoped_lock analysis_lock(analysis_mutex_);
+  const Generations generations = catch_up();
+  if (frame.stream != generations.stream) return Verdict::stale;
+
+  media::Frame& picture = frame.value;
+  picture.time = last_time_ = std::max(picture.time, last_time_ + Duration(1));
+  vision::Analysis analysis = analyzer_.analyze(picture);
+  {
+    const std::scoped_lock lock(mutex_);
+    frame_age_.add(mono_now() - picture.arrival);
+    picture_size_ = picture.size();
+  }
+
+  if (analysis.region_task) regions_.put({std::move(*analysis.region_task), detectors_.region, {}, generations});
+  if (analysis.sweep_task) {
+    sweeps_.put({std::move(*analysis.sweep_task), detectors_.sweep, applied_->sweep_delay, generations});
+  }
+  for (const vision::Event& event : analysis.events) {
+    services_.outputs.event(events_.make(event, &picture, analysis.tracks));
+  }
+  services_.outputs.observation(camera_, {picture.time, analysis.motion, std::move(analysis.tracks)});
+  preview_.show(picture);
+  return Verdict::completed;
+}
+
+Verdict Pipeline::search(const Search& search, const std::stop_token& stop) {
+  auto result = vision::run_detection(*search.detector, search.task, stop);
+  if (!sleep_until(mono_now() + search.delay, stop)) return Verdict::cancelled;
+  if (!result) {
+    report(result.error().message);
+    return Verdict::failed;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (search.generations != generations_) return Verdict::stale;
+  results_.push_back(std::move(*result));
+  return Verdict::completed;
+}
+
+/// A problem that comes back with every frame is logged once.
+void Pipeline::report(std::string_view problem) {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(last_problem_, problem) == problem) return;
+  lock.unlock();
+  log::error("camera \"{}\": {}", camera_, problem);
+}
+
+}  // namespace watchword::camera

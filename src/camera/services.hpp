@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "camera/loop_detectors.hpp"
+#include "sched/executor.hpp"
+#include "store/event.hpp"
+#include "vision/event.hpp"
+
+namespace watchword::camera {
+
+/// What one analysed frame showed.
+struct Observation {
+  MediaTime time;
+  bool motion = false;
+  std::vector<vision::TrackView> tracks;
+};
+
+/// Where cameras report to. These are called on any thread, and must not wait.
+struct Outputs {
+  std::function<void(store::Event)> event;
+  std::function<void(const std::string& camera, const Observation&)> observation;
+  std::function<void()> cameras_changed;
+};
+
+/// What all cameras share.
+struct Services {
+  sched::Executor& frames;   ///< Decoding, motion and JPEG.
+  sched::Executor& regions;  ///< Detection has workers of its own, so that a frame never waits behind a model.
+  sched::Executor& sweeps;
+  FindDetector find_detector;
+  Outputs outputs;
+};
+
+}  // namespace watchword::camera
