@@ -21,6 +21,8 @@ add_custom_command(
   WORKING_DIRECTORY ${web}
   COMMENT "Building the viewer")
 
+add_custom_target(viewer_packages DEPENDS ${web}/node_modules/.package-lock.json)
 add_library(assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_include_directories(assets PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_dependencies(assets viewer_packages)
 set_target_properties(assets PROPERTIES UNITY_BUILD OFF)
