@@ -21,6 +21,7 @@ struct Port {
 class Graph {
  public:
   static constexpr int onnx_opset = 20;
+  static constexpr int onnx_float32 = 1;  ///< As the "to" of a Cast.
 
   /// Names a tensor in the graph. An empty one leaves out an operator's optional input.
   using Value = std::string;

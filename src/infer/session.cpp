@@ -138,7 +138,6 @@ struct Session::State {
     for (std::string& name : session.GetOutputNames()) {
       outputs.push_back(to_port(std::move(name), session.GetOutputTypeInfo(outputs.size())));
     }
-    malloc_trim(0);  // Optimising copies the weights several times, and the heap would keep the holes.
   }
 
   // The runtime counts references to one environment. Its failures arrive as exceptions, so it need not log them.
@@ -148,7 +147,10 @@ struct Session::State {
   std::vector<Port> outputs;
 };
 
-Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {
+  return_free_memory();  // Loading copies the weights several times, and the heap would keep the holes.
+}
+
 Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
@@ -182,7 +184,8 @@ Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) t
     Ort::Value value = allocate_value(tensor.shape(), tensor.type());
     std::copy_n(static_cast<const char*>(tensor.data()), byte_count(tensor),
                 static_cast<char*>(value.GetTensorMutableRawData()));
-    built.AddInitializer(name, value, false);
+    // The runtime takes over "external" data without another copy, but cannot infer shapes from it.
+    built.AddInitializer(name, value, byte_count(tensor) > 1024);
   }
   for (const Graph::Node& description : graph.nodes_) {
     Ort::Node node = to_node(description);
@@ -194,6 +197,7 @@ Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) t
   Ort::SessionOptions options = session_options(threads);
   const std::stop_callback cancel(stop, [&] { options.SetLoadCancellationFlag(true); });
   state->load(model, options);
+  model = Ort::Model(nullptr);
   return Session(std::move(state));
 } catch (const Ort::Exception& error) {
   if (stop.stop_requested()) return fail(Fault::cancelled, "loading the model was cancelled");
@@ -229,5 +233,7 @@ Result<std::vector<Tensor>> Session::run(std::span<const Tensor> inputs, std::st
   if (stop.stop_requested()) return fail(Fault::cancelled, "inference was cancelled");
   return fail(Fault::invalid, "the model failed to run (ONNX Runtime: {})", trim(error.what()));
 }
+
+void return_free_memory() { malloc_trim(0); }
 
 }  // namespace watchword::infer

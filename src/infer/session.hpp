@@ -42,4 +42,7 @@ class Session {
   std::unique_ptr<State> state_;
 };
 
+/// Gives the system the memory that the heap has kept from finished runs. The next run is a little slower for it.
+void return_free_memory();
+
 }  // namespace watchword::infer

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -28,6 +29,15 @@ inline constexpr std::int64_t any_length = -1;
 
 inline std::size_t element_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
+}
+
+/// For example "[1, 3, any, any]".
+inline std::string shape_text(const Shape& shape) {
+  std::string text;
+  for (const std::int64_t length : shape) {
+    text += (text.empty() ? "" : ", ") + (length == any_length ? "any" : std::to_string(length));
+  }
+  return "[" + text + "]";
 }
 
 /// A row-major array. Copies share the elements, which never change.

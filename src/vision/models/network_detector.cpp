@@ -84,9 +84,8 @@ Result<std::vector<Detection>> NetworkDetector::detect(const media::Frame& frame
     const media::Size view = network_view_size(region, area, traits_);
     const media::Size canvas = traits_.any_size ? network_canvas(view, format_.multiple) : traits_.native_size;
 
-    const std::array inputs{to_input_tensor(media::to_image(frame, area, view), canvas, format_)};
-    const auto candidates =
-        session_.run(inputs, stop).and_then([&](const auto& outputs) { return decode(outputs, canvas, min_score); });
+    const infer::Tensor input = to_input_tensor(media::to_image(frame, area, view), canvas, format_);
+    const auto candidates = search(input, canvas, min_score, stop);
     if (!candidates) return std::unexpected(candidates.error());
 
     const Box picture{0, 0, static_cast<float>(view.width), static_cast<float>(view.height)};

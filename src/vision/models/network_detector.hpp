@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "infer/session.hpp"
+#include "infer/tensor.hpp"
 #include "vision/detector.hpp"
 
 namespace watchword::vision {
@@ -27,6 +27,10 @@ struct Candidate {
   int class_index = 0;
 };
 
+inline Box centred_box(float x, float y, float width, float height) {
+  return {x - width / 2, y - height / 2, width, height};
+}
+
 /// The best candidates, best first, without those that mostly cover a better one of their class.
 std::vector<Candidate> suppress_overlaps(std::vector<Candidate> candidates, float max_iou);
 
@@ -36,8 +40,8 @@ class NetworkDetector : public Detector {
   /// No side of an input is longer, which bounds the memory of one run.
   static constexpr int max_side = 2560;
 
-  NetworkDetector(infer::Session session, DetectorTraits traits, InputFormat format, std::vector<std::string> labels)
-      : session_(std::move(session)), traits_(traits), format_(format), labels_(std::move(labels)) {}
+  NetworkDetector(DetectorTraits traits, InputFormat format, std::vector<std::string> labels)
+      : traits_(traits), format_(format), labels_(std::move(labels)) {}
 
   DetectorTraits traits() const final { return traits_; }
   const std::vector<std::string>& labels() const final { return labels_; }
@@ -45,10 +49,10 @@ class NetworkDetector : public Detector {
                                         std::stop_token stop) const final;
 
  private:
-  virtual Result<std::vector<Candidate>> decode(std::span<const infer::Tensor> outputs, media::Size canvas,
-                                                float min_score) const = 0;
+  /// Runs the network on a picture of the size `canvas`.
+  virtual Result<std::vector<Candidate>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
+                                                std::stop_token stop) const = 0;
 
-  infer::Session session_;
   DetectorTraits traits_;
   InputFormat format_;
   std::vector<std::string> labels_;

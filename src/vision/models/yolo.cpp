@@ -4,6 +4,7 @@
 
 #include "infer/free_axes.hpp"
 #include "infer/mapped_file.hpp"
+#include "infer/session.hpp"
 #include "vision/models/labels.hpp"
 #include "vision/models/yolo_output.hpp"
 
@@ -22,25 +23,21 @@ InputFormat yolo_input_format(const YoloLayout& layout) {
 class YoloDetector final : public NetworkDetector {
  public:
   YoloDetector(infer::Session session, DetectorTraits traits, YoloLayout layout, std::vector<std::string> labels)
-      : NetworkDetector(std::move(session), traits, yolo_input_format(layout), std::move(labels)), layout_(layout) {}
+      : NetworkDetector(traits, yolo_input_format(layout), std::move(labels)),
+        session_(std::move(session)),
+        layout_(layout) {}
 
  private:
-  Result<std::vector<Candidate>> decode(std::span<const infer::Tensor> outputs, media::Size canvas,
-                                        float min_score) const override {
-    return decode_yolo(layout_, outputs.front(), canvas, min_score).transform([](std::vector<Candidate> candidates) {
-      return suppress_overlaps(std::move(candidates), yolo_max_overlap);
-    });
+  Result<std::vector<Candidate>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
+                                        std::stop_token stop) const override {
+    return session_.run({&picture, 1}, stop)
+        .and_then([&](const auto& outputs) { return decode_yolo(layout_, outputs.front(), canvas, min_score); })
+        .transform([](auto candidates) { return suppress_overlaps(std::move(candidates), yolo_max_overlap); });
   }
 
+  infer::Session session_;
   YoloLayout layout_;
 };
-
-std::string yolo_shape_text(const infer::Shape& shape) {
-  std::string text;
-  for (const std::int64_t length : shape)
-    text += (text.empty() ? "" : ", ") + (length < 0 ? "any" : std::to_string(length));
-  return "[" + text + "]";
-}
 
 /// Ultralytics records the size that a model was exported for as "[height, width]".
 int yolo_exported_side(const infer::Session& session) {
@@ -57,7 +54,7 @@ Result<DetectorTraits> yolo_traits(const infer::Session& session) {
     return fail(Fault::invalid, "its input is neither float32 nor float16");
   }
   if (shape.size() != 4 || shape[0] > 1 || (shape[1] != 3 && shape[1] != infer::any_length)) {
-    return fail(Fault::invalid, "its input is {}, not [1, 3, height, width]", yolo_shape_text(shape));
+    return fail(Fault::invalid, "its input is {}, not [1, 3, height, width]", infer::shape_text(shape));
   }
   const auto side = [&](std::int64_t length) { return length > 0 ? length : yolo_exported_side(session); };
   const std::int64_t width = side(shape[3]);
@@ -77,7 +74,7 @@ Result<YoloLayout> try_yolo(const infer::Session& session, media::Size size, std
   if (output.type() != infer::ElementType::float32)
     return fail(Fault::invalid, "its output is neither float32 nor float16");
   const auto layout = recognise_yolo(output.shape(), size);
-  if (!layout) return fail(Fault::invalid, "its output is {}", yolo_shape_text(output.shape()));
+  if (!layout) return fail(Fault::invalid, "its output is {}", infer::shape_text(output.shape()));
 
   // YOLOX's shape with boxes in pixels could be one of several families, which want different inputs.
   const auto values = output.values();

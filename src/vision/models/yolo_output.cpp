@@ -8,16 +8,14 @@ namespace {
 
 constexpr int yolo_min_stride = 8;
 
-Box yolo_box(float x, float y, float width, float height) { return {x - width / 2, y - height / 2, width, height}; }
-
 Box yolox_box(std::span<const float> row, int cell, media::Size input) {
   int stride = yolo_min_stride;
   for (; cell >= (input.width / stride) * (input.height / stride); stride *= 2) {
     cell -= (input.width / stride) * (input.height / stride);
   }
   const auto [line, column] = std::div(cell, input.width / stride);
-  return yolo_box((row[0] + column) * stride, (row[1] + line) * stride, std::exp(row[2]) * stride,
-                  std::exp(row[3]) * stride);
+  return centred_box((row[0] + column) * stride, (row[1] + line) * stride, std::exp(row[2]) * stride,
+                     std::exp(row[3]) * stride);
 }
 
 std::vector<Candidate> decode_yolo_rows(const YoloLayout& layout, std::span<const float> values, media::Size input,
@@ -30,8 +28,8 @@ std::vector<Candidate> decode_yolo_rows(const YoloLayout& layout, std::span<cons
     const auto scores = row.subspan(5);
     const auto best = std::ranges::max_element(scores);
     if (const float score = row[4] * *best; score >= min_score) {
-      const Box box =
-          layout.family == YoloFamily::yolox ? yolox_box(row, index, input) : yolo_box(row[0], row[1], row[2], row[3]);
+      const Box box = layout.family == YoloFamily::yolox ? yolox_box(row, index, input)
+                                                         : centred_box(row[0], row[1], row[2], row[3]);
       candidates.push_back({box, score, static_cast<int>(best - scores.begin())});
     }
   }
@@ -50,7 +48,7 @@ std::vector<Candidate> decode_yolo_columns(int classes, std::span<const float> v
   std::vector<Candidate> candidates;
   for (std::size_t cell = 0; cell < cells; ++cell) {
     if (const float score = at(4 + best[cell], cell); score >= min_score) {
-      candidates.push_back({yolo_box(at(0, cell), at(1, cell), at(2, cell), at(3, cell)), score, best[cell]});
+      candidates.push_back({centred_box(at(0, cell), at(1, cell), at(2, cell), at(3, cell)), score, best[cell]});
     }
   }
   return candidates;

@@ -1,0 +1,96 @@
+#include "infer/layers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace watchword::infer {
+namespace {
+
+constexpr float norm_epsilon = 1e-5F;
+
+// Seven bits: on processors without VNNI, the sum of two products of full bytes can saturate.
+constexpr float max_quantised_weight = 63;
+
+/// PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
+template <class T, class Convert>
+Tensor transposed(const std::vector<float>& weights, int inputs, int outputs, Convert convert) {
+  std::vector<T> result(weights.size());
+  const float* weight = weights.data();
+  for (int output = 0; output < outputs; ++output) {
+    for (int input = 0; input < inputs; ++input) result[input * outputs + output] = convert(*weight++, output);
+  }
+  return {{inputs, outputs}, std::move(result)};
+}
+
+std::vector<float> quantisation_steps(std::span<const float> weights, int inputs, int outputs) {
+  std::vector<float> steps(outputs);
+  for (int output = 0; output < outputs; ++output) {
+    float largest = 1e-20F;
+    for (const float weight : weights.subspan(output * inputs, inputs)) largest = std::max(largest, std::abs(weight));
+    steps[output] = largest / max_quantised_weight;
+  }
+  return steps;
+}
+
+}  // namespace
+
+Graph::Value Layers::parameter(const std::string& name, const Shape& shape) {
+  return constant({shape, read(name, shape)});
+}
+
+Graph::Value Layers::linear(const Value& input, const std::string& name, int inputs, int outputs, Precision precision) {
+  const std::vector<float> weights = read(name + ".weight", {outputs, inputs});
+  const Value bias = weights_.contains(name + ".bias") ? parameter(name + ".bias", {outputs}) : "";
+  if (precision == Precision::exact) {
+    const Value matrix =
+        constant(transposed<float>(weights, inputs, outputs, [](float weight, int) { return weight; }));
+    const Value product = apply("MatMul", {input, matrix});
+    return bias.empty() ? product : apply("Add", {product, bias});
+  }
+  const std::vector<float> steps = quantisation_steps(weights, inputs, outputs);
+  const Value matrix = constant(transposed<std::int8_t>(weights, inputs, outputs, [&](float weight, int output) {
+    return static_cast<std::int8_t>(std::lrint(weight / steps[output]));
+  }));
+  return apply("com.microsoft.DynamicQuantizeMatMul", {input, matrix, constant({{outputs}, steps}), "", bias});
+}
+
+Graph::Value Layers::layer_norm(const Value& input, const std::string& name, int width) {
+  return apply("LayerNormalization", {input, parameter(name + ".weight", {width}), parameter(name + ".bias", {width})},
+               {{"epsilon", norm_epsilon}});
+}
+
+Graph::Value Layers::convolution(const Value& input, const std::string& name, const std::string& norm,
+                                 Convolution form) {
+  const Shape shape{form.outputs, form.inputs, form.kernel, form.kernel};
+  std::vector<float> weights = read(name + ".weight", shape);
+  std::vector<float> bias = read(norm + ".bias", {form.outputs});
+  const std::vector<float> gain = read(norm + ".weight", {form.outputs});
+  const std::vector<float> mean = read(norm + ".running_mean", {form.outputs});
+  const std::vector<float> variance = read(norm + ".running_var", {form.outputs});
+
+  const std::size_t filter_size = weights.size() / form.outputs;
+  for (int output = 0; output < form.outputs; ++output) {
+    const float scale = gain[output] / std::sqrt(variance[output] + norm_epsilon);
+    for (float& weight : std::span(weights).subspan(output * filter_size, filter_size)) weight *= scale;
+    bias[output] -= mean[output] * scale;
+  }
+  return apply("Conv", {input, constant({shape, std::move(weights)}), constant({{form.outputs}, std::move(bias)})},
+               {{"pads", Integers(4, form.kernel / 2)}, {"strides", Integers(2, form.stride)}});
+}
+
+Result<Session> Layers::finish(int threads) && {
+  if (failure_) return std::unexpected(*failure_);
+  return Session::build(std::move(static_cast<Graph&>(*this)), threads, stop_);
+}
+
+std::vector<float> Layers::read(const std::string& name, const Shape& shape) {
+  if (stop_.stop_requested()) failure_ = Error{Fault::cancelled, "loading the model was cancelled"};
+  if (!failure_) {
+    auto values = weights_.read(name, shape);
+    if (values) return std::move(*values);
+    failure_ = values.error();
+  }
+  return std::vector<float>(element_count(shape));
+}
+
+}  // namespace watchword::infer

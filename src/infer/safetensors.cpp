@@ -1,0 +1,98 @@
+#include "infer/safetensors.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+namespace watchword::infer {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::uint64_t max_header_bytes = 16'000'000;
+constexpr int max_header_depth = 4;
+
+float from_float16(std::uint16_t bits) { return static_cast<float>(std::bit_cast<_Float16>(bits)); }
+float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+
+/// The bytes may not be aligned.
+template <class T>
+std::vector<T> copy_elements(std::string_view bytes) {
+  std::vector<T> elements(bytes.size() / sizeof(T));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(elements.data()));
+  return elements;
+}
+
+std::vector<float> to_floats(std::string_view bytes, std::string_view type) {
+  if (type == "F32") return copy_elements<float>(bytes);
+  std::vector<float> values(bytes.size() / 2);
+  std::ranges::transform(copy_elements<std::uint16_t>(bytes), values.begin(),
+                         type == "F16" ? from_float16 : from_bfloat16);
+  return values;
+}
+
+/// Divides, because a product of lengths from a file could overflow.
+bool shape_holds(const Shape& shape, std::size_t elements) {
+  for (const std::int64_t length : shape) {
+    if (length <= 0) return length == 0 && elements == 0;
+    if (elements % length != 0) return false;
+    elements /= length;
+  }
+  return elements == 1;
+}
+
+std::unexpected<Error> damaged_weights(const std::string& path, std::string_view cause) {
+  return fail(Fault::invalid, "{} is damaged or is not a safetensors file: {}; get it again", path, cause);
+}
+
+}  // namespace
+
+Result<Safetensors> Safetensors::open(const std::filesystem::path& file) try {
+  auto mapped = MappedFile::open(file);
+  if (!mapped) return std::unexpected(mapped.error());
+  Safetensors weights;
+  weights.path_ = file;
+  weights.file_ = std::move(*mapped);
+
+  std::string_view bytes = weights.file_.bytes();
+  std::uint64_t header_bytes = 0;
+  if (bytes.size() < sizeof(header_bytes)) return damaged_weights(file, "it has no header");
+  std::memcpy(&header_bytes, bytes.data(), sizeof(header_bytes));
+  bytes.remove_prefix(sizeof(header_bytes));
+  if (header_bytes > std::min(bytes.size(), max_header_bytes)) return damaged_weights(file, "its header is too long");
+
+  const auto is_shallow = [](int depth, auto&&...) { return depth <= max_header_depth; };
+  const auto header = nlohmann::json::parse(bytes.substr(0, header_bytes), is_shallow);
+  const std::string_view data = bytes.substr(header_bytes);
+  for (const auto& [name, entry] : header.get_ref<const nlohmann::json::object_t&>()) {
+    if (name == "__metadata__") continue;
+    const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::uint64_t, std::uint64_t>>();
+    if (begin > end || end > data.size()) return damaged_weights(file, name + " lies outside the file");
+    weights.entries_[name] = {entry.at("dtype"), entry.at("shape").get<Shape>(), data.substr(begin, end - begin)};
+  }
+  return weights;
+} catch (const nlohmann::json::exception&) {
+  return damaged_weights(file, "its header is not a table of tensors");
+}
+
+Result<std::vector<float>> Safetensors::read(const std::string& name, const Shape& shape) const {
+  const auto found = entries_.find(name);
+  if (found == entries_.end()) return fail(Fault::invalid, "{} has no tensor {}", path_, name);
+  const auto& [type, stored_shape, bytes] = found->second;
+  if (stored_shape != shape) {
+    return fail(Fault::invalid, "{} has {} as {}, not {}", path_, name, shape_text(stored_shape), shape_text(shape));
+  }
+  if (type != "F32" && type != "F16" && type != "BF16") {
+    return fail(Fault::invalid, "{} has {} as {}, not F32, F16 or BF16", path_, name, type);
+  }
+  const std::size_t element_bytes = type == "F32" ? 4 : 2;
+  if (bytes.size() % element_bytes != 0 || !shape_holds(shape, bytes.size() / element_bytes)) {
+    return damaged_weights(path_, "the data of " + name + " does not fit its shape");
+  }
+  std::vector<float> values = to_floats(bytes, type);
+  file_.release_pages();
+  return values;
+}
+
+}  // namespace watchword::infer
