@@ -17,7 +17,9 @@ UtcTime to_utc(MediaTime time) {
 std::string format_rfc3339(UtcTime time) { return std::format("{:%FT%TZ}", time); }
 
 std::optional<UtcTime> parse_rfc3339(std::string_view text) {
+  if (text.find('-') != 4) return std::nullopt;  // The parser would take "26" for the year 26.
   std::string spelled(text);
+  if (spelled.size() > 10 && spelled[10] == ' ') spelled[10] = 'T';
   std::ranges::transform(spelled, spelled.begin(), [](unsigned char letter) { return std::toupper(letter); });
   if (spelled.ends_with('Z')) spelled.replace(spelled.size() - 1, 1, "+00:00");
 

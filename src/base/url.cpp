@@ -35,10 +35,26 @@ std::size_t find_login_end(std::string_view address) {
   }
 }
 
+/// Where the URL whose address starts at `start` ends, in running text.
+std::size_t find_url_end(std::string_view text, std::size_t start) {
+  constexpr std::string_view stops = " \n\"";
+  const auto end = std::min(text.find_first_of(stops, start), text.size());
+  const std::string_view address = text.substr(start, end - start);
+  if (address.contains('@') || is_host_and_port(address.substr(0, address.find('/')))) return end;
+  // "name:pass" is no host, so the password goes on past a space or a quote.
+  const auto at = text.find('@', end);
+  if (at >= std::min(text.find('\n', start), text.find("://", end))) return end;
+  return std::min(text.find_first_of(stops, at), text.size());
+}
+
+void hide_login(std::string& login) {
+  if (const auto colon = login.find(':'); colon != none) login.replace(colon + 1, none, hidden);
+}
+
 /// Many cameras take the login in the path or query, as in "/user=admin&password=secret&channel=1".
 void hide_parameters(std::string& rest) {
-  constexpr std::array<std::string_view, 10> names{"password=", "passwd=", "pass=",   "pwd=",  "pas=",
-                                                   "psw=",      "token=",  "secret=", "auth=", "key="};
+  constexpr std::array<std::string_view, 10> names{
+      "password=", "passwd=", "pass=", "pwd=", "pas=", "psw=", "token=", "secret=", "auth=", "key="};
   for (const std::string_view name : names) {
     for (auto at = to_lower(rest).find(name); at != none; at = to_lower(rest).find(name, at + 1)) {
       const auto start = at + name.size();
@@ -77,8 +93,17 @@ bool is_camera_url(std::string_view text) {
 std::string hide_url_password(std::string_view url) {
   auto parts = parse_url(url);
   if (!parts) return std::string(url);
-  if (const auto colon = parts->userinfo.find(':'); colon != none) parts->userinfo.replace(colon + 1, none, hidden);
-  hide_parameters(parts->rest);
+  hide_login(parts->userinfo);
+  // A relay's URL may hold the camera's, as in "/stream?src=rtsp://name:password@camera".
+  std::string& rest = parts->rest;
+  for (auto at = rest.find("://"); at != none; at = rest.find("://", at + 1)) {
+    const auto end = find_login_end(std::string_view(rest).substr(at + 3));
+    if (end == none) continue;
+    std::string login = rest.substr(at + 3, end);
+    hide_login(login);
+    rest.replace(at + 3, end, login);
+  }
+  hide_parameters(rest);
   return parts->text();
 }
 
@@ -87,7 +112,7 @@ std::string hide_passwords(std::string_view text) {
   for (auto separator = text.find("://"); separator != none; separator = text.find("://")) {
     auto start = separator;
     while (start > 0 && is_scheme_character(text[start - 1])) --start;
-    const auto end = std::min(text.find_first_of(" \n\"", separator), text.size());
+    const auto end = find_url_end(text, separator + 3);
     shown += text.substr(0, start);
     shown += hide_url_password(text.substr(start, end - start));
     text.remove_prefix(end);
