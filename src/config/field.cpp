@@ -198,9 +198,7 @@ void Field::refuse_key(Node& child, const std::vector<Key>& keys) const {
     all += (all.empty() ? "" : ", ") + key.name;
   }
   std::string advice = "check its indentation; the keys here are " + all;
-  if (child.key.contains("\u00A0")) {
-    advice = "it holds no-break spaces, as text copied from a web page does; type plain ones";
-  } else if (std::ranges::contains(names, shown)) {
+  if (std::ranges::contains(names, shown)) {
     advice = "put a colon and a space after it";
   } else if (const auto nearest = nearest_word(shown, names)) {
     advice = std::format("did you mean \"{}\"?", *nearest);
@@ -227,6 +225,9 @@ void Field::read_keys(const std::vector<Key>& keys) const {
     if (empty && key->secret && reading_->folder) {
       field.warn("has no value; if it starts with # or &, or is null or ~, put it in quotes");
     }
+    if (key->secret && reading_->folder && (child.text.starts_with("“") || child.text.starts_with("‘"))) {
+      field.warn("starts with a curly quote, which counts as part of it; quote with ' or \" instead");
+    }
     secret_before = key->secret ? std::optional(field) : std::nullopt;
   }
   for (const Key& key : keys) {
@@ -242,7 +243,7 @@ std::optional<std::string> name_fault(std::string_view name) {
   if (name.size() > limits::name_bytes) return std::format("cannot be longer than {} bytes", limits::name_bytes);
   if (!is_utf8(name)) return "must be UTF-8";
   if (has_control_character(name)) return "cannot hold control characters";
-  if (trim(name) != name || name.starts_with("\u00A0")) return "cannot start or end with a space, or a no-break space";
+  if (trim(name) != name) return "cannot start or end with a space";
   return std::nullopt;
 }
 

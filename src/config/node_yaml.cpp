@@ -10,6 +10,7 @@
 #include <ranges>
 #include <span>
 #include <sstream>
+#include <utility>
 
 #include "base/text.hpp"
 #include "config/limits.hpp"
@@ -47,27 +48,34 @@ std::string to_utf8(std::string bytes) {
   return bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes;
 }
 
+/// Text copied from a web page brings things that the parser would blame on something else.
+void check_pasted(std::string_view content, int line) {
+  constexpr std::string_view no_break = "\u00A0";
+  if (content.starts_with("```")) throw Refusal("this is a Markdown fence, not YAML; remove the line", {}, line);
+  if (content.starts_with(no_break) || content.substr(content.find(':') + 1).starts_with(no_break)) {
+    throw Refusal("this line has a no-break space where YAML needs a plain one; type its spaces again", {}, line);
+  }
+}
+
 /// Ends lines with "\n" and indents them with spaces. YAML forbids tabs there, but alone they are unambiguous.
 std::string tidy_lines(std::string text) {
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   std::string tidy;
   bool spaces = false;
   bool tabs = false;
-  for (const auto [index, part] : text | std::views::split('\n') | std::views::enumerate) {
+  int number = 0;
+  for (const auto part : text | std::views::split('\n')) {
+    ++number;
     const std::string_view line(part);
     const std::string_view content = trim(line);
-    if (!content.empty()) {
-      const std::string_view indent(line.data(), content.data());
-      if (!content.starts_with('#')) {
-        spaces = spaces || indent.contains(' ');
-        tabs = tabs || indent.contains('\t');
-      }
-      if (spaces && tabs) {
-        throw Refusal("the file is indented with both tabs and spaces; use spaces only", {},
-                      static_cast<int>(index) + 1);
-      }
-      tidy.append(indent.size(), ' ').append(content);
+    if (!content.empty() && !content.starts_with('#')) {
+      check_pasted(content, number);
+      const std::string_view indent = line.substr(0, line.find(content.front()));
+      spaces = spaces || indent.contains(' ');
+      tabs = tabs || indent.contains('\t');
+      if (spaces && tabs) throw Refusal("the file is indented with both tabs and spaces; use spaces only", {}, number);
     }
+    if (!content.empty()) tidy.append(line.find(content.front()), ' ').append(content);
     tidy += '\n';
   }
   // Without a last line, the parser lets an unclosed quote swallow the rest of the file.
@@ -87,7 +95,12 @@ class TreeBuilder : public YAML::EventHandler {
     std::map<std::string, int> lines{};  ///< Where each key is.
   };
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchors_.clear(); }
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma the parser gives empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos) refuse(mark.line + 1, "remove the stray comma");
+    anchors_.clear();
+  }
+
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -158,7 +171,8 @@ class TreeBuilder : public YAML::EventHandler {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
       if (node.kind == Node::Kind::empty) return;
-      if (root_.kind != Node::Kind::empty) refuse(node.line, "a second document starts here; remove the \"---\"");
+      if (root_.kind != Node::Kind::empty)
+        refuse(node.line, "a second document starts here; check the indentation, or remove the \"---\"");
       root_ = std::move(node);
       return;
     }
@@ -201,6 +215,7 @@ class TreeBuilder : public YAML::EventHandler {
   Node root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
+  int document_start_ = -1;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };

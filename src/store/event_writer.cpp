@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/log.hpp"
+#include "base/wait.hpp"
 
 namespace watchword::store {
 namespace {
@@ -122,9 +123,7 @@ sched::Outcome EventWriter::store(std::span<Event> events, std::stop_token stop)
     }
     if (first) log::warning("events are waiting in memory: {}", result.error().message);
     report_losses();
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, stop, retry_pause, [] { return false; });
-    if (stop.stop_requested()) return sched::Outcome::cancelled;
+    if (!sleep_until(mono_now() + retry_pause, stop)) return sched::Outcome::cancelled;
   }
 }
 
@@ -136,7 +135,7 @@ void EventWriter::report_losses() {
   const auto thumbnails = std::exchange(unreported_thumbnails_, 0);
   lock.unlock();
   if (events == 0 && thumbnails == 0) return;
-  log::error("lost {} events, and the thumbnails of {} more, because the database did not take them in time", events,
+  log::error("lost {} events, and the thumbnails of {} more, because the database did not take them", events,
              thumbnails);
   next_report_ = mono_now() + report_interval;
 }

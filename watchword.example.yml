@@ -1,0 +1,37 @@
+# A sample configuration. Copy it, put in your cameras, and run:
+#
+#   ./run check --config watchword.yml
+#   ./run serve --config watchword.yml
+#
+# Only a camera's url is required. docs/configuration.md has every key and its default.
+
+listen: 127.0.0.1:8420 # Any address but loopback needs a token.
+# token: ${WATCHWORD_TOKEN}
+# hosts: [nvr.example.org] # Further names by which browsers reach this server.
+data: ./data # Events and changes made over the API. Paths start at this file's folder.
+
+detector:
+  model: auto # A model's name, or the path of an ONNX file.
+  # region: # Looks closely at what moves.
+  #   interval: 500ms # Longer costs less CPU, and labels come later.
+  # sweep: # Looks at the whole picture now and then.
+  #   tiles: 2 # Finds smaller things, for about five times the work.
+
+cameras:
+  gate:
+    url: rtsp://camera.example/main # Shown in the viewer, without re-encoding.
+    analysis_url: rtsp://camera.example/sub # Analysed instead. A small stream is far cheaper to decode.
+    username: admin
+    # password: ${GATE_PASSWORD} # From the environment. Put a password typed here in 'single quotes'.
+    labels: [person, car] # Add "unknown" for moving things that have none of these.
+
+    # Points are [x, y], as fractions of the picture from its top left corner.
+    zones:
+      porch:
+        polygon: [[0.1, 0.5], [0.4, 0.5], [0.4, 1], [0.1, 1]]
+        dwell: 10s # Also raise zone.dwell for what stays this long.
+    lines:
+      door: {from: [0.5, 0], to: [0.5, 1]}
+    motion:
+      masks: # Motion here is ignored: a clock, a tree, a busy road.
+        - [[0, 0], [0.3, 0], [0.3, 0.06], [0, 0.06]]
