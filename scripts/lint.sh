@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# ./run lint: the formatters, linters and type checkers, quickest first.
+set -euo pipefail
+# shellcheck source=scripts/environment.sh
+source "$(dirname "$0")/environment.sh"
+cd "$root"
+use_python
+
+say "ShellCheck"
+shellcheck --external-sources run .ci/run scripts/*.sh
+
+say "clang-format"
+find src bench -name '*.[ch]pp' -exec clang-format --dry-run --Werror {} +
+
+say "Ruff and mypy"
+ruff check --quiet
+ruff format --quiet --check
+mypy --no-error-summary
+
+say "ESLint and tsc"
+build lint viewer_packages
+npm --prefix web run --silent lint
+npm --prefix web run --silent typecheck
+
+# A module is one unit here, so its heavy headers are parsed once. Generated files are left out.
+say "clang-tidy"
+find build/lint/src build/lint/bench -name 'unity_*.cxx' -printf '%s %p\0' | sort -zrn | cut -zd' ' -f2- |
+  xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet -p build/lint --config-file=.clang-tidy

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# ./run test [unit|threads|e2e [PYTEST ARGUMENTS]]: all three parts unless one is named.
+set -euo pipefail
+# shellcheck source=scripts/environment.sh
+source "$(dirname "$0")/environment.sh"
+cd "$root"
+
+unit() {
+  say "unit tests, under AddressSanitizer and UBSan"
+  build asan unit_tests
+  ctest --test-dir build/asan --output-on-failure --no-tests=error --timeout 600 --parallel "$(nproc)"
+  build release viewer_packages
+  npm --prefix web test --silent
+}
+
+threads() {
+  say "concurrency tests, under ThreadSanitizer"
+  build tsan thread_tests
+  TSAN_OPTIONS=halt_on_error=1 ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 -L threads
+}
+
+e2e() {
+  say "end-to-end tests"
+  build release
+  use_python
+  pytest "$@"
+}
+
+case ${1:-all} in
+  all)
+    unit
+    threads
+    e2e
+    ;;
+  unit | threads | e2e) "$@" ;;
+  *)
+    say "the parts are unit, threads and e2e"
+    exit 2
+    ;;
+esac
