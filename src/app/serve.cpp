@@ -126,6 +126,10 @@ Result<> serve(const Options& options) {
   });
   if (!configuration) return std::unexpected(configuration.error());
   for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
+  // A change that an edit of the file has overruled must stay overruled if that edit is undone.
+  if (auto saved = (*database)->set_setting(saved_changes_key, configuration->saved_changes()); !saved) {
+    log::warning("{}", saved.error().message);
+  }
 
   run_until_signal(options, *configuration, settings, **server, **database, stop_signals);
   return {};
