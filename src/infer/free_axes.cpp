@@ -47,7 +47,7 @@ std::uint64_t take_varint(std::string_view& rest) {
 std::vector<ProtoField> proto_fields(std::string_view message) {
   std::vector<ProtoField> fields;
   while (!message.empty()) {
-    const char* const start = message.data();
+    const std::string_view start = message;
     const std::uint64_t tag = take_varint(message);
     std::string_view content;
     switch (tag & 7) {
@@ -66,7 +66,7 @@ std::vector<ProtoField> proto_fields(std::string_view message) {
       default:
         throw std::invalid_argument("a field has an unknown type");
     }
-    fields.push_back({tag >> 3, content, {start, message.data()}});
+    fields.push_back({tag >> 3, content, start.substr(0, start.size() - message.size())});
   }
   return fields;
 }
