@@ -7,6 +7,12 @@ target_precompile_headers(
   <format> <fstream> <functional> <map> <memory> <mutex> <optional> <ranges> <span> <string> <thread>
   <unordered_map> <vector>)
 
+function(watchword_precompile target)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM precompiled)
+  endif()
+endfunction()
+
 add_custom_target(unit_tests)
 add_custom_target(thread_tests)
 
@@ -27,13 +33,13 @@ function(watchword_module name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC Threads::Threads ${module_USES} PRIVATE ${module_LIBRARIES})
-  target_precompile_headers(${name} REUSE_FROM precompiled)
+  watchword_precompile(${name})
 
   if(tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${module_TEST_LIBRARIES})
     target_compile_definitions(${name}_test PRIVATE WATCHWORD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    target_precompile_headers(${name}_test REUSE_FROM precompiled)
+    watchword_precompile(${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     add_dependencies(unit_tests ${name}_test)
     if(module_THREADED)
