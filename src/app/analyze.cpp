@@ -51,7 +51,7 @@ Result<camera::LoopDetectors> load_detectors(const Options& options, const confi
     if (!loaded) log::warning("{} (going on with motion and tracks alone)", loaded.error().message);
     if (loaded) detectors[name] = loaded->detector;
   }
-  const auto chosen = camera::choose_detectors(analysis, [&](const std::string& name) { return detectors[name]; });
+  auto chosen = camera::choose_detectors(analysis, [&](const std::string& name) { return detectors[name]; });
   for (const std::string& problem : camera::unknown_labels(analysis, chosen)) log::warning("{}", problem);
   return chosen;
 }

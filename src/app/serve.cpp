@@ -109,7 +109,7 @@ void run_until_signal(const Options& options, const config::Configuration& confi
 }  // namespace
 
 Result<> serve(const Options& options) {
-  const auto given = read_configuration(options).and_then([&](auto read) { return read.with_sources(options.inputs); });
+  const auto given = read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
   if (!given) return std::unexpected(given.error());
   config::Server settings = server_settings(*given, options);
 

@@ -29,7 +29,7 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
     : save_(std::move(save)),
       frames_("frames", cores),
       regions_("regions", cores, region_niceness),
-      sweeps_("sweeps", cores, sweep_niceness),
+      sweeps_("sweeps", std::max(1, cores / 2), sweep_niceness),
       models_(std::move(load)),
       services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs)} {
   apply(configuration);

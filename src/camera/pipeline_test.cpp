@@ -144,7 +144,7 @@ TEST_F(PipelineTest, PicturesAreEncodedOnlyWhileSomeoneLooks) {
 }
 
 TEST(LoopDetectors, ASlowModelGivenToBothLoopsOnlySweeps) {
-  const auto detector = std::make_shared<ScriptedDetector>();
+  auto detector = std::make_shared<ScriptedDetector>();
   detector->slow = true;
   const LoopDetectors chosen = choose_detectors(with_model("slow"), [&](const std::string&) { return detector; });
   EXPECT_EQ(chosen, (LoopDetectors{nullptr, detector}));

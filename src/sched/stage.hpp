@@ -8,6 +8,7 @@
 #include <optional>
 #include <stop_token>
 #include <string_view>
+#include <utility>
 
 #include "sched/executor.hpp"
 #include "sched/ledger.hpp"
