@@ -29,8 +29,8 @@ InputFormat detr_input_format() {
   return format;
 }
 
-Candidate detr_best_class(std::span<const float> scores) {
-  Candidate best;
+Proposal detr_best_class(std::span<const float> scores) {
+  Proposal best;
   for (int category = 0, index = 0; category < detr_classes; ++category) {
     if (std::ranges::contains(detr_unused_classes, category)) continue;
     if (scores[category] > best.score) best = {.score = scores[category], .class_index = index};
@@ -45,24 +45,24 @@ class DetrDetector final : public NetworkDetector {
       : NetworkDetector(detr_traits, detr_input_format(), coco_labels()), network_(std::move(network)) {}
 
  private:
-  Result<std::vector<Candidate>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
-                                        std::stop_token stop) const override {
+  Result<std::vector<Proposal>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
+                                       std::stop_token stop) const override {
     const auto outputs = network_.front.run({&picture, 1}, stop).and_then([&](const auto& features) {
       return network_.back.run(features, stop);
     });
     infer::return_free_memory();  // Or each worker's heap would keep about a hundred megabytes.
     if (!outputs) return std::unexpected(outputs.error());
 
-    std::vector<Candidate> candidates;
+    std::vector<Proposal> proposals;
     for (int query = 0; query < detr_queries; ++query) {
-      Candidate candidate = detr_best_class(outputs->front().values().subspan(query * (detr_classes + 1)));
-      if (candidate.score < min_score) continue;
+      Proposal proposal = detr_best_class(outputs->front().values().subspan(query * (detr_classes + 1)));
+      if (proposal.score < min_score) continue;
       const auto box = outputs->back().values().subspan(query * 4);
-      candidate.box =
+      proposal.box =
           centred_box(box[0] * canvas.width, box[1] * canvas.height, box[2] * canvas.width, box[3] * canvas.height);
-      candidates.push_back(candidate);
+      proposals.push_back(proposal);
     }
-    return suppress_overlaps(std::move(candidates), detr_max_overlap);
+    return suppress_overlaps(std::move(proposals), detr_max_overlap);
   }
 
   DetrNetwork network_;

@@ -62,15 +62,15 @@ infer::Tensor to_input_tensor(const media::Image& image, media::Size canvas, con
   return {{1, 3, canvas.height, canvas.width}, std::move(values)};
 }
 
-std::vector<Candidate> suppress_overlaps(std::vector<Candidate> candidates, float max_iou) {
-  std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::score);
-  std::vector<Candidate> kept;
-  for (const Candidate& candidate : candidates) {
+std::vector<Proposal> suppress_overlaps(std::vector<Proposal> proposals, float max_iou) {
+  std::ranges::stable_sort(proposals, std::greater<>(), &Proposal::score);
+  std::vector<Proposal> kept;
+  for (const Proposal& proposal : proposals) {
     if (kept.size() == network_max_boxes) break;
-    const auto hides = [&](const Candidate& better) {
-      return better.class_index == candidate.class_index && iou(better.box, candidate.box) > max_iou;
+    const auto hides = [&](const Proposal& better) {
+      return better.class_index == proposal.class_index && iou(better.box, proposal.box) > max_iou;
     };
-    if (std::ranges::none_of(kept, hides)) kept.push_back(candidate);
+    if (std::ranges::none_of(kept, hides)) kept.push_back(proposal);
   }
   return kept;
 }
@@ -85,11 +85,11 @@ Result<std::vector<Detection>> NetworkDetector::detect(const media::Frame& frame
     const media::Size canvas = traits_.any_size ? network_canvas(view, format_.multiple) : traits_.native_size;
 
     const infer::Tensor input = to_input_tensor(media::to_image(frame, area, view), canvas, format_);
-    const auto candidates = search(input, canvas, min_score, stop);
-    if (!candidates) return std::unexpected(candidates.error());
+    const auto proposals = search(input, canvas, min_score, stop);
+    if (!proposals) return std::unexpected(proposals.error());
 
     const Box picture{0, 0, static_cast<float>(view.width), static_cast<float>(view.height)};
-    for (const auto& [box, score, class_index] : *candidates) {
+    for (const auto& [box, score, class_index] : *proposals) {
       const Box visible = intersection(box, picture);
       if (!std::isfinite(box.right() + box.bottom()) || visible.area() <= 0) continue;
       detections.push_back(

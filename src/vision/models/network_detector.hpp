@@ -21,7 +21,7 @@ struct InputFormat {
 infer::Tensor to_input_tensor(const media::Image& image, media::Size canvas, const InputFormat& format);
 
 /// A box in the pixels of a network's input.
-struct Candidate {
+struct Proposal {
   Box box;
   float score = 0;
   int class_index = 0;
@@ -31,8 +31,8 @@ inline Box centred_box(float x, float y, float width, float height) {
   return {x - width / 2, y - height / 2, width, height};
 }
 
-/// The best candidates, best first, without those that mostly cover a better one of their class.
-std::vector<Candidate> suppress_overlaps(std::vector<Candidate> candidates, float max_iou);
+/// The best proposals, best first, without those that mostly cover a better one of their class.
+std::vector<Proposal> suppress_overlaps(std::vector<Proposal> proposals, float max_iou);
 
 /// What every detection network shares: cutting and scaling regions, and placing the boxes back in the frame.
 class NetworkDetector : public Detector {
@@ -50,8 +50,8 @@ class NetworkDetector : public Detector {
 
  private:
   /// Runs the network on a picture of the size `canvas`.
-  virtual Result<std::vector<Candidate>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
-                                                std::stop_token stop) const = 0;
+  virtual Result<std::vector<Proposal>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
+                                               std::stop_token stop) const = 0;
 
   DetectorTraits traits_;
   InputFormat format_;

@@ -28,11 +28,11 @@ class YoloDetector final : public NetworkDetector {
         layout_(layout) {}
 
  private:
-  Result<std::vector<Candidate>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
-                                        std::stop_token stop) const override {
+  Result<std::vector<Proposal>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
+                                       std::stop_token stop) const override {
     return session_.run({&picture, 1}, stop)
         .and_then([&](const auto& outputs) { return decode_yolo(layout_, outputs.front(), canvas, min_score); })
-        .transform([](auto candidates) { return suppress_overlaps(std::move(candidates), yolo_max_overlap); });
+        .transform([](auto proposals) { return suppress_overlaps(std::move(proposals), yolo_max_overlap); });
   }
 
   infer::Session session_;

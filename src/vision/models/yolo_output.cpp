@@ -18,9 +18,9 @@ Box yolox_box(std::span<const float> row, int cell, media::Size input) {
                      std::exp(row[3]) * stride);
 }
 
-std::vector<Candidate> decode_yolo_rows(const YoloLayout& layout, std::span<const float> values, media::Size input,
-                                        float min_score) {
-  std::vector<Candidate> candidates;
+std::vector<Proposal> decode_yolo_rows(const YoloLayout& layout, std::span<const float> values, media::Size input,
+                                       float min_score) {
+  std::vector<Proposal> proposals;
   const std::size_t width = 5 + layout.classes;
   for (int index = 0; index * width < values.size(); ++index) {
     const auto row = values.subspan(index * width, width);
@@ -30,13 +30,13 @@ std::vector<Candidate> decode_yolo_rows(const YoloLayout& layout, std::span<cons
     if (const float score = row[4] * *best; score >= min_score) {
       const Box box = layout.family == YoloFamily::yolox ? yolox_box(row, index, input)
                                                          : centred_box(row[0], row[1], row[2], row[3]);
-      candidates.push_back({box, score, static_cast<int>(best - scores.begin())});
+      proposals.push_back({box, score, static_cast<int>(best - scores.begin())});
     }
   }
-  return candidates;
+  return proposals;
 }
 
-std::vector<Candidate> decode_yolo_columns(int classes, std::span<const float> values, float min_score) {
+std::vector<Proposal> decode_yolo_columns(int classes, std::span<const float> values, float min_score) {
   const std::size_t cells = values.size() / (4 + classes);
   const auto at = [&](int row, std::size_t cell) { return values[row * cells + cell]; };
   std::vector<int> best(cells);
@@ -45,13 +45,13 @@ std::vector<Candidate> decode_yolo_columns(int classes, std::span<const float> v
       if (at(4 + index, cell) > at(4 + best[cell], cell)) best[cell] = index;
     }
   }
-  std::vector<Candidate> candidates;
+  std::vector<Proposal> proposals;
   for (std::size_t cell = 0; cell < cells; ++cell) {
     if (const float score = at(4 + best[cell], cell); score >= min_score) {
-      candidates.push_back({centred_box(at(0, cell), at(1, cell), at(2, cell), at(3, cell)), score, best[cell]});
+      proposals.push_back({centred_box(at(0, cell), at(1, cell), at(2, cell), at(3, cell)), score, best[cell]});
     }
   }
-  return candidates;
+  return proposals;
 }
 
 }  // namespace
@@ -77,8 +77,8 @@ std::optional<YoloLayout> recognise_yolo(const infer::Shape& output, media::Size
   return std::nullopt;
 }
 
-Result<std::vector<Candidate>> decode_yolo(const YoloLayout& layout, const infer::Tensor& output, media::Size input,
-                                           float min_score) {
+Result<std::vector<Proposal>> decode_yolo(const YoloLayout& layout, const infer::Tensor& output, media::Size input,
+                                          float min_score) {
   if (output.shape() != layout.output_shape(input)) {
     return fail(Fault::invalid, "the model's output has the wrong shape for a {}x{} input; export it with a fixed size",
                 input.width, input.height);

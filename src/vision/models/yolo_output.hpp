@@ -28,7 +28,7 @@ struct YoloLayout {
 std::optional<YoloLayout> recognise_yolo(const infer::Shape& output, media::Size input);
 
 /// Each prediction's best class, where that scores at least `min_score`. Overlaps are left in.
-Result<std::vector<Candidate>> decode_yolo(const YoloLayout& layout, const infer::Tensor& output, media::Size input,
-                                           float min_score);
+Result<std::vector<Proposal>> decode_yolo(const YoloLayout& layout, const infer::Tensor& output, media::Size input,
+                                          float min_score);
 
 }  // namespace watchword::vision

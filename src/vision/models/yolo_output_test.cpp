@@ -38,7 +38,7 @@ TEST(SuppressOverlaps, BetterBoxHidesOnlyItsOwnClass) {
       {{{1, 0, 10, 10}, 0.5F, 0}, {{0, 0, 10, 10}, 0.9F, 0}, {{0, 0, 10, 10}, 0.7F, 1}, {{6, 0, 10, 10}, 0.6F, 0}},
       0.45F);
   std::vector<float> scores(kept.size());
-  std::ranges::transform(kept, scores.begin(), &Candidate::score);
+  std::ranges::transform(kept, scores.begin(), &Proposal::score);
   EXPECT_THAT(scores, ::testing::ElementsAre(0.9F, 0.7F, 0.6F));
 }
 
