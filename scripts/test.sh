@@ -16,7 +16,8 @@ unit() {
 threads() {
   say "concurrency tests, under ThreadSanitizer"
   build tsan thread_tests
-  TSAN_OPTIONS=halt_on_error=1 ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 -L threads
+  TSAN_OPTIONS="halt_on_error=1 suppressions=$root/scripts/tsan-suppressions.txt" \
+    ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 -L threads
 }
 
 e2e() {

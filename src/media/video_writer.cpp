@@ -31,6 +31,7 @@ struct VideoWriter::State {
     encoder->time_base = {1, 1000};
     encoder->framerate = {25, 1};  // A hint for rate control; the frames' own times are kept.
     encoder->max_b_frames = 0;
+    encoder->thread_count = 1;
     if ((output->oformat->flags & AVFMT_GLOBALHEADER) != 0) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
 
     AVStream* stream = avformat_new_stream(output, nullptr);
