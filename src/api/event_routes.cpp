@@ -51,10 +51,22 @@ Response event_thumbnail(const store::Database& database, const Call& call) {
   return bytes_reply("image/jpeg", database.thumbnail(*id));
 }
 
-void follow_live(LiveFeed& feed, const Call& call) {
+std::vector<std::string> cameras_followed(const camera::Fleet& fleet, const std::string& wanted) {
+  std::vector<std::string> ids;
+  for (const auto snapshot = fleet.snapshot(); const auto& camera : snapshot->cameras) {
+    if (wanted.empty() || camera->id() == wanted) ids.push_back(camera->id());
+  }
+  return ids;
+}
+
+void follow_live(const Backend& backend, const Call& call) {
   if (!call.request().wants_websocket) return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
+  const auto history = whole_number(call.request(), "history", 0, 1, 0);
+  if (!history) return call.exchange->respond(error_reply(history.error()));
   const std::string camera = field(call.request().query, "camera");
-  feed.subscribe(call.exchange->accept_websocket(), camera);
+  const auto outlet = call.exchange->accept_websocket();
+  if (*history == 1) backend.feed.replay(*outlet, cameras_followed(backend.fleet, camera));
+  backend.feed.subscribe(outlet, camera);
 }
 
 }  // namespace
@@ -63,7 +75,7 @@ void add_event_routes(Router& router, const Backend& backend, sched::Executor& q
   const auto database = std::cref(backend.database);
   router.reply_on(queries, "GET", "/api/v1/events", std::bind_front(list_events, database));
   router.reply_on(queries, "GET", "/api/v1/events/{id}/thumbnail.jpg", std::bind_front(event_thumbnail, database));
-  router.add("GET", "/api/v1/live", std::bind_front(follow_live, std::ref(backend.feed)));
+  router.add("GET", "/api/v1/live", std::bind_front(follow_live, backend));
 }
 
 }  // namespace watchword::api

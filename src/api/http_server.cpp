@@ -289,7 +289,11 @@ Result<std::unique_ptr<HttpServer>> HttpServer::listen(const config::Address& ad
   std::unique_ptr<HttpServer> server(new HttpServer);
   State& state = *server->state_;
   const auto found = tcp::resolver(state.context).resolve(address.host, std::to_string(address.port));
-  state.acceptor = tcp::acceptor(state.context, found.begin()->endpoint());
+  const tcp::endpoint wanted = found.begin()->endpoint();
+  // Listening is left to start(), so that an address which the caller refuses is never open.
+  state.acceptor.open(wanted.protocol());
+  state.acceptor.set_option(tcp::acceptor::reuse_address(true));
+  state.acceptor.bind(wanted);
   state.endpoint = state.acceptor.local_endpoint();
   return server;
 } catch (const boost::system::system_error& error) {
@@ -303,6 +307,7 @@ HttpServer::~HttpServer() { stop(); }
 
 void HttpServer::start(Handler handler) {
   state_->handler = std::move(handler);
+  state_->acceptor.listen();
   state_->accept();
   state_->thread = std::jthread(&State::run, state_.get());
 }

@@ -16,7 +16,7 @@ class HttpServer {
   static constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
   static constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
 
-  /// Binds the address. Clients wait until start().
+  /// Binds the address. No client can connect until start().
   static Result<std::unique_ptr<HttpServer>> listen(const config::Address& address);
   ~HttpServer();
 

@@ -17,7 +17,34 @@ nlohmann::json describe_track(const vision::TrackView& track) {
           {"confirmed", track.confirmed}};
 }
 
+nlohmann::json describe_observation(const std::string& camera, const camera::Observation& observation) {
+  auto tracks = nlohmann::json::array();
+  std::ranges::transform(observation.tracks, std::back_inserter(tracks), describe_track);
+  return {{"kind", "tracks"},
+          {"camera", camera},
+          {"time", format_rfc3339(to_utc(observation.time))},
+          {"media_time", rounded(to_seconds(observation.time), 3)},
+          {"motion", observation.motion},
+          {"tracks", tracks}};
+}
+
 }  // namespace
+
+void LiveFeed::replay(Outlet& outlet, const std::vector<std::string>& cameras) {
+  forget_old_tracks();
+  for (const std::string& camera : cameras) {
+    std::size_t room = Outlet::max_bytes / 2 / cameras.size();
+    std::deque<Outlet::Message> messages;
+    for (History history = history_of(camera); !history.empty(); history.pop_back()) {
+      auto message = std::make_shared<std::string>(json_text(describe_observation(camera, *history.back())));
+      if (message->size() > room) break;
+      room -= message->size();
+      messages.push_front(std::move(message));
+    }
+    // With no topic, one does not replace another.
+    for (Outlet::Message& message : messages) outlet.send(std::move(message));
+  }
+}
 
 void LiveFeed::subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera) {
   const std::scoped_lock lock(mutex_);
@@ -26,16 +53,16 @@ void LiveFeed::subscribe(const std::shared_ptr<Outlet>& outlet, std::string came
 }
 
 void LiveFeed::publish_tracks(const std::string& camera, const camera::Observation& observation) {
-  publish(camera, "tracks/" + camera, [&] {
-    auto tracks = nlohmann::json::array();
-    std::ranges::transform(observation.tracks, std::back_inserter(tracks), describe_track);
-    return nlohmann::json{{"kind", "tracks"},
-                          {"camera", camera},
-                          {"time", format_rfc3339(to_utc(observation.time))},
-                          {"media_time", rounded(to_seconds(observation.time), 3)},
-                          {"motion", observation.motion},
-                          {"tracks", tracks}};
-  });
+  auto kept = std::make_shared<const camera::Observation>(observation);
+  {
+    const std::scoped_lock lock(mutex_);
+    History& history = histories_[camera];
+    history.push_back(std::move(kept));
+    while (history.size() > history_frames || history.front()->time < observation.time - history_age) {
+      history.pop_front();
+    }
+  }
+  publish(camera, "tracks/" + camera, [&] { return describe_observation(camera, observation); });
 }
 
 void LiveFeed::publish_event(const store::Event& event) {
@@ -43,7 +70,20 @@ void LiveFeed::publish_event(const store::Event& event) {
 }
 
 void LiveFeed::publish_cameras_changed() {
+  forget_old_tracks();
   publish("", "cameras", [] { return nlohmann::json{{"kind", "cameras"}}; });
+}
+
+LiveFeed::History LiveFeed::history_of(const std::string& camera) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = histories_.find(camera);
+  return found == histories_.end() ? History() : found->second;
+}
+
+void LiveFeed::forget_old_tracks() {
+  const MediaTime oldest = to_media_time(mono_now()) - history_age;
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(histories_, [&](const auto& entry) { return entry.second.back()->time < oldest; });
 }
 
 void LiveFeed::publish(const std::string& camera, const std::string& topic,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
@@ -12,6 +14,14 @@ namespace watchword::api {
 /// thread; nothing here waits.
 class LiveFeed {
  public:
+  /// How much of each camera's tracks is kept for replay().
+  static constexpr Duration history_age = std::chrono::seconds(10);
+  static constexpr std::size_t history_frames = 300;
+
+  /// Sends these cameras' recent tracks, oldest first, for a client whose video runs behind. The cameras share half of
+  /// the outlet's room equally, and what does not fit is left off at the old end. Call it before subscribe().
+  void replay(Outlet& outlet, const std::vector<std::string>& cameras);
+
   /// An empty `camera` stands for all.
   void subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera);
 
@@ -25,11 +35,19 @@ class LiveFeed {
     std::string camera;
   };
 
+  using History = std::deque<std::shared_ptr<const camera::Observation>>;
+
+  History history_of(const std::string& camera);
+
+  /// A camera that is gone adds nothing more, so this drops its history whole.
+  void forget_old_tracks();
+
   /// The message is made only if someone listens.
   void publish(const std::string& camera, const std::string& topic, const std::function<nlohmann::json()>& make);
 
   std::mutex mutex_;
   std::vector<Subscriber> subscribers_;
+  std::map<std::string, History> histories_;
 };
 
 }  // namespace watchword::api

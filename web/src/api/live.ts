@@ -24,7 +24,7 @@ export class LiveFeed {
 
   /** Connects once. The result is for watching its state and closing it. */
   connect(onCamerasChanged: () => void): WebSocket {
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/v1/live`);
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/v1/live?history=1`);
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       const message = JSON.parse(data) as LiveMessage;
       switch (message.kind) {
