@@ -1,0 +1,49 @@
+"""Runs the benchmarks, and prints a Markdown table for each."""
+
+import argparse
+import inspect
+import os
+import re
+from pathlib import Path
+
+import psutil
+
+from bench import offline, online
+from bench.accuracy import SHARED
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in [
+        offline.street,
+        offline.cars,
+        offline.tracker,
+        offline.detect,
+        online.live,
+        online.busy,
+        online.stop,
+    ]
+}
+
+
+def describe_machine() -> str:
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    cores, memory = len(os.sched_getaffinity(0)), psutil.virtual_memory().total / (1 << 30)
+    return f"Machine: {processor}, {cores} cores, {memory:.0f} GiB; load average {os.getloadavg()[0]:.1f} at the start."
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("name", nargs="?", choices=BENCHMARKS, help="default: all")
+    name = parser.parse_args().name
+    if not (SHARED / "data").is_dir():
+        parser.exit(1, f"the benchmarks need the footage and models in {SHARED / 'data'}\n")
+
+    print(describe_machine())
+    for each in [name] if name else BENCHMARKS:
+        print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
+        heading, *rows = BENCHMARKS[each]()
+        for row in [heading, ["---"] * len(heading), *rows]:
+            print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+main()
