@@ -8,7 +8,8 @@ cd "$root"
 unit() {
   say "unit tests, under AddressSanitizer and UBSan"
   build asan unit_tests
-  ctest --test-dir build/asan --output-on-failure --no-tests=error --timeout 600 --parallel "$(nproc)"
+  LSAN_OPTIONS=suppressions=$root/cmake/lsan-suppressions.txt \
+    ctest --test-dir build/asan --output-on-failure --no-tests=error --timeout 600 --parallel "$(nproc)"
   build release viewer_packages
   npm --prefix web test --silent
 }
@@ -16,7 +17,7 @@ unit() {
 threads() {
   say "concurrency tests, under ThreadSanitizer"
   build tsan thread_tests
-  TSAN_OPTIONS="halt_on_error=1 suppressions=$root/scripts/tsan-suppressions.txt" \
+  TSAN_OPTIONS="halt_on_error=1 suppressions=$root/cmake/tsan-suppressions.txt" \
     ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 -L threads
 }
 
