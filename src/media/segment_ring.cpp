@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 constexpr Duration shortest_segment = 900ms;
 
 /// Longer GOPs are cut between keyframes, so that the delay of live view does not grow with them.
-constexpr Duration longest_segment = 2200ms;
+constexpr Duration longest_segment = 2050ms;
 constexpr std::size_t largest_segment = SegmentRing::max_bytes / 4;
 
 }  // namespace
