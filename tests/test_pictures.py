@@ -16,6 +16,14 @@ def listed_segments(server, camera, count):
     return wait_for(playlist, f"{count} segments")
 
 
+def download_window(server, camera):
+    """The playlist and its files joined, unless the oldest expires meanwhile."""
+    playlist = listed_segments(server, camera, 4)
+    names = re.findall(r'URI="(.*)"', playlist) + re.findall(r"^[^#\n].*", playlist, re.MULTILINE)
+    replies = [server.http.get(f"/api/v1/cameras/{camera}/hls/{name}") for name in names]
+    return all(reply.is_success for reply in replies) and (playlist, b"".join(reply.content for reply in replies))
+
+
 @pytest.mark.parametrize(
     ("camera", "tag", "width"),
     [
@@ -27,18 +35,19 @@ def listed_segments(server, camera, count):
     ],
 )
 def test_hls_carries_the_camera_s_own_video(server, tmp_path, camera, tag, width):
-    playlist = listed_segments(server, camera, 4)
+    playlist, content = wait_for(lambda: download_window(server, camera), "a whole playlist's files")
     assert playlist.count("#EXT-X-PROGRAM-DATE-TIME") == playlist.count("#EXTINF")
-    names = re.findall(r'URI="(.*)"', playlist) + re.findall(r"^[^#\n].*", playlist, re.MULTILINE)
     joined = tmp_path / "joined.mp4"
-    joined.write_bytes(b"".join(server.http.get(f"/api/v1/cameras/{camera}/hls/{name}").content for name in names))
+    joined.write_bytes(content)
     video = describe_video(joined)
     assert (video["codec_tag_string"], video["width"]) == (tag, width)
     listed = sum(map(float, re.findall(r"#EXTINF:([\d.]+)", playlist)))
     assert int(video["nb_read_frames"]) == pytest.approx(listed * FPS, rel=0.1)
 
     address = f"{server.origin}/api/v1/cameras/{camera}/hls/index.m3u8"
-    decoded = ffmpeg("-xerror", "-live_start_index", 0, "-i", address, "-frames:v", 3 * FPS, "-f", "framecrc", "-")
+    # Only the oldest segment is sure to start with a keyframe when those are far apart.
+    start = ["-live_start_index", 0 if camera == "long-gop" else -4]
+    decoded = ffmpeg("-xerror", *start, "-i", address, "-frames:v", 3 * FPS, "-f", "framecrc", "-")
     assert len(re.findall(r"^0,", decoded, re.MULTILINE)) == 3 * FPS
 
 
