@@ -47,7 +47,7 @@ struct Analyzer::State {
 
   void follow_motion(const Motion& found, std::vector<Event>& events) {
     if (found.scene_changed) events.push_back({"scene.change", *now});
-    const bool stirring = !found.blobs.empty() && (last_motion || !found.settling);
+    const bool stirring = found.stirring && (last_motion || !found.settling);
     stirring_since = stirring ? stirring_since.value_or(*now) : std::optional<MediaTime>();
     if (stirring && *now - *stirring_since >= motion_start_delay) {
       if (!last_motion) events.push_back({"motion.start", *now});

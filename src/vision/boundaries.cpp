@@ -28,20 +28,18 @@ bool along_border(Point a, Point b) {
 
 /// The distance to the nearest edge: positive inside, negative outside.
 float depth_in(const Polygon& polygon, Point point) {
-  bool inside = false;
   float nearest = INFINITY;
   float nearest_open = INFINITY;
   for (std::size_t i = 0; i < polygon.size(); ++i) {
     const Point a = polygon[i];
     const Point b = polygon[(i + 1) % polygon.size()];
     if (a == b) continue;
-    if ((a.y > point.y) != (b.y > point.y) && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x))
-      inside = !inside;
+
     const float distance = length(a + (b - a) * std::clamp(progress_along(a, b, point), 0.0F, 1.0F) - point);
     nearest = std::min(nearest, distance);
     if (!along_border(a, b)) nearest_open = std::min(nearest_open, distance);
   }
-  return inside ? nearest_open : -nearest;
+  return contains(polygon, point) ? nearest_open : -nearest;
 }
 
 }  // namespace

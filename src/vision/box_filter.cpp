@@ -7,10 +7,12 @@ namespace {
 constexpr float first_position_noise = 0.08F;
 constexpr float first_velocity_noise = 3;
 constexpr float velocity_drift = 0.6F;
-constexpr float extent_drift = 0.15F;
-constexpr float flow_drift = 0.2F;
-constexpr float flow_noise = 0.05F;
+constexpr float extent_drift = 0.2F;
+constexpr float flow_drift = 0.35F;
+constexpr float flow_noise = 0.1F;
 constexpr float extent_noise_ratio = 1.6F;  // A size is measured less surely than a centre.
+
+constexpr float loose_extent_noise = 0.3F;
 
 constexpr float squared(float value) { return value * value; }
 
@@ -74,6 +76,13 @@ void BoxFilter::correct(const Box& measured, float noise) {
   const float scale = box().scale();
   x_.correct(measured.centre().x, measured.width, noise, scale);
   y_.correct(measured.centre().y, measured.height, noise, scale);
+}
+
+void BoxFilter::loosen_size() {
+  x_.extent_variance += squared(loose_extent_noise);
+  y_.extent_variance += squared(loose_extent_noise);
+  x_.position_variance += squared(loose_extent_noise * x_.extent / 2);
+  y_.position_variance += squared(loose_extent_noise * y_.extent / 2);
 }
 
 void BoxFilter::place(const Box& box) {

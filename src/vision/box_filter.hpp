@@ -19,6 +19,9 @@ class BoxFilter {
   /// `noise` is the measurement's standard deviation, as a share of the box.
   void correct(const Box& measured, float noise);
 
+  /// Makes the size less sure, for when it may be changing quickly.
+  void loosen_size();
+
   /// Takes the box as it is, and keeps the velocity.
   void place(const Box& box);
 

@@ -40,7 +40,8 @@ Result<DetectionResult> run_detection(const Detector& detector, const DetectionT
     });
     if (repeated) continue;
     if (task.foreground)
-      result.looks.push_back({colours_of(task.frame, detection.box), task.foreground->share(detection.box)});
+      result.looks.push_back({colours_of(task.frame, detection.box), pattern_of(task.frame, detection.box),
+                              task.foreground->share(detection.box)});
     result.detections.push_back(std::move(detection));
   }
   return result;

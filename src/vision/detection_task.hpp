@@ -26,6 +26,7 @@ struct DetectionTask {
 /// What the pixels in a detection's box showed.
 struct Look {
   Colours colours;
+  Pattern pattern;
   float foreground = 0;  ///< The share of the box that differed from the background.
 };
 

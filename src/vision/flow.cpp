@@ -10,8 +10,8 @@ namespace {
 constexpr int flow_grid = 18;
 constexpr std::size_t min_flow_samples = flow_grid * flow_grid / 12;
 constexpr int mismatch_cap = 40;  // A pixel that got hidden counts for no more than this.
-constexpr float max_mean_mismatch = 24;
-constexpr float surprise_cost = 12;  // For a shift one box away from the expected one.
+constexpr float max_mean_mismatch = 20;
+constexpr float surprise_cost = 25;  // For a shift one box away from the expected one.
 
 /// Foreground pixels of the earlier frame, placed in the later one's pixel grid.
 class FlowPatch {

@@ -21,6 +21,17 @@ inline float length(Point a) { return std::hypot(a.x, a.y); }
 
 using Polygon = std::vector<Point>;
 
+inline bool contains(const Polygon& polygon, Point point) {
+  bool inside = false;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Point a = polygon[i];
+    const Point b = polygon[(i + 1) % polygon.size()];
+    if ((a.y > point.y) != (b.y > point.y) && point.x < a.x + (point.y - a.y) / (b.y - a.y) * (b.x - a.x))
+      inside = !inside;
+  }
+  return inside;
+}
+
 struct Box {
   float left = 0;
   float top = 0;

@@ -22,6 +22,7 @@ constexpr Duration flutter_memory = 60s;  // Leaves and water raise the toleranc
 constexpr Duration absorb_after = 10s;
 constexpr double noise_tolerance = 4;
 constexpr double max_learned_tolerance = 60;
+constexpr double shake_tolerance = 0.25;  // A share of the contrast around a pixel.
 
 constexpr double scene_change_share = 0.6;
 constexpr double unexplained_scene_share = 0.15;
@@ -41,6 +42,15 @@ cv::Mat make_miniature(const media::Plane& luma) {
   }
   return picture.data == whole.data ? whole.clone() : picture;
 }
+
+// OpenCV's operators with a scalar work in small blocks, and cost many times as much as these two.
+cv::Mat above(const cv::Mat& values, double limit) {
+  cv::Mat mask;
+  cv::threshold(values, mask, limit, 255, cv::THRESH_BINARY);
+  return mask;
+}
+
+void cap(cv::Mat& values, double limit) { cv::threshold(values, values, limit, 0, cv::THRESH_TRUNC); }
 
 double learning_rate(Duration elapsed, Duration memory) {
   return 1 - std::exp(-to_seconds(elapsed) / to_seconds(memory));
@@ -68,6 +78,7 @@ struct MotionDetector::State {
   cv::Mat watched;  // Zero inside the masks.
   cv::Mat previous;
   cv::Mat last_learned;
+  cv::Mat earlier_learned;  // Old enough for slow movement to show, at any frame rate.
   MediaTime learned_at;
   MediaTime clear_at;  // When most of the picture last matched the background.
   std::optional<MediaTime> changed_at;
@@ -90,19 +101,28 @@ struct MotionDetector::State {
     const double stretch = picture.size().aspectRatio() / background.size().aspectRatio();
     if (std::abs(stretch - 1) > 0.02) return restart(time);
     cv::resize(background, background, picture.size(), 0, 0, cv::INTER_AREA);
-    // Edges come out a little different at the new size, so they are given room until they are learned again.
-    cv::morphologyEx(background, noise, cv::MORPH_GRADIENT, {});
-    noise *= 0.4 / noise_tolerance;
+    cv::resize(noise, noise, picture.size());
     adopt_size(time);
   }
 
   void adopt_size(MediaTime time) {
     age = cv::Mat::zeros(picture.size(), CV_32F);
     moving = cv::Mat::zeros(picture.size(), CV_8U);
-    noise.convertTo(tolerance, CV_8U, noise_tolerance);
-    previous = last_learned = picture;
+    background.convertTo(expected, CV_8U);
+    update_tolerance();
+    previous = last_learned = earlier_learned = picture;
     learned_at = clear_at = time;
     draw_masks();
+  }
+
+  /// Sharp edges get more room: the least shake of the camera changes them.
+  void update_tolerance() {
+    cv::Mat contrast;
+    cv::morphologyEx(expected, contrast, cv::MORPH_GRADIENT, {});
+    contrast.convertTo(contrast, CV_8U, shake_tolerance);
+    noise.convertTo(tolerance, CV_8U, noise_tolerance);
+    tolerance = cv::max(tolerance, contrast);
+    cap(tolerance, max_learned_tolerance);
   }
 
   void draw_masks() {
@@ -135,7 +155,7 @@ struct MotionDetector::State {
   cv::Mat changed_since(const cv::Mat& earlier, const cv::Rect& area) const {
     cv::Mat change;
     cv::absdiff(picture(area), earlier(area), change);
-    return change > settings.threshold;
+    return above(change, settings.threshold);
   }
 
   void compare() {
@@ -143,7 +163,7 @@ struct MotionDetector::State {
     background.convertTo(expected, CV_8U, exposure.gain, exposure.offset);
     cv::absdiff(picture, expected, difference);
     const double floor = std::max<double>(settings.threshold, std::min(3.0 * exposure.noise, max_learned_tolerance));
-    moving = (difference > tolerance) & (difference > floor) & watched;
+    moving = (difference > tolerance) & above(difference, floor) & watched;
     if (cv::hasNonZero(moving)) cv::medianBlur(moving, moving, 3);
   }
 
@@ -156,11 +176,14 @@ struct MotionDetector::State {
     cv::findContours(moving, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
   }
 
+  bool is_stirring(const Contour& contour) const {
+    const cv::Rect area = cv::boundingRect(contour);
+    return cv::countNonZero(changed_since(earlier_learned, area) & moving(area)) * 10 >= cv::countNonZero(moving(area));
+  }
+
   /// A ghost is the place that a thing has left: it stays still, and its outline is in the background alone.
   bool is_ghost(const Contour& contour) const {
-    const cv::Rect area = cv::boundingRect(contour);
-    return cv::countNonZero(changed_since(last_learned, area) & moving(area)) * 10 < cv::countNonZero(moving(area)) &&
-           contrast_along(contour, picture) < 0.7 * contrast_along(contour, expected);
+    return !is_stirring(contour) && contrast_along(contour, picture) < 0.7 * contrast_along(contour, expected);
   }
 
   void learn(MediaTime time) {
@@ -171,22 +194,23 @@ struct MotionDetector::State {
     expected.copyTo(target, moving);  // What is hidden still follows the exposure.
     cv::accumulateWeighted(target, background, learning_rate(elapsed, background_memory));
 
-    const cv::Mat bounded = cv::min(difference, cv::max(tolerance, settings.threshold));
+    const cv::Mat bounded =
+        cv::min(difference, cv::max(tolerance, cv::Mat(picture.size(), CV_8U, cv::Scalar(settings.threshold))));
     cv::accumulateWeighted(bounded, noise, learning_rate(elapsed, noise_memory), still);
     if (!contours.empty()) cv::accumulateWeighted(bounded, noise, learning_rate(elapsed, flutter_memory), moving);
-    noise.convertTo(tolerance, CV_8U, noise_tolerance);
-    tolerance = cv::min(tolerance, max_learned_tolerance);
+    update_tolerance();
 
+    cv::accumulate(cv::Mat(picture.size(), CV_32F, cv::Scalar(to_seconds(elapsed))), age);
     age.setTo(0, still);
-    if (!contours.empty()) absorb(elapsed);
-    last_learned = picture;
+    if (!contours.empty()) absorb();
+    earlier_learned = std::exchange(last_learned, picture);
     learned_at = time;
   }
 
   /// Makes ghosts, and things that have come to stay, part of the background.
-  void absorb(Duration elapsed) {
-    age += to_seconds(elapsed);
-    cv::Mat absorbed = age > to_seconds(absorb_after);
+  void absorb() {
+    cv::Mat absorbed;
+    above(age, to_seconds(absorb_after)).convertTo(absorbed, CV_8U);
     for (std::size_t i = 0; i < contours.size(); ++i) {
       if (is_ghost(contours[i])) cv::fillPoly(absorbed, std::vector{contours[i]}, 255);
     }
@@ -213,8 +237,8 @@ struct MotionDetector::State {
     return true;
   }
 
-  std::vector<Box> blobs() const {
-    std::vector<Box> boxes;
+  void describe_blobs(Motion& motion) const {
+    std::vector<Box>& boxes = motion.blobs;
     const float width = picture.cols;
     const float height = picture.rows;
     for (const Contour& contour : contours) {
@@ -222,10 +246,10 @@ struct MotionDetector::State {
       if (pixels < settings.min_area * width * height) continue;
       const cv::Rect area = cv::boundingRect(contour);
       boxes.push_back({area.x / width, area.y / height, area.width / width, area.height / height});
+      motion.stirring = motion.stirring || is_stirring(contour);
     }
     std::ranges::stable_sort(boxes, std::greater(), &Box::area);
     boxes.resize(std::min(boxes.size(), max_blobs));
-    return boxes;
   }
 };
 
@@ -254,7 +278,7 @@ Motion MotionDetector::detect(const media::Frame& frame) {
   motion.settling = state.changed_at && frame.time - *state.changed_at < settling_time;
 
   state.outline();
-  motion.blobs = state.blobs();
+  state.describe_blobs(motion);
   auto foreground = std::make_shared<Foreground>(media::Size{state.picture.cols, state.picture.rows});
   if (!state.contours.empty()) foreground->pixels.assign(state.moving.datastart, state.moving.dataend);
   motion.foreground = std::move(foreground);

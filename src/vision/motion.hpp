@@ -13,6 +13,7 @@ namespace watchword::vision {
 struct Motion {
   std::shared_ptr<const Foreground> foreground;
   std::vector<Box> blobs;      ///< Around each connected patch, largest first.
+  bool stirring = false;       ///< Some blob is moving, rather than only unlike the background.
   bool scene_changed = false;  ///< True once for each change of the whole picture.
   bool settling = false;       ///< The scene has just changed, so new blobs may be no things at all.
 };

@@ -9,6 +9,7 @@ namespace {
 constexpr int model_stride = 32;
 constexpr float target_pixels = 48;  // The side of a square with the area at which the model sees a target.
 constexpr float target_margin = 0.45F;
+constexpr float far_target_scale = 0.1F;
 constexpr float max_enlargement = 2;
 constexpr float call_overhead_pixels = 64 * 64;
 constexpr float tile_overlap = 0.2F;
@@ -33,9 +34,11 @@ class CropPlanner {
   Crop around(const Box& target) const {
     const Box pixels{target.left * frame_.width, target.top * frame_.height, target.width * frame_.width,
                      target.height * frame_.height};
-    const float zoom = std::min(target_pixels / pixels.scale(), max_enlargement);
+    // Near things are few and matter most, so they get more detail.
+    const float wanted = target_pixels * std::sqrt(std::max(1.0F, target.scale() / far_target_scale));
+    const float zoom = std::min(wanted / pixels.scale(), max_enlargement);
     const Box whole{0, 0, static_cast<float>(frame_.width), static_cast<float>(frame_.height)};
-    const Box area = intersection(pixels.grown(target_margin * target_pixels / zoom), whole);
+    const Box area = intersection(pixels.grown(target_margin * wanted / zoom), whole);
     return {area, std::min(zoom, fitting_zoom(area))};
   }
 

@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "vision/appearance.hpp"
+#include "vision/detector.hpp"
+#include "vision/rest.hpp"
 #include "vision/trajectory.hpp"
 
 namespace watchword::vision {
@@ -13,14 +14,8 @@ namespace watchword::vision {
 /// A box with this share of foreground holds something that is not background.
 inline constexpr float min_foreground = 0.12F;
 
-/// The place where a thing stands still. Its own pixels vouch for it there, long after the background absorbs it.
-struct Rest {
-  Box box;
-  Pattern pattern;
-  MediaTime checked;
-  bool intact = true;     ///< The pattern was there at the last check.
-  bool detected = false;  ///< The model has seen the thing here.
-};
+/// A sighting this recent still says where a thing is.
+inline constexpr Duration fresh_sighting = std::chrono::milliseconds(300);
 
 /// All that the tracker knows of one thing.
 struct Track {
@@ -30,15 +25,16 @@ struct Track {
   MediaTime born;
   MediaTime seen;
   MediaTime searched;  ///< When a model last looked at its place.
+  int misses = 0;      ///< Searches in a row that did not find it.
 
   std::string label;  ///< Empty until a model names it.
   std::map<std::string, float> votes;
   float score = 0;
   std::optional<Colours> colours;
   std::optional<Box> first_detection;
-  int misses = 0;  ///< Searches in a row that did not find it.
 
   Point travel;          ///< The sum of the shifts measured in its pixels.
+  float usual_fill = 0;  ///< The share of its box that it fills when nothing hides it.
   bool carried = false;  ///< Its pixels were found in the newest frame.
   bool moved = false;
   bool confirmed = false;
@@ -51,6 +47,21 @@ struct Track {
 
   Box box() const { return path.now().box(); }
   bool labelled() const { return !label.empty(); }
+
+  void vote(const Detection& detection);
+  void learn_colours(const Colours& fresh);
+
+  /// Takes in the share of its box that it fills now. True if that is much less than usual.
+  bool is_slipping_behind(float fill, float seconds);
+
+  /// Whether the model's searches outweigh what its pixels say.
+  bool denied() const;
+
+  /// How long after its last search it deserves another. Empty if the sweep is enough.
+  std::optional<Duration> search_interval() const;
+
+  bool shown(MediaTime now) const;
+  bool over(MediaTime now, Duration max_gap) const;
 };
 
 }  // namespace watchword::vision

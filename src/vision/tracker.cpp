@@ -1,6 +1,7 @@
 #include "vision/tracker.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "vision/flow.hpp"
 #include "vision/match_blobs.hpp"
@@ -10,19 +11,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration shown_unseen = 600ms;
-constexpr Duration tentative_gap = 300ms;
-constexpr Duration unknown_min_age = 600ms;
-constexpr Duration model_patience = 5s;  // A model that has not looked by then does not hold back "unknown".
 constexpr Duration rest_after = 2s;
-constexpr Duration rest_check_interval = 250ms;
-constexpr float intact_likeness = 0.8F;
-constexpr int max_rest_misses = 10;
-constexpr int max_carried_misses = 2;
+constexpr Duration unlabelled_min_age = 600ms;
+constexpr Duration model_patience = 5s;  // A model that has not looked by then does not hold back "unknown".
+constexpr Duration long_overdue = 600ms;
 constexpr float min_votes = 0.7F;  // One sure detection, or two fair ones.
 
-/// How far a thing must go to have moved. A near thing need not go far in proportion.
-float min_travel(const Box& box, float sizes) { return std::clamp(sizes * box.scale(), 0.008F, sizes * 0.2F); }
+/// A distance in box sizes. A near thing need not go far in proportion.
+float box_sizes(const Box& box, float sizes) { return std::max(sizes * std::min(box.scale(), 0.2F), 0.008F); }
 
 /// The distance that both of two opposite sides have gone. A box that only grows or shrinks has gone nowhere.
 float rigid_distance(const Box& from, const Box& to) {
@@ -31,26 +27,8 @@ float rigid_distance(const Box& from, const Box& to) {
       {common(to.left - from.left, to.right() - from.right()), common(to.top - from.top, to.bottom() - from.bottom())});
 }
 
-void vote(Track& track, const Detection& detection) {
-  constexpr float fading = 0.95F;
-  constexpr float loyalty = 1.5F;  // The label does not flicker between two close rivals.
-  for (auto& [label, weight] : track.votes) weight *= fading;
-  const float weight = track.votes[detection.label] += detection.score;
-  if (!track.labelled() || weight > loyalty * track.votes[track.label]) track.label = detection.label;
-  if (track.label == detection.label)
-    track.score = track.score == 0 ? detection.score : std::lerp(track.score, detection.score, 0.3F);
-}
-
-/// How long after its last search a track deserves another. Empty if the sweep is enough.
-std::optional<Duration> search_interval(const Track& track) {
-  if (track.rest) {
-    if (!track.moved || (track.rest->intact && (track.rest->detected || track.misses >= max_rest_misses)))
-      return std::nullopt;
-    return track.rest->intact ? 1s : 0s;
-  }
-  if (track.labelled() || track.misses < (track.moved ? 8 : 3)) return 0s;
-  return track.moved ? 1s : 3s;
-}
+/// As a share of the box.
+float noise_of(const Detection& detection) { return 0.06F + 0.1F * (1 - detection.score); }
 
 }  // namespace
 
@@ -75,30 +53,25 @@ void Tracker::advance(MediaTime time) {
 }
 
 void Tracker::advance(const media::Frame& frame, const Motion& motion) {
-  carry(frame);
+  std::vector<std::optional<Point>> shifts;
+  shifts.reserve(tracks_.size());
+  for (Track& track : tracks_) shifts.push_back(track.rest ? Point{} : measure_shift(track, frame));
+  for (auto [track, shift] : std::views::zip(tracks_, shifts)) {
+    track.path.advance(frame.time, shift);
+    track.carried = shift.has_value();
+    track.travel = track.travel + shift.value_or(Point{});
+  }
   now_ = frame.time;
   frame_ = frame;
   foreground_ = motion.foreground;
 
   for (Track& track : tracks_) {
-    if (track.rest) watch_rest(track, *foreground_);
+    if (track.rest) watch_resting(track);
   }
   BlobLeftovers leftovers = match_blobs(tracks_, motion.blobs, now_);
   crowded_ = std::move(leftovers.crowded);
   for (Track& track : tracks_) {
-    if (track.rest) continue;
-    const Box box = track.box();
-    // In a crowd a thing has no blob of its own. Its pixels vouch for it, unless the model keeps denying it.
-    const bool denied = track.labelled() && track.misses >= max_carried_misses;
-    if (track.carried && !denied && (track.moved || track.labelled()) && foreground_->share(box) > 2 * min_foreground)
-      track.seen = now_;
-    if (length(box.centre() - track.pause_place) > min_travel(box, 0.2F)) {
-      track.pause_place = box.centre();
-      track.pause_began = now_;
-    } else if (now_ - track.pause_began >= rest_after && now_ - track.seen < tentative_gap &&
-               (track.moved || track.labelled())) {
-      begin_rest(track);
-    }
+    if (!track.rest) watch_moving(track);
   }
   if (!motion.settling) {
     for (const Box& blob : leftovers.unclaimed) start({now_, blob, Trajectory::Source::blob}, blob, now_);
@@ -106,67 +79,61 @@ void Tracker::advance(const media::Frame& frame, const Motion& motion) {
   review();
 }
 
-void Tracker::carry(const media::Frame& frame) {
-  const auto seconds = static_cast<float>(to_seconds(frame.time - now_));
-  std::vector<std::optional<Point>> shifts;
-  for (const Track& track : tracks_) {
-    if (track.rest || !foreground_) {
-      shifts.push_back(track.rest ? std::optional(Point{}) : std::nullopt);
-      continue;
-    }
-    // Of two things that overlap, the one that stands lower in the picture is nearer.
-    const Box box = track.box();
-    std::vector<Box> occluders = passers(track);
-    if (track.moved) std::erase_if(occluders, [&](const Box& other) { return other.bottom() <= box.bottom(); });
-    const BoxFilter& filter = track.path.now();
-    const FlowQuery query{box, occluders, filter.velocity() * seconds,
-                          (box.scale() + 3 * filter.velocity_spread()) * seconds};
-    shifts.push_back(measure_flow(frame_.luma, *foreground_, frame.luma, query));
-  }
-  for (auto [track, shift] : std::views::zip(tracks_, shifts)) {
-    track.path.advance(frame.time, shift);
-    track.carried = shift.has_value();
-    track.travel = track.travel + shift.value_or(Point{});
-  }
+std::optional<Point> Tracker::measure_shift(Track& track, const media::Frame& next) {
+  if (!foreground_) return std::nullopt;
+  const auto seconds = static_cast<float>(to_seconds(next.time - now_));
+  // Of two things that overlap, the one that stands lower in the picture is nearer.
+  const Box box = track.box();
+  std::vector<Box> occluders = passers(track);
+  if (track.moved) std::erase_if(occluders, [&](const Box& other) { return other.bottom() <= box.bottom(); });
+  // The last pixels of a thing that is going out of sight would hold its box back.
+  if (track.is_slipping_behind(foreground_->share(box, occluders), seconds)) return std::nullopt;
+
+  const BoxFilter& filter = track.path.now();
+  const float reach = (box.scale() + 3 * filter.velocity_spread()) * seconds;
+  return measure_flow(frame_.luma, *foreground_, next.luma, {box, occluders, filter.velocity() * seconds, reach});
 }
 
 /// The other moving things that overlap a track.
 std::vector<Box> Tracker::passers(const Track& track) const {
   std::vector<Box> boxes;
   for (const Track& other : tracks_) {
-    if (&other == &track || !other.moved || other.rest || now_ - other.seen > tentative_gap) continue;
+    if (&other == &track || !other.moved || other.rest || now_ - other.seen > fresh_sighting) continue;
     if (intersection(other.box(), track.box()).area() > 0) boxes.push_back(other.box());
   }
   return boxes;
 }
 
-void Tracker::begin_rest(Track& track) {
-  track.rest = Rest{track.box(), pattern_of(frame_, track.box()), now_};
-  track.misses = 0;
+void Tracker::watch_moving(Track& track) {
+  const Box box = track.box();
+  const bool established = track.moved || track.labelled();
+  // In a crowd a thing has no blob of its own, and its pixels vouch for it.
+  if (established && track.carried && !track.denied() && foreground_->share(box) > 2 * min_foreground)
+    track.seen = now_;
+
+  if (length(box.centre() - track.pause_place) > box_sizes(box, 0.2F)) {
+    track.pause_place = box.centre();
+    track.pause_began = now_;
+  } else if (established && now_ - track.pause_began >= rest_after && now_ - track.seen < fresh_sighting) {
+    track.rest.emplace(box, pattern_of(frame_, box), now_);
+    track.misses = 0;
+  }
 }
 
-void Tracker::watch_rest(Track& track, const Foreground& foreground) {
-  Rest& rest = *track.rest;
+void Tracker::watch_resting(Track& track) {
+  const Box place = track.rest->box();
   std::vector<Box> others = passers(track);
-  const bool hidden =
-      std::ranges::any_of(others, [&](const Box& other) { return share_inside(rest.box, other) > 0.15F; });
-  const bool stirring = foreground.share(rest.box) > 0;
-  if (stirring || now_ - rest.checked >= rest_check_interval) {
-    const Pattern pattern = pattern_of(frame_, rest.box);
-    const float similarity = likeness(pattern, rest.pattern);
-    rest.intact = similarity > intact_likeness;
-    rest.checked = now_;
-    if (rest.intact && !stirring && others.empty()) rest.pattern = pattern;  // Daylight shifts over the hours.
-  }
-  const bool denied = track.labelled() && track.misses >= max_rest_misses && !(rest.detected && track.moved);
-  if ((rest.intact || hidden) && !denied) track.seen = now_;
+  track.rest->check(frame_, foreground_->share(place) > 0, !others.empty());
+  const bool hidden = std::ranges::any_of(others, [&](const Box& other) { return share_inside(place, other) > 0.15F; });
+  if ((track.rest->intact() || hidden) && !track.denied()) track.seen = now_;
 
   for (Box& other : others) other = other.grown(0.15F * other.scale());
-  if (!rest.intact && foreground.share(rest.box, others) > 1.5F * min_foreground) {
-    track.rest.reset();
-    track.pause_began = now_;
-    if (!track.moved) track.travel = {};
-  }
+  if (track.rest->intact() || foreground_->share(place, others) < 1.5F * min_foreground) return;
+  track.rest.reset();
+  track.pause_began = now_;
+  track.misses = 0;
+  track.usual_fill = 0;
+  track.travel = {};
 }
 
 void Tracker::accept(const DetectionResult& result) {
@@ -174,11 +141,10 @@ void Tracker::accept(const DetectionResult& result) {
   std::vector<Candidate> candidates;
   for (std::size_t i = 0; i < result.detections.size(); ++i) {
     const Detection& detection = result.detections[i];
-    if (detection.score < loop.min_score || !(detection.box.area() > 0) ||
-        !std::ranges::contains(settings_.labels, detection.label))
-      continue;
-    candidates.push_back({detection, i < result.looks.size() ? std::optional(result.looks[i]) : std::nullopt,
-                          detection.score >= loop.label_score});
+    const bool usable = detection.score >= loop.min_score && detection.box.width > 0 && detection.box.height > 0;
+    if (!usable || !std::ranges::contains(settings_.labels, detection.label)) continue;
+    const auto look = foreground_ && i < result.looks.size() ? std::optional(result.looks[i]) : std::nullopt;
+    candidates.push_back({detection, look, detection.score >= loop.label_score});
   }
   std::ranges::stable_sort(candidates, std::greater(),
                            [](const Candidate& candidate) { return candidate.detection.score; });
@@ -187,7 +153,7 @@ void Tracker::accept(const DetectionResult& result) {
   const auto matches = match_detections(tracks_, candidates, result.time);
   for (Track& track : tracks_) {
     const BoxFilter* then = track.path.at(result.time);
-    if (then == nullptr || result.time < track.searched) continue;
+    if (then == nullptr || result.time <= track.searched) continue;
     const Box box = intersection(then->box(), whole_picture);
     if (std::ranges::none_of(result.searched, [&](const Box& area) { return share_inside(box, area) > 0.9F; }))
       continue;
@@ -205,66 +171,67 @@ void Tracker::accept(const DetectionResult& result) {
 
 void Tracker::apply(Track& track, const Candidate& candidate, MediaTime time) {
   const Box& box = candidate.detection.box;
-  track.path.fit_detection(time, box, candidate.strong ? 0.06F : 0.12F);
+  track.path.fit_detection(time, box, noise_of(candidate.detection));
   track.seen = std::max(track.seen, time);
   track.misses = 0;
-  vote(track, candidate.detection);
+  track.vote(candidate.detection);
   if (!candidate.strong) return;
 
   if (!track.first_detection) track.first_detection = box;
-  // A thing at rest can be taken for moving only by creeping well away. Any other must show it in its pixels too.
-  const float needed = track.rest ? box.scale() : min_travel(box, 0.15F);
-  const bool flowed = track.rest || !foreground_ || length(track.travel) > needed / 2;
-  if (flowed && rigid_distance(*track.first_detection, box) > needed) track.moved = true;
+  track.moved = track.moved || detected_elsewhere(track, box);
+  if (!candidate.look) return;
+  const bool alone = passers(track).empty();  // Otherwise the box may show a part of another thing.
+  if (alone || !track.colours) track.learn_colours(candidate.look->colours);
+  if (alone && track.rest) track.rest->confirm(box, candidate.look->pattern);
+}
 
-  if (!passers(track).empty() && track.colours) return;  // The box may show a part of another thing.
-  if (candidate.look) {
-    Colours colours = candidate.look->colours;
-    if (track.colours)
-      std::ranges::transform(*track.colours, colours, colours.begin(),
-                             [](float old, float fresh) { return std::lerp(old, fresh, 0.2F); });
-    track.colours = colours;
-  }
+/// A model's boxes wobble, so the pixels must agree. What is too slow for them to show must creep well away.
+bool Tracker::detected_elsewhere(const Track& track, const Box& box) const {
+  const float distance = rigid_distance(*track.first_detection, box);
   if (track.rest) {
-    // The light may have changed past recognition. A late result cannot say so: the thing may have left since.
-    if (!track.rest->intact && now_ - time < tentative_gap) begin_rest(track);
-    track.rest->detected = true;
+    const auto hides = [&](const Polygon& mask) { return contains(mask, box.centre()); };
+    return distance > box.scale() && std::ranges::none_of(settings_.motion.masks, hides);
   }
+  return distance > box_sizes(box, 0.05F) && (!foreground_ || length(track.travel) > box_sizes(box, 0.12F));
 }
 
 void Tracker::start_detected(const Candidate& candidate, MediaTime time) {
   const Box& box = candidate.detection.box;
-  const Track* host = nullptr;
-  float host_share = 0.3F;
+  const Track* companion = nullptr;  // The moving track nearest to it, which it is taken to have moved with since.
+  float best_closeness = 0.3F;
   for (const Track& track : tracks_) {
     const BoxFilter* then = track.path.at(time);
     const Box other = then != nullptr ? then->box() : track.origin;
-    const bool same_label = track.label == candidate.detection.label;
     const bool nested = std::max(share_inside(box, other), share_inside(other, box)) > 0.8F;
-    if (track.labelled() && (iou(box, other) > 0.55F || (same_label && nested))) return;
-    const float share = share_inside(box, other.grown(other.scale()));
-    if (then != nullptr && !track.rest && share + iou(box, other) > host_share) {
-      host = &track;
-      host_share = share + iou(box, other);
+    if (track.labelled() && (iou(box, other) > 0.55F || (nested && track.label == candidate.detection.label))) return;
+    const float closeness = share_inside(box, other.grown(other.scale())) + iou(box, other);
+    if (then != nullptr && !track.rest && !candidate.still() && closeness > best_closeness) {
+      companion = &track;
+      best_closeness = closeness;
     }
   }
+  Trajectory path =
+      companion != nullptr ? companion->path.branch(time, box) : Trajectory(time, box, Trajectory::Source::detection);
+  if (companion == nullptr && time < now_) path.advance(now_, std::nullopt);
 
-  const bool late = now_ - time > shown_unseen;
-  if (late && !candidate.still() && host == nullptr) return;  // Nothing tells where it has gone since.
-  const bool borrows = host != nullptr && !candidate.still() && time < now_;
-  Trajectory path = borrows ? host->path.branch(time, box) : Trajectory(time, box, Trajectory::Source::detection);
-  if (!borrows && time < now_) path.advance(now_, std::nullopt);
-  // A late box may have been carried off the thing, or onto one that has a track already.
-  const Box here = path.now().box();
-  if (late && foreground_ && candidate.still() == (foreground_->share(here) > min_foreground)) return;
-  if (late && std::ranges::any_of(tracks_, [&](const Track& track) { return iou(track.box(), here) > 0.5F; })) return;
+  std::optional<Rest> rest;
+  if (candidate.still()) {
+    rest.emplace(box, candidate.look->pattern, now_);
+    rest->check(frame_, true, true);
+    if (!rest->intact()) return;
+  } else if (now_ - time > long_overdue) {
+    // The guess may have missed the thing, or hit one that has a track already.
+    const Box guess = path.now().box();
+    if (companion == nullptr || (foreground_ && foreground_->share(guess) < min_foreground)) return;
+    if (std::ranges::any_of(tracks_, [&](const Track& track) { return iou(track.box(), guess) > 0.5F; })) return;
+  }
 
   Track* track = start(std::move(path), box, time);
   if (track == nullptr) return;
+  track->rest = rest;
   track->first_detection = box;
-  if (candidate.look) track->colours = candidate.look->colours;
-  vote(*track, candidate.detection);
-  if (candidate.still() && foreground_) begin_rest(*track);
+  track->vote(candidate.detection);
+  if (candidate.look) track->learn_colours(candidate.look->colours);
 }
 
 /// When the tracker is full, a new thing takes the place of the oldest one at rest; one that never moved goes first.
@@ -288,14 +255,14 @@ Track* Tracker::start(Trajectory path, const Box& origin, MediaTime time) {
 
 /// Whether its pixels and its box have both gone somewhere. Swaying leaves and a spreading light do neither.
 bool Tracker::has_travelled(const Track& track) const {
+  if (!foreground_ || track.rest || track.seen != now_) return false;
   const Box box = track.box();
-  if (track.rest || track.seen != now_ || (!track.labelled() && now_ - track.born < unknown_min_age)) return false;
-  const float needed = min_travel(box, track.labelled() ? 0.3F : 0.6F);
+  const float needed = box_sizes(box, track.labelled() ? 0.3F : 0.6F);
   if (length(track.travel) < needed || length(box.centre() - track.origin.centre()) < needed) return false;
   if (track.labelled()) return track.misses == 0 && foreground_->share(box, passers(track)) > 2 * min_foreground;
-  return std::ranges::none_of(tracks_, [&](const Track& other) {
-    return &other != &track && (other.moved || other.labelled()) && share_inside(box, other.box()) > 0.6F;
-  });
+  return now_ - track.born >= unlabelled_min_age && std::ranges::none_of(tracks_, [&](const Track& other) {
+           return (other.moved || other.labelled()) && share_inside(box, other.box()) > 0.6F;
+         });
 }
 
 bool Tracker::is_wanted(const Track& track) const {
@@ -305,32 +272,23 @@ bool Tracker::is_wanted(const Track& track) const {
          (track.misses >= 2 || now_ - track.born > model_patience);
 }
 
-bool Tracker::is_over(const Track& track) const {
-  const Duration unseen = now_ - track.seen;
-  const Box box = track.box();
-  const bool leaving = !track.rest && share_inside(box, whole_picture) < 0.6F;
-  const Duration gap = settings_.tracker.max_gap;
-  if (leaving) return unseen > Duration{} && (unseen > tentative_gap || share_inside(box, whole_picture) < 0.3F);
-  if (track.moved || track.rest) return unseen > gap;
-  return unseen > std::min(gap, track.labelled() ? shown_unseen : tentative_gap);
-}
-
 void Tracker::review() {
+  std::erase_if(tracks_, [&](const Track& track) { return track.over(now_, settings_.tracker.max_gap); });
   for (Track& track : tracks_) {
     track.moved = track.moved || has_travelled(track);
-    track.confirmed = track.confirmed || (track.moved && !track.ended && is_wanted(track));
+    track.confirmed = track.confirmed || (track.moved && is_wanted(track));
   }
-  std::erase_if(tracks_, [&](const Track& track) { return track.ended || is_over(track); });
 }
 
 std::vector<TrackReport> Tracker::report() const {
   std::vector<TrackReport> reports;
   for (const Track& track : tracks_) {
-    const Box box = intersection(track.box(), whole_picture);
-    const TrackView view{track.id, track.labelled() ? track.label : std::string(unknown_label), track.score, box,
-                         track.confirmed};
-    reports.push_back({view, intersection(track.origin, whole_picture).foot(),
-                       box.area() > 0 && now_ - track.seen <= shown_unseen, now_ - track.seen <= tentative_gap});
+    const std::string label = track.labelled() ? track.label : std::string(unknown_label);
+    reports.push_back(
+        {.view = {track.id, label, track.score, intersection(track.box(), whole_picture), track.confirmed},
+         .origin = intersection(track.origin, whole_picture).foot(),
+         .visible = track.shown(now_),
+         .seen = now_ - track.seen <= fresh_sighting});
   }
   return reports;
 }
@@ -338,7 +296,7 @@ std::vector<TrackReport> Tracker::report() const {
 std::vector<Box> Tracker::targets() const {
   std::vector<const Track*> due;
   for (const Track& track : tracks_) {
-    const auto interval = search_interval(track);
+    const auto interval = track.search_interval();
     if (interval && now_ - track.searched >= *interval) due.push_back(&track);
   }
   // A thing that has never been searched for comes first.

@@ -47,16 +47,16 @@ class Tracker {
   void clear();
 
  private:
-  void carry(const media::Frame& frame);
-  void watch_rest(Track& track, const Foreground& foreground);
-  void begin_rest(Track& track);
+  std::optional<Point> measure_shift(Track& track, const media::Frame& next);
+  void watch_moving(Track& track);
+  void watch_resting(Track& track);
   void apply(Track& track, const Candidate& candidate, MediaTime time);
   void start_detected(const Candidate& candidate, MediaTime time);
   Track* start(Trajectory path, const Box& origin, MediaTime time);
   void review();
   bool has_travelled(const Track& track) const;
   bool is_wanted(const Track& track) const;
-  bool is_over(const Track& track) const;
+  bool detected_elsewhere(const Track& track, const Box& box) const;
   std::vector<Box> passers(const Track& track) const;
 
   Settings settings_;

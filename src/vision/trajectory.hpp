@@ -36,6 +36,7 @@ class Trajectory {
   struct Estimate {
     BoxFilter filter;
     std::optional<MediaTime> detected;
+    std::optional<float> aspect;  ///< Width over height at the last detection, unless the border cut it.
   };
 
   struct Step {

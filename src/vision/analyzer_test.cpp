@@ -1,0 +1,250 @@
+#include "vision/analyzer.hpp"
+
+#include <gmock/gmock.h>
+
+#include <deque>
+
+#include "vision/testing.hpp"
+
+namespace watchword::vision {
+namespace {
+
+using ::testing::ElementsAre;
+using testing::figure_at;
+using ::testing::IsEmpty;
+using testing::Scene;
+using testing::SceneDetector;
+
+/// Plays generated footage through an analyzer, and hands its results back late as the server does.
+class Watching : public ::testing::Test {
+ protected:
+  /// `script` gives the scene for each time since this call.
+  void play(double seconds, const std::function<Scene(double)>& script) {
+    analyzer.configure(settings, models);
+    const double start = now;
+    for (int frame = 0; frame < std::lround(seconds * fps); ++frame, now = start + frame / fps) {
+      for (; !pending.empty() && to_seconds(pending.front().time) + delay <= now; pending.pop_front())
+        analyzer.accept(pending.front());
+      const Scene scene = script(now - start);
+      last = analyzer.analyze(scene.film(now));
+      std::ranges::copy(last.events, std::back_inserter(events));
+      for (const auto& task : {last.region_task, last.sweep_task}) {
+        if (!task) continue;
+        ++(task->loop == Loop::region ? region_runs : sweeps);
+        pending.push_back(run_detection(SceneDetector(model_is_blind ? Scene{}.things : scene.things), *task).value());
+      }
+    }
+  }
+
+  void hold(double seconds, const Scene& scene = {}) {
+    play(seconds, [&](double) { return scene; });
+  }
+
+  /// Moves a thing sideways at a quarter of the picture a second, in front of `scenery`.
+  void move(testing::Thing thing, float to, const Scene& scenery = {}) {
+    const float from = thing.box.left;
+    play(std::abs(to - from) * 4, [&](double time) {
+      Scene scene = scenery;
+      thing.box.left = from + std::copysign(time / 4, to - from);
+      scene.things.push_back(thing);
+      return scene;
+    });
+  }
+
+  void walk_across(const testing::Thing& thing = figure_at(-0.2), const Scene& scenery = {}) {
+    move(thing, 1.1F, scenery);
+    hold(3, scenery);
+  }
+
+  std::vector<std::string> told() { return testing::describe(std::exchange(events, {})); }
+
+  std::vector<TrackView> confirmed() const {
+    std::vector<TrackView> tracks = last.tracks;
+    std::erase_if(tracks, [](const TrackView& track) { return !track.confirmed; });
+    return tracks;
+  }
+
+  Settings settings;
+  LoopModels models{SceneDetector({}).traits(), SceneDetector({}).traits()};
+  double fps = 10;
+  double delay = 0;
+  bool model_is_blind = false;
+
+  Analyzer analyzer{settings, models};
+  double now = 0;
+  std::deque<DetectionResult> pending;
+  Analysis last;
+  std::vector<Event> events;
+  int region_runs = 0;
+  int sweeps = 0;
+};
+
+TEST_F(Watching, AWalkerRaisesEachEventOnceAtAnyFrameRate) {
+  settings.lines = {{"middle", {0.5F, 0}, {0.5F, 1}}};
+  settings.zones = {{"far", {{0.7F, 0}, {1, 0}, {1, 1}, {0.7F, 1}}}};
+  for (const double rate : {5, 30}) {
+    fps = rate;
+    walk_across();
+    ASSERT_FALSE(events.empty());
+    EXPECT_EQ(events.front().type, "motion.start");
+    EXPECT_EQ(events.back().type, "motion.end");
+    EXPECT_THAT(told(), ElementsAre("object.start", "line.cross left_to_right", "zone.enter far", "zone.exit far",
+                                    "object.end"));
+  }
+}
+
+TEST_F(Watching, AStillSceneCostsNoRegionRunsAndFewSweeps) {
+  fps = 2;
+  hold(30);
+  EXPECT_EQ(region_runs, 0);
+  EXPECT_EQ(sweeps, 2);
+  EXPECT_THAT(events, IsEmpty());
+}
+
+TEST_F(Watching, ASignpostThatLooksLikeAPersonRaisesNothingAsPeoplePass) {
+  const Scene signpost{{figure_at(0.5, 0.38, 190)}};
+  hold(1, signpost);
+  for (int pass = 0; pass < 2; ++pass) {
+    walk_across(figure_at(-0.2), signpost);
+    EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+  }
+}
+
+TEST_F(Watching, AParkedCarIsOneTrackForHoursThoughTheModelLosesIt) {
+  testing::Thing car{{-0.4F, 0.4F, 0.3F, 0.2F}, 190, "car"};
+  move(car, 0.4F);
+  car.box.left = 0.4F;
+  hold(13, {{car}});
+  EXPECT_THAT(told(), ElementsAre("object.start"));
+  const auto id = confirmed().at(0).id;
+
+  model_is_blind = true;
+  fps = 1.0 / 120;
+  play(3 * 3600, [&](double time) { return Scene{{car}, static_cast<float>(1 - time / (8 * 3600))}; });
+  EXPECT_THAT(told(), IsEmpty());
+
+  model_is_blind = false;
+  fps = 10;
+  const Scene dusk{.gain = 0.63F};
+  walk_across(figure_at(-0.2, 0.42), {{car}, dusk.gain});
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+  move(car, 0.65F, dusk);
+  ASSERT_EQ(confirmed().size(), 1U);
+  EXPECT_EQ(confirmed()[0].id, id);
+  EXPECT_NEAR(confirmed()[0].box.left, 0.63, 0.04);
+  EXPECT_THAT(told(), IsEmpty());
+}
+
+TEST_F(Watching, APersonWhoStandsStillStaysOneTrackWithOrWithoutAModel) {
+  for (const LoopModels& available : {models, LoopModels{}}) {
+    models = available;
+    move(figure_at(-0.2), 0.4F);
+    hold(15, {{figure_at(0.4)}});
+    EXPECT_EQ(confirmed().size(), 1U);
+    walk_across(figure_at(0.4));
+    EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+  }
+}
+
+TEST_F(Watching, AThingAtRestThatDisappearsEnds) {
+  move(figure_at(-0.2), 0.4F);
+  hold(13, {{figure_at(0.4)}});
+  hold(5);
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+}
+
+TEST_F(Watching, AThingThatWasAlwaysThereCountsOnceItMoves) {
+  hold(3, {{figure_at(0.3)}});
+  EXPECT_THAT(told(), IsEmpty());
+  walk_across(figure_at(0.3));
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+}
+
+TEST_F(Watching, TwoPeopleWhoCrossKeepTheirIdentities) {
+  const auto crossing = [](double time) {
+    return Scene{{figure_at(-0.2 + time / 4, 0.4, 20), figure_at(1.1 - time / 4, 0.42, 190)}};
+  };
+  play(2, crossing);
+  const auto before = confirmed();
+  play(2, [&](double time) { return crossing(time + 2); });
+  const auto after = confirmed();
+  ASSERT_EQ(before.size(), 2U);
+  ASSERT_EQ(after.size(), 2U);
+  for (const int i : {0, 1}) {
+    EXPECT_EQ(after[i].id, before[i].id);
+    EXPECT_NE(after[i].box.left < 0.5F, before[i].box.left < 0.5F);
+  }
+}
+
+TEST_F(Watching, ALateSweepLabelsTheTrackThatWasThereAndNotTheOneThatIsNow) {
+  models.region.reset();
+  delay = 1.7;
+  settings.lines = {{"middle", {0.4F, 0}, {0.4F, 1}}};
+  // The second thing, which no model knows, is in the person's old place just as the result arrives.
+  play(4.2, [](double time) {
+    return Scene{{figure_at(-0.2 + time / 4), {figure_at(-0.625 + time / 4).box, 30, "robot"}}};
+  });
+  ASSERT_EQ(last.tracks.size(), 2U);
+  ASSERT_EQ(confirmed().size(), 1U);
+  EXPECT_EQ(confirmed()[0].label, "person");
+  EXPECT_GT(iou(confirmed()[0].box, figure_at(0.825).box), 0.7);
+  EXPECT_THAT(told(), ElementsAre("object.start", "line.cross left_to_right"));
+}
+
+TEST_F(Watching, AnUnwantedThingCountsOnlyAsUnknown) {
+  const testing::Thing horse{figure_at(-0.2).box, 30, "horse"};
+  walk_across(horse);
+  EXPECT_THAT(told(), IsEmpty());
+  settings.labels = {"person", "unknown"};
+  move(horse, 0.5F);
+  EXPECT_EQ(confirmed().at(0).label, "unknown");
+}
+
+TEST_F(Watching, NothingInAMaskCountsHoweverSlowlyItMoves) {
+  settings.motion.masks = {{{0, 0.3F}, {1, 0.3F}, {1, 0.7F}, {0, 0.7F}}};
+  settings.sweep.interval = std::chrono::milliseconds(100);
+  fps = 2;
+  play(40, [](double time) { return Scene{{figure_at(0.1 + time / 100)}}; });
+  EXPECT_THAT(events, IsEmpty());
+}
+
+TEST_F(Watching, AThingThatCreepsIsNoticed) {
+  fps = 1;
+  play(200, [](double time) { return Scene{{figure_at(0.1 + time / 500)}}; });
+  EXPECT_THAT(told(), ElementsAre("object.start"));
+}
+
+TEST_F(Watching, WantingOnlyUnknownAsksNoModel) {
+  settings.labels = {"unknown"};
+  walk_across();
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+  EXPECT_EQ(region_runs + sweeps, 0);
+}
+
+TEST_F(Watching, ATrackLivesThroughALightSwitchAndAChangeOfSize) {
+  move(figure_at(-0.2), 0.3F);
+  move(figure_at(0.3), 0.6F, {.gain = 0.5F});
+  walk_across(figure_at(0.6), {.gain = 0.5F, .size = {256, 192}});
+  EXPECT_THAT(told(), ElementsAre("object.start", "scene.change", "object.end"));
+}
+
+TEST_F(Watching, FinishingEndsAllThatIsOpenAndNumbersAreNotUsedAgain) {
+  move(figure_at(-0.2), 0.4F);
+  const auto id = confirmed().at(0).id;
+  EXPECT_THAT(analyzer.finish(),
+              ElementsAre(::testing::Field(&Event::type, "object.end"), ::testing::Field(&Event::type, "motion.end")));
+  EXPECT_THAT(analyzer.finish(), IsEmpty());
+  move(figure_at(-0.2), 0.4F);
+  EXPECT_GT(confirmed().at(0).id, id);
+}
+
+TEST_F(Watching, AnyPictureSizeIsSafe) {
+  for (const media::Size size : {media::Size{1, 1}, {2, 2}, {3, 500}, {700, 1}, {33, 17}}) {
+    move(figure_at(0.1), 0.3F, {.size = size});
+    for (const TrackView& track : last.tracks) EXPECT_GT(share_inside(track.box, whole_picture), 0.99);
+  }
+  EXPECT_GT(sweeps, 0);
+}
+
+}  // namespace
+}  // namespace watchword::vision

@@ -1,0 +1,34 @@
+#include "vision/flow.hpp"
+
+#include <gtest/gtest.h>
+
+#include "vision/testing.hpp"
+
+namespace watchword::vision {
+namespace {
+
+class Flow : public ::testing::Test {
+ protected:
+  std::optional<Point> measure(const testing::Scene& after, std::span<const Box> occluders = {}) const {
+    const Foreground everything{{1, 1}, {255}};
+    return measure_flow(testing::Scene{{thing}}.film(0).luma, everything, after.film(0.1).luma,
+                        {thing.box, occluders, {}, 0.06F});
+  }
+
+  testing::Thing thing = testing::figure_at(0.3, 0.4);
+};
+
+TEST_F(Flow, FindsAShiftToThePixel) {
+  const auto shift = measure({{testing::figure_at(0.34, 0.38)}});
+  ASSERT_TRUE(shift);
+  EXPECT_NEAR(shift->x, 0.04, 0.008);
+  EXPECT_NEAR(shift->y, -0.02, 0.008);
+}
+
+TEST_F(Flow, GivesNothingForAThingThatIsGoneOrHidden) {
+  EXPECT_FALSE(measure({}));
+  EXPECT_FALSE(measure({{thing}}, std::array{whole_picture}));
+}
+
+}  // namespace
+}  // namespace watchword::vision
