@@ -9,11 +9,11 @@
 namespace watchword::vision {
 namespace {
 
+using staged::figure_at;
+using staged::Scene;
+using staged::SceneDetector;
 using ::testing::ElementsAre;
-using testing::figure_at;
 using ::testing::IsEmpty;
-using testing::Scene;
-using testing::SceneDetector;
 
 /// Plays generated footage through an analyzer, and hands its results back late as the server does.
 class Watching : public ::testing::Test {
@@ -41,7 +41,7 @@ class Watching : public ::testing::Test {
   }
 
   /// Moves a thing sideways at a quarter of the picture a second, in front of `scenery`.
-  void move(testing::Thing thing, float to, const Scene& scenery = {}) {
+  void move(staged::Thing thing, float to, const Scene& scenery = {}) {
     const float from = thing.box.left;
     play(std::abs(to - from) * 4, [&](double time) {
       Scene scene = scenery;
@@ -51,12 +51,12 @@ class Watching : public ::testing::Test {
     });
   }
 
-  void walk_across(const testing::Thing& thing = figure_at(-0.2), const Scene& scenery = {}) {
+  void walk_across(const staged::Thing& thing = figure_at(-0.2), const Scene& scenery = {}) {
     move(thing, 1.1F, scenery);
     hold(3, scenery);
   }
 
-  std::vector<std::string> told() { return testing::describe(std::exchange(events, {})); }
+  std::vector<std::string> told() { return staged::describe(std::exchange(events, {})); }
 
   std::vector<TrackView> confirmed() const {
     std::vector<TrackView> tracks = last.tracks;
@@ -111,7 +111,7 @@ TEST_F(Watching, ASignpostThatLooksLikeAPersonRaisesNothingAsPeoplePass) {
 }
 
 TEST_F(Watching, AParkedCarIsOneTrackForHoursThoughTheModelLosesIt) {
-  testing::Thing car{{-0.4F, 0.4F, 0.3F, 0.2F}, 190, "car"};
+  staged::Thing car{{-0.4F, 0.4F, 0.3F, 0.2F}, 190, "car"};
   move(car, 0.4F);
   car.box.left = 0.4F;
   hold(13, {{car}});
@@ -143,6 +143,28 @@ TEST_F(Watching, APersonWhoStandsStillStaysOneTrackWithOrWithoutAModel) {
     EXPECT_EQ(confirmed().size(), 1U);
     walk_across(figure_at(0.4));
     EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+  }
+}
+
+TEST_F(Watching, ACarThatDrivesOffIsNotConfusedWithItsGhost) {
+  for (const LoopModels& available : {models, LoopModels{}}) {
+    for (const int shade : {20, 170}) {
+      for (const double rate : {5, 10, 25}) {
+        models = available;
+        staged::Thing car{{-0.4F, 0.4F, 0.3F, 0.2F}, shade, "car"};
+        fps = 10;
+        move(car, 0.1F);
+        car.box.left = 0.1F;
+        fps = 2;
+        hold(13, {{car}});
+        fps = rate;
+        move(car, 1.1F);
+        fps = 2;
+        hold(3);
+        EXPECT_THAT(told(), ElementsAre("object.start", "object.end"))
+            << "shade " << shade << " at " << rate << " fps, model " << models.sweep.has_value();
+      }
+    }
   }
 }
 
@@ -192,7 +214,7 @@ TEST_F(Watching, ALateSweepLabelsTheTrackThatWasThereAndNotTheOneThatIsNow) {
 }
 
 TEST_F(Watching, AnUnwantedThingCountsOnlyAsUnknown) {
-  const testing::Thing horse{figure_at(-0.2).box, 30, "horse"};
+  const staged::Thing horse{figure_at(-0.2).box, 30, "horse"};
   walk_across(horse);
   EXPECT_THAT(told(), IsEmpty());
   settings.labels = {"person", "unknown"};

@@ -8,19 +8,19 @@ namespace watchword::vision {
 namespace {
 
 DetectionTask task_for_two_halves() {
-  return {Loop::sweep, testing::Scene{}.film(3), {{{0, 0, 120, 144}, {120, 144}}, {{72, 0, 120, 144}, {120, 144}}}};
+  return {Loop::sweep, staged::Scene{}.film(3), {{{0, 0, 120, 144}, {120, 144}}, {{72, 0, 120, 144}, {120, 144}}}};
 }
 
 TEST(RunDetection, ReportsOnceWhatTwoRegionsSaw) {
-  const auto result = run_detection(testing::SceneDetector({testing::figure_at(0.46)}), task_for_two_halves());
+  const auto result = run_detection(staged::SceneDetector({staged::figure_at(0.46)}), task_for_two_halves());
   ASSERT_TRUE(result);
   EXPECT_EQ(result->detections.size(), 1U);
   EXPECT_EQ(result->searched.size(), 2U);
-  EXPECT_EQ(result->time, testing::at_second(3));
+  EXPECT_EQ(result->time, staged::at_second(3));
 }
 
 TEST(RunDetection, DropsABoxCutByACropButNotOneCutByThePicture) {
-  const testing::SceneDetector detector({testing::figure_at(-0.03), testing::figure_at(0.595)});
+  const staged::SceneDetector detector({staged::figure_at(-0.03), staged::figure_at(0.595)});
   const auto result = run_detection(detector, task_for_two_halves());
   ASSERT_TRUE(result);
   ASSERT_EQ(result->detections.size(), 2U);
@@ -31,7 +31,7 @@ TEST(RunDetection, DropsABoxCutByACropButNotOneCutByThePicture) {
 TEST(RunDetection, PassesOnACancellation) {
   std::stop_source stop;
   stop.request_stop();
-  const auto result = run_detection(testing::SceneDetector({}), task_for_two_halves(), stop.get_token());
+  const auto result = run_detection(staged::SceneDetector({}), task_for_two_halves(), stop.get_token());
   ASSERT_FALSE(result);
   EXPECT_EQ(result.error().fault, Fault::cancelled);
 }

@@ -9,17 +9,16 @@ namespace {
 
 class Flow : public ::testing::Test {
  protected:
-  std::optional<Point> measure(const testing::Scene& after, std::span<const Box> occluders = {}) const {
-    const Foreground everything{{1, 1}, {255}};
-    return measure_flow(testing::Scene{{thing}}.film(0).luma, everything, after.film(0.1).luma,
+  std::optional<Point> measure(const staged::Scene& after, std::span<const Box> occluders = {}) const {
+    return measure_flow(staged::Scene{{thing}}.film(0).luma, Foreground::everywhere(), after.film(0.1).luma,
                         {thing.box, occluders, {}, 0.06F});
   }
 
-  testing::Thing thing = testing::figure_at(0.3, 0.4);
+  staged::Thing thing = staged::figure_at(0.3, 0.4);
 };
 
 TEST_F(Flow, FindsAShiftToThePixel) {
-  const auto shift = measure({{testing::figure_at(0.34, 0.38)}});
+  const auto shift = measure({{staged::figure_at(0.34, 0.38)}});
   ASSERT_TRUE(shift);
   EXPECT_NEAR(shift->x, 0.04, 0.008);
   EXPECT_NEAR(shift->y, -0.02, 0.008);

@@ -14,6 +14,8 @@ struct Foreground {
   media::Size size;
   std::vector<std::uint8_t> pixels;  ///< Non-zero for foreground. Empty when there is none.
 
+  static Foreground everywhere() { return {{1, 1}, {255}}; }
+
   bool at(Point point) const;
 
   /// The share of `box` that is foreground and lies in none of `others`.

@@ -1,6 +1,7 @@
 #include "vision/match_blobs.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "vision/assignment.hpp"
 
@@ -78,11 +79,11 @@ void recover_by_blobs(std::span<Track> tracks, std::vector<Box>& unclaimed, Medi
     const float reach = std::min(0.5F * box.scale() + 2 * track.path.now().position_spread(), 1.5F * box.scale());
     return 1 - length(blob.centre() - box.centre()) / reach;
   });
-  for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) {
-    Track& track = tracks[pair->row];
-    if (!track.path.fit_blob(unclaimed[pair->column])) continue;
+  for (const auto& [row, column] : std::views::reverse(pairs)) {
+    Track& track = tracks[row];
+    if (!track.path.fit_blob(unclaimed[column])) continue;
     track.seen = now;
-    unclaimed.erase(unclaimed.begin() + pair->column);
+    unclaimed.erase(unclaimed.begin() + column);
   }
 }
 
@@ -124,7 +125,11 @@ BlobLeftovers match_blobs(std::span<Track> tracks, std::span<const Box> blobs, M
     }
     if (own.empty()) continue;
     const Box blob = join_fragments(track, std::move(own), leftovers.unclaimed);
-    if (blob.area() > shared_area && track.path.fit_blob(blob)) track.seen = now;
+    // A thing that is leaving its ghost shows as fragments, or as one blob with it. Either would hold the box back.
+    const bool under_way = length(track.path.now().velocity()) > 0.2F * track.box().scale();
+    const bool holds_ghost =
+        track.ghost && track.carried && (track.labelled() || under_way || blob.area() < 0.9F * track.box().area());
+    if (blob.area() > shared_area && (holds_ghost || track.path.fit_blob(blob))) track.seen = now;
   }
   recover_by_blobs(tracks, leftovers.unclaimed, now);
   return leftovers;

@@ -131,7 +131,7 @@ struct MotionDetector::State {
       Contour corners;
       for (const Point point : mask)
         corners.emplace_back(cvRound(point.x * picture.cols), cvRound(point.y * picture.rows));
-      if (!corners.empty()) cv::fillPoly(watched, std::vector{corners}, 0);
+      if (!corners.empty()) cv::fillPoly(watched, std::vector<Contour>{corners}, 0);
     }
   }
 
@@ -211,8 +211,8 @@ struct MotionDetector::State {
   void absorb() {
     cv::Mat absorbed;
     above(age, to_seconds(absorb_after)).convertTo(absorbed, CV_8U);
-    for (std::size_t i = 0; i < contours.size(); ++i) {
-      if (is_ghost(contours[i])) cv::fillPoly(absorbed, std::vector{contours[i]}, 255);
+    for (const Contour& contour : contours) {
+      if (is_ghost(contour)) cv::fillPoly(absorbed, std::vector<Contour>{contour}, 255);
     }
     if (!cv::hasNonZero(absorbed)) return;
     cv::dilate(absorbed, absorbed, {});

@@ -7,8 +7,8 @@
 namespace watchword::vision {
 namespace {
 
-using testing::figure_at;
-using testing::Scene;
+using staged::figure_at;
+using staged::Scene;
 
 TEST(Motion, OutlinesAThingThatComesIn) {
   MotionDetector detector({});

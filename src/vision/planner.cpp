@@ -7,7 +7,7 @@ namespace watchword::vision {
 namespace {
 
 constexpr int model_stride = 32;
-constexpr float target_pixels = 48;  // The side of a square with the area at which the model sees a target.
+constexpr float target_pixels = 44;  // The side of a square with the area at which the model sees a target.
 constexpr float target_margin = 0.45F;
 constexpr float far_target_scale = 0.1F;
 constexpr float max_enlargement = 2;

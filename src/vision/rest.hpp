@@ -23,12 +23,16 @@ class Rest {
   /// Whether the model has seen the thing here since the place last changed.
   bool confirmed() const { return confirmed_; }
 
+  /// Whether the thing has become background, so that it will leave a ghost when it goes.
+  bool absorbed() const { return absorbed_; }
+
  private:
   Box box_;
   Pattern pattern_;
   MediaTime checked_;
   bool intact_ = true;
   bool confirmed_ = false;
+  bool absorbed_ = false;
 };
 
 }  // namespace watchword::vision

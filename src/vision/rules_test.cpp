@@ -17,14 +17,14 @@ class RuleEvents : public ::testing::Test {
     std::vector<Event> events;
     for (const Point foot : feet) {
       const TrackReport track{{1, "person", 0.9F, {foot.x - 0.04F, foot.y - 0.2F, 0.08F, 0.2F}, confirmed}, foot};
-      std::ranges::move(rules.update(settings, std::array{track}, testing::at_second(++second)),
+      std::ranges::move(rules.update(settings, std::array{track}, staged::at_second(++second)),
                         std::back_inserter(events));
     }
-    return testing::describe(events);
+    return staged::describe(events);
   }
 
   std::vector<std::string> vanish() {
-    return testing::describe(rules.update(settings, {}, testing::at_second(++second)));
+    return staged::describe(rules.update(settings, {}, staged::at_second(++second)));
   }
 
   const Line door{"door", {0.5F, 0.3F}, {0.5F, 0.7F}};

@@ -13,7 +13,7 @@
 #include "vision/planner.hpp"
 
 /// Generated footage, for unit tests only.
-namespace watchword::vision::testing {
+namespace watchword::vision::staged {
 
 inline MediaTime at_second(double seconds) { return MediaTime(from_seconds(seconds)); }
 
@@ -107,4 +107,4 @@ inline std::vector<std::string> describe(const std::vector<Event>& events) {
   return lines;
 }
 
-}  // namespace watchword::vision::testing
+}  // namespace watchword::vision::staged

@@ -41,12 +41,14 @@ bool Track::denied() const {
   return misses >= max_resting_misses && !(moved && rest->confirmed());
 }
 
-std::optional<Duration> Track::search_interval() const {
+std::optional<Duration> Track::search_interval(bool alone) const {
   if (rest) {
     if (!moved) return std::nullopt;
     if (!rest->intact()) return 0s;
     return rest->confirmed() || misses >= max_resting_misses ? std::nullopt : std::optional<Duration>(1s);
   }
+  // Its pixels carry it well while nothing is near, and it has a whole box.
+  if (confirmed && labelled() && alone && carried && misses == 0 && !touches_border(box())) return 500ms;
   // Motion that the model cannot name, such as a tree's, should not keep it busy.
   if (labelled() || misses < (moved ? 8 : 3)) return 0s;
   return moved ? 1s : 3s;

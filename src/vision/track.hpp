@@ -43,6 +43,7 @@ struct Track {
   Point pause_place;
   MediaTime pause_began;
   std::optional<Rest> rest;
+  std::optional<Box> ghost;  ///< The place that it is leaving, where foreground does not tell it from the ground.
   std::optional<MediaTime> redundant_since;  ///< Since when it has looked like a part of another track.
 
   Box box() const { return path.now().box(); }
@@ -58,7 +59,7 @@ struct Track {
   bool denied() const;
 
   /// How long after its last search it deserves another. Empty if the sweep is enough.
-  std::optional<Duration> search_interval() const;
+  std::optional<Duration> search_interval(bool alone) const;
 
   bool shown(MediaTime now) const;
   bool over(MediaTime now, Duration max_gap) const;

@@ -86,12 +86,14 @@ std::optional<Point> Tracker::measure_shift(Track& track, const media::Frame& ne
   const Box box = track.box();
   std::vector<Box> occluders = passers(track);
   if (track.moved) std::erase_if(occluders, [&](const Box& other) { return other.bottom() <= box.bottom(); });
-  // The last pixels of a thing that is going out of sight would hold its box back.
-  if (track.is_slipping_behind(foreground_->share(box, occluders), seconds)) return std::nullopt;
-
   const BoxFilter& filter = track.path.now();
   const float reach = (box.scale() + 3 * filter.velocity_spread()) * seconds;
-  return measure_flow(frame_.luma, *foreground_, next.luma, {box, occluders, filter.velocity() * seconds, reach});
+  const FlowQuery query{box, occluders, filter.velocity() * seconds, reach};
+  if (track.ghost) return measure_flow(frame_.luma, Foreground::everywhere(), next.luma, query);
+
+  // The last pixels of a thing that is going out of sight would hold its box back.
+  if (track.is_slipping_behind(foreground_->share(box, occluders), seconds)) return std::nullopt;
+  return measure_flow(frame_.luma, *foreground_, next.luma, query);
 }
 
 /// The other moving things that overlap a track.
@@ -106,6 +108,7 @@ std::vector<Box> Tracker::passers(const Track& track) const {
 
 void Tracker::watch_moving(Track& track) {
   const Box box = track.box();
+  if (track.ghost && share_inside(box, *track.ghost) < 0.2F) track.ghost.reset();
   const bool established = track.moved || track.labelled();
   // In a crowd a thing has no blob of its own, and its pixels vouch for it.
   if (established && track.carried && !track.denied() && foreground_->share(box) > 2 * min_foreground)
@@ -129,6 +132,7 @@ void Tracker::watch_resting(Track& track) {
 
   for (Box& other : others) other = other.grown(0.15F * other.scale());
   if (track.rest->intact() || foreground_->share(place, others) < 1.5F * min_foreground) return;
+  if (track.rest->absorbed()) track.ghost = place;
   track.rest.reset();
   track.pause_began = now_;
   track.misses = 0;
@@ -296,7 +300,11 @@ std::vector<TrackReport> Tracker::report() const {
 std::vector<Box> Tracker::targets() const {
   std::vector<const Track*> due;
   for (const Track& track : tracks_) {
-    const auto interval = track.search_interval();
+    const Box surroundings = track.box().grown(0.5F * track.box().scale());
+    const bool alone = std::ranges::none_of(tracks_, [&](const Track& other) {
+      return &other != &track && other.moved && intersection(other.box(), surroundings).area() > 0;
+    });
+    const auto interval = track.search_interval(alone);
     if (interval && now_ - track.searched >= *interval) due.push_back(&track);
   }
   // A thing that has never been searched for comes first.
@@ -304,7 +312,9 @@ std::vector<Box> Tracker::targets() const {
       due, {}, [](const Track* track) { return std::pair(track->labelled() || track->misses > 0, track->searched); });
   std::vector<Box> boxes;
   for (const Track* track : due) {
-    const Box box = intersection(track->box(), whole_picture);
+    // A box that lags behind its thing would give a crop that cuts the thing off.
+    const bool doubtful = track->labelled() && !track->rest && (track->ghost || track->misses > 0);
+    const Box box = intersection(track->box().grown(doubtful ? 0.15F * track->box().scale() : 0), whole_picture);
     if (box.area() > 0) boxes.push_back(box);
   }
   boxes.insert(boxes.end(), crowded_.begin(), crowded_.end());

@@ -7,8 +7,8 @@
 namespace watchword::vision {
 namespace {
 
-using testing::at_second;
-using testing::figure_at;
+using staged::at_second;
+using staged::figure_at;
 
 /// The tracker with detections alone, ten times a second.
 class TrackerAlone : public ::testing::Test {

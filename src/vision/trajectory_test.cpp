@@ -7,8 +7,8 @@
 namespace watchword::vision {
 namespace {
 
-using testing::at_second;
-using testing::figure_at;
+using staged::at_second;
+using staged::figure_at;
 
 TEST(Trajectory, CoastsAtTheVelocityItLearned) {
   Trajectory path(at_second(0), figure_at(0.1).box, Trajectory::Source::detection);
