@@ -71,7 +71,7 @@ def test_a_wrong_change_names_the_key_and_changes_nothing(server):
     reply = server.http.patch(camera_path("h264"), json=wrong)
     assert reply.status_code == 400
     assert reply.json()["error"]["param"].startswith("zones.porch.polygon")
-    misspelt = {"labels": ["cat"], "detector": {"model": "yolox-nanno"}}
+    misspelt = {"detector": {"model": "yolox-nanno"}}
     assert server.http.patch(camera_path("h264"), json=misspelt).json()["error"]["param"] == "detector.model"
     assert server.get(camera_path("h264")) == before
 

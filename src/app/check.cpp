@@ -2,7 +2,6 @@
 
 #include "app/setup.hpp"
 #include "base/log.hpp"
-#include "camera/fleet.hpp"
 #include "store/database.hpp"
 
 namespace watchword::app {
@@ -14,7 +13,7 @@ Result<> check(const Options& options) {
   std::println("Configuration: valid; cameras: {}", configuration->cameras().size());
 
   const infer::ModelStore models = model_store(options);
-  for (const std::string& name : camera::models_needed(*configuration)) {
+  for (const std::string& name : models_named(*configuration)) {
     if (auto known = check_model_name(models, name); !known) return known;
     std::println("Model: {}", name);
   }

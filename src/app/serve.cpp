@@ -65,8 +65,8 @@ Result<std::unique_ptr<api::HttpServer>> listen_safely(const config::Server& set
 /// Refuses a model that a change brings in and that cannot exist. Names that were in use already are let be.
 Result<> check_new_models(const infer::ModelStore& models, const config::Configuration& before,
                           const config::Configuration& after) {
-  const std::set<std::string> in_use = camera::models_needed(before);
-  for (const std::string& name : camera::models_needed(after)) {
+  const std::set<std::string> in_use = models_named(before);
+  for (const std::string& name : models_named(after)) {
     const Result<> known = in_use.contains(name) ? Result<>() : check_model_name(models, name);
     if (!known) return std::unexpected(Error{Fault::invalid, known.error().message, "detector.model"});
   }
@@ -109,7 +109,8 @@ void run_until_signal(const Options& options, const config::Configuration& confi
 }  // namespace
 
 Result<> serve(const Options& options) {
-  const auto given = read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
+  const auto given =
+      read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
   if (!given) return std::unexpected(given.error());
   config::Server settings = server_settings(*given, options);
 

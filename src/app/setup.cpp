@@ -33,6 +33,15 @@ infer::ModelStore model_store(const Options& options) {
   return infer::ModelStore(options.models.empty() ? environment_variable("WATCHWORD_MODELS") : options.models);
 }
 
+std::set<std::string> models_named(const config::Configuration& configuration) {
+  std::set<std::string> names{configuration.default_analysis().region_model,
+                              configuration.default_analysis().sweep_model};
+  for (const config::Camera& camera : configuration.cameras()) {
+    names.insert({camera.analysis.region_model, camera.analysis.sweep_model});
+  }
+  return names;
+}
+
 Result<> check_model_name(const infer::ModelStore& store, const std::string& name) {
   if (name == vision::automatic_model || std::ranges::contains(store.list(), name, &infer::ModelListing::name))
     return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "app/commands.hpp"
 #include "config/configuration.hpp"
@@ -16,6 +17,8 @@ Result<config::Configuration> read_configuration(const Options& options);
 config::Server server_settings(const config::Configuration& configuration, const Options& options);
 
 infer::ModelStore model_store(const Options& options);
+
+std::set<std::string> models_named(const config::Configuration& configuration);
 
 /// Fails for a name that is neither a known model nor a file, without loading or downloading anything.
 Result<> check_model_name(const infer::ModelStore& store, const std::string& name);

@@ -9,15 +9,15 @@ namespace {
 constexpr int region_niceness = 5;
 constexpr int sweep_niceness = 10;
 
-}  // namespace
-
-std::set<std::string> models_needed(const config::Configuration& configuration) {
+std::set<std::string> models_in_use(const config::Configuration& configuration) {
   // A new server gets its model while its user is still typing the first camera's address.
   if (configuration.cameras().empty()) return models_needed(configuration.default_analysis());
   std::set<std::string> names;
   for (const config::Camera& camera : configuration.cameras()) names.merge(models_needed(camera.analysis));
   return names;
 }
+
+}  // namespace
 
 Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const {
   const auto found = std::ranges::find(cameras, id, &Camera::id);
@@ -66,7 +66,7 @@ void Fleet::apply(const config::Configuration& configuration) {
     camera->request_stop();
     camera->disconnect();
   }
-  models_.want(models_needed(configuration));
+  models_.want(models_in_use(configuration));
 
   auto after = std::make_shared<Snapshot>(configuration);
   for (const config::Camera& settings : configuration.cameras()) {

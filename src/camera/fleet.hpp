@@ -10,8 +10,6 @@
 
 namespace watchword::camera {
 
-std::set<std::string> models_needed(const config::Configuration& configuration);
-
 /// All the cameras, and the workers and models that they share, kept in step with the configuration. Safe on any
 /// thread. change() and stop() wait on connections and on the disk; the rest return at once.
 class Fleet {
