@@ -12,6 +12,7 @@ dependencies:
   # Media and inference
   - ffmpeg=8.1=gpl*
   - libopencv=4.13=headless*
+  - libblas=*=*netlib # OpenCV links a BLAS that we never call; OpenBLAS would start a thread for each core.
   - onnxruntime-cpp=1.24=*cpu*
   - libjpeg-turbo>=3
   # Network
@@ -27,11 +28,10 @@ dependencies:
   # Terminal
   - cli11
   - spdlog
-  - indicators
   # Tests, benchmarks and lint
   - gtest
   - mediamtx=1.17
-  - postgresql
   - python=3.12
   - clang-tools=22
+  - clang-22 # The built-in headers that clang-tidy needs.
   - shellcheck

@@ -1,5 +1,5 @@
 add_executable(track_detections EXCLUDE_FROM_ALL tools/track_detections.cpp)
 target_link_libraries(track_detections PRIVATE vision)
-target_precompile_headers(track_detections REUSE_FROM precompiled)
+watchword_precompile(track_detections)
 
 add_custom_target(bench_tools DEPENDS track_detections)

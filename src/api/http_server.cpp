@@ -36,7 +36,7 @@ class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
 
   /// For the end of a write. It keeps the message's bytes until then.
   auto on_written(Message message = nullptr) {
-    return [self = shared_from_this(), message](error_code error, std::size_t = 0) {
+    return [self = shared_from_this(), kept = std::move(message)](error_code error, std::size_t = 0) {
       error ? self->drop() : self->write_next();
     };
   }

@@ -72,7 +72,7 @@ void change_camera(Layers& layers, const std::string& id, const json& sent, json
   if (!sent.contains("password")) wanted.erase("password");
   // A form sends its blank fields.
   for (const char* key : {"analysis_url", "username", "password"}) {
-    if (wanted.contains(key) && wanted[key] == "") wanted.erase(key);
+    if (wanted.contains(key) && wanted[key] == nlohmann::json("")) wanted.erase(key);
   }
   Node node = to_node(wanted);
   Reading reading;
