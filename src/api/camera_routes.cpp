@@ -2,6 +2,7 @@
 
 #include "api/replies.hpp"
 #include "api/routes.hpp"
+#include "base/format.hpp"
 
 namespace watchword::api {
 namespace {
@@ -57,7 +58,7 @@ Response put_camera(Fleet& fleet, const Call& call) {
   // Changes are made one at a time, so this still holds below.
   const bool exists = fleet.snapshot()->find(id).has_value();
   if (exists && field(call.request().headers, "if-none-match") == "*") {
-    return error_reply(412, std::format("there is a camera \"{}\" already; choose another name", id), "id");
+    return error_reply(412, formatted("there is a camera \"{}\" already; choose another name", id), "id");
   }
   const auto changed = change_with_body(fleet, call, [&](auto& now, auto& body) { return now.put_camera(id, body); });
   return changed ? camera_reply(**changed, call, exists ? 200 : 201) : error_reply(changed.error());

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "api/replies.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 
@@ -37,7 +38,7 @@ Guard::Guard(const config::Server& settings)
                  to_lower(settings.node) + ".local"},
       token_(settings.token),
       // Servers on one host share a browser's cookies, so the name differs with the port.
-      cookie_(std::format("watchword-{}={}", settings.listen.port, sha256("session " + settings.token))) {
+      cookie_(formatted("watchword-{}={}", settings.listen.port, sha256("session " + settings.token))) {
   for (const std::string& host : settings.hosts) listed_names_.insert(without_port(to_lower(host)));
 }
 
@@ -46,7 +47,7 @@ std::optional<Response> Guard::refusal(const Request& request) const {
   const std::string authority = to_lower(field(request.headers, "host"));
   const std::string host = without_port(authority);
   if (!host.empty() && !is_ip_address(host) && !own_names_.contains(host) && !listed_names_.contains(host)) {
-    return error_reply(403, std::format("\"{}\" is not a name of this server; add it to `hosts` if it is", host));
+    return error_reply(403, formatted("\"{}\" is not a name of this server; add it to `hosts` if it is", host));
   }
   if (request.headers.contains("origin")) {
     const auto origin = parse_url(to_lower(field(request.headers, "origin")));

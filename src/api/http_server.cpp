@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "api/replies.hpp"
+#include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 
@@ -226,8 +227,8 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
                              {"X-Content-Type-Options", "nosniff"},
                              {"Cross-Origin-Resource-Policy", "same-origin"}});
     const std::string_view reason = http::obsolete_reason(http::int_to_status(response.status));
-    std::string head = std::format("HTTP/1.1 {} {}\r\n", response.status, reason);
-    for (const auto& [name, value] : response.headers) head += std::format("{}: {}\r\n", name, value);
+    std::string head = formatted("HTTP/1.1 {} {}\r\n", response.status, reason);
+    for (const auto& [name, value] : response.headers) head += formatted("{}: {}\r\n", name, value);
     return head + "\r\n";
   }
 

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "api/statistics.hpp"
+#include "base/format.hpp"
 
 namespace watchword::api {
 namespace {
@@ -47,8 +48,8 @@ void expose_stage(Exposition& out, const Statistics::Stage& stage) {
   const Labels labels{{"stage", stage.name}, {"camera", stage.camera}};
   for (const NamedCount& named : ledger_counts) {
     std::invoke(named.rises ? &Exposition::counter : &Exposition::gauge, out,
-                std::format("watchword_stage_{}", named.name), std::format("Items {} in the ledger.", named.name),
-                labels, stage.ledger.counts.*named.count);
+                formatted("watchword_stage_{}", named.name), formatted("Items {} in the ledger.", named.name), labels,
+                stage.ledger.counts.*named.count);
   }
   out.summary("watchword_stage_wait", "Time that an item waited for a worker.", labels, stage.ledger.wait);
   out.summary("watchword_stage_run", "Time that an item was worked on.", labels, stage.ledger.run);

@@ -1,5 +1,6 @@
 #include "api/replies.hpp"
 #include "api/routes.hpp"
+#include "base/format.hpp"
 #include "base/number.hpp"
 
 namespace watchword::api {
@@ -35,7 +36,7 @@ void send_preview(Camera& camera, const Call& call) {
           }
           if (!outlet) outlet = exchange->stream({200, "multipart/x-mixed-replace; boundary=frame"});
           const auto head =
-              std::format("--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n", jpeg->size());
+              formatted("--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n", jpeg->size());
           return outlet->send(std::make_shared<std::string>(head + *jpeg + "\r\n"), "frame");
         });
 }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "base/number.hpp"
 #include "base/url.hpp"
 
@@ -81,7 +82,7 @@ Result<int> whole_number(const Request& request, const std::string& name, int le
   const auto number = parse_integer(text);
   if (number && least <= *number && *number <= most) return static_cast<int>(*number);
   return std::unexpected(
-      Error{Fault::invalid, std::format("{} must be a whole number from {} to {}", name, least, most), name});
+      Error{Fault::invalid, formatted("{} must be a whole number from {} to {}", name, least, most), name});
 }
 
 }  // namespace watchword::api

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
-#include <print>
 
 #include "api/replies.hpp"
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
+#include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -66,8 +66,8 @@ class Report {
     add_events(analysis.events);
     for (const auto& [id, label, score, box, confirmed] : analysis.tracks) {
       if (!mot_ || !confirmed) continue;
-      std::println("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
-                   box.top * size.height, box.width * size.width, box.height * size.height, score);
+      print_line("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
+                 box.top * size.height, box.width * size.width, box.height * size.height, score);
     }
   }
 
@@ -77,9 +77,8 @@ class Report {
       nlohmann::json line = store::to_json(camera::describe_event(camera_, event));
       line.erase("time");
       line.update({{"id", ++events_}, {"offset", rounded(to_seconds(event.time), 3)}});
-      std::println("{}", api::json_text(line));
+      print_line("{}", api::json_text(line));
     }
-    std::fflush(stdout);
   }
 
  private:

@@ -2,9 +2,10 @@
 #include "app/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <print>
+#include <iostream>
 
 #include "app/commands.hpp"
+#include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/url.hpp"
 #include "base/version.hpp"
@@ -17,10 +18,10 @@ namespace {
 class CommandLine {
  public:
   CommandLine() {
-    program_.set_version_flag("--version", std::format("watchword {}", version));
+    program_.set_version_flag("--version", formatted("watchword {}", version));
     program_.require_subcommand(1);
     program_.failure_message([](const CLI::App*, const CLI::Error& error) {
-      return std::format("watchword: {}\nRun with --help for the usage.\n", hide_passwords(error.what()));
+      return formatted("watchword: {}\nRun with --help for the usage.\n", hide_passwords(error.what()));
     });
     add_serve();
     add_analyze();
@@ -51,7 +52,7 @@ class CommandLine {
     if (verbose_) log::set_level(log::Level::debug);
     media::prepare_libraries();
     const Result<> outcome = command_(options_);
-    if (!outcome) std::println(stderr, "watchword: {}", hide_passwords(outcome.error().message));
+    if (!outcome) std::cerr << "watchword: " << hide_passwords(outcome.error().message) << '\n';
     return outcome ? 0 : 1;
   }
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
-#include <print>
 
 #include "api/replies.hpp"
 #include "app/setup.hpp"
+#include "base/format.hpp"
 #include "base/number.hpp"
 #include "media/video_reader.hpp"
 
@@ -28,8 +28,7 @@ Result<> print_detections(const vision::Detector& detector, float min_score, con
 
   auto detections = nlohmann::json::array();
   for (const vision::Detection& detection : *found) detections.push_back(describe_detection(detection, frame->size()));
-  std::println("{}", api::json_text({{"file", file}, {"detections", detections}}));
-  std::fflush(stdout);
+  print_line("{}", api::json_text({{"file", file}, {"detections", detections}}));
   return {};
 }
 

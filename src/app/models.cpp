@@ -1,15 +1,15 @@
-#include <print>
 
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
+#include "base/format.hpp"
 
 namespace watchword::app {
 
 Result<> list_models(const Options& options) {
   constexpr std::string_view row = "{:<20} {:<10} {:<12} {}";
-  std::println(row, "NAME", "PURPOSE", "LICENCE", "PLACE");
+  print_line(row, "NAME", "PURPOSE", "LICENCE", "PLACE");
   for (const auto& [name, purpose, licence, path] : model_store(options).list()) {
-    std::println(row, name, purpose, licence, path.empty() ? "not downloaded" : path.string());
+    print_line(row, name, purpose, licence, path.empty() ? "not downloaded" : path.string());
   }
   return {};
 }
@@ -23,7 +23,7 @@ Result<> pull_models(const Options& options) {
             ? load_with_progress(options, name).transform([](const auto& loaded) { return loaded.name; })
             : name;
     return chosen.and_then([&](const std::string& model) { return store.fetch(model, download_bar()); })
-        .transform([](const std::filesystem::path& place) { std::println("{}", place.string()); });
+        .transform([](const std::filesystem::path& place) { print_line("{}", place.string()); });
   };
   return options.inputs.empty() ? pull(std::string(vision::automatic_model)) : for_each_input(options, pull);
 }

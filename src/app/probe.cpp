@@ -1,6 +1,6 @@
-#include <print>
 
 #include "app/commands.hpp"
+#include "base/format.hpp"
 #include "base/url.hpp"
 #include "camera/frame_rate.hpp"
 #include "media/decoder.hpp"
@@ -48,13 +48,11 @@ Result<Measurements> measure(media::Source& source) {
 }
 
 void print_advice(const Measurements& seen) {
-  if (seen.damaged > 0)
-    std::println("- {} frames were damaged. Check the network, or lower the bit rate.", seen.damaged);
-  if (!seen.keyframe_interval) std::println("- Set the keyframe interval to 1 or 2 s, so that video starts sooner.");
-  if (seen.format->codec != "h264")
-    std::println("- Every browser plays H.264. With this codec, some get JPEG pictures.");
+  if (seen.damaged > 0) print_line("- {} frames were damaged. Check the network, or lower the bit rate.", seen.damaged);
+  if (!seen.keyframe_interval) print_line("- Set the keyframe interval to 1 or 2 s, so that video starts sooner.");
+  if (seen.format->codec != "h264") print_line("- Every browser plays H.264. With this codec, some get JPEG pictures.");
   if (seen.picture.width * seen.picture.height > 1920 * 1080) {
-    std::println("- Decoding this size is costly. If the camera has a smaller stream, give it as analysis_url.");
+    print_line("- Decoding this size is costly. If the camera has a smaller stream, give it as analysis_url.");
   }
 }
 
@@ -66,12 +64,12 @@ Result<> probe(const Options& options) {
       media::Source::open({options.inputs.front()}, {}).and_then([](media::Source source) { return measure(source); });
   if (!seen) return fail(seen.error().fault, "{}: {}", shown, seen.error().message);
 
-  std::println("Source:     {}\nCodec:      {}\nPicture:    {}x{}", shown, seen->format->codec, seen->picture.width,
-               seen->picture.height);
-  std::println("Rate:       {:.1f} fps, {:.0f} kbit/s, measured over {:.1f} s", seen->rate.per_second(),
-               static_cast<double>(seen->bytes) * 8e-3 / to_seconds(seen->watched), to_seconds(seen->watched));
-  std::println("Keyframes:  {} {:.1f} s", seen->keyframe_interval ? "every" : "further apart than",
-               to_seconds(seen->keyframe_interval.value_or(seen->watched)));
+  print_line("Source:     {}\nCodec:      {}\nPicture:    {}x{}", shown, seen->format->codec, seen->picture.width,
+             seen->picture.height);
+  print_line("Rate:       {:.1f} fps, {:.0f} kbit/s, measured over {:.1f} s", seen->rate.per_second(),
+             static_cast<double>(seen->bytes) * 8e-3 / to_seconds(seen->watched), to_seconds(seen->watched));
+  print_line("Keyframes:  {} {:.1f} s", seen->keyframe_interval ? "every" : "further apart than",
+             to_seconds(seen->keyframe_interval.value_or(seen->watched)));
   print_advice(*seen);
   return {};
 }

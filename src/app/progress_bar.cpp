@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iostream>
 #include <optional>
-#include <print>
+
+#include "base/format.hpp"
 
 namespace watchword::app {
 
@@ -21,13 +23,13 @@ void ProgressBar::show(double share_done) {
   const double seconds_left = std::chrono::duration<double>(now - started_).count() * (1 - share) / share;
   const std::string bar(static_cast<std::size_t>(share * width), '=');
   hide();
-  std::print(stderr, "{:.32} [{:{}}] {:3.0f}%, {:.0f} s left{}", title_, bar, width, share * 100, seconds_left,
-             terminal ? "" : "\n");
+  std::cerr << formatted("{:.32} [{:{}}] {:3.0f}%, {:.0f} s left{}", title_, bar, width, share * 100, seconds_left,
+                         terminal ? "" : "\n");
   visible_ = terminal;
 }
 
 void ProgressBar::hide() {
-  if (std::exchange(visible_, false)) std::fputs("\r\033[K", stderr);
+  if (std::exchange(visible_, false)) std::cerr << "\r\033[K";
 }
 
 infer::ProgressCallback download_bar() {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <print>
 
 #include "api/api.hpp"
 #include "app/setup.hpp"
+#include "base/format.hpp"
 #include "base/log.hpp"
 #include "sched/cores.hpp"
 
@@ -48,7 +48,7 @@ void raise_descriptor_limit() {
 std::string viewer_address(const config::Address& address) {
   const bool any = address.host == "0.0.0.0" || address.host == "::";
   const std::string host = address.host.contains(':') ? "[" + address.host + "]" : address.host;
-  return std::format("http://{}:{}/", any ? "localhost" : host, address.port);
+  return formatted("http://{}:{}/", any ? "localhost" : host, address.port);
 }
 
 Result<std::unique_ptr<api::HttpServer>> listen_safely(const config::Server& settings) {
@@ -94,8 +94,7 @@ void run_until_signal(const Options& options, const config::Configuration& confi
        .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
        .cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed)});
   const api::Api api(server, settings, {fleet, database, event_writer, feed});
-  std::println("Viewer: {}", viewer_address(settings.listen));
-  std::fflush(stdout);
+  print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;
   sigwait(&stop_signals, &received);

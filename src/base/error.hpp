@@ -1,9 +1,10 @@
 #pragma once
 
 #include <expected>
-#include <format>
 #include <string>
 #include <utility>
+
+#include "base/format.hpp"
 
 namespace watchword {
 
@@ -22,7 +23,7 @@ using Result = std::expected<T, Error>;
 
 template <class... Args>
 std::unexpected<Error> fail(Fault fault, std::format_string<Args...> format, Args&&... args) {
-  return std::unexpected(Error{fault, std::vformat(format.get(), std::make_format_args(args...))});
+  return std::unexpected(Error{fault, format_arguments(format.get(), std::make_format_args(args...))});
 }
 
 }  // namespace watchword

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/format.hpp"
 #include "base/url.hpp"
 
 namespace watchword::log {
@@ -32,7 +33,7 @@ void set_level(Level level) { logger().set_level(to_spdlog(level)); }
 bool enabled(Level level) { return logger().should_log(to_spdlog(level)); }
 
 void write(Level level, std::string_view format, std::format_args arguments) {
-  if (enabled(level)) logger().log(to_spdlog(level), hide_passwords(std::vformat(format, arguments)));
+  if (enabled(level)) logger().log(to_spdlog(level), hide_passwords(format_arguments(format, arguments)));
 }
 
 }  // namespace watchword::log

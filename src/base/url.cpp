@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <format>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace watchword {
@@ -126,7 +126,7 @@ std::string percent_encode(std::string_view text) {
     if (std::isalnum(letter) != 0 || std::string_view("-._~").contains(static_cast<char>(letter))) {
       encoded += static_cast<char>(letter);
     } else {
-      encoded += std::format("%{:02X}", letter);
+      encoded += formatted("%{:02X}", letter);
     }
   }
   return encoded;

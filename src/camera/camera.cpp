@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.hpp"
 #include "base/log.hpp"
 
 namespace watchword::camera {
@@ -90,7 +91,7 @@ void Camera::set_status(State state, const std::string& problem) {
   if (state != status_.state && (state == State::online || state == State::offline)) {
     const MediaTime now = to_media_time(mono_now());
     services_.outputs.event({.camera = id_,
-                             .type = std::format("camera.{}", name_of(state)),
+                             .type = formatted("camera.{}", name_of(state)),
                              .time = to_utc(now),
                              .media_time = to_seconds(now)});
   }

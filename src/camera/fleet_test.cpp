@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "base/testing.hpp"
 #include "camera/testing.hpp"
 #include "media/libraries.hpp"
@@ -101,7 +102,7 @@ TEST_F(FleetTest, TheLedgersBalanceWhileSettingsChangeAndPeopleWatch) {
   });
   for (int round = 0; round < 20; ++round) {
     ASSERT_TRUE(patch("gate", {{"enabled", round % 3 != 0}}));
-    ASSERT_TRUE(patch("yard", {{"labels", {"person"}}, {"detector", {{"model", std::format("model-{}", round % 2)}}}}));
+    ASSERT_TRUE(patch("yard", {{"labels", {"person"}}, {"detector", {{"model", formatted("model-{}", round % 2)}}}}));
     wait_for_more("yard frame");
   }
   ASSERT_TRUE(fleet->change([](const Configuration& now) { return now.remove_camera("gate"); }));

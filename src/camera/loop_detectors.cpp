@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace watchword::camera {
@@ -54,8 +55,8 @@ std::vector<std::string> unknown_labels(const config::Analysis& analysis, const 
   for (const std::string& label : analysis.vision.labels) {
     if (std::ranges::contains(known, label)) continue;
     const auto nearest = nearest_word(label, known);
-    problems.push_back(std::format("the model has no label \"{}\"{}", label,
-                                   nearest ? std::format("; did you mean \"{}\"?", *nearest) : ""));
+    problems.push_back(formatted("the model has no label \"{}\"{}", label,
+                                 nearest ? formatted("; did you mean \"{}\"?", *nearest) : ""));
   }
   return problems;
 }

@@ -1,8 +1,8 @@
 #include "config/configuration.hpp"
 
 #include <algorithm>
-#include <format>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/client_input.hpp"
@@ -24,7 +24,7 @@ namespace {
 using nlohmann::json;
 
 std::string explain(const Refusal& refusal, const std::string& file = {}) {
-  std::string place = refusal.line > 0 ? std::format("{}, line {}", file, refusal.line) : file;
+  std::string place = refusal.line > 0 ? formatted("{}, line {}", file, refusal.line) : file;
   if (!place.empty()) place += ": ";
   return place + (refusal.path.empty() ? "" : hide_passwords(refusal.path) + ": ") + refusal.what();
 }
@@ -55,7 +55,7 @@ void add_source(Layers& layers, const std::string& typed) {
   const std::string source = resolve_source(std::string(trim(typed)), std::filesystem::current_path());
   if (!is_utf8(source)) throw Refusal("is not UTF-8; rename the file");
   if (is_missing_file(source)) {
-    throw Refusal(std::format("there is no file {}; a camera's address starts with rtsp:// or http://", source));
+    throw Refusal(formatted("there is no file {}; a camera's address starts with rtsp:// or http://", source));
   }
   const json settings = {{"url", source}};
   layers.declared_cameras.emplace_back(layers.free_id(source), settings, settings).from_command_line = true;
@@ -132,7 +132,7 @@ Result<Configuration> Configuration::with_sources(const std::vector<std::string>
       try {
         add_source(layers, sources[index]);
       } catch (const Refusal& refusal) {
-        throw Refusal(std::format("source {}: {}", index + 1, refusal.what()));
+        throw Refusal(formatted("source {}: {}", index + 1, refusal.what()));
       }
     }
   });
@@ -145,7 +145,7 @@ Result<Configuration> Configuration::with_saved_changes(std::string_view saved) 
       const Declared* declared = layers.find_declared(changes.id);
       if (declared != nullptr && !declared->from_command_line && changes.removed == declared->whole_fingerprint()) {
         layers.warn(
-            std::format("cameras.{}: was removed over the API; edit it in the file to bring it back", changes.id));
+            formatted("cameras.{}: was removed over the API; edit it in the file to bring it back", changes.id));
       }
     }
   });

@@ -5,9 +5,9 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <format>
 #include <ranges>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/limits.hpp"
 
@@ -41,7 +41,7 @@ std::optional<double> seconds_in(std::string_view unit) {
   return std::nullopt;
 }
 
-std::string spell_duration(Duration duration) { return std::format("{}s", to_seconds(duration)); }
+std::string spell_duration(Duration duration) { return formatted("{}s", to_seconds(duration)); }
 
 }  // namespace
 
@@ -77,7 +77,7 @@ std::string Field::with_environment(std::string_view text) const {
       refuse("\"${\" must start a variable, such as ${NAME}; write \"$${\" for the characters themselves");
     }
     const char* value = std::getenv(variable.c_str());
-    if (value == nullptr) refuse(std::format("the environment variable {} is not set; set it", variable));
+    if (value == nullptr) refuse(formatted("the environment variable {} is not set; set it", variable));
     expanded += value;
     text.remove_prefix(variable.size() + 1);
     if (expanded.size() > limits::text_bytes) break;
@@ -89,7 +89,7 @@ std::string Field::exact_text() const {
   if (node_->kind == Node::Kind::empty) refuse("has no value");
   if (node_->kind != Node::Kind::text) refuse("must be one value, not a list or map; put it in quotes if it is text");
   std::string value = reading_->folder ? with_environment(node_->text) : node_->text;
-  if (value.size() > limits::text_bytes) refuse(std::format("is longer than {} bytes", limits::text_bytes));
+  if (value.size() > limits::text_bytes) refuse(formatted("is longer than {} bytes", limits::text_bytes));
   if (!is_utf8(value)) refuse("is not UTF-8");
   // A block scalar, or a secret read from a file, ends in a line break that nobody means.
   value.erase(value.find_last_not_of("\r\n") + 1);
@@ -116,19 +116,19 @@ double Field::number() const {
   std::string_view rest = spelled;
   const auto value = take_number(rest);
   if (!value || !rest.empty()) refuse("must be a number, such as 3 or 0.5");
-  set_literal(std::format("{}", *value));
+  set_literal(formatted("{}", *value));
   return *value;
 }
 
 double Field::number(double least, double most) const {
   const double value = number();
-  if (value < least || value > most) refuse(std::format("must be from {} to {}, not {}", least, most, value));
+  if (value < least || value > most) refuse(formatted("must be from {} to {}, not {}", least, most, value));
   return value;
 }
 
 int Field::integer(int least, int most) const {
   const double value = number(least, most);
-  if (value != std::floor(value)) refuse(std::format("must be a whole number, not {}", value));
+  if (value != std::floor(value)) refuse(formatted("must be a whole number, not {}", value));
   return static_cast<int>(value);
 }
 
@@ -140,7 +140,7 @@ Duration Field::duration(Duration least, Duration most) const {
   if (!count || !unit) refuse("must be a duration, such as 500ms, 1.5s or 2m");
   const double seconds = *count * *unit;
   if (seconds < to_seconds(least) || seconds > to_seconds(most)) {
-    refuse(std::format("must be from {} to {}, not {}s", spell_duration(least), spell_duration(most), seconds));
+    refuse(formatted("must be from {} to {}, not {}s", spell_duration(least), spell_duration(most), seconds));
   }
   respell(spell_duration(from_seconds(seconds)));
   return from_seconds(seconds);
@@ -165,8 +165,8 @@ std::vector<std::string> Field::words() const {
 }
 
 std::vector<Field> Field::list(std::size_t most, std::string_view example) const {
-  if (node_->kind != Node::Kind::list) refuse(std::format("must be a list, such as {}", example));
-  if (node_->children.size() > most) refuse(std::format("may hold at most {} items, as in {}", most, example));
+  if (node_->kind != Node::Kind::list) refuse(formatted("must be a list, such as {}", example));
+  if (node_->children.size() > most) refuse(formatted("may hold at most {} items, as in {}", most, example));
   std::vector<Field> items;
   items.reserve(node_->children.size());
   for (Node& child : node_->children) items.emplace_back(child, *reading_, path_);
@@ -177,7 +177,7 @@ std::vector<Field> Field::named(std::size_t most) const {
   if (node_->kind == Node::Kind::list && node_->children.empty()) node_->kind = Node::Kind::map;
   if (node_->kind != Node::Kind::map)
     refuse("must be a map from names to settings, as in \"front: {...}\", with no dashes");
-  if (node_->children.size() > most) refuse(std::format("may hold at most {} entries", most));
+  if (node_->children.size() > most) refuse(formatted("may hold at most {} entries", most));
   std::vector<Field> members;
   for (Node& child : node_->children) {
     if (const auto fault = name_fault(child.key)) throw Refusal("a name " + *fault, path_, child.line);
@@ -201,14 +201,14 @@ void Field::refuse_key(Node& child, const std::vector<Key>& keys) const {
   if (std::ranges::contains(names, shown)) {
     advice = "put a colon and a space after it";
   } else if (const auto nearest = nearest_word(shown, names)) {
-    advice = std::format("did you mean \"{}\"?", *nearest);
+    advice = formatted("did you mean \"{}\"?", *nearest);
   }
   throw Refusal("unknown key; " + advice, join_path(path_, shown), child.line);
 }
 
 void Field::read_keys(const std::vector<Key>& keys) const {
   if (node_->kind != Node::Kind::map && node_->kind != Node::Kind::empty) {
-    refuse(std::format("must be a map of keys, such as \"{}: ...\", with a space after each colon", keys.front().name));
+    refuse(formatted("must be a map of keys, such as \"{}: ...\", with a space after each colon", keys.front().name));
   }
   std::optional<Field> secret_before;
   for (Node& child : node_->children) {
@@ -240,7 +240,7 @@ void Field::read_keys(const std::vector<Key>& keys) const {
 
 std::optional<std::string> name_fault(std::string_view name) {
   if (name.empty()) return "cannot be empty";
-  if (name.size() > limits::name_bytes) return std::format("cannot be longer than {} bytes", limits::name_bytes);
+  if (name.size() > limits::name_bytes) return formatted("cannot be longer than {} bytes", limits::name_bytes);
   if (!is_utf8(name)) return "must be UTF-8";
   if (has_control_character(name)) return "cannot hold control characters";
   if (trim(name) != name) return "cannot start or end with a space";

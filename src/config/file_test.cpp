@@ -1,5 +1,5 @@
-#include <format>
 
+#include "base/format.hpp"
 #include "config/limits.hpp"
 #include "config/testing.hpp"
 
@@ -249,7 +249,7 @@ cameras:
 TEST_F(ConfigFile, InputPastALimitIsRefused) {
   std::string aliases = "x-0: &a0 [a]\n";
   for (int level = 1; level < 12; ++level) {
-    aliases += std::format("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
+    aliases += formatted("x-{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", level, level - 1);
   }
   EXPECT_THAT(bad(read(aliases)).message, HasSubstr("aliases"));
   EXPECT_THAT(bad(read("x-a: &a [*a]")).message, HasSubstr("its own anchor"));
@@ -257,7 +257,7 @@ TEST_F(ConfigFile, InputPastALimitIsRefused) {
   EXPECT_THAT(bad(read(std::string(limits::file_bytes + 1, '#'))).message, HasSubstr("1 MiB"));
 
   std::string cameras = "cameras:\n";
-  for (std::size_t index = 0; index <= limits::cameras; ++index) cameras += std::format("  c{}:\n", index);
+  for (std::size_t index = 0; index <= limits::cameras; ++index) cameras += formatted("  c{}:\n", index);
   EXPECT_THAT(bad(read(cameras)).message, HasSubstr("at most 1000"));
   std::string points;
   for (std::size_t index = 0; index <= limits::points; ++index) points += "[0, 0],";

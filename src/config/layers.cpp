@@ -1,8 +1,8 @@
 #include "config/layers.hpp"
 
 #include <algorithm>
-#include <format>
 
+#include "base/format.hpp"
 #include "config/limits.hpp"
 #include "config/schema.hpp"
 #include "config/sources.hpp"
@@ -30,8 +30,8 @@ bool holds_its_id(const CameraChanges& changes) { return changes.stands_alone() 
 
 void warn_outdated(Layers& layers, const std::string& owner, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
-    layers.warn(std::format("{}.{}: the file or command line has changed since this was set over the API, and now wins",
-                            owner, key));
+    layers.warn(formatted("{}.{}: the file or command line has changed since this was set over the API, and now wins",
+                          owner, key));
   }
 }
 
@@ -43,8 +43,8 @@ void use_what_fits(Layers& layers, const std::string& owner, const Declared& dec
       return use(with_overrides(declared, overrides));
     } catch (const Refusal& refusal) {
       if (overrides.erase(refusal.path.substr(0, refusal.path.find('.'))) == 0) throw;
-      layers.warn(std::format("{}.{}: a change made over the API no longer fits and is dropped: {}", owner,
-                              refusal.path, refusal.what()));
+      layers.warn(formatted("{}.{}: a change made over the API no longer fits and is dropped: {}", owner, refusal.path,
+                            refusal.what()));
     }
   }
 }
@@ -93,12 +93,12 @@ void Layers::settle() {
     try {
       settle_camera(*this, nothing, changed);
     } catch (const Refusal&) {
-      warn(std::format("cameras.{}: has no usable url, so it is left out; add it again", changed.id));
+      warn(formatted("cameras.{}: has no usable url, so it is left out; add it again", changed.id));
     }
   }
   std::erase_if(changes.cameras,
                 [](const CameraChanges& changed) { return changed.keys.empty() && changed.removed.empty(); });
-  if (cameras.size() > limits::cameras) throw Refusal(std::format("there may be at most {} cameras", limits::cameras));
+  if (cameras.size() > limits::cameras) throw Refusal(formatted("there may be at most {} cameras", limits::cameras));
 }
 
 const Declared* Layers::find_declared(const std::string& id) const {

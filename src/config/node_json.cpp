@@ -1,6 +1,6 @@
-#include <format>
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/limits.hpp"
 #include "config/node.hpp"
@@ -9,8 +9,8 @@ namespace watchword::config {
 namespace {
 
 Node convert_json(const nlohmann::json& value, std::size_t depth, std::size_t& values) {
-  if (depth > limits::depth) throw Refusal(std::format("settings may nest at most {} deep", limits::depth));
-  if (++values > limits::values) throw Refusal(std::format("settings may hold at most {} values", limits::values));
+  if (depth > limits::depth) throw Refusal(formatted("settings may nest at most {} deep", limits::depth));
+  if (++values > limits::values) throw Refusal(formatted("settings may hold at most {} values", limits::values));
   if (value.is_null()) return {};
   if (!value.is_structured()) {
     return {.kind = Node::Kind::text, .text = value.is_string() ? value.get<std::string>() : value.dump()};

@@ -3,7 +3,6 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <format>
 #include <fstream>
 #include <map>
 #include <optional>
@@ -12,6 +11,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/limits.hpp"
 #include "config/node.hpp"
@@ -26,7 +26,7 @@ std::string read_bytes(const std::filesystem::path& file) {
   if (!stream && !stream.eof()) throw Refusal("cannot be read: " + std::generic_category().message(errno));
   bytes.resize(stream.gcount());
   if (bytes.size() > limits::file_bytes) {
-    throw Refusal(std::format("is larger than {} MiB; is it the configuration file?", limits::file_bytes >> 20));
+    throw Refusal(formatted("is larger than {} MiB; is it the configuration file?", limits::file_bytes >> 20));
   }
   return bytes;
 }
@@ -188,16 +188,16 @@ class TreeBuilder : public YAML::EventHandler {
       if (node.kind != Node::Kind::text) refuse(node.line, "a key must be plain text; put it in quotes");
       const auto [first, fresh] = parent.lines.emplace(node.text, node.line);
       parent.key = std::move(node);
-      if (!fresh) refuse(parent.key->line, std::format("is also on line {}; keep one", first->second));
+      if (!fresh) refuse(parent.key->line, formatted("is also on line {}; keep one", first->second));
     }
   }
 
   void spend(const Node& node, std::size_t depth, int line) {
-    if (depth > limits::depth) refuse(line, std::format("settings may nest at most {} deep", limits::depth));
+    if (depth > limits::depth) refuse(line, formatted("settings may nest at most {} deep", limits::depth));
     bytes_ += node.key.size() + node.text.size();
     if (++values_ > limits::values || bytes_ > limits::total_bytes) {
-      refuse(line, std::format("the file holds more than {} values or {} MiB once its aliases are written out",
-                               limits::values, limits::total_bytes >> 20));
+      refuse(line, formatted("the file holds more than {} values or {} MiB once its aliases are written out",
+                             limits::values, limits::total_bytes >> 20));
     }
     for (const Node& child : node.children) spend(child, depth + 1, line);
   }
@@ -235,9 +235,9 @@ Node read_yaml(const std::filesystem::path& file) {
     const std::string cause = error.msg.substr(0, error.msg.find(':'));
     const int last_line = static_cast<int>(std::ranges::count(trim(text.substr(0, text.size() - 1)), '\n')) + 1;
     if (cause == YAML::ErrorMsg::EOF_IN_SCALAR) throw Refusal("a quote is still open here; close it", {}, last_line);
-    throw Refusal(std::format("this is not YAML ({}); check the indentation and brackets, and put quotes round a value "
-                              "that holds any of {}",
-                              cause, ": # , ? * & ! @ % [ ] { }"),
+    throw Refusal(formatted("this is not YAML ({}); check the indentation and brackets, and put quotes round a value "
+                            "that holds any of {}",
+                            cause, ": # , ? * & ! @ % [ ] { }"),
                   {}, std::min(error.mark.line + 1, last_line));
   }
   return builder.take();

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/configuration.hpp"
 #include "config/limits.hpp"
@@ -44,7 +44,7 @@ std::string read_source(const Field& field) {
   }
   if (!is_utf8(source)) field.refuse("lies in a folder whose name is not UTF-8; rename it");
   if (is_missing_file(source)) {
-    field.warn(std::format("there is no file {}; a camera's address starts with rtsp:// or http://", source));
+    field.warn(formatted("there is no file {}; a camera's address starts with rtsp:// or http://", source));
   }
   return field.respell(source);
 }

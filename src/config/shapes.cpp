@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
+#include "base/format.hpp"
 #include "config/limits.hpp"
 
 namespace watchword::config {
@@ -14,12 +14,11 @@ using vision::Point;
 float read_coordinate(const Field& field) {
   const double value = field.number();
   if (value >= 2) {
-    field.refuse(std::format(
+    field.refuse(formatted(
         "{} looks like pixels, but coordinates are fractions from 0 to 1; divide by the picture's width or height",
         value));
   }
-  if (value < 0 || value > 1)
-    field.refuse(std::format("{} is outside the picture; coordinates run from 0 to 1", value));
+  if (value < 0 || value > 1) field.refuse(formatted("{} is outside the picture; coordinates run from 0 to 1", value));
   return static_cast<float>(value);
 }
 
@@ -57,7 +56,7 @@ vision::Polygon read_polygon(const Field& field) {
   vision::Polygon polygon;
   for (const Field& point : field.list(limits::points, "[[0, 0], [1, 0], [1, 1]]"))
     polygon.push_back(read_point(point));
-  if (polygon.size() < 3) field.refuse(std::format("a polygon needs at least 3 points, not {}", polygon.size()));
+  if (polygon.size() < 3) field.refuse(formatted("a polygon needs at least 3 points, not {}", polygon.size()));
   if (is_flat(polygon)) field.refuse("the points lie on one line, so the polygon has no area; move one");
   if (field.reading().folder && crosses_itself(polygon)) {
     field.warn("the outline crosses itself; list the points in order round the edge");

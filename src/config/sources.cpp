@@ -1,8 +1,8 @@
 #include "config/sources.hpp"
 
 #include <cstdlib>
-#include <format>
 
+#include "base/format.hpp"
 #include "base/url.hpp"
 #include "config/field.hpp"
 #include "config/node.hpp"
@@ -72,7 +72,7 @@ std::string name_source(const std::string& source, const std::function<bool(cons
     }
   }
   std::string name = stem;
-  for (int number = 2; taken(name); ++number) name = std::format("{}-{}", stem, number);
+  for (int number = 2; taken(name); ++number) name = formatted("{}-{}", stem, number);
   return name;
 }
 

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/format.hpp"
+
 namespace watchword::infer {
 namespace {
 
@@ -107,7 +109,7 @@ std::string free_port(std::string_view port, const FreeAxes& axes) {
     int axis = -1;
     return edit_nested(shape, std::array{shape_dimension}, [&](std::string_view dimension) {
       if (!wanted->second.contains(++axis)) return std::string(dimension);
-      return encode_field(dimension_symbol, std::format("{}_{}", wanted->first, axis));
+      return encode_field(dimension_symbol, formatted("{}_{}", wanted->first, axis));
     });
   });
 }

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "base/format.hpp"
 #include "base/testing.hpp"
 #include "infer/testing.hpp"
 
@@ -19,8 +20,8 @@ Safetensors weights_of(const std::map<std::string, Tensor>& tensors) {
   for (const auto& [name, tensor] : tensors) {
     const std::size_t begin = data.size();
     data.append(static_cast<const char*>(tensor.data()), tensor.values().size_bytes());
-    header += std::format(R"({}"{}":{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})", header.empty() ? "" : ",",
-                          name, shape_text(tensor.shape()), begin, data.size());
+    header += formatted(R"({}"{}":{{"dtype":"F32","shape":{},"data_offsets":[{},{}]}})", header.empty() ? "" : ",",
+                        name, shape_text(tensor.shape()), begin, data.size());
   }
   const testing::TemporaryFolder folder;
   const std::string bytes = testing::safetensors_bytes("{" + header + "}", data);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "infer/download.hpp"
@@ -39,7 +40,7 @@ Download plan_download(const ModelSource& source, const ModelFile& file) {
   while (endpoint.ends_with('/')) endpoint.pop_back();
   if (endpoint.empty()) endpoint = "https://huggingface.co";
   if (!endpoint.contains("://")) endpoint.insert(0, "https://");
-  request.url = std::format("{}/{}/resolve/{}/{}", endpoint, source.repository, source.revision, file.name);
+  request.url = formatted("{}/{}/resolve/{}/{}", endpoint, source.repository, source.revision, file.name);
   request.token = environment_variable("HF_TOKEN");
 
   // A mirror may fetch a whole file before it sends the first byte.
@@ -67,7 +68,7 @@ std::unexpected<Error> unknown_model(const std::string& name, const fs::path& fo
   const auto nearest = nearest_word(name, names);
   return fail(Fault::not_found, "there is no model \"{}\"{}; {}use {}or the path of a model file", name,
               folder.empty() ? "" : " in " + folder.string(),
-              nearest ? std::format("did you mean {}? Otherwise ", *nearest) : "", listed);
+              nearest ? formatted("did you mean {}? Otherwise ", *nearest) : "", listed);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/format.hpp"
 #include "base/testing.hpp"
 #include "infer/testing.hpp"
 
@@ -20,14 +21,14 @@ Result<std::vector<float>> read_stored(const std::string& bytes, const Shape& sh
 std::string stored_tensor(const std::string& type, const std::string& shape, const std::string& offsets,
                           const std::string& data = std::string(8, '\0')) {
   return testing::safetensors_bytes(
-      std::format(R"({{"__metadata__":{{"format":"pt"}},"w":{{"dtype":"{}","shape":{},"data_offsets":{}}}}})", type,
-                  shape, offsets),
+      formatted(R"({{"__metadata__":{{"format":"pt"}},"w":{{"dtype":"{}","shape":{},"data_offsets":{}}}}})", type,
+                shape, offsets),
       data);
 }
 
 TEST(Safetensors, ReadsEveryFloatTypeAsFloat32AtAnyAlignment) {
   const auto read = [](const char* type, const std::string& data) {
-    return read_stored(stored_tensor(type, "[2]", std::format("[1,{}]", data.size() + 1), "-" + data), {2}).value();
+    return read_stored(stored_tensor(type, "[2]", formatted("[1,{}]", data.size() + 1), "-" + data), {2}).value();
   };
   EXPECT_THAT(read("F32", testing::raw_bytes<float>({1.5, -2})), ElementsAre(1.5, -2));
   EXPECT_THAT(read("F16", testing::raw_bytes<std::uint16_t>({0x3E00, 0xC000})), ElementsAre(1.5, -2));

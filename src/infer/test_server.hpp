@@ -4,12 +4,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <format>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "base/format.hpp"
 
 namespace watchword::testing {
 
@@ -22,10 +23,10 @@ class TestServer {
   };
 
   static Reply ok(const std::string& body) {
-    return {std::format("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", body.size(), body)};
+    return {formatted("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", body.size(), body)};
   }
   static Reply redirect(const std::string& to) {
-    return {std::format("HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: {}\r\n\r\n", to)};
+    return {formatted("HTTP/1.1 302 Found\r\nConnection: close\r\nLocation: {}\r\n\r\n", to)};
   }
 
   explicit TestServer(Reply reply) : reply_(std::move(reply)), listener_(socket(AF_INET, SOCK_STREAM, 0)) {
@@ -34,7 +35,7 @@ class TestServer {
     socklen_t size = sizeof(address);
     if (bind(listener_, generic, size) != 0 || listen(listener_, 16) != 0) throw std::runtime_error("cannot listen");
     getsockname(listener_, generic, &size);
-    url_ = std::format("http://127.0.0.1:{}", ntohs(address.sin_port));
+    url_ = formatted("http://127.0.0.1:{}", ntohs(address.sin_port));
     thread_ = std::jthread([this] {
       for (int client = 0; (client = accept(listener_, nullptr, nullptr)) >= 0; close(client)) serve(client);
     });

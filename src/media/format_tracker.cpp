@@ -6,13 +6,15 @@ extern "C" {
 
 #include <algorithm>
 
+#include "base/format.hpp"
+
 namespace watchword::media {
 namespace {
 
 std::string text_of(const std::uint8_t* bytes, std::size_t size) { return {bytes, bytes + size}; }
 
 FilterHandle make_annex_b_filter(const AVCodecParameters& declared) {
-  const std::string chain = std::format("{}_mp4toannexb,extract_extradata", avcodec_get_name(declared.codec_id));
+  const std::string chain = formatted("{}_mp4toannexb,extract_extradata", avcodec_get_name(declared.codec_id));
   AVBSFContext* made = nullptr;
   av_bsf_list_parse_str(chain.c_str(), &made);
   FilterHandle filter(made);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <ranges>
+
+#include "base/format.hpp"
 
 namespace watchword::media {
 namespace {
@@ -30,23 +31,23 @@ std::string write_playlist(const Segments& segments) {
   long target = 2;  // Only a camera slower than three frames a second can raise it.
   for (const auto& segment : listed) target = std::max(target, std::lround(to_seconds(segment->duration())));
 
-  std::string text = std::format(
+  std::string text = formatted(
       "#EXTM3U\n#EXT-X-VERSION:6\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n"
       "#EXT-X-DISCONTINUITY-SEQUENCE:{}\n",
       target, first.number, first.run);
   if (!std::ranges::all_of(listed, &Segment::starts_with_keyframe)) {
     // Left to itself, a player might start between keyframes and show nothing until the next.
     const Duration offset = (*entry_point(segments, start_margin))->start() - first.start();
-    text += std::format("#EXT-X-START:TIME-OFFSET={:.3f}\n", std::ceil(to_seconds(offset) * 100) / 100);
+    text += formatted("#EXT-X-START:TIME-OFFSET={:.3f}\n", std::ceil(to_seconds(offset) * 100) / 100);
   }
   std::int64_t run = -1;
   for (const auto& segment : listed) {
     if (std::exchange(run, segment->run) != segment->run) {
       if (segment->run != first.run) text += "#EXT-X-DISCONTINUITY\n";
-      text += std::format("#EXT-X-MAP:URI=\"init-{}.mp4\"\n", run);
+      text += formatted("#EXT-X-MAP:URI=\"init-{}.mp4\"\n", run);
     }
-    text += std::format("#EXT-X-PROGRAM-DATE-TIME:{}\n#EXTINF:{:.3f},\n{}.m4s\n", format_rfc3339(segment->utc),
-                        to_seconds(segment->duration()), segment->number);
+    text += formatted("#EXT-X-PROGRAM-DATE-TIME:{}\n#EXTINF:{:.3f},\n{}.m4s\n", format_rfc3339(segment->utc),
+                      to_seconds(segment->duration()), segment->number);
   }
   return text;
 }

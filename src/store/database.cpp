@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "base/format.hpp"
 #include "store/event_table.hpp"
 #include "store/folder_lock.hpp"
 #include "store/migrations.hpp"
@@ -115,17 +116,17 @@ Result<std::unique_ptr<Database>> Database::open(const std::filesystem::path& fo
 
 Result<std::string> Database::check(const std::filesystem::path& folder) {
   const auto file = database_file(folder);
-  if (!is_present(file)) return std::format("{}: not created yet", file.string());
+  if (!is_present(file)) return formatted("{}: not created yet", file.string());
   return guarded(file, [&]() -> Result<std::string> {
     SQLite::Database reader = open_reader(file);
     const auto version = read_version(reader);
     if (!version) return std::unexpected(version.error());
-    if (*version == 0) return std::format("{}: empty", file.string());
+    if (*version == 0) return formatted("{}: empty", file.string());
     if (const auto verdict = reader.execAndGet("PRAGMA integrity_check(1)").getString(); verdict != "ok") {
       return damaged(file, verdict.substr(verdict.rfind('\n') + 1));
     }
-    return std::format("{}: sound, version {}, {} events", file.string(), *version,
-                       reader.execAndGet("SELECT count(*) FROM events").getInt64());
+    return formatted("{}: sound, version {}, {} events", file.string(), *version,
+                     reader.execAndGet("SELECT count(*) FROM events").getInt64());
   });
 }
 

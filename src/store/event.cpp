@@ -1,8 +1,9 @@
 #include "store/event.hpp"
 
 #include <cmath>
-#include <format>
 #include <nlohmann/json.hpp>
+
+#include "base/format.hpp"
 
 namespace watchword::store {
 namespace {
@@ -25,7 +26,7 @@ nlohmann::json to_json(const Event& event) {
   if (!event.line.empty()) shown["line"] = event.line;
   if (!event.direction.empty()) shown["direction"] = event.direction;
   if (!event.text.empty()) shown["text"] = event.text;
-  if (event.has_thumbnail) shown["thumbnail"] = std::format("/api/v1/events/{}/thumbnail.jpg", event.id);
+  if (event.has_thumbnail) shown["thumbnail"] = formatted("/api/v1/events/{}/thumbnail.jpg", event.id);
   return shown;
 }
 

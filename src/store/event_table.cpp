@@ -8,6 +8,8 @@
 #include <charconv>
 #include <limits>
 
+#include "base/format.hpp"
+
 namespace watchword::store {
 namespace {
 
@@ -22,7 +24,7 @@ struct Position {
 };
 
 std::string to_cursor(Position position) {
-  return std::format("{:016x}{:016x}", static_cast<std::uint64_t>(position.time_ms), position.id);
+  return formatted("{:016x}{:016x}", static_cast<std::uint64_t>(position.time_ms), position.id);
 }
 
 std::optional<Position> from_cursor(const std::string& cursor) {

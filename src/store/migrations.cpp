@@ -6,6 +6,8 @@
 #include <array>
 #include <span>
 
+#include "base/format.hpp"
+
 namespace watchword::store {
 namespace {
 
@@ -61,8 +63,7 @@ void migrate(SQLite::Database& connection, int version) {
   if (version == latest_version()) return;
   SQLite::Transaction transaction(connection, SQLite::TransactionBehavior::IMMEDIATE);
   for (const char* step : std::span(migrations).subspan(version)) connection.exec(step);
-  connection.exec(
-      std::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, latest_version()));
+  connection.exec(formatted("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, latest_version()));
   transaction.commit();
 }
 

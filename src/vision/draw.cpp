@@ -1,8 +1,9 @@
 #include "vision/draw.hpp"
 
 #include <array>
-#include <format>
 #include <opencv2/imgproc.hpp>
+
+#include "base/format.hpp"
 
 namespace watchword::vision {
 namespace {
@@ -35,7 +36,7 @@ class Canvas {
         {{90, 230, 120}, {255, 130, 110}, {140, 170, 255}, {240, 140, 240}, {90, 225, 215}, {255, 175, 70}}};
     const cv::Scalar& colour = palette[track.id % palette.size()];
     cv::rectangle(picture_, box, colour, 2 * stroke_);
-    caption(std::format("{} {}", track.label, track.id), box.tl(), colour);
+    caption(formatted("{} {}", track.label, track.id), box.tl(), colour);
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "vision/load_detector.hpp"
 
+#include "base/format.hpp"
 #include "vision/models/detr.hpp"
 #include "vision/models/yolo.hpp"
 
@@ -32,8 +33,7 @@ Result<LoadedDetector> load_detector(const infer::ModelStore& store, const std::
   if (first || first.error().fault == Fault::cancelled) return first;
   auto second = load(second_choice_model);
   if (second) {
-    second->note =
-        std::format("using {}, which is much slower, because {}", second_choice_model, first.error().message);
+    second->note = formatted("using {}, which is much slower, because {}", second_choice_model, first.error().message);
   } else if (second.error().fault != Fault::cancelled) {
     return fail(Fault::unavailable,
                 "there is no detector; either of these will do. First choice: {}. Second choice: {}",

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/format.hpp"
 #include "infer/layers.hpp"
 
 namespace watchword::vision {
@@ -58,7 +59,7 @@ class DetrGraph : public infer::Layers {
 
   Value backbone_stage(Value value, int stage) {
     for (int block = 0; block < stage_blocks[stage]; ++block) {
-      value = bottleneck(value, std::format("{}layer{}.{}.", backbone_name, stage, block),
+      value = bottleneck(value, formatted("{}layer{}.{}.", backbone_name, stage, block),
                          stage_widths[block == 0 ? stage - 1 : stage], stage_widths[stage],
                          stage > 1 && block == 0 ? 2 : 1);
     }
@@ -130,7 +131,7 @@ class DetrGraph : public infer::Layers {
 
   Value encoder(Value state, const Value& places) {
     for (int index = 0; index < depth; ++index) {
-      const std::string layer = std::format("model.encoder.layers.{}.", index);
+      const std::string layer = formatted("model.encoder.layers.{}.", index);
       state = feed_forward(attend_to_self(state, layer, places), layer);
     }
     return state;
@@ -141,7 +142,7 @@ class DetrGraph : public infer::Layers {
     const Value queries = parameter("model.query_position_embeddings.weight", {detr_queries, width});
     Value state = constant({{1, detr_queries, width}, std::vector<float>(detr_queries * width)});
     for (int index = 0; index < depth; ++index) {
-      const std::string layer = std::format("model.decoder.layers.{}.", index);
+      const std::string layer = formatted("model.decoder.layers.{}.", index);
       state = attend_to_self(state, layer, queries);
       state = feed_forward(attend(state, layer + "encoder_attn", add(state, queries), keys, memory), layer);
     }
