@@ -32,7 +32,7 @@ case ${1:-all} in
   all)
     unit
     threads
-    e2e
+    e2e "${@:2}"
     ;;
   unit | threads | e2e) "$@" ;;
   *)
