@@ -19,6 +19,8 @@ int status_of(Fault fault) {
       return 409;
     case Fault::too_large:
       return 413;
+    case Fault::overloaded:
+      return 429;
     case Fault::unavailable:
     case Fault::cancelled:
       return 503;
@@ -31,8 +33,8 @@ int status_of(Fault fault) {
 std::string code_of(int status) {
   static const std::map<int, std::string> codes{
       {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"}, {405, "method_not_allowed"},
-      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"}, {431, "too_large"},
-      {500, "internal"},     {503, "unavailable"}};
+      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"}, {429, "overloaded"},
+      {431, "too_large"},    {500, "internal"},       {503, "unavailable"}};
   return codes.contains(status) ? codes.at(status) : "invalid";
 }
 
@@ -50,7 +52,7 @@ Response error_reply(int status, const std::string& message, const std::string& 
                              {"param", param.empty() ? nlohmann::json() : nlohmann::json(param)},
                              {"code", code_of(status)}};
   Response response = json_reply({{"error", error}}, status);
-  if (status == 503) response.headers["Retry-After"] = "1";
+  if (status == 429 || status == 503) response.headers["Retry-After"] = "1";
   if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
   return response;
 }

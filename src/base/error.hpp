@@ -9,7 +9,7 @@
 namespace watchword {
 
 /// Who can mend a failure. Callers map this to an exit code or an HTTP status.
-enum class Fault { invalid, not_found, conflict, too_large, unavailable, cancelled, internal };
+enum class Fault { invalid, not_found, conflict, too_large, unavailable, cancelled, internal, overloaded };
 
 /// A failure that a user can cause. The message names the thing, the cause and the way out.
 struct Error {

@@ -2,23 +2,15 @@
 
 #include <map>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <thread>
 
+#include "infer/model_status.hpp"
 #include "vision/load_detector.hpp"
 
 namespace watchword::camera {
 
-struct ModelStatus {
-  enum class State { loading, ready, failed };
-
-  std::string name;  ///< As the settings have it.
-  State state = State::loading;
-  std::string model;  ///< What the name came to.
-  std::string note;
-  std::optional<infer::DownloadProgress> download;
-};
+using infer::ModelStatus;
 
 using LoadDetector = std::function<Result<vision::LoadedDetector>(const std::string& name,
                                                                   const infer::ProgressCallback&, std::stop_token)>;

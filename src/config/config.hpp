@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/time.hpp"
+#include "speech/settings.hpp"
 #include "vision/settings.hpp"
 
 namespace watchword::config {
@@ -53,6 +55,11 @@ struct Server {
   std::string node;                ///< This server's name. Configuration fills in the host name.
   std::string token;               ///< The bearer token, or empty.
   std::vector<std::string> hosts;  ///< Further names by which the server may be reached.
+
+  speech::Settings speech;
+  std::optional<Address> grpc;
+  std::optional<Address> wyoming;
+  std::vector<std::string> wyoming_clients;  ///< Addresses, or networks such as 192.168.1.0/24.
 };
 
 }  // namespace watchword::config

@@ -1,0 +1,1 @@
+watchword_module(rpc USES base sched)

@@ -1,0 +1,1 @@
+watchword_module(speech THREADED USES sched media infer nlohmann_json::nlohmann_json)

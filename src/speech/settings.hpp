@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/time.hpp"
+
+namespace watchword::speech {
+
+enum class Precision { int8, exact };
+
+struct Settings {
+  bool enabled = true;
+  std::string model = "openai/whisper-base";  ///< A Hugging Face name, or a folder.
+  Precision precision = Precision::int8;
+  std::string language;  ///< For requests that name none. Empty to detect it.
+
+  std::uint64_t max_upload_bytes = 4'000'000'000;
+  Duration max_duration = std::chrono::hours(24);
+  std::uint64_t max_spool_bytes = 16'000'000'000;  ///< Of all uploads together.
+  int max_jobs = 256;                              ///< Files that are arriving, waiting or running.
+  int max_streams = 64;
+};
+
+}  // namespace watchword::speech

@@ -1,0 +1,1 @@
+watchword_module(whisper USES infer LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+watchword_module(wyoming USES base sched LIBRARIES boost nlohmann_json::nlohmann_json)
