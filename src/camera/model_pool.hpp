@@ -3,9 +3,8 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <thread>
 
-#include "infer/model_status.hpp"
+#include "infer/model_loader.hpp"
 #include "vision/load_detector.hpp"
 
 namespace watchword::camera {
@@ -15,8 +14,7 @@ using infer::ModelStatus;
 using LoadDetector = std::function<Result<vision::LoadedDetector>(const std::string& name,
                                                                   const infer::ProgressCallback&, std::stop_token)>;
 
-/// Holds one copy of each model that some camera needs. Each loads on a thread of its own, which keeps trying after a
-/// failure. Safe on any thread.
+/// Holds one copy of each model that some camera needs. Safe on any thread.
 class ModelPool {
  public:
   explicit ModelPool(LoadDetector load) : load_(std::move(load)) {}
@@ -30,12 +28,12 @@ class ModelPool {
 
  private:
   struct Entry {
-    ModelStatus status;
     std::shared_ptr<const vision::Detector> detector;
-    std::jthread loader;
+    std::optional<infer::ModelLoader> loader;
   };
 
-  void keep_loading(Entry& entry, const std::stop_token& stop);
+  Result<infer::ModelLoader::Loaded> load_into(Entry& entry, const std::string& name,
+                                               const infer::ProgressCallback& progress, std::stop_token stop);
 
   const LoadDetector load_;
   mutable std::mutex mutex_;
