@@ -1,1 +1,29 @@
-watchword_module(rpc USES base sched)
+pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
+find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
+find_program(PROTOC protoc REQUIRED)
+find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
+
+set(protos ${PROJECT_SOURCE_DIR}/proto)
+set(generated ${CMAKE_BINARY_DIR}/proto)
+set(stem watchword/speech/v1/speech)
+list(APPEND outputs .pb.h .pb.cc .grpc.pb.h .grpc.pb.cc)
+list(TRANSFORM outputs PREPEND ${generated}/${stem})
+
+# One unit for both generated sources, so that their headers are parsed once.
+file(CONFIGURE OUTPUT ${generated}/speech.cpp CONTENT "#include <${stem}.pb.cc>\n#include <${stem}.grpc.pb.cc>\n")
+add_custom_command(
+  OUTPUT ${outputs}
+  COMMAND ${PROTOC} -I${protos} --cpp_out=${generated} --grpc_out=${generated} --plugin=protoc-gen-grpc=${GRPC_PLUGIN}
+          ${stem}.proto
+  DEPENDS ${protos}/${stem}.proto
+  COMMENT "Generating the gRPC code")
+add_custom_target(proto_sources DEPENDS ${outputs})
+
+add_library(proto STATIC ${generated}/speech.cpp)
+add_dependencies(proto proto_sources)
+set_target_properties(proto PROPERTIES UNITY_BUILD OFF)
+target_include_directories(proto SYSTEM PUBLIC ${generated})
+target_link_libraries(proto PUBLIC PkgConfig::GRPC)
+install(DIRECTORY ${protos} DESTINATION share/watchword)
+
+watchword_module(rpc USES speech config LIBRARIES proto ${GRPC_REFLECTION})

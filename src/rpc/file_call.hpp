@@ -1,0 +1,67 @@
+#pragma once
+
+#include <grpcpp/generic/callback_generic_service.h>
+#include <grpcpp/impl/proto_utils.h>
+
+#include "rpc/messages.hpp"
+#include "sched/executor.hpp"
+#include "speech/service.hpp"
+
+namespace watchword::rpc {
+
+/// One call of Transcribe: it reads the request, spools it on `disk`, and answers when the job is done. Each step
+/// starts the next, so only the cancellation runs beside them. It deletes itself.
+///
+/// gRPC reads a unary request whole before it calls anyone. So this takes the call as a stream, which is the same on
+/// the wire, and a caller with no token or no place among the jobs is refused before it can fill the memory.
+class FileCall final : public grpc::ServerGenericBidiReactor {
+ public:
+  FileCall(speech::Service& service, sched::Executor& disk, std::unique_ptr<speech::Upload> upload)
+      : service_(service), disk_(disk), upload_(std::move(upload)) {
+    StartRead(&bytes_);
+  }
+
+ private:
+  void OnReadDone(bool ok) override {
+    if (!ok) return Finish({grpc::INVALID_ARGUMENT, "the call ended with no request"});
+    disk_.post([this]() noexcept {
+      Result<speech::Request> request = spool();
+      if (!request) return Finish(status_of(request.error()));
+      service_.submit(std::move(upload_), {.request = std::move(*request),
+                                           .stop = stop_.get_token(),
+                                           .done = std::bind_front(&FileCall::answer, this)});
+    });
+  }
+
+  void OnCancel() override { stop_.request_stop(); }
+  void OnDone() override { delete this; }
+
+  Result<speech::Request> spool() {
+    v1::TranscribeRequest message;
+    if (!grpc::SerializationTraits<v1::TranscribeRequest>::Deserialize(&bytes_, &message).ok()) {
+      return fail(Fault::invalid, "the request is not a TranscribeRequest");
+    }
+    for (const std::string_view piece : message.audio().Chunks()) {
+      if (stop_.stop_requested()) return fail(Fault::cancelled, "the call was cancelled");
+      if (const Result<> kept = upload_->append(piece); !kept) return std::unexpected(kept.error());
+    }
+    return request_of(message.options());
+  }
+
+  void answer(const Result<speech::Transcript>& transcript) {
+    if (!transcript) return Finish(status_of(transcript.error()));
+    v1::Transcript message = message_of(*transcript);
+    message.set_duration(to_seconds(transcript->duration));
+    const grpc::Slice slice(message.SerializeAsString());
+    bytes_ = grpc::ByteBuffer(&slice, 1);
+    StartWriteAndFinish(&bytes_, {}, grpc::Status::OK);
+  }
+
+  speech::Service& service_;
+  sched::Executor& disk_;
+  std::unique_ptr<speech::Upload> upload_;
+  std::stop_source stop_;
+  grpc::ByteBuffer bytes_;  ///< The request, and later the answer.
+};
+
+}  // namespace watchword::rpc
