@@ -1,1 +1,1 @@
-watchword_module(wyoming USES base sched LIBRARIES boost nlohmann_json::nlohmann_json)
+watchword_module(wyoming USES speech config LIBRARIES boost)
