@@ -1,12 +1,10 @@
 """The viewer, in Chromium."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browser import Traffic, chromium
+from playwright.sync_api import expect
 
-from bench.processes import PATIENCE, wait_for
+from bench.processes import wait_for
 
 PAINTED_PIXELS = """canvas => canvas.width && canvas.getContext("2d")
     .getImageData(0, 0, canvas.width, canvas.height).data.filter((value, i) => i % 4 === 3 && value > 0).length"""
@@ -14,28 +12,13 @@ PAINTED_PIXELS = """canvas => canvas.width && canvas.getContext("2d")
 
 @pytest.fixture
 def page(require):
-    found = (shutil.which(name) for name in ["chromium", "chromium-browser", "google-chrome"])
-    program = require(next(filter(None, found), None), "Chromium or Chrome on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program,
-            chromium_sandbox=os.geteuid() != 0,
-            args=["--disable-background-networking", "--no-proxy-server"],
-        )
-        opened = browser.new_page()
-        opened.set_default_timeout(PATIENCE * 1000)
-        expect.set_options(timeout=PATIENCE * 1000)
-        yield opened
-        browser.close()
+    with chromium(require) as browser:
+        yield browser.new_page()
 
 
 def test_a_camera_added_in_the_form_plays_with_boxes_and_events(page, serve, rtsp):
     server = serve()
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("websocket", lambda socket: requests.append(socket.url.replace("ws", "http", 1)))
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(error.message))
+    traffic = Traffic(page)
 
     page.goto(server.origin)
     page.get_by_role("button", name="Add camera").first.click()
@@ -58,5 +41,13 @@ def test_a_camera_added_in_the_form_plays_with_boxes_and_events(page, serve, rts
     started = wait_for(lambda: server.events(type="object.start"), "a track")[0]
     expect(page.locator(f'[data-event-id="{started["id"]}"]')).to_be_visible()
 
-    assert [url for url in requests if not url.removeprefix("blob:").startswith((f"{server.origin}/", "data:"))] == []
-    assert errors == []
+    assert traffic.outside(server.origin) == []
+
+    page.get_by_role("link", name="Speech").click()
+    expect(page.locator("video")).to_have_count(0)
+    traffic.requests.clear()
+    # The figures are polled more seldom than a playing camera asks for video.
+    for _ in range(2):
+        page.wait_for_event("request", lambda request: request.url.endswith("/stats"))
+    assert [url for url in traffic.requests if "/cameras/" in url] == []
+    assert traffic.errors == []

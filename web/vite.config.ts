@@ -2,5 +2,5 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   // The proxy leaves Host as it is, so that it matches Origin when the server compares them.
-  server: { proxy: { "/api": { target: "http://127.0.0.1:8420", ws: true } } },
+  server: { proxy: { "^/(api|v1)/": { target: "http://127.0.0.1:8420", ws: true } } },
 });

@@ -3,6 +3,7 @@ import "./ui/base.css";
 import "./ui/controls.css";
 import "./cameras/cameras.css";
 import "./events/events.css";
+import "./speech/speech.css";
 import "./status/status.css";
 import { App } from "./app.tsx";
 

@@ -1,4 +1,4 @@
-import type { Camera, EventPage, Stats } from "./types.ts";
+import type { Camera, EventPage, SpeechService, Stats } from "./types.ts";
 
 const timeoutMs = 15_000;
 
@@ -50,6 +50,7 @@ export const api = {
   changeCamera: (id: string, patch: object) => sendCamera("PATCH", id, patch),
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),
+  speech: () => get<SpeechService>("/api/v1/speech"),
   events(query: Record<string, string>) {
     const given = Object.entries(query).filter(([, value]) => value !== "");
     return get<EventPage>(

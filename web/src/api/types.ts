@@ -58,15 +58,68 @@ export type LiveMessage =
 
 export interface Model {
   name: string;
+  purpose: "detector" | "speech";
   state: "loading" | "ready" | "failed";
   model: string;
   note: string;
   download: { file: string; bytes: number; total: number } | null;
 }
 
+export interface Stage {
+  name: string;
+  camera: string | null;
+  queued: number;
+  running: number;
+  refused: number;
+  replaced: number;
+  evicted: number;
+}
+
 export interface Stats {
-  stages: { camera: string | null; queued: number; replaced: number; evicted: number }[];
+  stages: Stage[];
   cameras: { id: string; fps: number; frames_corrupt: number; restarts: number }[];
   models: Model[];
   version: string;
 }
+
+export interface ErrorBody {
+  message: string;
+  code: string | null;
+}
+
+export interface Language {
+  code: string;
+  name: string;
+}
+
+export interface SpeechOffer {
+  enabled: true;
+  model: Omit<Model, "purpose">;
+  /** For requests that name none. Empty when it is detected. */
+  language: string;
+  /** Empty until the model is ready. */
+  languages: Language[];
+  max_upload_bytes: number;
+  max_duration: number;
+}
+
+export type SpeechService = SpeechOffer | { enabled: false };
+
+/** Times are in seconds. */
+export interface Segment {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export type FileSpeechEvent =
+  | { type: "transcript.text.delta"; segments: Segment[]; reached: number; length: number | null }
+  | { type: "transcript.text.done"; language: string; duration: number; warnings: string[] }
+  | { type: "error"; error: ErrorBody };
+
+export type LiveSpeechMessage =
+  | { kind: "ready" }
+  | ({ kind: "partial" } & Segment)
+  | { kind: "final"; language: string; segments: Segment[] }
+  | { kind: "done"; duration: number }
+  | { kind: "error"; error: ErrorBody };

@@ -1,7 +1,7 @@
 import { useEffect, useId, useState } from "preact/hooks";
 import type { Stats } from "../api/types.ts";
 import { frameMeter } from "../video/frame-meter.ts";
-import { totals } from "./totals.ts";
+import { speechTotals, totals } from "./totals.ts";
 
 const sampleMs = 2000;
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
@@ -64,10 +64,35 @@ export function StatusLine({ stats, camera }: { stats: Stats | null; camera: str
       </span>
       <span class="group">
         <Figure name="Queue" value={count(server?.queued)}>
-          Work that is waiting on the server now, over all stages.
+          Work that is waiting on the server now, over all the cameras' stages.
         </Figure>
         <Figure name="Restarts" value={count(server?.restarts)}>
           Times that the server had to reconnect to a camera.
+        </Figure>
+      </span>
+    </div>
+  );
+}
+
+export function SpeechStatusLine({ stats }: { stats: Stats | null }) {
+  const server = stats && speechTotals(stats);
+  const model = stats?.models.find(({ purpose }) => purpose === "speech");
+  return (
+    <div class="status" role="status" aria-live="off">
+      <span class="group">
+        <Figure name="Model" value={model?.name ?? "–"}>
+          The Whisper model in use. A larger one in speech.model is more accurate, and slower.
+        </Figure>
+      </span>
+      <span class="group">
+        <Figure name="Running" value={count(server?.running)}>
+          Files and utterances that are being transcribed now, for all users.
+        </Figure>
+        <Figure name="Queue" value={count(server?.queued)}>
+          Files and utterances that are waiting their turn, for all users.
+        </Figure>
+        <Figure name="Refused" value={count(server?.refused)}>
+          Requests turned away since the server started, as when it was full.
         </Figure>
       </span>
     </div>

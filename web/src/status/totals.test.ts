@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Stats } from "../api/types.ts";
-import { totals } from "./totals.ts";
+import { speechTotals, totals } from "./totals.ts";
+
+const idle = { camera: null, queued: 0, running: 0, refused: 0, replaced: 0, evicted: 0 };
 
 const stats: Stats = {
   version: "1",
@@ -11,13 +13,20 @@ const stats: Stats = {
     { id: "yard", fps: 15, frames_corrupt: 4, restarts: 0 },
   ],
   stages: [
-    { camera: "gate", queued: 1, replaced: 3, evicted: 0 },
-    { camera: "gate", queued: 0, replaced: 4, evicted: 5 },
-    { camera: null, queued: 7, replaced: 0, evicted: 1 },
+    { ...idle, name: "decode", camera: "gate", queued: 1, replaced: 3, running: 1 },
+    { ...idle, name: "motion", camera: "gate", replaced: 4, evicted: 5 },
+    { ...idle, name: "events", queued: 7, evicted: 1 },
+    { ...idle, name: "speech", queued: 20, running: 2, refused: 3 },
+    { ...idle, name: "speech.final", queued: 1, running: 1 },
+    { ...idle, name: "speech.partial", queued: 1, running: 1, refused: 9, replaced: 50 },
   ],
 };
 
-test("figures cover everything, or one camera", () => {
+test("figures cover all cameras or one, and no speech", () => {
   assert.deepEqual(totals(stats, null), { fps: 25, corrupt: 5, restarts: 2, replaced: 7, evicted: 6, queued: 8 });
   assert.deepEqual(totals(stats, "gate"), { fps: 10, corrupt: 1, restarts: 2, replaced: 7, evicted: 5, queued: 1 });
+});
+
+test("speech figures cover files and finals", () => {
+  assert.deepEqual(speechTotals(stats), { running: 3, queued: 21, refused: 3 });
 });

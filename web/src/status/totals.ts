@@ -1,13 +1,15 @@
-import type { Stats } from "../api/types.ts";
+import type { Stage, Stats } from "../api/types.ts";
 
 function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number {
   return rows.reduce((total, row) => total + row[key], 0);
 }
 
-/** The server's figures for one camera, or with null, for everything. */
+const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
+
+/** The server's figures for one camera, or with null, for all of them. */
 export function totals(stats: Stats, camera: string | null) {
   const cameras = stats.cameras.filter(({ id }) => camera === null || id === camera);
-  const stages = stats.stages.filter((stage) => camera === null || stage.camera === camera);
+  const stages = stats.stages.filter((stage) => !isSpeech(stage) && (camera === null || stage.camera === camera));
   return {
     fps: sum(cameras, "fps"),
     corrupt: sum(cameras, "frames_corrupt"),
@@ -16,4 +18,10 @@ export function totals(stats: Stats, camera: string | null) {
     evicted: sum(stages, "evicted"),
     queued: sum(stages, "queued"),
   };
+}
+
+/** Partial results are left out: they are skipped by design. */
+export function speechTotals(stats: Stats) {
+  const stages = stats.stages.filter((stage) => isSpeech(stage) && stage.name !== "speech.partial");
+  return { running: sum(stages, "running"), queued: sum(stages, "queued"), refused: sum(stages, "refused") };
 }

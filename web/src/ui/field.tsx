@@ -8,11 +8,12 @@ interface Props {
   error?: string;
   placeholder?: string;
   required?: boolean;
+  maxLength?: number;
   /** Hides the text, and tells a password manager whether to fill it in. */
   secret?: "current-password" | "new-password";
 }
 
-export function Field({ label, value, onInput, hint, error, placeholder, required, secret }: Props) {
+export function Field({ label, value, onInput, hint, error, placeholder, required, maxLength, secret }: Props) {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const note = error ?? hint;
@@ -29,6 +30,7 @@ export function Field({ label, value, onInput, hint, error, placeholder, require
         value={value}
         placeholder={placeholder}
         required={required}
+        maxLength={maxLength}
         autocomplete={secret ?? "off"}
         autocapitalize="off"
         spellcheck={false}

@@ -11,6 +11,13 @@ const paths = {
   expand: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   activity: "M3 12h4l3-7 4 14 3-7h4",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
+  microphone: "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5.5 11a6.5 6.5 0 0 0 13 0M12 17.5V21",
+  stop: "M7 7h10v10H7z",
+  upload: "M12 15V4M7.5 8.5L12 4l4.5 4.5M5 15v5h14v-5",
+  download: "M12 4v11M7.5 10.5L12 15l4.5-4.5M5 20h14",
+  copy: "M9 9h11v11H9zM15 5V4H4v11h1",
+  done: "M5 12.5l4.5 4.5L19 7.5",
+  again: "M19.5 13a7.5 7.5 0 1 1-2-6.2L20 9M20 4v5h-5",
 };
 
 export type IconName = keyof typeof paths;

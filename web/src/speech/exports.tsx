@@ -1,0 +1,70 @@
+import { useEffect, useState } from "preact/hooks";
+import { Icon } from "../ui/icon.tsx";
+import { downloadName, plainText, srtText, vttText } from "./formats.ts";
+import type { Transcript } from "./transcript.ts";
+
+const outcomeMs = 2500;
+
+const formats = [
+  { name: "Text", extension: "txt", write: (segments: Transcript["segments"]) => `${plainText(segments)}\n` },
+  { name: "SRT", extension: "srt", write: srtText },
+  { name: "VTT", extension: "vtt", write: vttText },
+];
+
+function download(name: string, text: string): void {
+  // With a text type, some browsers add ".txt" to the name.
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function copy(text: string): Promise<void> {
+  if (isSecureContext) return navigator.clipboard.writeText(text);
+  // Over plain HTTP, as on most home networks, there is only the old way.
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  // eslint-disable-next-line @typescript-eslint/no-deprecated
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!copied) throw new Error("The browser refused to copy.");
+}
+
+export function Exports({ transcript: { file, segments } }: { transcript: Transcript }) {
+  const [outcome, setOutcome] = useState<"Copied" | "Not copied" | null>(null);
+  useEffect(() => {
+    if (!outcome) return;
+    const timer = setTimeout(() => setOutcome(null), outcomeMs);
+    return () => clearTimeout(timer);
+  }, [outcome]);
+
+  function copyText() {
+    copy(plainText(segments)).then(
+      () => setOutcome("Copied"),
+      () => setOutcome("Not copied"),
+    );
+  }
+
+  return (
+    <div class="actions exports">
+      <button type="button" class="button" onClick={copyText}>
+        <Icon name={outcome === "Copied" ? "done" : "copy"} />
+        <span aria-live="polite">{outcome ?? "Copy"}</span>
+      </button>
+      {formats.map(({ name, extension, write }) => (
+        <button
+          key={name}
+          type="button"
+          class="button"
+          aria-label={`Download as ${name}`}
+          onClick={() => download(downloadName(file?.name, extension), write(segments))}
+        >
+          <Icon name="download" />
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
