@@ -49,7 +49,7 @@ export function OptionsForm({ options, languages, fallback, locked, onChange }: 
       </label>
       <Field
         label="Prompt"
-        placeholder="Optional: names and terms, as you spell them"
+        placeholder="Optional: names and terms to expect"
         maxLength={longestPrompt}
         value={options.prompt}
         onInput={(prompt) => onChange({ ...options, prompt })}
