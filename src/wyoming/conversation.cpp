@@ -158,7 +158,7 @@ void Conversation::describe() {
   waits_for_ = model.state == loading ? Wait::model : Wait::nothing;
   if (model.state == ready) output_ += encode(info_event(model.name, service_.languages()));
   if (model.state == failed) {
-    fail_with({Fault::unavailable, formatted("the model \"{}\" did not load: {}", model.name, model.note)});
+    fail_with({Fault::unavailable, formatted("speech model {} is not ready: {}", model.name, model.note)});
   }
 }
 
