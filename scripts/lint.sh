@@ -18,7 +18,7 @@ ruff format --quiet --check
 mypy --no-error-summary
 
 say "ESLint and tsc"
-build lint viewer_packages
+build lint viewer_packages proto_sources
 npm --prefix web run --silent lint
 npm --prefix web run --silent typecheck
 

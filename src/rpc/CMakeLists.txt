@@ -1,4 +1,6 @@
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
+# Its -pthread would keep the precompiled headers from being used.
+set_target_properties(PkgConfig::GRPC PROPERTIES INTERFACE_COMPILE_OPTIONS -DPROTOBUF_USE_DLLS)
 find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
@@ -6,7 +8,7 @@ find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
 set(protos ${PROJECT_SOURCE_DIR}/proto)
 set(generated ${CMAKE_BINARY_DIR}/proto)
 set(stem watchword/speech/v1/speech)
-list(APPEND outputs .pb.h .pb.cc .grpc.pb.h .grpc.pb.cc)
+set(outputs .pb.h .pb.cc .grpc.pb.h .grpc.pb.cc)
 list(TRANSFORM outputs PREPEND ${generated}/${stem})
 
 # One unit for both generated sources, so that their headers are parsed once.
