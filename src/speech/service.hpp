@@ -97,12 +97,15 @@ class Service {
   virtual void stop(MonoTime deadline) = 0;
 };
 
+class VoiceModel;
+
 struct ServiceParts {
   Settings settings;
   LoadRecognizer load;
   std::filesystem::path models;  ///< The user's folder, where silero_vad.onnx is looked for first. May be empty.
   std::filesystem::path spool;   ///< The folder for uploads.
   int threads = 1;
+  std::shared_ptr<const VoiceModel> voice;  ///< For tests. Empty for Silero VAD.
 };
 
 /// Returns at once, and loads the model in the background.

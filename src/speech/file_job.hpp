@@ -1,0 +1,17 @@
+#pragma once
+
+#include <variant>
+
+#include "infer/file_handle.hpp"
+#include "speech/service.hpp"
+#include "speech/task.hpp"
+
+namespace watchword::speech {
+
+/// A path, or an upload's open file.
+using FileInput = std::variant<std::filesystem::path, infer::FileHandle>;
+
+/// Transcribes a file, a window in each turn. It must have been accepted in the ledger.
+std::shared_ptr<Task> make_file_job(Office& office, Door::Place place, FileInput input, Job job);
+
+}  // namespace watchword::speech

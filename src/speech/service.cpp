@@ -1,0 +1,165 @@
+#include "speech/service.hpp"
+
+#include "infer/model_loader.hpp"
+#include "media/mono_converter.hpp"
+#include "speech/file_job.hpp"
+#include "speech/live_stream.hpp"
+#include "speech/request.hpp"
+#include "speech/spool.hpp"
+
+namespace watchword::speech {
+namespace {
+
+class RunningService final : public Service {
+ public:
+  explicit RunningService(ServiceParts parts)
+      : parts_(std::move(parts)), office_(parts_.settings, std::max(parts_.threads, 1)) {
+    office_.scheduler = std::make_unique<Scheduler>(office_.clerk, office_.threads);
+    loader_.emplace(
+        parts_.settings.model, [this](const auto& progress, const auto& stop) { return load(progress, stop); },
+        "speech is unavailable until it loads", [this] { for_each_task([this](Task& task) { tell_of_model(task); }); });
+  }
+
+  ~RunningService() override { stop(mono_now()); }
+
+  const Settings& settings() const override { return office_.settings; }
+  infer::ModelStatus model() const override { return loader_->status(); }
+
+  std::vector<Language> languages() const override {
+    const std::scoped_lock lock(mutex_);
+    return languages_;
+  }
+
+  Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes) override {
+    auto place = enter(Door::Entrant::file, announced_bytes.value_or(0));
+    if (place) return std::make_unique<SpooledUpload>(office_, std::move(*place), parts_.spool);
+    office_.files.refuse();
+    return std::unexpected(place.error());
+  }
+
+  void submit(std::unique_ptr<Upload> upload, Job job) override {
+    auto contents = dynamic_cast<SpooledUpload&>(*upload).take();
+    upload.reset();
+    if (!contents) return job.done(std::unexpected(contents.error()));
+    submit_file(std::move(contents->place), std::move(contents->file), std::move(job));
+  }
+
+  void submit(const std::filesystem::path& file, Job job) override {
+    submit_file(enter(Door::Entrant::file), file, std::move(job));
+  }
+
+  Result<std::unique_ptr<Stream>> open_stream(const Request& request, media::PcmFormat format,
+                                              Listener listener) override {
+    Request asked = request;
+    auto place = media::check_format(format).and_then([&] { return enter(Door::Entrant::stream); });
+    if (const Result<> admitted = place ? admit(asked) : std::unexpected(place.error()); !admitted) {
+      office_.finals.refuse();
+      return std::unexpected(admitted.error());
+    }
+    LiveStream stream = make_live_stream(office_, std::move(*place), std::move(asked), format, std::move(listener));
+    launch(stream.task);
+    return std::move(stream.handle);
+  }
+
+  std::vector<NamedLedger> ledgers() const override {
+    return {{"speech", office_.files.snapshot()},
+            {"speech.final", office_.finals.snapshot()},
+            {"speech.partial", office_.partials.snapshot()}};
+  }
+
+  void stop(MonoTime deadline) override {
+    office_.door.close();
+    // More than once only if a task that was let in had not yet reached the clerk.
+    for (; !office_.door.wait_until_empty(deadline); deadline = mono_now() + std::chrono::milliseconds(100)) {
+      for_each_task([](Task& task) {
+        task.abort({Fault::unavailable, "the server stopped before the work was done"}, sched::Outcome::cancelled);
+      });
+    }
+  }
+
+ private:
+  Result<infer::ModelLoader::Loaded> load(const infer::ProgressCallback& progress, const std::stop_token& stop) {
+    auto voice = parts_.voice ? parts_.voice : load_voice_model(parts_.models);
+    if (!voice) return std::unexpected(voice.error());
+    auto recognizer = parts_.load(progress, stop);
+    if (!recognizer) return std::unexpected(recognizer.error());
+    const std::span<const Language> known = (*recognizer)->languages();
+    if (const auto code = language_code(settings().language, known); !code) {
+      return fail(Fault::invalid, "speech.language: {}", code.error().message);
+    }
+    office_.clerk.post([this, voice = *voice, recognizer = *recognizer]() noexcept {
+      office_.voice = voice;
+      office_.recognizer = recognizer;
+    });
+    const std::scoped_lock lock(mutex_);
+    languages_.assign(known.begin(), known.end());
+    return infer::ModelLoader::Loaded{settings().model};
+  }
+
+  Result<> check_model() const {
+    const infer::ModelStatus status = model();
+    if (status.state != infer::ModelStatus::State::failed) return {};
+    return fail(Fault::unavailable, "the speech model is not available: {}", status.note);
+  }
+
+  Result<Door::Place> enter(Door::Entrant entrant, std::uint64_t announced = 0) {
+    return check_model().and_then([&] { return office_.door.enter(entrant, announced); });
+  }
+
+  /// After success, a task must be launched.
+  Result<> admit(Request& request) {
+    if (request.language.empty()) request.language = settings().language;
+    return check_request(request)
+        .and_then([&]() -> Result<> {
+          const std::scoped_lock lock(mutex_);
+          if (languages_.empty()) return {};
+          return language_code(request.language, languages_).transform([](const std::string&) {});
+        })
+        .and_then([&] { return office_.door.begin_task(); });
+  }
+
+  void submit_file(Result<Door::Place> place, FileInput input, Job job) {
+    if (const Result<> admitted = place ? admit(job.request) : std::unexpected(place.error()); !admitted) {
+      office_.files.refuse();
+      office_.disk.post([closed = std::move(input)]() noexcept {});
+      place = Door::Place();
+      return job.done(std::unexpected(admitted.error()));
+    }
+    office_.files.accept();
+    launch(make_file_job(office_, std::move(*place), std::move(input), std::move(job)));
+  }
+
+  void launch(const std::shared_ptr<Task>& task) {
+    task->post([this, task] {
+      office_.tasks.push_back(task);
+      task->start();
+      tell_of_model(*task);
+    });
+  }
+
+  void tell_of_model(Task& task) const {
+    if (office_.recognizer) return task.model_is_ready();
+    if (const Result<> usable = check_model(); !usable) task.abort(usable.error());
+  }
+
+  void for_each_task(std::function<void(Task&)> action) {
+    office_.clerk.post([this, action = std::move(action)]() noexcept {
+      for (const auto& task : std::vector(office_.tasks)) task->act([&] { action(*task); });
+      office_.scheduler->dispatch();
+    });
+  }
+
+  const ServiceParts parts_;
+  mutable std::mutex mutex_;
+  std::vector<Language> languages_;
+  Office office_;
+  std::optional<infer::ModelLoader> loader_;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> start_service(ServiceParts parts) {
+  return std::make_unique<RunningService>(std::move(parts));
+}
+
+}  // namespace watchword::speech

@@ -1,0 +1,66 @@
+#include "speech/spool.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/log.hpp"
+
+namespace watchword::speech {
+
+SpooledUpload::SpooledUpload(Office& office, Door::Place place, std::filesystem::path folder)
+    : office_(office), folder_(std::move(folder)), contents_{std::move(place)} {}
+
+SpooledUpload::~SpooledUpload() {
+  // Freeing a large file's blocks takes time, and this may be a network thread.
+  if (contents_.file) office_.disk.post([file = std::move(contents_.file)]() noexcept {});
+  if (taken_ || !state_) return;
+  office_.files.accept();
+  office_.files.drop(sched::Dropped::cancelled);
+}
+
+Result<> SpooledUpload::append(std::string_view bytes) {
+  if (!state_) return state_;
+  state_ =
+      contents_.place.reserve(bytes.size()).and_then([&] { return create(); }).and_then([&] { return write(bytes); });
+  if (!state_) office_.files.refuse();
+  return state_;
+}
+
+Result<SpooledUpload::Contents> SpooledUpload::take() {
+  taken_ = true;
+  return state_.transform([&] { return std::move(contents_); });
+}
+
+Result<> SpooledUpload::create() {
+  if (contents_.file) return {};
+  std::error_code shown_below;
+  std::filesystem::create_directories(folder_, shown_below);
+  // Not O_TMPFILE, which network and container file systems may lack.
+  std::string name = folder_ / "upload-XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) return disk_failure();
+  unlink(name.c_str());
+  contents_.file.reset(fdopen(descriptor, "r+b"));
+  if (contents_.file) return {};
+  close(descriptor);
+  return disk_failure();
+}
+
+Result<> SpooledUpload::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(fileno(contents_.file.get()), bytes.data(), bytes.size());
+    if (written < 0) return disk_failure();
+    bytes.remove_prefix(written);
+  }
+  return {};
+}
+
+std::unexpected<Error> SpooledUpload::disk_failure() const {
+  const bool full = errno == ENOSPC || errno == EDQUOT;
+  const std::string cause = infer::last_system_error();
+  log::warning("an upload could not be written to {}: {}", folder_.string(), cause);
+  if (full) return fail(Fault::overloaded, "the disk for uploads is full; try again later");
+  return fail(Fault::unavailable, "the upload could not be stored: {}", cause);
+}
+
+}  // namespace watchword::speech
