@@ -17,6 +17,14 @@ detector:
   # sweep: # Looks at the whole picture now and then.
   #   tiles: 2 # Finds smaller things, for about five times the work.
 
+speech:
+  enabled: true # false downloads nothing.
+  model: openai/whisper-base # whisper-tiny is quicker, and whisper-small more accurate.
+  # language: en # For requests that name none. Otherwise it is detected.
+  # grpc: 50051 # A port alone is on loopback.
+  # wyoming: 0.0.0.0:10300 # For Home Assistant,
+  # wyoming_clients: [192.168.1.20] # which must be named, since that protocol has no login.
+
 cameras:
   gate:
     url: rtsp://camera.example/main # Shown in the viewer, without re-encoding.

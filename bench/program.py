@@ -60,15 +60,21 @@ def camera_path(camera: str) -> str:
 
 
 class Server(Process):
-    """`watchword serve` on a free loopback port. Its configuration, data and cache are in `folder`."""
+    """`watchword serve` on a free loopback port. Its configuration, data and cache are in `folder`.
+
+    Speech is off unless the configuration mentions it.
+    """
 
     def __init__(self, folder: Path, *arguments: object, configuration: Json = None):
-        if configuration is not None:
-            (folder / "watchword.yml").write_text(json.dumps(configuration, ensure_ascii=False))
+        file = folder / "watchword.yml"
+        if configuration is not None or not file.exists():
+            file.write_text(json.dumps({"speech": {"enabled": False}} | (configuration or {}), ensure_ascii=False))
         command = [PROGRAM, "serve", "--listen", "127.0.0.1:0", *arguments]
         super().__init__(*command, folder=folder, environment=offline_environment(folder))
         self.wait_for_log("Viewer: ")
         self.origin: str = re.findall(r"Viewer: (\S+)/", self.log)[0]
+        self.grpc: str | None = next(iter(re.findall(r"gRPC: (\S+)", self.log)), None)
+        self.wyoming: str | None = next(iter(re.findall(r"Wyoming: (\S+)", self.log)), None)
         self.http = httpx.Client(base_url=self.origin, timeout=PATIENCE, trust_env=False)
 
     def __exit__(self, *_: object) -> None:
@@ -90,12 +96,15 @@ class Server(Process):
     def figures(self, camera: str) -> Json:
         return next(each for each in self.get("/api/v1/stats")["cameras"] if each["id"] == camera)
 
-    def stage(self, camera: str, name: str) -> Json:
+    def stage(self, camera: str | None, name: str) -> Json:
         return next(s for s in self.get("/api/v1/stats")["stages"] if (s["camera"], s["name"]) == (camera, name))
 
-    def live(self, query: str = "", **options: Any) -> ClientConnection:
-        address = f"ws{self.origin.removeprefix('http')}/api/v1/live?{query}"
+    def websocket(self, target: str, **options: Any) -> ClientConnection:
+        address = f"ws{self.origin.removeprefix('http')}{target}"
         return connect(address, proxy=None, open_timeout=PATIENCE, max_queue=None, **options)
+
+    def live(self, query: str = "", **options: Any) -> ClientConnection:
+        return self.websocket(f"/api/v1/live?{query}", **options)
 
     def wait_for_state(self, camera: str, state: str) -> Json:
         def reached() -> Json:

@@ -10,7 +10,9 @@ from scene import make_scene, watching
 
 from bench.accuracy import MODELS, SHARED
 from bench.cameras import Relay, RtspServer
+from bench.processes import output_of
 from bench.program import Server
+from bench.whisper import whisper_folder
 
 ENCODINGS = {
     "h264": "-c:v libx264 -bf 0 -g 10",
@@ -96,3 +98,26 @@ def server(tmp_path_factory, rtsp, locked, clips):
             "two-streams": watching(rtsp.url("large"), analysis_url=rtsp.url("h264")),
         }
         yield start_server(stack, folder, cameras=cameras)
+
+
+@pytest.fixture(scope="session")
+def whisper_tiny():
+    return whisper_folder("tiny")
+
+
+@pytest.fixture(scope="session")
+def speech_server(tmp_path_factory, whisper_tiny):
+    """Serves speech in every protocol, and watches no camera."""
+    with ExitStack() as stack:
+        speech = {"model": str(whisper_tiny), "grpc": 0, "wyoming": 0}
+        started = start_server(stack, tmp_path_factory.mktemp("speech"), speech=speech)
+        started.wait_for_models()
+        yield started
+
+
+@pytest.fixture(scope="session")
+def awkward_audio(tmp_path_factory, shared_data):
+    """The folders same-words, no-words, partial and refuse."""
+    folder = tmp_path_factory.mktemp("audio")
+    output_of(SHARED / "tools/make-inputs", "audio", folder)
+    return folder

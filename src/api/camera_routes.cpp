@@ -41,7 +41,7 @@ Response camera_reply(const Fleet::Snapshot& snapshot, const Call& call, int sta
 /// `edit` takes the configuration and the request's body.
 template <class Edit>
 auto change_with_body(Fleet& fleet, const Call& call, const Edit& edit) {
-  return json_body(call.request()).and_then([&](const json& body) {
+  return json_body(call.body).and_then([&](const json& body) {
     return fleet.change([&](const Configuration& configuration) { return edit(configuration, body); });
   });
 }

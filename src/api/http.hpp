@@ -3,6 +3,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,8 +21,8 @@ struct Request {
   std::string method;
   std::vector<std::string> path;  ///< Its segments, decoded.
   Fields query;
-  Fields headers;  ///< By lower-case name.
-  std::string body;
+  Fields headers;                           ///< By lower-case name.
+  std::optional<std::uint64_t> body_bytes;  ///< Absent when the body comes in chunks.
   bool wants_websocket = false;
 
   /// Sets `path` and `query`.
@@ -34,19 +36,39 @@ struct Response {
   Fields headers;
 };
 
-/// One request and the way to answer it: once, from any thread, by one of the three. None of them waits.
+/// A message from a WebSocket's client. The next is not read until `ready` is called, from any thread.
+struct Incoming {
+  std::string bytes;
+  bool binary = false;
+  std::move_only_function<void()> ready;
+};
+
+/// One request whose head has come, and the way to answer it: once, from any thread, by one of the last three.
+/// No call waits, and callbacks run on the network thread.
 class Exchange {
  public:
+  using TakePiece = std::move_only_function<void(std::string piece, bool last)>;
+  using Receive = std::function<void(Incoming)>;
+
   virtual ~Exchange() = default;
 
   virtual const Request& request() const = 0;
+
+  /// Reads the next piece of the body. If that fails, `take` is dropped and the exchange is over.
+  virtual void read_body(TakePiece take) = 0;
+
+  /// Once the body is read: a token that stops if the client leaves before its whole answer.
+  virtual std::stop_token watch_client() = 0;
+
+  /// An answer before the body's end closes the connection.
   virtual void respond(Response response) = 0;
 
   /// Sends the head, and then what is given to the outlet as the body.
   virtual std::shared_ptr<Outlet> stream(Response head) = 0;
 
-  /// What is given to the outlet goes out as text messages. What the client sends is ignored.
-  virtual std::shared_ptr<Outlet> accept_websocket() = 0;
+  /// What is given to the outlet goes out as text messages. `receive` is dropped when the client has gone; without
+  /// it, what the client sends is ignored.
+  virtual std::shared_ptr<Outlet> accept_websocket(Receive receive = {}) = 0;
 };
 
 }  // namespace watchword::api

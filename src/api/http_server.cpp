@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
@@ -26,6 +27,7 @@ using asio::ip::tcp;
 using beast::error_code;
 
 constexpr std::chrono::seconds patience(30);
+constexpr std::uint64_t piece_bytes = 128 << 10;
 
 /// Counts an open connection for as long as it lives.
 using Seat = std::unique_ptr<std::atomic<int>, decltype([](std::atomic<int>* taken) { --*taken; })>;
@@ -33,7 +35,7 @@ using Seat = std::unique_ptr<std::atomic<int>, decltype([](std::atomic<int>* tak
 /// An outlet that writes one message at a time on the network thread, and lives while its client is connected.
 class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
  protected:
-  Pump(asio::any_io_executor executor, Seat seat) : executor_(std::move(executor)), seat_(std::move(seat)) {}
+  explicit Pump(asio::any_io_executor executor) : executor_(std::move(executor)) {}
 
   /// For the end of a write. It keeps the message's bytes until then.
   auto on_written(Message message = nullptr) {
@@ -53,6 +55,10 @@ class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
 
   virtual void write(Message message) = 0;
   virtual void close_socket() = 0;
+  /// After the last message.
+  virtual void say_goodbye() { close_socket(); }
+
+  const asio::any_io_executor& executor() const { return executor_; }
 
  private:
   void wake() override {
@@ -62,41 +68,50 @@ class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
   void write_next() {
     Next next = take();
     if (next.message) write(std::move(next.message));
-    if (next.closed) close_socket();
+    if (next.closed) say_goodbye();
   }
 
   asio::any_io_executor executor_;
-  Seat seat_;
 };
 
 class BodyPump final : public Pump {
  public:
-  BodyPump(beast::tcp_stream stream, Seat seat)
-      : Pump(stream.get_executor(), std::move(seat)), stream_(std::move(stream)) {}
+  BodyPump(const asio::any_io_executor& executor, std::stop_source over) : Pump(executor), over_(std::move(over)) {}
 
-  void start(Message head) {
+  void start(beast::tcp_stream stream, Seat seat, Message head) {
+    stream_.emplace(std::move(stream));
+    seat_ = std::move(seat);
     write(std::move(head));
-    stream_.socket().async_wait(tcp::socket::wait_read, on_gone());
+    stream_->socket().async_wait(tcp::socket::wait_read, on_gone());
   }
 
  private:
   void write(Message message) override {
-    stream_.expires_after(patience);
-    asio::async_write(stream_, asio::buffer(*message), on_written(message));
+    stream_->expires_after(patience);
+    asio::async_write(*stream_, asio::buffer(*message), on_written(message));
   }
-  void close_socket() override { stream_.close(); }
 
-  beast::tcp_stream stream_;
+  void close_socket() override {
+    stream_->close();
+    over_.request_stop();
+  }
+
+  std::optional<beast::tcp_stream> stream_;
+  Seat seat_;
+  std::stop_source over_;
 };
 
 class WebSocketPump final : public Pump {
  public:
-  WebSocketPump(beast::tcp_stream stream, Seat seat)
-      : Pump(stream.get_executor(), std::move(seat)), socket_(stream.release_socket()) {}
+  WebSocketPump(beast::tcp_stream stream, Seat seat, Exchange::Receive receive)
+      : Pump(stream.get_executor()),
+        socket_(stream.release_socket()),
+        seat_(std::move(seat)),
+        receive_(std::move(receive)) {}
 
-  void start(const http::request<http::string_body>& request) {
-    socket_.set_option(beast::websocket::stream_base::timeout{patience, patience, true});
-    socket_.read_message_max(4096);
+  void start(const http::request<http::buffer_body>& request) {
+    allow_silence(patience);
+    socket_.read_message_max(receive_ ? HttpServer::max_message_bytes : 4096);
     socket_.async_accept(request, [this, written = on_written()](error_code error) {
       if (!error) read();
       written(error);
@@ -104,17 +119,39 @@ class WebSocketPump final : public Pump {
   }
 
  private:
-  /// Reading answers pings, and tells when the client has gone.
-  void read() {
-    ignored_.clear();
-    socket_.async_read(ignored_,
-                       [this, self = shared_from_this()](error_code error, std::size_t) { error ? drop() : read(); });
+  void allow_silence(beast::websocket::stream_base::duration time) {
+    socket_.set_option(beast::websocket::stream_base::timeout{patience, time, true});
   }
+
+  /// Reading also answers pings, and tells when the client has gone.
+  void read() {
+    allow_silence(patience);
+    incoming_.clear();
+    socket_.async_read(incoming_, [this, self = shared_from_this()](error_code error, std::size_t) {
+      if (error) return drop();
+      if (!receive_) return read();
+      // While we read nothing, the client's silence is not its fault.
+      allow_silence(beast::websocket::stream_base::none());
+      receive_({beast::buffers_to_string(incoming_.data()), socket_.got_binary(),
+                [this, self] { asio::post(executor(), [this, self] { read(); }); }});
+    });
+  }
+
   void write(Message message) override { socket_.async_write(asio::buffer(*message), on_written(message)); }
-  void close_socket() override { beast::close_socket(socket_.next_layer()); }
+
+  void say_goodbye() override {
+    socket_.is_open() ? socket_.async_close(beast::websocket::close_code::normal, on_gone()) : close_socket();
+  }
+
+  void close_socket() override {
+    beast::close_socket(socket_.next_layer());
+    receive_ = nullptr;
+  }
 
   beast::websocket::stream<tcp::socket, false> socket_;
-  beast::flat_buffer ignored_;
+  Seat seat_;
+  Exchange::Receive receive_;
+  beast::flat_buffer incoming_;
 };
 
 /// One client's connection. While a request is being answered, nothing else touches it.
@@ -126,17 +163,40 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   void read_head() {
     parser_.emplace();
     parser_->header_limit(HttpServer::max_header_bytes);
-    parser_->body_limit(HttpServer::max_body_bytes);
+    parser_->body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
     stream_.expires_after(patience);
-    http::async_read_header(stream_, buffer_, *parser_, then(&Session::invite_body));
+    http::async_read_header(stream_, buffer_, *parser_, then(&Session::dispatch));
   }
 
   const Request& request() const override { return request_; }
 
+  void read_body(TakePiece take) override {
+    asio::post(executor_, [self = shared_from_this(), take = std::move(take)]() mutable {
+      self->take_ = std::move(take);
+      self->invite_body();
+    });
+  }
+
+  std::stop_token watch_client() override {
+    over_ = std::stop_source();
+    asio::post(executor_, [self = shared_from_this(), over = over_] {
+      self->stream_.socket().async_wait(tcp::socket::wait_read, [self, over](error_code error) {
+        // Bytes are the client's next request; none are its leaving.
+        char next = 0;
+        if (!error && recv(self->stream_.socket().native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT) <= 0) {
+          over.request_stop();
+        }
+      });
+    });
+    return over_.get_token();
+  }
+
   void respond(Response response) override {
+    if (!parser_->is_done()) keep_alive_ = false;
     if (response.status != 204) response.headers["Content-Length"] = std::to_string(response.body.size());
     outgoing_ = {head_of(response), request_.method == "HEAD" ? "" : std::move(response.body)};
-    asio::post(stream_.get_executor(), [self = shared_from_this()] {
+    asio::post(executor_, [self = shared_from_this()] {
+      self->stop_watching();
       self->stream_.expires_after(patience);
       const std::array buffers{asio::buffer(self->outgoing_[0]), asio::buffer(self->outgoing_[1])};
       asio::async_write(self->stream_, buffers, self->then(&Session::finish_exchange));
@@ -145,17 +205,18 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   std::shared_ptr<Outlet> stream(Response head) override {
     keep_alive_ = false;
-    const auto executor = stream_.get_executor();
-    const auto pump = std::make_shared<BodyPump>(std::move(stream_), std::move(seat_));
+    const auto pump = std::make_shared<BodyPump>(executor_, over_);
     if (request_.method == "HEAD") pump->close();
-    asio::post(executor, [pump, text = std::make_shared<std::string>(head_of(head))] { pump->start(text); });
+    asio::post(executor_, [pump, self = shared_from_this(), text = std::make_shared<std::string>(head_of(head))] {
+      self->stop_watching();
+      pump->start(std::move(self->stream_), std::move(self->seat_), text);
+    });
     return pump;
   }
 
-  std::shared_ptr<Outlet> accept_websocket() override {
-    const auto executor = stream_.get_executor();
-    const auto pump = std::make_shared<WebSocketPump>(std::move(stream_), std::move(seat_));
-    asio::post(executor, [pump, self = shared_from_this()] { pump->start(self->parser_->get()); });
+  std::shared_ptr<Outlet> accept_websocket(Receive receive) override {
+    const auto pump = std::make_shared<WebSocketPump>(std::move(stream_), std::move(seat_), std::move(receive));
+    asio::post(executor_, [pump, self = shared_from_this()] { pump->start(self->parser_->get()); });
     return pump;
   }
 
@@ -166,45 +227,61 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     void (Session::*next)();
 
     void operator()(error_code error, std::size_t /*bytes*/) const {
-      error ? self->explain(error) : std::invoke(next, self);
+      error&& error != http::error::need_buffer ? self->explain(error) : std::invoke(next, self);
     }
   };
 
   Step then(void (Session::*next)()) { return {shared_from_this(), next}; }
 
-  void invite_body() {
-    if (!beast::iequals(parser_->get()[http::field::expect], "100-continue")) return read_body();
-    outgoing_ = {"HTTP/1.1 100 Continue\r\n\r\n", ""};
-    asio::async_write(stream_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])},
-                      then(&Session::read_body));
-  }
-
-  void read_body() { http::async_read(stream_, buffer_, *parser_, then(&Session::dispatch)); }
-
   void dispatch() {
-    auto& message = parser_->get();
-    request_ = {.method = message.method_string(),
-                .body = std::move(message.body()),
-                .wants_websocket = beast::websocket::is_upgrade(message)};
+    const auto& message = parser_->get();
+    request_ = {.method = message.method_string(), .wants_websocket = beast::websocket::is_upgrade(message)};
+    if (!parser_->chunked()) request_.body_bytes = parser_->content_length().value_or(0);
     request_.set_target(message.target());
     for (const auto& header : message) request_.headers[to_lower(header.name_string())] = header.value();
     keep_alive_ = message.keep_alive();
+    awaits_invitation_ = beast::iequals(message[http::field::expect], "100-continue");
     handler_(shared_from_this());
   }
+
+  void invite_body() {
+    stream_.expires_after(patience);
+    if (!std::exchange(awaits_invitation_, false)) return read_piece();
+    outgoing_ = {"HTTP/1.1 100 Continue\r\n\r\n", ""};
+    asio::async_write(stream_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])},
+                      then(&Session::read_piece));
+  }
+
+  void read_piece() {
+    piece_.resize(std::min(request_.body_bytes.value_or(piece_bytes), piece_bytes));
+    // Beast reads no more at a time than its buffer has room for.
+    buffer_.reserve(piece_.size() / 2);
+    parser_->get().body() = {.data = piece_.data(), .size = piece_.size()};
+    parser_->is_done() ? hand_over_piece()
+                       : http::async_read(stream_, buffer_, *parser_, then(&Session::hand_over_piece));
+  }
+
+  void hand_over_piece() {
+    piece_.resize(piece_.size() - parser_->get().body().size);
+    std::exchange(take_, nullptr)(std::exchange(piece_, {}), parser_->is_done());
+  }
+
+  void stop_watching() { stream_.cancel(); }
 
   void finish_exchange() {
     outgoing_ = {};
     request_ = {};
+    over_ = std::stop_source(std::nostopstate);
     if (keep_alive_) return read_head();
     // Closing with bytes unread would reset the connection before the client has read why.
     ::shutdown(stream_.socket().native_handle(), SHUT_WR);
-    stream_.expires_after(std::chrono::seconds(2));
+    stream_.expires_after(std::chrono::seconds(10));
     discard_input();
   }
 
   void discard_input() {
     buffer_.clear();
-    stream_.async_read_some(buffer_.prepare(std::size_t{16} << 10), then(&Session::discard_input));
+    stream_.async_read_some(buffer_.prepare(piece_bytes / 2), then(&Session::discard_input));
   }
 
   void refuse(Response response) {
@@ -213,9 +290,9 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   }
 
   void explain(error_code error) {
+    take_ = nullptr;
     const bool malformed = error.category() == make_error_code(http::error::bad_method).category();
     if (!malformed || error == http::error::end_of_stream || error == http::error::partial_message) return;
-    if (error == http::error::body_limit) return refuse(error_reply(413, "a request's body may be 1 MiB at most"));
     if (error == http::error::header_limit) return refuse(error_reply(431, "a request's head may be 32 KiB at most"));
     refuse(error_reply(400, "not an HTTP/1.1 request: " + error.message()));
   }
@@ -233,12 +310,17 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   }
 
   beast::tcp_stream stream_;
+  const asio::any_io_executor executor_ = stream_.get_executor();
   Seat seat_;
   const HttpServer::Handler& handler_;
   beast::flat_buffer buffer_;
-  std::optional<http::request_parser<http::string_body>> parser_;
+  std::optional<http::request_parser<http::buffer_body>> parser_;
   Request request_;
   bool keep_alive_ = false;
+  bool awaits_invitation_ = false;
+  std::string piece_;
+  TakePiece take_;
+  std::stop_source over_{std::nostopstate};
   std::array<std::string, 2> outgoing_;
 };
 
@@ -314,7 +396,8 @@ void HttpServer::start(Handler handler) {
 }
 
 void HttpServer::stop() {
-  state_->context.stop();
+  // Answers that are already given go out first.
+  asio::post(state_->context, [this] { state_->context.stop(); });
   state_->thread = {};
 }
 

@@ -14,7 +14,7 @@ class HttpServer {
 
   static constexpr int max_connections = 1024;
   static constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
-  static constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
+  static constexpr std::size_t max_message_bytes = std::size_t{1} << 20;  ///< On a WebSocket that takes any.
 
   /// Binds the address. No client can connect until start().
   static Result<std::unique_ptr<HttpServer>> listen(const config::Address& address);

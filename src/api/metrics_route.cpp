@@ -82,9 +82,9 @@ void add_metrics_route(Router& router, const Backend& backend, sched::Executor& 
     Exposition out;
     for (const auto& stage : statistics.stages) expose_stage(out, stage);
     for (const auto& camera : statistics.cameras) expose_camera(out, camera);
-    for (const auto& model : statistics.models) {
+    for (const auto& [purpose, model] : statistics.models) {
       out.gauge("watchword_model_ready", "1 once the model is loaded.", {{"model", model.name}},
-                model.state == camera::ModelStatus::State::ready);
+                model.state == infer::ModelStatus::State::ready);
     }
     expose_process(out);
     return Response{200, "text/plain; version=0.0.4; charset=utf-8", out.text()};

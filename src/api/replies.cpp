@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
+#include "base/log.hpp"
 #include "base/number.hpp"
 #include "base/url.hpp"
 
@@ -32,10 +33,17 @@ int status_of(Fault fault) {
 
 std::string code_of(int status) {
   static const std::map<int, std::string> codes{
-      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"}, {405, "method_not_allowed"},
-      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"}, {429, "overloaded"},
+      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"},  {405, "method_not_allowed"},
+      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"},  {429, "overloaded"},
       {431, "too_large"},    {500, "internal"},       {503, "unavailable"}};
   return codes.contains(status) ? codes.at(status) : "invalid";
+}
+
+nlohmann::json error_object(int status, const std::string& message, const std::string& param) {
+  return {{"message", hide_passwords(message)},
+          {"type", status < 500 ? "invalid_request_error" : "server_error"},
+          {"param", param.empty() ? nlohmann::json() : nlohmann::json(param)},
+          {"code", code_of(status)}};
 }
 
 }  // namespace
@@ -47,11 +55,7 @@ std::string json_text(const nlohmann::json& value) {
 Response json_reply(const nlohmann::json& value, int status) { return {status, "application/json", json_text(value)}; }
 
 Response error_reply(int status, const std::string& message, const std::string& param) {
-  const nlohmann::json error{{"message", hide_passwords(message)},
-                             {"type", status < 500 ? "invalid_request_error" : "server_error"},
-                             {"param", param.empty() ? nlohmann::json() : nlohmann::json(param)},
-                             {"code", code_of(status)}};
-  Response response = json_reply({{"error", error}}, status);
+  Response response = json_reply({{"error", error_object(status, message, param)}}, status);
   if (status == 429 || status == 503) response.headers["Retry-After"] = "1";
   if (status == 401) response.headers["WWW-Authenticate"] = "Bearer";
   return response;
@@ -59,13 +63,30 @@ Response error_reply(int status, const std::string& message, const std::string& 
 
 Response error_reply(const Error& error) { return error_reply(status_of(error.fault), error.message, error.param); }
 
+nlohmann::json describe_error(const Error& error) {
+  return error_object(status_of(error.fault), error.message, error.param);
+}
+
+std::unexpected<Error> bad_field(const std::string& name, std::string_view why) {
+  return std::unexpected(Error{Fault::invalid, formatted("{} {}", name, why), name});
+}
+
+Error speech_is_off() { return {Fault::not_found, "speech is turned off on this server; see `speech.enabled`"}; }
+
+void guarded(Exchange& exchange, const std::function<void()>& step) try {
+  step();
+} catch (const std::exception& exception) {
+  log::error("a request failed: {}", exception.what());
+  exchange.respond(error_reply(500, "the request failed; the server's log says why"));
+}
+
 Response bytes_reply(std::string content_type, Result<std::string> bytes) {
   return bytes ? Response{200, std::move(content_type), std::move(*bytes)} : error_reply(bytes.error());
 }
 
-Result<nlohmann::json> json_body(const Request& request) try {
+Result<nlohmann::json> json_body(std::string_view body) try {
   constexpr int max_depth = 32;
-  return nlohmann::json::parse(request.body, [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+  return nlohmann::json::parse(body, [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
     if (depth > max_depth) throw std::length_error("depth");
     return true;
   });
@@ -83,8 +104,7 @@ Result<int> whole_number(const Request& request, const std::string& name, int le
   if (text.empty()) return absent;
   const auto number = parse_integer(text);
   if (number && least <= *number && *number <= most) return static_cast<int>(*number);
-  return std::unexpected(
-      Error{Fault::invalid, formatted("{} must be a whole number from {} to {}", name, least, most), name});
+  return bad_field(name, formatted("must be a whole number from {} to {}", least, most));
 }
 
 }  // namespace watchword::api

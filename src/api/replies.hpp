@@ -14,10 +14,21 @@ Response json_reply(const nlohmann::json& value, int status = 200);
 Response error_reply(int status, const std::string& message, const std::string& param = {});
 Response error_reply(const Error& error);
 
+/// What stands under "error" in such a reply.
+nlohmann::json describe_error(const Error& error);
+
+/// Such as: limit "must be a number".
+std::unexpected<Error> bad_field(const std::string& name, std::string_view why);
+
+Error speech_is_off();
+
+/// Runs a step that answers last, if at all, and answers for it if it throws.
+void guarded(Exchange& exchange, const std::function<void()>& step);
+
 /// The bytes as they are, or the error.
 Response bytes_reply(std::string content_type, Result<std::string> bytes);
 
-Result<nlohmann::json> json_body(const Request& request);
+Result<nlohmann::json> json_body(std::string_view body);
 
 /// A query parameter from `least` to `most`, or `absent`.
 Result<int> whole_number(const Request& request, const std::string& name, int least, int most, int absent);

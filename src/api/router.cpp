@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "api/replies.hpp"
-#include "base/log.hpp"
 
 namespace watchword::api {
 namespace {
@@ -23,17 +22,28 @@ std::optional<Fields> match(const std::vector<std::string>& pattern, const std::
 }
 
 void answer(const Router::Reply& reply, const Call& call) {
-  try {
-    call.exchange->respond(reply(call));
-  } catch (const std::exception& exception) {
-    log::error("a request failed: {}", exception.what());
-    call.exchange->respond(error_reply(500, "the request failed; the server's log says why"));
-  }
+  guarded(*call.exchange, [&] { call.exchange->respond(reply(call)); });
+}
+
+void gather_body(const Router::Handler& handler, Call call) {
+  const auto exchange = call.exchange;
+  const auto refuse = [exchange] { exchange->respond(error_reply(413, "a request's body may be 1 MiB at most")); };
+  if (call.request().body_bytes == 0U) return handler(call);
+  if (call.request().body_bytes > Router::max_body_bytes) return refuse();
+  exchange->read_body([&handler, refuse, call = std::move(call)](const std::string& piece, bool last) mutable {
+    call.body += piece;
+    if (call.body.size() > Router::max_body_bytes) return refuse();
+    last ? handler(call) : gather_body(handler, std::move(call));
+  });
 }
 
 }  // namespace
 
 void Router::add(const std::string& method, std::string_view pattern, Handler handler) {
+  add_upload(method, pattern, std::bind_front(gather_body, std::move(handler)));
+}
+
+void Router::add_upload(const std::string& method, std::string_view pattern, Handler handler) {
   Request parsed;
   parsed.set_target(pattern);
   routes_.push_back({method, std::move(parsed.path), std::move(handler)});

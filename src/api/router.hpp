@@ -9,6 +9,7 @@ namespace watchword::api {
 struct Call {
   std::shared_ptr<Exchange> exchange;
   Fields names;  ///< What stood for each "{name}" in the pattern.
+  std::string body;
 
   const Request& request() const { return exchange->request(); }
 };
@@ -16,6 +17,8 @@ struct Call {
 /// Finds the handler for a request. Routes are added before the server starts.
 class Router {
  public:
+  static constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
+
   /// Answers through the exchange, now or later.
   using Handler = std::function<void(const Call&)>;
   using Reply = std::function<Response(const Call&)>;
@@ -23,6 +26,9 @@ class Router {
   /// Runs on the network thread, and so must not wait.
   void add(const std::string& method, std::string_view pattern, Handler handler);
   void reply(const std::string& method, std::string_view pattern, Reply reply);
+
+  /// The handler reads the body itself, through the exchange.
+  void add_upload(const std::string& method, std::string_view pattern, Handler handler);
 
   /// For work that may wait. A connection has one request at a time, which bounds the executor's queue.
   void reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply);

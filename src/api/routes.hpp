@@ -3,6 +3,7 @@
 #include "api/live_feed.hpp"
 #include "api/router.hpp"
 #include "camera/fleet.hpp"
+#include "speech/service.hpp"
 #include "store/database.hpp"
 #include "store/event_writer.hpp"
 
@@ -14,6 +15,7 @@ struct Backend {
   const store::Database& database;
   const store::EventWriter& event_writer;
   LiveFeed& feed;
+  speech::Service* speech = nullptr;  ///< Null when it is turned off.
 };
 
 // One file for each. `changes` takes what alters the configuration; `queries` takes other work that may wait.
@@ -22,6 +24,8 @@ void add_picture_routes(Router& router, const Backend& backend, sched::Executor&
 void add_event_routes(Router& router, const Backend& backend, sched::Executor& queries);
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries);
 void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries);
+void add_openai_routes(Router& router, const Backend& backend, sched::Executor& uploads);
+void add_speech_routes(Router& router, const Backend& backend);
 void add_viewer_routes(Router& router);
 
 }  // namespace watchword::api

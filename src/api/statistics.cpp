@@ -3,13 +3,23 @@
 namespace watchword::api {
 
 Statistics gather_statistics(const Backend& backend) {
-  Statistics statistics{.models = backend.fleet.models()};
+  Statistics statistics{.models = gather_models(backend)};
   for (const auto snapshot = backend.fleet.snapshot(); const auto& camera : snapshot->cameras) {
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
   }
   statistics.stages.push_back({"events", "", backend.event_writer.ledger()});
+  if (backend.speech != nullptr) {
+    for (const auto& [name, ledger] : backend.speech->ledgers()) statistics.stages.push_back({name, "", ledger});
+  }
   return statistics;
+}
+
+std::vector<Statistics::Model> gather_models(const Backend& backend) {
+  std::vector<Statistics::Model> models;
+  for (const infer::ModelStatus& status : backend.fleet.models()) models.push_back({"detector", status});
+  if (backend.speech != nullptr) models.push_back({"speech", backend.speech->model()});
+  return models;
 }
 
 }  // namespace watchword::api

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <nlohmann/json_fwd.hpp>
 
 #include "api/routes.hpp"
 
@@ -20,12 +21,20 @@ struct Statistics {
     camera::PipelineStats pipeline;
   };
 
+  struct Model {
+    std::string purpose;
+    infer::ModelStatus status;
+  };
+
   std::vector<Stage> stages;
   std::vector<Camera> cameras;
-  std::vector<camera::ModelStatus> models;
+  std::vector<Model> models;
 };
 
 Statistics gather_statistics(const Backend& backend);
+std::vector<Statistics::Model> gather_models(const Backend& backend);
+
+nlohmann::json describe_model(const Statistics::Model& model);
 
 struct NamedCount {
   const char* name;

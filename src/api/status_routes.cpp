@@ -8,7 +8,7 @@
 namespace watchword::api {
 namespace {
 
-using camera::ModelStatus;
+using infer::ModelStatus;
 using nlohmann::json;
 
 json describe_latency(const sched::LatencySummary& latency) {
@@ -37,18 +37,6 @@ json describe_camera_figures(const Statistics::Camera& camera) {
           {"frame_age_ms", describe_latency(camera.pipeline.frame_age)}};
 }
 
-json describe_model(const ModelStatus& model) {
-  json download;
-  if (const auto& progress = model.download) {
-    download = {{"file", progress->file}, {"bytes", progress->bytes}, {"total", progress->total}};
-  }
-  return {{"name", model.name},
-          {"state", std::array{"loading", "ready", "failed"}.at(std::to_underlying(model.state))},
-          {"model", model.model},
-          {"note", model.note},
-          {"download", download}};
-}
-
 template <class Item>
 json describe_each(const std::vector<Item>& items, json (*describe)(const Item&)) {
   json described = json::array();
@@ -56,9 +44,9 @@ json describe_each(const std::vector<Item>& items, json (*describe)(const Item&)
   return described;
 }
 
-Response readiness(const camera::Fleet& fleet) {
+Response readiness(const Backend& backend) {
   // No login is needed here, so the causes, which name folders, are left to /api/v1/stats.
-  for (const ModelStatus& model : fleet.models()) {
+  for (const auto& [purpose, model] : gather_models(backend)) {
     if (model.state == ModelStatus::State::loading) return error_reply(503, "a model is loading");
     if (model.state == ModelStatus::State::failed) return error_reply(503, "a model is missing; see /api/v1/stats");
   }
@@ -67,9 +55,23 @@ Response readiness(const camera::Fleet& fleet) {
 
 }  // namespace
 
+json describe_model(const Statistics::Model& described) {
+  const ModelStatus& model = described.status;
+  json download;
+  if (const auto& progress = model.download) {
+    download = {{"file", progress->file}, {"bytes", progress->bytes}, {"total", progress->total}};
+  }
+  return {{"name", model.name},
+          {"purpose", described.purpose},
+          {"state", std::array{"loading", "ready", "failed"}.at(std::to_underlying(model.state))},
+          {"model", model.model},
+          {"note", model.note},
+          {"download", download}};
+}
+
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries) {
   router.reply("GET", "/healthz", [](const Call&) { return json_reply({{"status", "alive"}}); });
-  router.reply("GET", "/readyz", [backend](const Call&) { return readiness(backend.fleet); });
+  router.reply("GET", "/readyz", [backend](const Call&) { return readiness(backend); });
   router.reply_on(queries, "GET", "/api/v1/stats", [backend, started = mono_now()](const Call&) {
     const Statistics statistics = gather_statistics(backend);
     return json_reply({{"version", version},

@@ -1,4 +1,4 @@
-watchword_module(app USES api LIBRARIES CLI11::CLI11)
+watchword_module(app USES api whisper rpc wyoming LIBRARIES CLI11::CLI11)
 
 add_executable(watchword main.cpp)
 target_link_libraries(watchword PRIVATE app)

@@ -6,6 +6,7 @@
 
 #include "api/api.hpp"
 #include "app/setup.hpp"
+#include "app/speech_server.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "sched/cores.hpp"
@@ -47,8 +48,7 @@ void raise_descriptor_limit() {
 
 std::string viewer_address(const config::Address& address) {
   const bool any = address.host == "0.0.0.0" || address.host == "::";
-  const std::string host = address.host.contains(':') ? "[" + address.host + "]" : address.host;
-  return formatted("http://{}:{}/", any ? "localhost" : host, address.port);
+  return formatted("http://{}/", spell_address({any ? "localhost" : address.host, address.port}));
 }
 
 Result<std::unique_ptr<api::HttpServer>> listen_safely(const config::Server& settings) {
@@ -76,7 +76,7 @@ Result<> check_new_models(const infer::ModelStore& models, const config::Configu
 /// The parts are declared so that each outlives those that use it.
 void run_until_signal(const Options& options, const config::Configuration& configuration,
                       const config::Server& settings, api::HttpServer& server, store::Database& database,
-                      const sigset_t& stop_signals) {
+                      SpeechServer& speech, const sigset_t& stop_signals) {
   const infer::ModelStore models = model_store(options);
   api::LiveFeed feed;
   store::EventWriter event_writer(database, std::bind_front(&api::LiveFeed::publish_event, &feed));
@@ -93,13 +93,14 @@ void run_until_signal(const Options& options, const config::Configuration& confi
       {.event = std::bind_front(&store::EventWriter::submit, &event_writer),
        .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
        .cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed)});
-  const api::Api api(server, settings, {fleet, database, event_writer, feed});
+  const api::Api api(server, settings, {fleet, database, event_writer, feed, speech.service()});
   print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;
   sigwait(&stop_signals, &received);
   log::info("stopping");
   exit_soon_whatever_hangs();
+  speech.drain();
   server.stop();
   fleet.stop();
   event_writer.flush();
@@ -115,6 +116,7 @@ Result<> serve(const Options& options) {
 
   const sigset_t stop_signals = hold_stop_signals();
   raise_descriptor_limit();
+  SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
   const auto server = listen_safely(settings);
   if (!server) return std::unexpected(server.error());
   settings.listen.port = (*server)->port();
@@ -131,7 +133,8 @@ Result<> serve(const Options& options) {
     log::warning("{}", saved.error().message);
   }
 
-  run_until_signal(options, *configuration, settings, **server, **database, stop_signals);
+  if (auto started = speech.start(options, settings); !started) return started;
+  run_until_signal(options, *configuration, settings, **server, **database, speech, stop_signals);
   return {};
 }
 

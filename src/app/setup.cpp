@@ -29,9 +29,15 @@ config::Server server_settings(const config::Configuration& configuration, const
   return settings;
 }
 
-infer::ModelStore model_store(const Options& options) {
-  return infer::ModelStore(options.models.empty() ? environment_variable("WATCHWORD_MODELS") : options.models);
+std::string spell_address(const config::Address& address) {
+  return formatted("{}:{}", address.host.contains(':') ? "[" + address.host + "]" : address.host, address.port);
 }
+
+std::filesystem::path models_folder(const Options& options) {
+  return options.models.empty() ? environment_variable("WATCHWORD_MODELS") : options.models;
+}
+
+infer::ModelStore model_store(const Options& options) { return infer::ModelStore(models_folder(options)); }
 
 std::set<std::string> models_named(const config::Configuration& configuration) {
   std::set<std::string> names{configuration.default_analysis().region_model,

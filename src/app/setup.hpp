@@ -16,6 +16,11 @@ Result<config::Configuration> read_configuration(const Options& options);
 /// The file's settings, with the command line's and the environment's laid over them.
 config::Server server_settings(const config::Configuration& configuration, const Options& options);
 
+/// As HOST:PORT.
+std::string spell_address(const config::Address& address);
+
+/// Empty when the user has named none.
+std::filesystem::path models_folder(const Options& options);
 infer::ModelStore model_store(const Options& options);
 
 std::set<std::string> models_named(const config::Configuration& configuration);

@@ -41,6 +41,14 @@ std::optional<double> seconds_in(std::string_view unit) {
   return std::nullopt;
 }
 
+std::optional<double> bytes_in(std::string_view unit) {
+  if (is_among(unit, {"", "b"})) return 1;
+  const auto power = std::string_view("kmgt").find(unit.front());
+  unit.remove_prefix(1);
+  if (power == std::string_view::npos || !is_among(unit, {"b", "ib"})) return std::nullopt;
+  return std::pow(unit == "b" ? 1000.0 : 1024.0, power + 1);
+}
+
 std::string spell_duration(Duration duration) { return formatted("{}s", to_seconds(duration)); }
 
 }  // namespace
@@ -144,6 +152,17 @@ Duration Field::duration(Duration least, Duration most) const {
   }
   respell(spell_duration(from_seconds(seconds)));
   return from_seconds(seconds);
+}
+
+std::uint64_t Field::size() const {
+  const std::string spelled = to_lower(text());
+  std::string_view rest = spelled;
+  const auto count = take_number(rest);
+  const auto unit = bytes_in(trim(rest));
+  if (!count || !unit) refuse("must be a size, such as 500MB or 4 GiB");
+  const double bytes = *count * *unit;
+  if (bytes < 1e3 || bytes > 1e15) refuse("must be from 1kB to 1000TB; a number with no unit counts bytes");
+  return static_cast<std::uint64_t>(bytes);
 }
 
 std::vector<std::string> Field::words() const {

@@ -47,6 +47,8 @@ class Field {
   double number(double least, double most) const;
   int integer(int least, int most) const;
   Duration duration(Duration least, Duration most) const;
+  /// Such as 200GB or 1.5 GiB.
+  std::uint64_t size() const;
   /// A list of texts, or one text with commas.
   std::vector<std::string> words() const;
 

@@ -85,12 +85,32 @@ TEST_F(ConfigFile, EmptyFilesAndSectionsGiveTheDefaults) {
 
 TEST_F(ConfigFile, KeysOfFeaturesToComeAreWarnedOf) {
   const auto warnings = good(read(gate_with("record: continuous\n    transcribe: true\n    watchwords: [help]") +
-                                  "speech: {enabled: true}\nstorage: {max_size: 200GB}\n"))
+                                  "storage: {max_size: 200GB}\n"))
                             .warnings();
-  EXPECT_EQ(warnings.size(), 5);
+  EXPECT_EQ(warnings.size(), 4);
   EXPECT_THAT(warnings, Each(HasSubstr("has no effect yet")));
   EXPECT_THAT(bad(read("database: postgresql://me:secret@host/db")).message,
               AllOf(HasSubstr("PostgreSQL"), Not(HasSubstr("secret"))));
+}
+
+TEST_F(ConfigFile, SpeechTakesSizesPortsAndAFolderBesideTheFile) {
+  std::filesystem::create_directory(folder() / "tuned");
+  const Server server = good(read("speech: {model: tuned, precision: float, language: no, max_upload: 1.5 GiB, "
+                                  "max_spool: 20gb, max_duration: 2h, grpc: 50051, wyoming: '0.0.0.0:10300'}"))
+                            .server();
+  EXPECT_EQ(server.speech.model, (folder() / "tuned").string());
+  EXPECT_EQ(server.speech.precision, speech::Precision::exact);
+  EXPECT_EQ(server.speech.language, "no");
+  EXPECT_EQ(server.speech.max_upload_bytes, 3U << 29U);
+  EXPECT_EQ(server.speech.max_spool_bytes, 20'000'000'000U);
+  EXPECT_EQ(server.speech.max_duration, 2h);
+  EXPECT_EQ(server.grpc, (Address{"127.0.0.1", 50051}));
+  EXPECT_EQ(server.wyoming, (Address{"0.0.0.0", 10300}));
+
+  EXPECT_EQ(good(read("speech: {model: openai/whisper-tiny}")).server().speech.model, "openai/whisper-tiny");
+  EXPECT_THAT(bad(read("speech: {max_upload: 25}")).message, HasSubstr("no unit counts bytes"));
+  EXPECT_THAT(bad(read("speech: {max_upload: 1,5GB}")).message, HasSubstr("line 1"));
+  EXPECT_THAT(bad(read("speech: {grpc: true}")).message, HasSubstr("must be a port"));
 }
 
 TEST_F(ConfigFile, ASlipNamesFileLineKeyAndTheNearestKey) {

@@ -114,6 +114,45 @@ std::vector<std::string> read_hosts(const Field& field) {
   return hosts;
 }
 
+speech::Precision read_precision(const Field& field) {
+  const std::string name = to_lower(field.text());
+  if (name != "int8" && name != "float" && name != "float32") field.refuse("must be int8 or float");
+  return name == "int8" ? speech::Precision::int8 : speech::Precision::exact;
+}
+
+/// A folder beside the file comes before a model of that name.
+std::string read_speech_model(const Field& field) {
+  const std::string model = read_model(field);
+  const auto beside = resolve_path(model, *field.reading().folder);
+  std::error_code ignored;
+  return std::filesystem::is_directory(beside, ignored) ? beside.string() : model;
+}
+
+/// A port alone is on loopback.
+Address read_service_address(const Field& field) {
+  const auto address = parse_address((field.text().contains(':') ? "" : "127.0.0.1:") + field.text());
+  if (!address) field.refuse("must be a port, or HOST:PORT such as 0.0.0.0:10300");
+  return *address;
+}
+
+void read_speech(const Field& field, Server& server) {
+  speech::Settings& speech = server.speech;
+  field.read_keys({
+      {"enabled", [&](const Field& value) { speech.enabled = value.flag(); }},
+      {"model", [&](const Field& value) { speech.model = read_speech_model(value); }},
+      {"precision", [&](const Field& value) { speech.precision = read_precision(value); }},
+      {"language", [&](const Field& value) { speech.language = value.text(); }},
+      {"max_upload", [&](const Field& value) { speech.max_upload_bytes = value.size(); }},
+      {"max_duration", [&](const Field& value) { speech.max_duration = value.duration(1s, 240h); }},
+      {"max_spool", [&](const Field& value) { speech.max_spool_bytes = value.size(); }},
+      {"max_jobs", [&](const Field& value) { speech.max_jobs = value.integer(1, 10'000); }},
+      {"max_streams", [&](const Field& value) { speech.max_streams = value.integer(1, 1'000); }},
+      {"grpc", [&](const Field& value) { server.grpc = read_service_address(value); }},
+      {"wyoming", [&](const Field& value) { server.wyoming = read_service_address(value); }},
+      {"wyoming_clients", [&](const Field& value) { server.wyoming_clients = value.words(); }},
+  });
+}
+
 void refuse_database(const Field& field) {
   field.refuse(
       "PostgreSQL and other databases are not supported yet; remove this key to use SQLite in the data folder");
@@ -148,7 +187,7 @@ Server read_file_settings(Node& root, Reading& reading) {
           {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
           {"database", refuse_database},
-          {"speech", warn_unbuilt},
+          {"speech", [&](const Field& value) { read_speech(value, server); }},
           {"storage", warn_unbuilt},
       });
   return server;

@@ -1,0 +1,41 @@
+#include "app/speech_server.hpp"
+
+#include "app/setup.hpp"
+#include "sched/cores.hpp"
+#include "whisper/load.hpp"
+
+namespace watchword::app {
+
+Result<> SpeechServer::start(const Options& options, const config::Server& settings) {
+  if (!settings.speech.enabled) return {};
+  const int threads = options.threads > 0 ? options.threads : sched::usable_cores();
+  const auto load = [store = model_store(options), speech = settings.speech, threads](
+                        const infer::ProgressCallback& progress, std::stop_token stop) {
+    return whisper::fetch(store, speech.model, progress, stop).and_then([&](const std::filesystem::path& folder) {
+      return whisper::load(folder, speech.precision, threads, stop);
+    });
+  };
+  service_ = speech::start_service({settings.speech, load, models_folder(options), settings.data, threads});
+
+  if (settings.grpc) {
+    auto started = rpc::Server::start(*settings.grpc, settings.token, *service_);
+    if (!started) return std::unexpected(started.error());
+    grpc_ = std::move(*started);
+    print_line("gRPC: {}", spell_address({settings.grpc->host, grpc_->port()}));
+  }
+  if (settings.wyoming) {
+    auto started = wyoming::Server::start(*settings.wyoming, settings.wyoming_clients, *service_);
+    if (!started) return std::unexpected(started.error());
+    wyoming_ = std::move(*started);
+    print_line("Wyoming: {}", spell_address({settings.wyoming->host, wyoming_->port()}));
+  }
+  return {};
+}
+
+void SpeechServer::drain() {
+  // The whole stop has two seconds.
+  constexpr std::chrono::milliseconds grace(700);
+  if (service_ && !std::exchange(drained_, true)) service_->stop(mono_now() + grace);
+}
+
+}  // namespace watchword::app

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/commands.hpp"
+#include "config/config.hpp"
+#include "rpc/server.hpp"
+#include "wyoming/server.hpp"
+
+namespace watchword::app {
+
+/// The speech service of `serve`, with the listeners that only speech has. With speech turned off it holds nothing.
+class SpeechServer {
+ public:
+  ~SpeechServer() { drain(); }
+
+  /// Prints each listener's address. The model loads in the background.
+  Result<> start(const Options& options, const config::Server& settings);
+
+  speech::Service* service() const { return service_.get(); }
+
+  /// Gives the work in hand a moment to finish, and answers the rest as cancelled.
+  void drain();
+
+ private:
+  std::unique_ptr<speech::Service> service_;
+  std::unique_ptr<rpc::Server> grpc_;
+  std::unique_ptr<wyoming::Server> wyoming_;
+  bool drained_ = false;
+};
+
+}  // namespace watchword::app

@@ -1,0 +1,28 @@
+"""What the speech tests say, and how they judge what was heard."""
+
+import re
+import wave
+
+from bench.processes import ffmpeg
+from bench.whisper import JFK
+
+FAMOUS_WORDS = "ask not what your country can do for you ask what you can do for your country"
+
+
+def bare_words(text):
+    return " ".join(re.findall(r"[\w']+", text.lower()))
+
+
+def has_famous_words(text):
+    return FAMOUS_WORDS in bare_words(text)
+
+
+def famous_pcm():
+    with wave.open(str(JFK)) as sound:
+        return sound.readframes(sound.getnframes())
+
+
+def repeated_speech(file, times):
+    """The 11 s clip over and over, with 2 s between."""
+    ffmpeg("-i", JFK, "-af", f"apad=whole_dur=13,aloop={times - 1}:size={13 * 16000}", file)
+    return file
