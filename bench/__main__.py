@@ -20,6 +20,7 @@ BENCHMARKS = {
         offline.detect,
         online.live,
         online.busy,
+        online.memory,
         online.stop,
     ]
 }

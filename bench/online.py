@@ -21,6 +21,7 @@ from bench.program import WATCHDOG_MESSAGE, Json, Server, balances
 KEYFRAME_SECONDS = 2
 BUSY_CLIP_SECONDS = 30
 BUSY_SECONDS = 60
+LATE_SWEEP = {"sweep": {"delay": "1.7s", "interval": "0s"}}
 MIB = 1 << 20
 
 
@@ -84,9 +85,9 @@ def peak_memory(pid: int) -> float:
     return int(status["VmHWM"].split()[0]) / 1024
 
 
-def watch_busy_camera(detector: Json) -> Watch:
+def watch_busy_camera(detector: Json, seconds: int = BUSY_SECONDS) -> Watch:
     watch, clip = Watch(), busy_clip()
-    with ready_servers() as (rtsp, server), server.live() as feed, rtsp.publish("busy", clip, BUSY_SECONDS) as sent:
+    with ready_servers() as (rtsp, server), server.live() as feed, rtsp.publish("busy", clip, seconds) as sent:
         process = psutil.Process(server.process.pid)
         server.put("busy", url=rtsp.url("busy"), detector=detector)
         server.wait_for_state("busy", "online")
@@ -147,17 +148,26 @@ def busy() -> Rows:
     A late sweep takes 1.7 s more, and the next starts at once. In the last two columns the region loop is off, so
     every label comes from a sweep; both sweep as often, so they differ by the lateness alone.
     """
-    late, no_regions = {"sweep": {"delay": "1.7s", "interval": "0s"}}, {"region": {"enabled": False}}
+    no_regions = {"region": {"enabled": False}}
     detectors = {
         "Defaults": {},
-        "Late sweep": late,
-        "Late sweep alone": late | no_regions,
+        "Late sweep": LATE_SWEEP,
+        "Late sweep alone": LATE_SWEEP | no_regions,
         "Prompt sweep alone": {"sweep": {"interval": "1.7s"}} | no_regions,
     }
     columns = [busy_figures(watch_busy_camera(detector)) for detector in detectors.values()]
     yield "Figure", "Target", *detectors
     for row in columns[0]:
         yield *row, *(column[row] for column in columns)
+
+
+def memory() -> Rows:
+    """The busy camera with a late sweep, for ten minutes: the mean resident memory in each."""
+    minutes = 10
+    samples = watch_busy_camera(LATE_SWEEP, minutes * 60).memory
+    each = len(samples) // minutes
+    yield "Minute", *range(1, minutes + 1)
+    yield "MiB", *(f"{statistics.mean(samples[at * each : (at + 1) * each]):.0f}" for at in range(minutes))
 
 
 def stop() -> Rows:
