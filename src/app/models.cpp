@@ -2,13 +2,20 @@
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
 #include "base/format.hpp"
+#include "whisper/fetch.hpp"
 
 namespace watchword::app {
 
 Result<> list_models(const Options& options) {
   constexpr std::string_view row = "{:<20} {:<10} {:<12} {}";
   print_line(row, "NAME", "PURPOSE", "LICENCE", "PLACE");
-  for (const auto& [name, purpose, licence, path] : model_store(options).list()) {
+  const infer::ModelStore store = model_store(options);
+  std::vector<infer::ModelListing> listings = store.list();
+  for (infer::ModelListing& listing : store.list("speech")) {
+    listing.path = whisper::find(store, listing.name);
+    listings.push_back(std::move(listing));
+  }
+  for (const auto& [name, purpose, licence, path] : listings) {
     print_line(row, name, purpose, licence, path.empty() ? "not downloaded" : path.string());
   }
   return {};
@@ -22,7 +29,11 @@ Result<> pull_models(const Options& options) {
         name == vision::automatic_model
             ? load_with_progress(options, name).transform([](const auto& loaded) { return loaded.name; })
             : name;
-    return chosen.and_then([&](const std::string& model) { return store.fetch(model, download_bar()); })
+    return chosen
+        .and_then([&](const std::string& model) {
+          return whisper::is_speech_model(model) ? whisper::fetch(store, model, download_bar())
+                                                 : store.fetch(model, download_bar());
+        })
         .transform([](const std::filesystem::path& place) { print_line("{}", place.string()); });
   };
   return options.inputs.empty() ? pull(std::string(vision::automatic_model)) : for_each_input(options, pull);

@@ -16,7 +16,7 @@ struct ModelFile {
 /// Where a model comes from. One from Hugging Face is kept as a folder with the model's name; any other is one file.
 struct ModelSource {
   std::string name;
-  std::string purpose;
+  std::string purpose;  ///< "detector" or "speech".
   std::string licence;
   std::string address;     ///< Of the folder on the web that holds the file,
   std::string repository;  ///< or else a Hugging Face repository, as "owner/name".

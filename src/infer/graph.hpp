@@ -39,6 +39,8 @@ class Graph {
 
   Value input(Port port);
   void output(Port port, Value value);
+  /// A float32 output with no name of its own, which its operator writes straight to where the caller wants it.
+  void direct_output(Value value, Shape shape);
 
   Value constant(Tensor tensor);
   /// A constant list, such as a shape or axes.

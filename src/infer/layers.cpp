@@ -11,9 +11,11 @@ constexpr float norm_epsilon = 1e-5F;
 // Seven bits: on processors without VNNI, the sum of two products of full bytes can saturate.
 constexpr float max_quantised_weight = 63;
 
+constexpr int block_length = 128;
+
 /// PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
 template <class T, class Convert>
-Tensor transposed(const std::vector<float>& weights, int inputs, int outputs, Convert convert) {
+Tensor transposed(std::span<const float> weights, int inputs, int outputs, Convert convert) {
   std::vector<T> result(weights.size());
   const float* weight = weights.data();
   for (int output = 0; output < outputs; ++output) {
@@ -41,17 +43,59 @@ Graph::Value Layers::parameter(const std::string& name, const Shape& shape) {
 Graph::Value Layers::linear(const Value& input, const std::string& name, int inputs, int outputs, Precision precision) {
   const std::vector<float> weights = read(name + ".weight", {outputs, inputs});
   const Value bias = weights_.contains(name + ".bias") ? parameter(name + ".bias", {outputs}) : "";
+  return product(input, weights, bias, inputs, precision);
+}
+
+Graph::Value Layers::product(const Value& input, std::span<const float> weights, const Value& bias, int inputs,
+                             Precision precision) {
+  if (precision == Precision::int8_blocks) return block_product(input, weights, bias, inputs, 8);
+  if (precision == Precision::int4_blocks) return block_product(input, weights, bias, inputs, 4);
+  const int outputs = static_cast<int>(weights.size() / inputs);
   if (precision == Precision::exact) {
     const Value matrix =
         constant(transposed<float>(weights, inputs, outputs, [](float weight, int) { return weight; }));
-    const Value product = apply("MatMul", {input, matrix});
-    return bias.empty() ? product : apply("Add", {product, bias});
+    const Value result = apply("MatMul", {input, matrix});
+    return bias.empty() ? result : apply("Add", {result, bias});
   }
   const std::vector<float> steps = quantisation_steps(weights, inputs, outputs);
   const Value matrix = constant(transposed<std::int8_t>(weights, inputs, outputs, [&](float weight, int output) {
     return static_cast<std::int8_t>(std::lrint(weight / steps[output]));
   }));
   return apply("com.microsoft.DynamicQuantizeMatMul", {input, matrix, constant({{outputs}, steps}), "", bias});
+}
+
+Graph::Value Layers::block_product(const Value& input, std::span<const float> weights, const Value& bias, int inputs,
+                                   int bits) {
+  const int outputs = static_cast<int>(weights.size() / inputs);
+  const int blocks = (inputs + block_length - 1) / block_length;
+  const int block_bytes = block_length * bits / 8;
+  const float zero = 1 << (bits - 1);
+  std::vector<float> steps(std::size_t{1} * outputs * blocks);
+  std::vector<std::uint8_t> packed(steps.size() * block_bytes);
+  for (std::size_t block = 0; block < steps.size(); ++block) {
+    const int start = static_cast<int>(block % blocks) * block_length;
+    const float* const run = weights.data() + block / blocks * inputs + start;
+    const int length = std::min(block_length, inputs - start);
+    // There is one more level below zero than above, so the largest weight takes the lowest, whatever its sign.
+    float largest = 1e-20F;
+    for (int at = 0; at < length; ++at) largest = std::abs(run[at]) > std::abs(largest) ? run[at] : largest;
+    steps[block] = -largest / zero;
+    const float scale = 1 / steps[block];
+    std::uint8_t* const bytes = packed.data() + block * block_bytes;
+    for (int at = 0; at < length; ++at) {
+      const int level = static_cast<int>(std::min(2 * zero - 1, run[at] * scale + (zero + 0.5F)));
+      bytes[at * bits / 8] |= level << (at * bits % 8);
+    }
+  }
+  constexpr int int8_arithmetic = 4;
+  return apply("com.microsoft.MatMulNBits",
+               {input, constant({{outputs, blocks, block_bytes}, std::move(packed)}),
+                constant({{outputs, blocks}, std::move(steps)}), "", "", bias},
+               {{"K", inputs},
+                {"N", outputs},
+                {"bits", bits},
+                {"block_size", block_length},
+                {"accuracy_level", int8_arithmetic}});
 }
 
 Graph::Value Layers::layer_norm(const Value& input, const std::string& name, int width) {

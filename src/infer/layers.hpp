@@ -17,7 +17,9 @@ class Layers : public Graph {
  public:
   enum class Precision {
     exact,
-    int8,  ///< A quarter of the memory. The input is scaled as a whole, so a batch's rows affect each other.
+    int8,         ///< A quarter of the memory. The input is scaled as a whole, so a batch's rows affect each other.
+    int8_blocks,  ///< Weights and input are scaled in short runs: closer to exact, but slower for many rows.
+    int4_blocks,  ///< Half of that again, for a rough answer.
   };
 
   struct Convolution {
@@ -35,16 +37,21 @@ class Layers : public Graph {
   /// Adds the bias if the layer has one.
   Value linear(const Value& input, const std::string& name, int inputs, int outputs,
                Precision precision = Precision::exact);
+  /// The same from weights in hand, as [outputs, inputs]. `bias` may be empty.
+  Value product(const Value& input, std::span<const float> weights, const Value& bias, int inputs, Precision precision);
   Value layer_norm(const Value& input, const std::string& name, int width);
 
   /// A square convolution, padded by half its kernel, with the batch norm that follows it folded in.
   Value convolution(const Value& input, const std::string& name, const std::string& norm, Convolution form);
 
+  /// Zeros after a failure.
+  std::vector<float> read(const std::string& name, const Shape& shape);
+  bool failed() const { return failure_.has_value(); }
+
   Result<Session> finish(int threads) &&;
 
  private:
-  /// Zeros after a failure.
-  std::vector<float> read(const std::string& name, const Shape& shape);
+  Value block_product(const Value& input, std::span<const float> weights, const Value& bias, int inputs, int bits);
 
   Safetensors weights_;
   std::stop_token stop_;

@@ -62,6 +62,7 @@ std::unexpected<Error> unknown_model(const std::string& name, const fs::path& fo
   std::vector<std::string> names;
   std::string listed;
   for (const ModelSource& source : catalogue()) {
+    if (source.purpose != "detector") continue;
     names.push_back(source.name);
     listed += source.name + ", ";
   }
@@ -82,10 +83,10 @@ bool is_plain_model_name(std::string_view name) {
 ModelStore::ModelStore(fs::path folder, fs::path cache)
     : folder_(std::move(folder)), cache_(cache.empty() ? default_cache() : std::move(cache)) {}
 
-std::vector<ModelListing> ModelStore::list() const {
+std::vector<ModelListing> ModelStore::list(std::string_view purpose) const {
   std::vector<ModelListing> listings;
   for (const ModelSource& source : catalogue()) {
-    listings.push_back({source.name, source.purpose, source.licence, find(source)});
+    if (source.purpose == purpose) listings.push_back({source.name, source.purpose, source.licence, find(source)});
   }
   return listings;
 }
@@ -97,7 +98,9 @@ Result<fs::path> ModelStore::fetch(const std::string& name, const ProgressCallba
     return fail(Fault::not_found, "there is no model file at \"{}\"; check the path", name);
   }
   if (const auto known = std::ranges::find(catalogue(), name, &ModelSource::name); known != catalogue().end()) {
-    return fetch(*known, progress, stop);
+    if (known->purpose == "detector") return fetch(*known, progress, stop);
+    return fail(Fault::invalid, "{} is a {} model, not a detector; \"watchword models list\" shows both kinds", name,
+                known->purpose);
   }
   if (!folder_.empty()) {
     for (const fs::path& path : {folder_ / name, folder_ / (name + ".onnx")}) {

@@ -38,13 +38,16 @@ class ModelStore {
   /// `folder` may be empty. The cache defaults to watchword/models in the user's cache folder.
   explicit ModelStore(std::filesystem::path folder, std::filesystem::path cache = {});
 
-  std::vector<ModelListing> list() const;
+  const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& cache() const { return cache_; }
 
-  /// The file or folder for a known name, the name of a file in the user's folder, or a path.
+  std::vector<ModelListing> list(std::string_view purpose = "detector") const;
+
+  /// The file or folder for a known detector, the name of a file in the user's folder, or a path.
   Result<std::filesystem::path> fetch(const std::string& name, const ProgressCallback& progress = {},
                                       std::stop_token stop = {}) const;
 
-  /// The same for a model outside the catalogue, such as any Hugging Face repository.
+  /// The same for any other model, such as a Hugging Face repository.
   Result<std::filesystem::path> fetch(const ModelSource& source, const ProgressCallback& progress = {},
                                       std::stop_token stop = {}) const;
 

@@ -17,6 +17,12 @@ class Safetensors {
  public:
   static Result<Safetensors> open(const std::filesystem::path& file);
 
+  /// The weights in a Hugging Face folder: model.safetensors, or the shards that model.safetensors.index.json names.
+  static Result<Safetensors> open_folder(const std::filesystem::path& folder);
+
+  /// The names of the files that an index refers to, each once. All lie beside it.
+  static Result<std::vector<std::string>> shards(const std::filesystem::path& index);
+
   bool contains(const std::string& name) const { return entries_.contains(name); }
 
   /// A float32, float16 or bfloat16 tensor, as float32. It is an error if its shape is not `shape`.
@@ -27,10 +33,10 @@ class Safetensors {
     std::string type;
     Shape shape;
     std::string_view bytes;
+    MappedFile file;
   };
 
   std::string path_;
-  MappedFile file_;
   std::map<std::string, Entry> entries_;
 };
 

@@ -18,10 +18,11 @@ struct RuntimeType {
   std::size_t bytes;
 };
 
-constexpr std::array<RuntimeType, 6> runtime_types{{
+constexpr std::array<RuntimeType, 7> runtime_types{{
     {ElementType::float32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, 4},
     {ElementType::float16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, 2},
     {ElementType::int8, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8, 1},
+    {ElementType::uint8, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8, 1},
     {ElementType::int32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32, 4},
     {ElementType::int64, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64, 8},
     {ElementType::other, ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED, 0},
@@ -140,6 +141,25 @@ struct Session::State {
     }
   }
 
+  /// The runtime makes each of `results` that is empty.
+  Result<> run(std::span<const Tensor> tensors, std::span<Ort::Value> results, std::stop_token stop) try {
+    if (tensors.size() != inputs.size()) {
+      return fail(Fault::invalid, "the model takes {} inputs, not {}", inputs.size(), tensors.size());
+    }
+    std::vector<Ort::Value> values;
+    values.reserve(tensors.size());
+    for (const Tensor& tensor : tensors) values.push_back(to_input(tensor, inputs[values.size()].type));
+
+    Ort::RunOptions options;
+    const std::stop_callback cancel(stop, [&] { options.SetTerminate(); });
+    session.Run(options, port_names(inputs).data(), values.data(), values.size(), port_names(outputs).data(),
+                results.data(), results.size());
+    return {};
+  } catch (const Ort::Exception& error) {
+    if (stop.stop_requested()) return fail(Fault::cancelled, "inference was cancelled");
+    return fail(Fault::invalid, "the model failed to run (ONNX Runtime: {})", trim(error.what()));
+  }
+
   // The runtime counts references to one environment. Its failures arrive as exceptions, so it need not log them.
   Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
   Ort::Session session{nullptr};
@@ -213,25 +233,26 @@ std::optional<std::string> Session::metadata(const std::string& key) const {
   return value ? std::optional<std::string>(value.get()) : std::nullopt;
 }
 
-Result<std::vector<Tensor>> Session::run(std::span<const Tensor> inputs, std::stop_token stop) const try {
-  if (inputs.size() != state_->inputs.size()) {
-    return fail(Fault::invalid, "the model takes {} inputs, not {}", state_->inputs.size(), inputs.size());
-  }
-  std::vector<Ort::Value> values;
-  values.reserve(inputs.size());
-  for (const Tensor& input : inputs) values.push_back(to_input(input, state_->inputs[values.size()].type));
+Result<std::vector<Tensor>> Session::run(std::span<const Tensor> inputs, std::stop_token stop) const {
+  std::vector<Ort::Value> results(state_->outputs.size());
+  return state_->run(inputs, results, stop).transform([&] {
+    std::vector<Tensor> outputs;
+    outputs.reserve(results.size());
+    for (Ort::Value& result : results) outputs.push_back(from_output(std::move(result)));
+    return outputs;
+  });
+}
 
-  Ort::RunOptions options;
-  const std::stop_callback cancel(stop, [&] { options.SetTerminate(); });
-  auto results = state_->session.Run(options, port_names(state_->inputs).data(), values.data(), values.size(),
-                                     port_names(state_->outputs).data(), state_->outputs.size());
-  std::vector<Tensor> outputs;
-  outputs.reserve(results.size());
-  for (Ort::Value& result : results) outputs.push_back(from_output(std::move(result)));
-  return outputs;
-} catch (const Ort::Exception& error) {
-  if (stop.stop_requested()) return fail(Fault::cancelled, "inference was cancelled");
-  return fail(Fault::invalid, "the model failed to run (ONNX Runtime: {})", trim(error.what()));
+Result<> Session::run_into(std::span<const Tensor> inputs, std::span<const Destination> outputs,
+                           std::stop_token stop) const {
+  if (outputs.size() != state_->outputs.size()) {
+    return fail(Fault::invalid, "the model gives {} outputs, not {}", state_->outputs.size(), outputs.size());
+  }
+  std::vector<Ort::Value> results;
+  results.reserve(outputs.size());
+  for (const auto& [shape, data] : outputs)
+    results.push_back(to_input(Tensor::view(shape, data), ElementType::float32));
+  return state_->run(inputs, results, stop);
 }
 
 void return_free_memory() { malloc_trim(0); }

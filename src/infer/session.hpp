@@ -36,6 +36,16 @@ class Session {
   /// caller gives and gets float32. After `stop`, fails as cancelled once the operator in hand has finished.
   Result<std::vector<Tensor>> run(std::span<const Tensor> inputs, std::stop_token stop = {}) const;
 
+  /// Where one float32 output is to be written.
+  struct Destination {
+    Shape shape;
+    float* data = nullptr;
+  };
+
+  /// The same, into the caller's memory. That may be an input's too, for an operator that updates a cache in place.
+  Result<> run_into(std::span<const Tensor> inputs, std::span<const Destination> outputs,
+                    std::stop_token stop = {}) const;
+
  private:
   struct State;
   explicit Session(std::unique_ptr<State> state);

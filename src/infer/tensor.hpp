@@ -13,11 +13,12 @@
 
 namespace watchword::infer {
 
-enum class ElementType { float32, float16, int8, int32, int64, other };
+enum class ElementType { float32, float16, int8, uint8, int32, int64, other };
 
 template <class T>
 inline constexpr ElementType element_type_of = std::is_same_v<T, float>          ? ElementType::float32
                                                : std::is_same_v<T, std::int8_t>  ? ElementType::int8
+                                               : std::is_same_v<T, std::uint8_t> ? ElementType::uint8
                                                : std::is_same_v<T, std::int32_t> ? ElementType::int32
                                                : std::is_same_v<T, std::int64_t> ? ElementType::int64
                                                                                  : ElementType::other;
@@ -54,6 +55,11 @@ class Tensor {
   /// Elements that something else holds, for as long as `data` lives.
   Tensor(ElementType type, Shape shape, std::shared_ptr<const void> data)
       : type_(type), shape_(std::move(shape)), data_(std::move(data)) {}
+
+  /// Elements that the caller keeps for as long as the tensor is in use.
+  static Tensor view(Shape shape, const float* data) {
+    return {ElementType::float32, std::move(shape), {std::shared_ptr<void>(), data}};
+  }
 
   ElementType type() const { return type_; }
   const Shape& shape() const { return shape_; }

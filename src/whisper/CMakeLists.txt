@@ -1,1 +1,2 @@
-watchword_module(whisper USES infer LIBRARIES nlohmann_json::nlohmann_json)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+watchword_module(whisper USES infer LIBRARIES nlohmann_json::nlohmann_json opencv_core PkgConfig::ZLIB)

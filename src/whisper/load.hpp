@@ -11,8 +11,7 @@ Result<std::filesystem::path> fetch(const infer::ModelStore& store, const std::s
                                     const infer::ProgressCallback& progress = {}, std::stop_token stop = {});
 
 /// `threads` is how many cores there are. A window uses more than one only while the others are idle.
-Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder,
-                                                       speech::Precision precision, int threads,
-                                                       std::stop_token stop = {});
+Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, speech::Precision precision,
+                                                       int threads, std::stop_token stop = {});
 
 }  // namespace watchword::whisper
