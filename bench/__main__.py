@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import offline, online
+from bench import offline, online, speech, speech_accuracy
 from bench.accuracy import SHARED
 
 BENCHMARKS = {
@@ -22,6 +22,10 @@ BENCHMARKS = {
         online.busy,
         online.memory,
         online.stop,
+        speech_accuracy.reference,
+        speech_accuracy.wer,
+        speech.speech,
+        speech.long,
     ]
 }
 

@@ -15,7 +15,7 @@ from bench import accuracy
 from bench.accuracy import MODELS, STREET, STREET_FPS, STREET_FRAMES, STREET_HEIGHT, STREET_WIDTH
 from bench.cameras import Relay, RtspServer
 from bench.offline import HEADING, Rows, crossing_rows
-from bench.processes import ROOT, ffmpeg
+from bench.processes import ROOT, ffmpeg, peak_memory
 from bench.program import WATCHDOG_MESSAGE, Json, Server, balances
 
 KEYFRAME_SECONDS = 2
@@ -78,11 +78,6 @@ class Watch:
 
     def stage(self, name: str) -> Json:
         return next(stage for stage in self.stats[-1]["stages"] if stage["name"] == name)
-
-
-def peak_memory(pid: int) -> float:
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return int(status["VmHWM"].split()[0]) / 1024
 
 
 def watch_busy_camera(detector: Json, seconds: int = BUSY_SECONDS) -> Watch:

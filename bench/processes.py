@@ -50,6 +50,12 @@ def ffmpeg(*arguments: object) -> str:
     return output_of("ffmpeg", "-nostdin", "-v", "error", "-y", *arguments)
 
 
+def peak_memory(pid: int) -> float:
+    """In MiB."""
+    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(status["VmHWM"].split()[0]) / 1024
+
+
 class Process:
     """A program in the background, with its output kept. It is stopped when its `with` block ends."""
 

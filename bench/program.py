@@ -119,4 +119,5 @@ class Server(Process):
         wait_for(lambda: self.stage(camera, "motion")["completed"] >= wanted, f"frames from {camera}")
 
     def wait_for_models(self) -> None:
-        wait_for(lambda: self.http.get("/readyz").is_success, "the models")
+        wait_for(lambda: all(model["state"] != "loading" for model in self.get("/api/v1/stats")["models"]), "models")
+        self.http.get("/readyz").raise_for_status()

@@ -221,12 +221,11 @@ def test_limits_and_the_token(serve, whisper_tiny, tmp_path):
     assert post(server, repeated_speech(tmp_path / "long.opus", 2)).status_code == 413
 
     wait_until_idle(server)
-    with sending(server, signed(form_head(1000))):
-        wait_for(lambda: server.stage(None, "speech")["queued"], "the upload to start")
+    with sending(server, signed(form_head(1000)).replace(b"\r\n", b"\r\nExpect: 100-continue\r\n", 1)) as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 100")
         reply = post(server, JFK)
         assert (reply.status_code, reply.headers["retry-after"]) == (429, "1")
-    wait_until_idle(server)
-    assert post(server, JFK).is_success
+    wait_for(lambda: post(server, JFK).is_success, "the place to be free")
 
 
 def test_a_stop_answers_the_job_in_hand(serve, whisper_tiny, tmp_path):

@@ -47,6 +47,7 @@ json describe_each(const std::vector<Item>& items, json (*describe)(const Item&)
 Response readiness(const Backend& backend) {
   // No login is needed here, so the causes, which name folders, are left to /api/v1/stats.
   for (const auto& [purpose, model] : gather_models(backend)) {
+    if (purpose == "detector" && backend.fleet.snapshot()->cameras.empty()) continue;
     if (model.state == ModelStatus::State::loading) return error_reply(503, "a model is loading");
     if (model.state == ModelStatus::State::failed) return error_reply(503, "a model is missing; see /api/v1/stats");
   }

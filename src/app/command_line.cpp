@@ -26,6 +26,7 @@ class CommandLine {
     add_serve();
     add_analyze();
     add_detect();
+    add_transcribe();
 
     add_command(program_, "probe", "Connect to a source and describe it", probe)
         .add_option("SOURCE", options_.inputs, "A camera's URL, or a video file")
@@ -40,12 +41,13 @@ class CommandLine {
     add_shared(models);
     add_command(models, "list", "List the known models, and where they are", list_models);
     add_command(models, "pull", "Download models ahead of use", pull_models)
-        .add_option("NAME", options_.inputs, "Default: the best detector that can be had");
+        .add_option("NAME", options_.inputs, "Detectors or Whisper models; default: the best detector that can be had");
   }
 
   int run(int count, char** arguments) {
     try {
       program_.parse(count, arguments);
+      check_subtitle_output();
     } catch (const CLI::ParseError& error) {
       return program_.exit(error) == 0 ? 0 : 2;
     }
@@ -121,7 +123,30 @@ class CommandLine {
     add_threads(command, "1");
   }
 
-  CLI::App program_{"Watchword watches cameras: motion, tracks, events and a live viewer.", "watchword"};
+  void add_transcribe() {
+    CLI::App& command = add_command(program_, "transcribe", "Print the words in audio or video files", transcribe);
+    command.add_option("FILE", options_.inputs, "- is standard input")->required();
+    command.add_option("--model", options_.model, "A Whisper from Hugging Face, or its folder")->type_name("NAME|DIR");
+    command.add_option("--language", options_.request.language, "Such as en; default: detect it")->type_name("xx");
+    command.add_option("--format", options_.transcript_format, "Default: text")
+        ->check(CLI::IsMember({"text", "tsv", "json", "srt", "vtt"}));
+    command.add_option("--output-dir", options_.output_dir, "Write a file for each input here")->type_name("DIR");
+    command.add_option("--prompt", options_.request.prompt, "Names, spellings or a style to follow");
+    command.add_flag("--translate", options_.request.translate, "Translate into English");
+    command.add_flag("--words", options_.request.words, "Add each word's time to the JSON");
+    command.add_option("--precision", options_.precision, "Default: int8")->check(CLI::IsMember({"int8", "float"}));
+    command.add_option("--config", options_.config, "Take defaults from its speech settings")->type_name("FILE");
+    add_threads(command, "all");
+  }
+
+  void check_subtitle_output() const {
+    const bool subtitles = options_.transcript_format == "srt" || options_.transcript_format == "vtt";
+    if (subtitles && options_.inputs.size() > 1 && options_.output_dir.empty()) {
+      throw CLI::ValidationError("subtitles for several files need --output-dir, since each is a file of its own");
+    }
+  }
+
+  CLI::App program_{"Watchword watches cameras and transcribes speech.", "watchword"};
   Options options_;
   bool verbose_ = false;
   Command command_ = nullptr;

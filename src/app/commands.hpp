@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "speech/transcript.hpp"
 
 namespace watchword::app {
 
@@ -24,12 +25,18 @@ struct Options {
 
   std::string model;
   float min_score = 0.25F;
+
+  speech::Request request;
+  std::string precision;
+  std::string transcript_format = "text";
+  std::string output_dir;
 };
 
 // One file for each. Results go to standard output, all else to standard error.
 Result<> serve(const Options& options);
 Result<> analyze(const Options& options);
 Result<> detect(const Options& options);
+Result<> transcribe(const Options& options);
 Result<> probe(const Options& options);
 Result<> check(const Options& options);
 Result<> list_models(const Options& options);

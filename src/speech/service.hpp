@@ -105,7 +105,7 @@ struct ServiceParts {
   std::filesystem::path models;  ///< The user's folder, where silero_vad.onnx is looked for first. May be empty.
   std::filesystem::path spool;   ///< The folder for uploads.
   int threads = 1;
-  std::shared_ptr<const VoiceModel> voice;  ///< For tests. Empty for Silero VAD.
+  std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
 };
 
 /// Returns at once, and loads the model in the background.

@@ -97,7 +97,7 @@ Conversation::~Conversation() = default;
 
 template <class Method>
 auto Conversation::relay(Method method) {
-  return [this, method, post = post_, stream = streams_opened_](auto... arguments) {
+  return [this, method, post = post_, stream = streams_opened_](const auto&... arguments) {
     post([=, this] {
       if (stream_ && stream == streams_opened_) std::invoke(method, this, arguments...);
     });
