@@ -93,7 +93,7 @@ def test_streamed_deltas_add_up_to_the_text(transcribe, tmp_path):
     assert len(deltas) > 1
     assert done.type == "transcript.text.done"
     assert "".join(delta.delta for delta in deltas) == done.text == transcribe(file).text
-    assert bare_words(done.text).count(FAMOUS_WORDS[-30:]) >= 3
+    assert bare_words(done.text).count(FAMOUS_WORDS) == 4
 
 
 def test_language_prompt_and_translation(transcribe, client):

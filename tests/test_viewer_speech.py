@@ -87,11 +87,11 @@ def test_the_microphone_shows_its_level_and_words_and_the_last_ones_follow_stop(
 
     transcript = page.get_by_role("region", name="Transcript")
     expect(transcript.get_by_role("meter")).to_have_attribute("aria-valuenow", re.compile(r"^[1-9]\d"))
-    expect(transcript).to_contain_text("your country", ignore_case=True)
+    expect(transcript).to_contain_text("can do for you", ignore_case=True)
     button(page, "Stop").click()
     expect(transcript).to_have_attribute("data-phase", "done")
     expect(transcript.locator(".partial")).to_have_count(0)
-    assert re.search("fellow Americans.*your country", downloaded(page, "Text")[1], re.IGNORECASE | re.DOTALL)
+    assert re.search("fellow Americans.*can do", downloaded(page, "Text")[1], re.IGNORECASE | re.DOTALL)
     assert traffic.outside(speech_server.origin) == []
     assert traffic.errors == []
 

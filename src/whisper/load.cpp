@@ -26,7 +26,8 @@ int token_allowance(int positions) { return 24 + positions * 3 / 4; }
 struct Reading {
   bool is_silence() const { return no_speech_probability > likely_silence && text.is_unlikely(); }
   bool is_settled() const { return is_silence() || (!text.is_repetitive() && !text.is_unlikely()); }
-  auto merit() const { return std::tuple(is_settled(), !text.is_repetitive(), text.mean_log_probability); }
+  /// Text that repeats is still better than what a high temperature makes up.
+  auto merit() const { return std::pair(is_settled(), text.mean_log_probability - (text.is_repetitive() ? 1.2F : 0)); }
 
   Hypothesis text;
   std::string language;

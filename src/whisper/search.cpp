@@ -83,6 +83,7 @@ Result<Hypothesis> search(Decoder::Sequence& sequence, const Search& plan, const
   std::string text;
   for (const int token : found.tokens) text += tokenizer.bytes(token);
   found.compression_ratio = compression_ratio_of(text);
+  found.bytes_a_second = static_cast<float>(std::ssize(text) / to_seconds(plan.sound_positions * position_duration));
   found.mean_log_probability = sum / static_cast<float>(found.tokens.size() + 1);
   found.tokens.resize(found.tokens.size() - repeats);
   found.log_probabilities.resize(found.tokens.size());

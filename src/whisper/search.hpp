@@ -12,7 +12,10 @@ namespace watchword::whisper {
 struct Hypothesis {
   enum class Ending { natural, out_of_room, loop };
 
-  bool is_repetitive() const { return ending == Ending::loop || compression_ratio > 2.4F; }
+  /// People say things twice too, but then the sound is long enough for it.
+  bool is_repetitive() const {
+    return ending == Ending::loop || (compression_ratio > 2.4F && (ending != Ending::natural || bytes_a_second > 20));
+  }
   bool is_unlikely() const { return mean_log_probability < -1; }
 
   std::vector<int> tokens;  ///< Text only. Of a loop, one turn.
@@ -23,6 +26,7 @@ struct Hypothesis {
   float temperature = 0;
   float mean_log_probability = 0;
   float compression_ratio = 0;
+  float bytes_a_second = 0;
 };
 
 struct Search {

@@ -73,6 +73,15 @@ std::pair<int, int> sounding_part(int start, int end, const std::vector<bool>& l
   return {best.first, end - best.second < pause_positions ? end : best.second};
 }
 
+/// After a mark, a pause is likelier before a word than after it. Then the sound before the pause is not the word's.
+int skip_to_first_pause(int start, int end, const std::vector<bool>& loud) {
+  for (int at = start, quiet = 0; at < end; ++at) {
+    if (loud[at] && quiet >= pause_positions) return at;
+    quiet = loud[at] ? 0 : quiet + 1;
+  }
+  return start;
+}
+
 std::vector<Spoken> to_words(std::span<const TimedToken> tokens, const Tokenizer& tokenizer,
                              const std::vector<bool>& loud) {
   std::vector<Spoken> words;
@@ -86,8 +95,12 @@ std::vector<Spoken> to_words(std::span<const TimedToken> tokens, const Tokenizer
     words.back().word.text += text;
     words.back().tokens = {words.back().tokens.data(), std::to_address(next)};
   }
+  bool after_mark = false;
   for (auto& [word, own] : words) {
-    const auto [start, end] = sounding_part(own.front().start, own.back().end, loud);
+    const bool has_mark = is_punctuation(last_character(word.text));
+    int from = own.front().start;
+    if (std::exchange(after_mark, has_mark) && !has_mark) from = skip_to_first_pause(from, own.back().end, loud);
+    const auto [start, end] = sounding_part(from, own.back().end, loud);
     word.start = start * position_duration;
     word.end = end * position_duration;
     for (const TimedToken& token : own) word.probability += std::exp(token.log_probability);
