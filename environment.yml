@@ -31,6 +31,7 @@ dependencies:
   # Tests, benchmarks and lint
   - gtest
   - mediamtx=1.17
+  - tbb-devel # What the scheduler is measured against.
   - python=3.12
   - clang-tools=22
   - clang-22 # The built-in headers that clang-tidy needs.

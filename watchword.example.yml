@@ -21,9 +21,12 @@ speech:
   enabled: true # false downloads nothing.
   model: openai/whisper-base # whisper-tiny is quicker, and whisper-small more accurate.
   # language: en # For requests that name none. Otherwise it is detected.
+  # max_wait: 10s # Refuse files while more work than this waits.
   # grpc: 50051 # A port alone is on loopback.
   # wyoming: 0.0.0.0:10300 # For Home Assistant,
   # wyoming_clients: [192.168.1.20] # which must be named, since that protocol has no login.
+
+# shares: {cameras: 50%, speech: 25%} # Of the CPU, when both want more than there is.
 
 cameras:
   gate:

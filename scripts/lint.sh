@@ -10,7 +10,7 @@ say "ShellCheck"
 shellcheck --external-sources run .ci/run scripts/*.sh
 
 say "clang-format"
-find src bench -name '*.[ch]pp' -exec clang-format --dry-run --Werror {} +
+find src bench examples -name '*.[ch]pp' -exec clang-format --dry-run --Werror {} +
 
 say "Ruff and mypy"
 ruff check --quiet

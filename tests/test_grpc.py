@@ -187,6 +187,13 @@ def test_cancelling_a_stream_stops_its_work(client, speech_server, pcm):
     assert after["completed"] < before["completed"] + 20
 
 
+def test_priority_and_deadline_come_from_metadata(client):
+    request = {"audio": JFK.read_bytes(), "options": ENGLISH}
+    assert "country" in client.transcribe(request, metadata=[("x-priority", "high")], timeout=PATIENCE).text
+    assert refusal(client.transcribe, request, metadata=[("x-deadline-ms", "1")])[0] == Code.RESOURCE_EXHAUSTED
+    assert refusal(client.transcribe, request, metadata=[("x-priority", "soon")])[0] == Code.INVALID_ARGUMENT
+
+
 def test_health_and_reflection(client):
     assert client.status() == client.status(SERVICE) == HealthCheckResponse.SERVING
     assert {SERVICE, "grpc.health.v1.Health"} <= set(client.reflection.get_services())
@@ -209,7 +216,7 @@ def test_a_server_with_a_token_and_limits(serve, whisper_tiny, pcm):
     requests.put({"config": {"options": ENGLISH}})
     requests.put({"audio": pcm[:80000] + bytes(96000)})
     assert "fellow" in next(call).final.text
-    assert refusal(client.results, {"config": {}}, **login)[0] == Code.UNAVAILABLE
+    assert refusal(client.results, {"config": {}}, **login)[0] == Code.RESOURCE_EXHAUSTED
 
     assert server.stop() == 0 and "without waiting" not in server.log
     assert call.code() == Code.UNAVAILABLE

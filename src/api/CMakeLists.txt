@@ -1,4 +1,4 @@
-watchword_module(api USES camera speech LIBRARIES assets boost prometheus)
+watchword_module(api USES governor LIBRARIES assets boost prometheus)
 
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)

@@ -8,6 +8,7 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
   add_picture_routes(router_, backend, queries_);
   add_event_routes(router_, backend, queries_);
   add_status_routes(router_, backend, queries_);
+  add_load_route(router_, backend);
   add_metrics_route(router_, backend, queries_);
   add_openai_routes(router_, backend, uploads_);
   add_speech_routes(router_, backend);

@@ -19,7 +19,7 @@ class Api {
   Router router_;
   sched::Lane changes_{"changes", 1};
   sched::Lane queries_{"queries", 2};
-  sched::Lane uploads_{"uploads", 2};
+  sched::Lane uploads_{"uploads", 2, 5};
 };
 
 }  // namespace watchword::api

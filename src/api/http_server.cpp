@@ -10,12 +10,14 @@
 #include <boost/beast/core.hpp>
 #include <boost/beast/http.hpp>
 #include <boost/beast/websocket.hpp>
+#include <list>
 #include <thread>
 
 #include "api/replies.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "sched/overflow.hpp"
 
 namespace watchword::api {
 namespace {
@@ -154,13 +156,18 @@ class WebSocketPump final : public Pump {
   beast::flat_buffer incoming_;
 };
 
+/// The connections that have no request in hand, oldest first. For the network thread.
+using Idlers = std::list<beast::tcp_stream*>;
+
 /// One client's connection. While a request is being answered, nothing else touches it.
 class Session final : public Exchange, public std::enable_shared_from_this<Session> {
  public:
-  Session(tcp::socket socket, Seat seat, const HttpServer::Handler& handler)
-      : stream_(std::move(socket)), seat_(std::move(seat)), handler_(handler) {}
+  Session(tcp::socket socket, Seat seat, const HttpServer::Handler& handler, Idlers& idlers)
+      : stream_(std::move(socket)), seat_(std::move(seat)), handler_(handler), idlers_(idlers) {}
 
   void read_head() {
+    begin_idling();
+    buffer_.shrink_to_fit();
     parser_.emplace();
     parser_->header_limit(HttpServer::max_header_bytes);
     parser_->body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
@@ -227,13 +234,21 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     void (Session::*next)();
 
     void operator()(error_code error, std::size_t /*bytes*/) const {
-      error&& error != http::error::need_buffer ? self->explain(error) : std::invoke(next, self);
+      if (error && error != http::error::need_buffer) return self->explain(error);
+      std::invoke(next, self);
     }
   };
 
   Step then(void (Session::*next)()) { return {shared_from_this(), next}; }
 
+  void begin_idling() { among_idlers_ = idlers_.insert(idlers_.end(), &stream_); }
+
+  void end_idling() {
+    if (among_idlers_) idlers_.erase(*std::exchange(among_idlers_, std::nullopt));
+  }
+
   void dispatch() {
+    end_idling();
     const auto& message = parser_->get();
     request_ = {.method = message.method_string(), .wants_websocket = beast::websocket::is_upgrade(message)};
     if (!parser_->chunked()) request_.body_bytes = parser_->content_length().value_or(0);
@@ -276,12 +291,15 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     // Closing with bytes unread would reset the connection before the client has read why.
     ::shutdown(stream_.socket().native_handle(), SHUT_WR);
     stream_.expires_after(std::chrono::seconds(10));
+    begin_idling();
+    buffer_ = {};
     discard_input();
   }
 
   void discard_input() {
-    buffer_.clear();
-    stream_.async_read_some(buffer_.prepare(piece_bytes / 2), then(&Session::discard_input));
+    // Nobody reads it, so all connections share it.
+    static std::array<char, piece_bytes> waste;
+    stream_.async_read_some(asio::buffer(waste), then(&Session::discard_input));
   }
 
   void refuse(Response response) {
@@ -290,6 +308,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   }
 
   void explain(error_code error) {
+    end_idling();
     take_ = nullptr;
     const bool malformed = error.category() == make_error_code(http::error::bad_method).category();
     if (!malformed || error == http::error::end_of_stream || error == http::error::partial_message) return;
@@ -313,6 +332,8 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   const asio::any_io_executor executor_ = stream_.get_executor();
   Seat seat_;
   const HttpServer::Handler& handler_;
+  Idlers& idlers_;
+  std::optional<Idlers::iterator> among_idlers_;
   beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::buffer_body>> parser_;
   Request request_;
@@ -329,6 +350,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 struct HttpServer::State {
   std::atomic<int> connections = 0;
   Handler handler;
+  Idlers idlers;
   asio::io_context context;
   tcp::acceptor acceptor{context};
   tcp::endpoint endpoint;
@@ -336,7 +358,7 @@ struct HttpServer::State {
   std::jthread thread;
 
   void accept() {
-    if (connections >= max_connections) return accept_later();
+    if (connections >= max_connections) return make_room();
     acceptor.async_accept([this](error_code error, tcp::socket socket) {
       if (error) return accept_later();
       // A slow client's backlog belongs in its outlet, where it can be skipped, and not in the kernel.
@@ -345,19 +367,29 @@ struct HttpServer::State {
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &enabled, sizeof enabled);
       ++connections;
-      std::make_shared<Session>(std::move(socket), Seat(&connections), handler)->read_head();
+      std::make_shared<Session>(std::move(socket), Seat(&connections), handler, idlers)->read_head();
       accept();
+    });
+  }
+
+  /// Once a new client knocks, the connection that has been idle longest makes way.
+  void make_room() {
+    acceptor.async_wait(tcp::acceptor::wait_read, [this](error_code error) {
+      if (error || idlers.empty()) return accept_later();
+      idlers.front()->close();
+      asio::post(context, [this] { accept(); });
     });
   }
 
   /// New clients wait in the kernel's backlog meanwhile.
   void accept_later() {
-    pause.expires_after(std::chrono::milliseconds(100));
+    pause.expires_after(std::chrono::milliseconds(20));
     pause.async_wait([this](error_code) { accept(); });
   }
 
   void run() {
     pthread_setname_np(pthread_self(), "network");
+    sched::forbid_caller_runs();
     while (!context.stopped()) {
       try {
         context.run();

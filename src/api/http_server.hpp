@@ -12,7 +12,7 @@ class HttpServer {
   /// Runs on the network thread, and so must not wait.
   using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
-  static constexpr int max_connections = 1024;
+  static constexpr int max_connections = 4096;
   static constexpr std::size_t max_header_bytes = std::size_t{32} << 10;
   static constexpr std::size_t max_message_bytes = std::size_t{1} << 20;  ///< On a WebSocket that takes any.
 

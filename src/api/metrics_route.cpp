@@ -32,6 +32,18 @@ class Exposition {
         {{0.5, latency.p50 / 1000}, {0.95, latency.p95 / 1000}, {0.99, latency.p99 / 1000}, {1, latency.max / 1000}}};
   }
 
+  void histogram(const std::string& name, const std::string& help, const Labels& labels,
+                 const sched::Histogram& times) {
+    auto& exposed = add(name + "_seconds", help, MetricType::Histogram, labels).histogram;
+    exposed.sample_sum = times.sum.count();
+    for (std::size_t bucket = 0; bucket < times.counts.size(); ++bucket) {
+      exposed.sample_count += times.counts[bucket];
+      const bool bounded = bucket < sched::Histogram::bounds.size();
+      exposed.bucket.push_back(
+          {exposed.sample_count, bounded ? sched::Histogram::bounds[bucket] : std::numeric_limits<double>::infinity()});
+    }
+  }
+
   std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
 
  private:
@@ -66,6 +78,28 @@ void expose_camera(Exposition& out, const Statistics::Camera& camera) {
   out.summary("watchword_camera_frame_age", "From a packet's arrival to its tracks.", labels, pipeline.frame_age);
 }
 
+void expose_pool(Exposition& out, const std::string& name, const sched::Pool& pool) {
+  const Labels labels{{"pool", name}};
+  const sched::Load load = pool.load();
+  out.gauge("watchword_pool_threads", "Workers.", labels, load.threads);
+  out.gauge("watchword_pool_busy_threads", "Workers that have a job.", labels, load.busy);
+  out.gauge("watchword_pool_queue_length", "Jobs that wait.", labels, load.queue_length);
+  out.gauge("watchword_pool_predicted_wait_seconds", "For a job that goes last.", labels, load.predicted_wait.count());
+  out.counter("watchword_pool_cpu_seconds", "CPU time of the workers.", labels, pool.cpu_time().count());
+  for (std::size_t level = 0; level < sched::priority_names.size(); ++level) {
+    const Labels both{labels[0], {"priority", std::string(sched::priority_names[level])}};
+    out.histogram("watchword_pool_wait", "Time that a job waited for a worker.", both, load.waits[level]);
+    out.histogram("watchword_pool_run", "Time that a job ran.", both, load.runs[level]);
+  }
+}
+
+void expose_overload(Exposition& out, const governor::Overload& overload) {
+  const auto step = std::to_underlying(overload.step);
+  out.gauge("watchword_overload_step", "How much is given up, from 0 to 5.", {}, step);
+  out.gauge("watchword_overload_info", "The step's name, and why it was taken.",
+            {{"name", std::string(camera::step_names.at(step))}, {"reason", overload.reason}}, 1);
+}
+
 void expose_process(Exposition& out) {
   double pages = 0;
   double resident_pages = 0;
@@ -86,6 +120,8 @@ void add_metrics_route(Router& router, const Backend& backend, sched::Executor& 
       out.gauge("watchword_model_ready", "1 once the model is loaded.", {{"model", model.name}},
                 model.state == infer::ModelStatus::State::ready);
     }
+    for (const auto& [name, pool] : gather_pools(backend)) expose_pool(out, name, *pool);
+    expose_overload(out, backend.governor.overload());
     expose_process(out);
     return Response{200, "text/plain; version=0.0.4; charset=utf-8", out.text()};
   });

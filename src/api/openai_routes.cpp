@@ -169,6 +169,7 @@ void submit_form(speech::Service& service, const std::shared_ptr<Exchange>& exch
     return exchange->respond(error_reply(order.error()));
   }
   speech::Job job{.request = order->request, .stop = exchange->watch_client()};
+  job.request.urgency = form.urgency;
   if (order->stream) {
     const auto events = std::make_shared<TranscriptEvents>(exchange, *order);
     job.progress = std::bind_front(&TranscriptEvents::progress, events);

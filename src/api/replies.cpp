@@ -25,6 +25,8 @@ int status_of(Fault fault) {
     case Fault::unavailable:
     case Fault::cancelled:
       return 503;
+    case Fault::expired:
+      return 504;
     case Fault::internal:
       break;
   }
@@ -33,9 +35,9 @@ int status_of(Fault fault) {
 
 std::string code_of(int status) {
   static const std::map<int, std::string> codes{
-      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"},  {405, "method_not_allowed"},
-      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"},  {429, "overloaded"},
-      {431, "too_large"},    {500, "internal"},       {503, "unavailable"}};
+      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"},   {405, "method_not_allowed"},
+      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"},   {429, "overloaded"},
+      {431, "too_large"},    {500, "internal"},       {503, "unavailable"}, {504, "deadline_exceeded"}};
   return codes.contains(status) ? codes.at(status) : "invalid";
 }
 
@@ -61,7 +63,14 @@ Response error_reply(int status, const std::string& message, const std::string& 
   return response;
 }
 
-Response error_reply(const Error& error) { return error_reply(status_of(error.fault), error.message, error.param); }
+Response error_reply(const Error& error) {
+  Response response = error_reply(status_of(error.fault), error.message, error.param);
+  // OpenAI's clients ignore a longer one.
+  constexpr std::int64_t longest = 60;
+  const std::int64_t seconds = error.retry_after.count();
+  if (seconds > 0) response.headers["Retry-After"] = std::to_string(std::min(seconds, longest));
+  return response;
+}
 
 nlohmann::json describe_error(const Error& error) {
   return error_object(status_of(error.fault), error.message, error.param);

@@ -2,8 +2,7 @@
 
 #include "api/live_feed.hpp"
 #include "api/router.hpp"
-#include "camera/fleet.hpp"
-#include "speech/service.hpp"
+#include "governor/governor.hpp"
 #include "store/database.hpp"
 #include "store/event_writer.hpp"
 
@@ -15,6 +14,7 @@ struct Backend {
   const store::Database& database;
   const store::EventWriter& event_writer;
   LiveFeed& feed;
+  const governor::Governor& governor;
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
 };
 
@@ -23,6 +23,7 @@ void add_camera_routes(Router& router, const Backend& backend, sched::Executor& 
 void add_picture_routes(Router& router, const Backend& backend, sched::Executor& queries);
 void add_event_routes(Router& router, const Backend& backend, sched::Executor& queries);
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries);
+void add_load_route(Router& router, const Backend& backend);
 void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries);
 void add_openai_routes(Router& router, const Backend& backend, sched::Executor& uploads);
 void add_speech_routes(Router& router, const Backend& backend);

@@ -29,6 +29,10 @@ Result<speech::Request> read_speech_request(const Fields& fields) {
   return request;
 }
 
+Result<speech::Urgency> read_urgency(const Request& request) {
+  return speech::read_urgency(field(request.headers, "x-priority"), field(request.headers, "x-deadline-ms"));
+}
+
 Result<media::PcmFormat> read_pcm_format(const Request& request) {
   using enum media::PcmFormat::Encoding;
   static const std::map<std::string, media::PcmFormat::Encoding> encodings{{"", s16},    {"u8", u8},   {"s16", s16},

@@ -13,6 +13,9 @@ Result<bool> flag_field(const Fields& fields, const std::string& name, bool abse
 /// From `language`, `prompt` and `temperature`.
 Result<speech::Request> read_speech_request(const Fields& fields);
 
+/// From the headers.
+Result<speech::Urgency> read_urgency(const Request& request);
+
 /// From `sample_rate`, `channels` and `encoding`.
 Result<media::PcmFormat> read_pcm_format(const Request& request);
 

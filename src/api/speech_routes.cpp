@@ -54,6 +54,9 @@ Result<std::unique_ptr<speech::Stream>> open_live_stream(speech::Service* servic
   if (service == nullptr) return std::unexpected(speech_is_off());
   auto request = read_speech_request(asked.query);
   if (!request) return std::unexpected(request.error());
+  const auto urgency = read_urgency(asked);
+  if (!urgency) return std::unexpected(urgency.error());
+  request->urgency = *urgency;
   bool partials = true;
   for (const auto& [name, flag] :
        {std::pair{"translate", &request->translate}, {"words", &request->words}, {"partials", &partials}}) {

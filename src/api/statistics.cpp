@@ -22,4 +22,11 @@ std::vector<Statistics::Model> gather_models(const Backend& backend) {
   return models;
 }
 
+std::map<std::string, const sched::Pool*> gather_pools(const Backend& backend) {
+  const auto [frames, regions, sweeps] = backend.fleet.pools();
+  std::map<std::string, const sched::Pool*> pools{{"frames", &frames}, {"regions", &regions}, {"sweeps", &sweeps}};
+  if (backend.speech != nullptr) pools["speech"] = &backend.speech->workers();
+  return pools;
+}
+
 }  // namespace watchword::api

@@ -33,8 +33,10 @@ struct Statistics {
 
 Statistics gather_statistics(const Backend& backend);
 std::vector<Statistics::Model> gather_models(const Backend& backend);
+std::map<std::string, const sched::Pool*> gather_pools(const Backend& backend);
 
 nlohmann::json describe_model(const Statistics::Model& model);
+nlohmann::json describe_overload(const governor::Overload& overload);
 
 struct NamedCount {
   const char* name;

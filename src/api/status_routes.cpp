@@ -77,6 +77,7 @@ void add_status_routes(Router& router, const Backend& backend, sched::Executor& 
     const Statistics statistics = gather_statistics(backend);
     return json_reply({{"version", version},
                        {"uptime", std::chrono::floor<std::chrono::seconds>(mono_now() - started).count()},
+                       {"overload", describe_overload(backend.governor.overload())},
                        {"stages", describe_each(statistics.stages, describe_stage)},
                        {"cameras", describe_each(statistics.cameras, describe_camera_figures)},
                        {"models", describe_each(statistics.models, describe_model)}});

@@ -1,6 +1,7 @@
 #include "api/upload_form.hpp"
 
 #include "api/replies.hpp"
+#include "api/speech_request.hpp"
 #include "base/multipart.hpp"
 
 namespace watchword::api {
@@ -21,9 +22,15 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
     if (!reader) return std::unexpected(reader.error());
     reader_ = std::move(*reader);
 
+    const auto urgency = read_urgency(request);
+    if (!urgency) return std::unexpected(urgency.error());
+    form_.urgency = *urgency;
+
     // The limit is on the file, and the body is a little longer.
-    auto file = service.begin_upload(request.body_bytes.transform(
-        [](std::uint64_t bytes) { return bytes - std::min<std::uint64_t>(bytes, UploadForm::max_field_bytes); }));
+    auto file = service.begin_upload(request.body_bytes.transform([](std::uint64_t bytes) {
+      return bytes - std::min<std::uint64_t>(bytes, UploadForm::max_field_bytes);
+    }),
+                                     *urgency);
     if (!file) return std::unexpected(file.error());
     form_.file = std::move(*file);
     read_on();

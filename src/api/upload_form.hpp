@@ -12,6 +12,7 @@ struct UploadForm {
 
   Fields fields;  ///< The values of a name that ends in "[]" are joined by commas, under the name without it.
   std::unique_ptr<speech::Upload> file;
+  speech::Urgency urgency;  ///< From the headers.
 };
 
 /// Reads the request's body, one piece at a time, with `disk` doing the writing. It answers a failure itself, and

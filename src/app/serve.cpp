@@ -93,13 +93,15 @@ void run_until_signal(const Options& options, const config::Configuration& confi
       {.event = std::bind_front(&store::EventWriter::submit, &event_writer),
        .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
        .cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed)});
-  const api::Api api(server, settings, {fleet, database, event_writer, feed, speech.service()});
+  governor::Governor governor(fleet, speech.service(), settings.shares);
+  const api::Api api(server, settings, {fleet, database, event_writer, feed, governor, speech.service()});
   print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;
   sigwait(&stop_signals, &received);
   log::info("stopping");
   exit_soon_whatever_hangs();
+  governor.stop();
   speech.drain();
   server.stop();
   fleet.stop();

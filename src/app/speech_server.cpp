@@ -15,7 +15,12 @@ Result<> SpeechServer::start(const Options& options, const config::Server& setti
       return whisper::load(folder, speech.precision, threads, stop);
     });
   };
-  service_ = speech::start_service({settings.speech, load, models_folder(options), settings.data, threads});
+  service_ = speech::start_service({.settings = settings.speech,
+                                    .load = load,
+                                    .models = models_folder(options),
+                                    .spool = settings.data,
+                                    .threads = threads,
+                                    .extra_threads = options.threads > 0 ? 0 : threads});
 
   if (settings.grpc) {
     auto started = rpc::Server::start(*settings.grpc, settings.token, *service_);

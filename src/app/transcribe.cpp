@@ -49,7 +49,9 @@ Result<std::unique_ptr<speech::Service>> start_loaded_service(const Options& opt
   const auto language = speech::language_code(settings->language, (*recognizer)->languages());
   if (!language) return std::unexpected(language.error());
 
-  settings->max_jobs = std::numeric_limits<int>::max();  // The batch sets its own bound.
+  // The batch sets its own bound, and has the machine to itself.
+  settings->max_jobs = std::numeric_limits<int>::max();
+  settings->max_wait = std::chrono::hours(24);
   return speech::start_service({.settings = *settings,
                                 .load = [recognizer](const auto&, const auto&) { return recognizer; },
                                 .spool = std::filesystem::temp_directory_path(),

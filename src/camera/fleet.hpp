@@ -25,6 +25,12 @@ class Fleet {
     Result<std::shared_ptr<Camera>> find(std::string_view id) const;
   };
 
+  struct Pools {
+    sched::Pool& frames;
+    sched::Pool& regions;
+    sched::Pool& sweeps;
+  };
+
   Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs);
   ~Fleet() { stop(); }
 
@@ -36,6 +42,8 @@ class Fleet {
 
   std::shared_ptr<const Snapshot> snapshot() const;
   std::vector<ModelStatus> models() const { return models_.status(); }
+  Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool()}; }
+  Pressure& pressure() { return services_.pressure; }
 
  private:
   void apply(const config::Configuration& configuration);

@@ -33,7 +33,13 @@ void Pipeline::add(const media::Packet& packet) {
   rate_.add(packet.decode_time);
   const std::uint64_t stream = generations_.stream;
   lock.unlock();
-  packets_.offer({packet, stream}, packet.bytes, [&](const sched::Backlog& backlog) { return admit(packet, backlog); });
+  Pressure& pressure = services_.pressure;
+  // The frames after a keyframe need all those before them, so resting ends only at a keyframe.
+  resting_ = !packet.keyframe && (resting_ || (pressure.step >= Step::quiet_cameras && quiet_));
+  if (resting_) return packets_.refuse();
+  ++pressure.frames;
+  pressure.frames_lost += packets_.offer({packet, stream}, packet.bytes,
+                                         [&](const sched::Backlog& backlog) { return admit(packet, backlog); });
 }
 
 Admission Pipeline::admit(const media::Packet& packet, const sched::Backlog& backlog) {
@@ -108,7 +114,9 @@ Verdict Pipeline::decode(const OfStream<media::Packet>& packet) {
     if (!decoded || (decoded->corrupt && decoded->frames.empty())) return Verdict::failed;
     if (packet.stream != generations_.stream) return Verdict::stale;
   }
-  for (media::Frame& frame : decoded->frames) frames_.put({std::move(frame), packet.stream});
+  for (media::Frame& frame : decoded->frames) {
+    if (frames_.put({std::move(frame), packet.stream})) ++services_.pressure.frames_lost;
+  }
   return Verdict::completed;
 }
 
@@ -147,16 +155,32 @@ Verdict Pipeline::analyze(OfStream<media::Frame>& frame) {
     picture_size_ = picture.size();
   }
 
-  if (analysis.region_task) regions_.put({std::move(*analysis.region_task), detectors_.region, {}, generations});
-  if (analysis.sweep_task) {
-    sweeps_.put({std::move(*analysis.sweep_task), detectors_.sweep, applied_->sweep_delay, generations});
-  }
+  if (analysis.motion || !analysis.tracks.empty() || !stirred_) stirred_ = picture.time;
+  quiet_ = picture.time - *stirred_ > quiet_after;
+  order_searches(analysis, picture.time, generations);
   for (const vision::Event& event : analysis.events) {
     services_.outputs.event(events_.make(event, &picture, analysis.tracks));
   }
   services_.outputs.observation(camera_, {picture.time, analysis.motion, std::move(analysis.tracks)});
-  preview_.show(picture);
+  preview_.show(picture, preview_ration_.allows(services_.pressure.step, picture.time));
   return Verdict::completed;
+}
+
+void Pipeline::order_searches(vision::Analysis& analysis, MediaTime now, Generations generations) {
+  Pressure& pressure = services_.pressure;
+  if (analysis.region_task && !region_ration_.allows(pressure.step, now)) {
+    regions_.refuse();
+  } else if (analysis.region_task) {
+    ++pressure.searches;
+    if (regions_.put({std::move(*analysis.region_task), detectors_.region, {}, generations})) ++pressure.searches_lost;
+  }
+  // With no region loop, sweeps give the only labels.
+  Ration& ration = detectors_.region && applied_->vision.region.enabled ? sweep_ration_ : lone_sweep_ration_;
+  if (analysis.sweep_task && !ration.allows(pressure.step, now)) {
+    sweeps_.refuse();
+  } else if (analysis.sweep_task) {
+    sweeps_.put({std::move(*analysis.sweep_task), detectors_.sweep, applied_->sweep_delay, generations});
+  }
 }
 
 Verdict Pipeline::search(const Search& search, const std::stop_token& stop) {

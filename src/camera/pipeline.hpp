@@ -39,6 +39,9 @@ class Pipeline {
   static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
   static constexpr Duration max_backlog_age = std::chrono::seconds(1);
 
+  /// With no motion or track for this long, a camera may be cut to its keyframes under pressure.
+  static constexpr Duration quiet_after = std::chrono::seconds(3);
+
   Pipeline(std::string camera, const config::Analysis& settings, const Services& services);
   ~Pipeline();
 
@@ -84,6 +87,7 @@ class Pipeline {
   sched::Verdict decode(const OfStream<media::Packet>& packet);
   sched::Verdict analyze(OfStream<media::Frame>& frame);
   Generations catch_up();
+  void order_searches(vision::Analysis& analysis, MediaTime now, Generations generations);
   sched::Verdict search(const Search& search, const std::stop_token& stop);
   void report(std::string_view problem);
 
@@ -103,6 +107,8 @@ class Pipeline {
 
   // The caller of add().
   bool skipping_ = false;
+  bool resting_ = false;
+  std::atomic<bool> quiet_ = false;  ///< Set by the motion stage.
 
   // The decode stage.
   std::optional<media::Decoder> decoder_;
@@ -115,6 +121,11 @@ class Pipeline {
   vision::Analyzer analyzer_;
   EventMaker events_;
   MediaTime last_time_;
+  std::optional<MediaTime> stirred_;
+  Ration sweep_ration_{Step::sweeps, std::chrono::seconds(30)};
+  Ration preview_ration_{Step::previews, std::chrono::seconds(1)};
+  Ration region_ration_{Step::detection_rate, std::chrono::seconds(1)};
+  Ration lone_sweep_ration_{Step::detection_rate, std::chrono::seconds(5)};
 
   // Last, and each before those that feed it, so that running work outlives nothing that it uses.
   Preview preview_;

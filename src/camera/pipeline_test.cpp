@@ -143,6 +143,19 @@ TEST_F(PipelineTest, PicturesAreEncodedOnlyWhileSomeoneLooks) {
   EXPECT_EQ(counts("jpeg").offered, 3);
 }
 
+TEST_F(PipelineTest, EachStepGivesUpItsOwnWorkAndNoFrameOfAMovingScene) {
+  pipeline.preview().watch(80, [](const Preview::Jpeg&) { return true; });
+  services.pressure.step = Step::sweeps;
+  play(12);
+  EXPECT_EQ(counts("jpeg").refused + counts("detect.region").refused, 0);
+  services.pressure.step = Step::quiet_cameras;
+  play(24);
+  EXPECT_GT(counts("jpeg").refused, 20);
+  EXPECT_GT(counts("detect.region").refused, 0);
+  EXPECT_EQ(counts("detect.sweep").accepted, 1);
+  EXPECT_EQ(counts("motion").completed, 36);
+}
+
 TEST(LoopDetectors, ASlowModelGivenToBothLoopsOnlySweeps) {
   auto detector = std::make_shared<ScriptedDetector>();
   detector->slow = true;

@@ -19,11 +19,13 @@ void Preview::watch(int width, Watcher watcher) {
   stage_.put(*newest_);
 }
 
-void Preview::show(const media::Frame& frame) {
+void Preview::show(const media::Frame& frame, bool encoded) {
   std::optional<media::Frame> previous = frame;  // Freed after the lock is released.
   const std::scoped_lock lock(mutex_);
   newest_.swap(previous);
-  if (!watches_.empty()) stage_.put(frame);
+  if (watches_.empty()) return;
+  if (!encoded) return stage_.refuse();
+  stage_.put(frame);
 }
 
 void Preview::clear() {

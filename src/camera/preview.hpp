@@ -25,7 +25,8 @@ class Preview {
   /// Starts with the frame at hand. Pictures are at most `width` wide.
   void watch(int width, Watcher watcher);
 
-  void show(const media::Frame& frame);
+  /// A frame that is not `encoded` for those who watch is still kept for a newcomer.
+  void show(const media::Frame& frame, bool encoded = true);
 
   /// The stream has ended.
   void clear();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "camera/loop_detectors.hpp"
+#include "camera/pressure.hpp"
 #include "sched/executor.hpp"
 #include "store/event.hpp"
 #include "vision/event.hpp"
@@ -32,6 +33,7 @@ struct Services {
   sched::Executor& sweeps;
   FindDetector find_detector;
   Outputs outputs;
+  mutable Pressure pressure;
 };
 
 }  // namespace watchword::camera

@@ -48,6 +48,12 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+/// Of the CPU time that cameras and speech get between them, what each is sure of.
+struct Shares {
+  double cameras = 0.5;
+  double speech = 0.25;
+};
+
 /// The settings that hold for the life of the process.
 struct Server {
   Address listen;
@@ -56,6 +62,7 @@ struct Server {
   std::string token;               ///< The bearer token, or empty.
   std::vector<std::string> hosts;  ///< Further names by which the server may be reached.
 
+  Shares shares;
   speech::Settings speech;
   std::optional<Address> grpc;
   std::optional<Address> wyoming;

@@ -134,6 +134,17 @@ double Field::number(double least, double most) const {
   return value;
 }
 
+double Field::fraction() const {
+  const std::string spelled = text();
+  std::string_view rest = spelled;
+  const auto count = take_number(rest);
+  const bool percent = trim(rest) == "%";
+  const double value = count.value_or(-1) / (percent ? 100 : 1);
+  if ((!percent && !rest.empty()) || value < 0 || value > 1) refuse("must be from 0 to 1, or a percentage such as 25%");
+  set_literal(formatted("{}", value));
+  return value;
+}
+
 int Field::integer(int least, int most) const {
   const double value = number(least, most);
   if (value != std::floor(value)) refuse(formatted("must be a whole number, not {}", value));

@@ -45,6 +45,8 @@ class Field {
   bool flag() const;
   double number() const;
   double number(double least, double most) const;
+  /// From 0 to 1, or a percentage such as 25%.
+  double fraction() const;
   int integer(int least, int most) const;
   Duration duration(Duration least, Duration most) const;
   /// Such as 200GB or 1.5 GiB.

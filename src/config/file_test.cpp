@@ -113,6 +113,13 @@ TEST_F(ConfigFile, SpeechTakesSizesPortsAndAFolderBesideTheFile) {
   EXPECT_THAT(bad(read("speech: {grpc: true}")).message, HasSubstr("must be a port"));
 }
 
+TEST_F(ConfigFile, SharesAreFractionsOrPercentagesOfOneWhole) {
+  const Shares shares = good(read("shares: {speech: 75 %}")).server().shares;
+  EXPECT_EQ(std::pair(shares.cameras, shares.speech), std::pair(0.25, 0.75));
+  EXPECT_THAT(bad(read("shares: {speech: 25}")).message, HasSubstr("a percentage such as 25%"));
+  EXPECT_THAT(bad(read("shares: {speech: 0.6, cameras: 50%}")).message, HasSubstr("more than 100%"));
+}
+
 TEST_F(ConfigFile, ASlipNamesFileLineKeyAndTheNearestKey) {
   const Error error = bad(read(gate_with("lables: [person]")));
   EXPECT_EQ(error.message, (folder() / "watchword.yml").string() +

@@ -147,10 +147,26 @@ void read_speech(const Field& field, Server& server) {
       {"max_spool", [&](const Field& value) { speech.max_spool_bytes = value.size(); }},
       {"max_jobs", [&](const Field& value) { speech.max_jobs = value.integer(1, 10'000); }},
       {"max_streams", [&](const Field& value) { speech.max_streams = value.integer(1, 1'000); }},
+      {"max_wait", [&](const Field& value) { speech.max_wait = value.duration(100ms, 24h); }},
+      {"short_first", [&](const Field& value) { speech.short_first = value.flag(); }},
+      {"niceness", [&](const Field& value) { speech.niceness = value.integer(0, 19); }},
       {"grpc", [&](const Field& value) { server.grpc = read_service_address(value); }},
       {"wyoming", [&](const Field& value) { server.wyoming = read_service_address(value); }},
       {"wyoming_clients", [&](const Field& value) { server.wyoming_clients = value.words(); }},
   });
+}
+
+/// A share that is not given makes way for one that is.
+Shares read_shares(const Field& field) {
+  std::optional<double> cameras;
+  std::optional<double> speech;
+  field.read_keys({{"cameras", [&](const Field& value) { cameras = value.fraction(); }},
+                   {"speech", [&](const Field& value) { speech = value.fraction(); }}});
+  const Shares usual;
+  const Shares shares{cameras.value_or(std::min(usual.cameras, 1 - speech.value_or(0))),
+                      speech.value_or(std::min(usual.speech, 1 - cameras.value_or(0)))};
+  if (shares.cameras + shares.speech > 1 + 1e-9) field.refuse("cameras and speech add up to more than 100%");
+  return shares;
 }
 
 void refuse_database(const Field& field) {
@@ -188,6 +204,7 @@ Server read_file_settings(Node& root, Reading& reading) {
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
           {"database", refuse_database},
           {"speech", [&](const Field& value) { read_speech(value, server); }},
+          {"shares", [&](const Field& value) { server.shares = read_shares(value); }},
           {"storage", warn_unbuilt},
       });
   return server;

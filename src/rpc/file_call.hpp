@@ -16,8 +16,9 @@ namespace watchword::rpc {
 /// the wire, and a caller with no token or no place among the jobs is refused before it can fill the memory.
 class FileCall final : public grpc::ServerGenericBidiReactor {
  public:
-  FileCall(speech::Service& service, sched::Executor& disk, std::unique_ptr<speech::Upload> upload)
-      : service_(service), disk_(disk), upload_(std::move(upload)) {
+  FileCall(speech::Service& service, sched::Executor& disk, std::unique_ptr<speech::Upload> upload,
+           speech::Urgency urgency)
+      : service_(service), disk_(disk), upload_(std::move(upload)), urgency_(urgency) {
     StartRead(&bytes_);
   }
 
@@ -45,7 +46,7 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
       if (stop_.stop_requested()) return fail(Fault::cancelled, "the call was cancelled");
       if (const Result<> kept = upload_->append(piece); !kept) return std::unexpected(kept.error());
     }
-    return request_of(message.options());
+    return request_of(message.options(), urgency_);
   }
 
   void answer(const Result<speech::Transcript>& transcript) {
@@ -60,6 +61,7 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
   speech::Service& service_;
   sched::Executor& disk_;
   std::unique_ptr<speech::Upload> upload_;
+  speech::Urgency urgency_;
   std::stop_source stop_;
   grpc::ByteBuffer bytes_;  ///< The request, and later the answer.
 };

@@ -21,9 +21,11 @@ inline grpc::StatusCode code_of(Fault fault) {
     case Fault::conflict:
       return grpc::ABORTED;
     case Fault::too_large:
-      return grpc::RESOURCE_EXHAUSTED;
-    case Fault::unavailable:
     case Fault::overloaded:
+      return grpc::RESOURCE_EXHAUSTED;
+    case Fault::expired:
+      return grpc::DEADLINE_EXCEEDED;
+    case Fault::unavailable:
     case Fault::cancelled:  // A client that is still there to read this did not cancel: the server is stopping.
       return grpc::UNAVAILABLE;
     case Fault::internal:
@@ -37,12 +39,13 @@ inline grpc::Status status_of(const Error& error) {
   return {code_of(error.fault), error.message.substr(0, 1024)};
 }
 
-inline speech::Request request_of(const v1::Options& options) {
+inline speech::Request request_of(const v1::Options& options, speech::Urgency urgency) {
   return {.language = std::string(options.language()),
           .prompt = std::string(options.prompt()),
           .temperature = options.temperature(),
           .translate = options.translate(),
-          .words = options.words()};
+          .words = options.words(),
+          .urgency = urgency};
 }
 
 inline Result<media::PcmFormat> format_of(const v1::StreamingConfig& config) {

@@ -33,6 +33,19 @@ class Refusal final : public Reactor {
   void OnDone() override { delete this; }
 };
 
+std::string_view metadata(const grpc::CallbackServerContext& context, const char* key) {
+  const auto found = context.client_metadata().find(key);
+  return found == context.client_metadata().end() ? "" : std::string_view(found->second.data(), found->second.size());
+}
+
+/// The earlier of the call's own deadline and the one in its metadata counts.
+Result<speech::Urgency> urgency_of(const grpc::CallbackServerContext& context) {
+  auto urgency = speech::read_urgency(metadata(context, "x-priority"), metadata(context, "x-deadline-ms"));
+  const auto left = context.deadline() - std::chrono::system_clock::now();
+  if (urgency && left < std::chrono::days(30)) urgency->deadline = std::min(urgency->deadline, mono_now() + left);
+  return urgency;
+}
+
 using SpeechMethods =
     v1::Speech::WithGenericMethod_Transcribe<v1::Speech::WithCallbackMethod_StreamingTranscribe<v1::Speech::Service>>;
 
@@ -48,15 +61,17 @@ class Methods final : public SpeechMethods, public grpc::CallbackGenericService 
       return new Refused({grpc::UNIMPLEMENTED, "there is no such method"});
     }
     if (const grpc::Status status = check_token(*context); !status.ok()) return new Refused(status);
-    auto upload = service_.begin_upload(std::nullopt);
+    const auto urgency = urgency_of(*context);
+    auto upload = urgency.and_then([&](speech::Urgency asked) { return service_.begin_upload(std::nullopt, asked); });
     if (!upload) return new Refused(status_of(upload.error()));
-    return new FileCall(service_, disk_, std::move(*upload));
+    return new FileCall(service_, disk_, std::move(*upload), *urgency);
   }
 
   using SpeechMethods::StreamingTranscribe;
   StreamReactor* StreamingTranscribe(grpc::CallbackServerContext* context) override {
     if (const grpc::Status status = check_token(*context); !status.ok()) return new Refusal<StreamReactor>(status);
-    return StreamCall::start(service_);
+    const auto urgency = urgency_of(*context);
+    return urgency ? StreamCall::start(service_, *urgency) : new Refusal<StreamReactor>(status_of(urgency.error()));
   }
 
  private:
@@ -64,19 +79,16 @@ class Methods final : public SpeechMethods, public grpc::CallbackGenericService 
   grpc::Status check_token(const grpc::CallbackServerContext& context) const {
     if (token_hash_.empty()) return grpc::Status::OK;
     constexpr std::string_view scheme = "bearer ";
-    const auto found = context.client_metadata().find("authorization");
-    if (found != context.client_metadata().end()) {
-      const std::string_view given(found->second.data(), found->second.size());
-      if (to_lower(given).starts_with(scheme) && sha256(trim(given.substr(scheme.size()))) == token_hash_) {
-        return grpc::Status::OK;
-      }
+    const std::string_view given = metadata(context, "authorization");
+    if (to_lower(given).starts_with(scheme) && sha256(trim(given.substr(scheme.size()))) == token_hash_) {
+      return grpc::Status::OK;
     }
     return {grpc::UNAUTHENTICATED, "this needs the server's token, as the metadata \"authorization: Bearer TOKEN\""};
   }
 
   std::string token_hash_;
   speech::Service& service_;
-  sched::Lane disk_{"grpc-spool", 2};  ///< A call posts one turn, and holds a place among the jobs while it waits.
+  sched::Lane disk_{"grpc-spool", 2, 5};  ///< A call posts one turn, and holds a place among the jobs while it waits.
 };
 
 class GrpcServer final : public Server {

@@ -19,10 +19,10 @@ class StreamCall final : public StreamReactor {
   static constexpr std::size_t max_audio_bytes = 16 << 20;
   static constexpr std::size_t max_unread_finals = 16;
 
-  explicit StreamCall(speech::Service& service) : service_(service) {}
+  StreamCall(speech::Service& service, speech::Urgency urgency) : service_(service), urgency_(urgency) {}
 
-  static StreamReactor* start(speech::Service& service) {
-    const auto call = std::make_shared<StreamCall>(service);
+  static StreamReactor* start(speech::Service& service, speech::Urgency urgency) {
+    const auto call = std::make_shared<StreamCall>(service, urgency);
     call->self_ = call;
     call->StartRead(&call->incoming_);
     return call.get();
@@ -60,7 +60,7 @@ class StreamCall final : public StreamReactor {
                               .done = std::bind_front(&StreamCall::on_done, self_)};
     if (config.partials()) listener.partial = std::bind_front(&StreamCall::on_partial, self_);
     auto stream = format_of(config).and_then([&](media::PcmFormat format) {
-      return service_.open_stream(request_of(config.options()), format, std::move(listener));
+      return service_.open_stream(request_of(config.options(), urgency_), format, std::move(listener));
     });
     if (!stream) return std::unexpected(stream.error());
     stream_ = std::move(*stream);
@@ -135,6 +135,7 @@ class StreamCall final : public StreamReactor {
   }
 
   speech::Service& service_;
+  speech::Urgency urgency_;
   std::shared_ptr<StreamCall> self_;  ///< gRPC's share.
 
   std::mutex stream_mutex_;

@@ -30,10 +30,12 @@ double cgroup_quota() {
 
 }  // namespace
 
-int usable_cores() {
+double core_budget() {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
-  return std::max(1, std::min(CPU_COUNT(&allowed), static_cast<int>(std::ceil(cgroup_quota()))));
+  return std::min<double>(std::max(1, CPU_COUNT(&allowed)), cgroup_quota());
 }
+
+int usable_cores() { return static_cast<int>(std::ceil(core_budget())); }
 
 }  // namespace watchword::sched

@@ -2,7 +2,10 @@
 
 namespace watchword::sched {
 
-/// The cores that this process may keep busy: its affinity, cut to its cgroup's quota. At least one.
+/// The cores that this process may keep busy: its affinity, cut to its cgroup's quota.
+double core_budget();
+
+/// The same, rounded up.
 int usable_cores();
 
 }  // namespace watchword::sched

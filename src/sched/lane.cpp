@@ -5,32 +5,25 @@
 
 namespace watchword::sched {
 
-Lane::Lane(const std::string& name, int threads, int niceness) {
-  for (int count = 0; count < threads; ++count) {
-    workers_.emplace_back([this, name, niceness](const std::stop_token& stop) {
-      pthread_setname_np(pthread_self(), name.c_str());
-      // On Linux this sets the calling thread alone.
-      setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
-      work(stop);
-    });
-  }
+std::function<void()> named_thread(std::string name, int niceness) {
+  return [name = std::move(name), niceness] {
+    pthread_setname_np(pthread_self(), name.c_str());
+    // On Linux this sets the calling thread alone.
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+  };
+}
+
+Lane::Lane(const std::string& name, int threads, int niceness)
+    : pool_({.rules = {.core_threads = threads}, .set_up = named_thread(name, niceness)}) {}
+
+Lane::~Lane() {
+  // A turn may post the next.
+  pool_.hold(false);
+  pool_.wait_for_idle();
 }
 
 void Lane::post(Turn turn) {
-  const std::scoped_lock lock(mutex_);
-  turns_.push_back(std::move(turn));
-  posted_.notify_one();
-}
-
-void Lane::work(const std::stop_token& stop) {
-  for (;;) {
-    std::unique_lock lock(mutex_);
-    if (!posted_.wait(lock, stop, [this] { return !turns_.empty(); })) return;
-    Turn turn = std::move(turns_.front());
-    turns_.pop_front();
-    lock.unlock();
-    turn();
-  }
+  pool_.submit(std::move(turn), [](const Answer<void>&) {}, {.continuation = true});
 }
 
 }  // namespace watchword::sched

@@ -1,31 +1,27 @@
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <mutex>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include "sched/executor.hpp"
+#include "sched/pool.hpp"
 
 namespace watchword::sched {
+
+/// For PoolOptions::set_up. The kernel lets threads with more `niceness` yield to those with less.
+std::function<void()> named_thread(std::string name, int niceness = 0);
 
 /// A fixed set of workers that stages share. Close its stages before destroying it; that joins the workers.
 class Lane final : public Executor {
  public:
-  /// The kernel lets threads with more `niceness` yield to those with less.
   Lane(const std::string& name, int threads, int niceness = 0);
+  ~Lane() override;
 
   void post(Turn turn) override;
 
- private:
-  void work(const std::stop_token& stop);
+  Pool& pool() { return pool_; }
 
-  std::mutex mutex_;
-  std::condition_variable_any posted_;
-  std::deque<Turn> turns_;
-  std::vector<std::jthread> workers_;
+ private:
+  Pool pool_;
 };
 
 }  // namespace watchword::sched

@@ -59,6 +59,9 @@ void Ledger::finish(Outcome outcome, std::chrono::nanoseconds ran) {
     case Outcome::cancelled:
       ++counts_.cancelled;
       break;
+    case Outcome::expired:
+      ++counts_.expired;
+      break;
   }
   run_.add(ran);
 }

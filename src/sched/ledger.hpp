@@ -36,7 +36,7 @@ struct LedgerSnapshot {
 enum class Dropped { replaced, evicted, expired, cancelled };
 
 /// How running work ended.
-enum class Outcome { completed, failed, cancelled };
+enum class Outcome { completed, failed, cancelled, expired };
 
 /// Accounts for every item offered to one stage. Safe on any thread; each call is one atomic step.
 class Ledger {

@@ -49,20 +49,25 @@ class Stage {
   ~Stage() { close(); }
 
   /// Latest value: at most one item runs and one waits, and a worker takes the newest when its turn comes.
-  void put(Item item) {
-    offer(std::move(item), 0, [](const Backlog&) { return Admission::replace; });
+  /// True if it replaced one.
+  bool put(Item item) {
+    return offer(std::move(item), 0, [](const Backlog&) { return Admission::replace; }) > 0;
   }
 
-  /// `rule` maps the Backlog to an Admission, and so bounds the queue. It runs under the stage's lock.
+  /// `rule` maps the Backlog to an Admission, and so bounds the queue. It runs under the stage's lock. Gives the
+  /// number of items that were lost, with this one if it is refused.
   template <class Rule>
-  void offer(Item item, std::size_t bytes, const Rule& rule) {
+  std::size_t offer(Item item, std::size_t bytes, const Rule& rule) {
     std::deque<Entry> dropped;  // Destroyed after the lock is released.
     const auto now = Clock::now();
     const std::scoped_lock lock(core_->mutex);
     auto& waiting = core_->waiting;
     const Backlog backlog{waiting.size(), core_->bytes, waiting.empty() ? Clock::duration() : now - waiting[0].since};
     const Admission admission = core_->closing.stop_requested() ? Admission::refuse : rule(backlog);
-    if (admission == Admission::refuse) return core_->ledger.refuse();
+    if (admission == Admission::refuse) {
+      core_->ledger.refuse();
+      return 1;
+    }
     if (admission != Admission::append) {
       dropped = core_->drop_waiting(admission == Admission::replace ? Dropped::replaced : Dropped::evicted);
     }
@@ -70,7 +75,11 @@ class Stage {
     core_->bytes += bytes;
     core_->ledger.accept();
     if (!std::exchange(core_->has_turn, true)) core_->post_turn();
+    return dropped.size();
   }
+
+  /// Counts an item that the caller has chosen not to offer.
+  void refuse() { core_->ledger.refuse(); }
 
   /// Cancels the items that wait. The running one goes on.
   void clear() {

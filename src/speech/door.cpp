@@ -26,13 +26,14 @@ Result<> Door::Place::reserve(std::uint64_t bytes) {
   });
 }
 
-Result<Door::Place> Door::enter(Entrant entrant, std::uint64_t announced) {
+Result<Door::Place> Door::enter(Entrant entrant, sched::Priority priority, std::uint64_t announced) {
   Place place;
   const std::scoped_lock lock(mutex_);
   if (auto room = check_open().and_then([&] { return check_room(0, announced); }); !room) {
     return std::unexpected(room.error());
   }
-  if (entrant == Entrant::file && files_ >= settings_.max_jobs) {
+  const int kept = priority < sched::Priority::high ? settings_.max_jobs / 8 : 0;
+  if (entrant == Entrant::file && files_ >= settings_.max_jobs - kept) {
     return fail(Fault::overloaded, "{} files are in hand, the most that speech.max_jobs allows; try again soon",
                 files_);
   }

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "speech/settings.hpp"
+#include "speech/urgency.hpp"
 
 namespace watchword::speech {
 
@@ -33,8 +34,9 @@ class Door {
 
   explicit Door(const Settings& settings) : settings_(settings) {}
 
-  /// `announced` bytes are checked but not reserved, or a few clients that send nothing could fill the spool.
-  Result<Place> enter(Entrant entrant, std::uint64_t announced = 0);
+  /// `announced` bytes are checked but not reserved, or a few clients that send nothing could fill the spool. The
+  /// last eighth of the files' places is kept for high priorities.
+  Result<Place> enter(Entrant entrant, sched::Priority priority, std::uint64_t announced = 0);
 
   /// These two enclose a task's life, up to the end of its last callback. Fails once closed.
   Result<> begin_task();

@@ -91,6 +91,7 @@ class FileJob final : public Task {
 
   /// The file is opened off the workers, so that a bad one is refused at once however busy they are.
   void start() override {
+    if (!office().recognizer) accept();
     on_stop_.emplace(job_.stop, [this] { cancel(); });
     run_on_disk([this, stop = stop_token()]() -> Result<Action> {
       auto opened = FileWindows::open(std::move(input_), office().settings.max_duration, stop);
@@ -109,10 +110,27 @@ class FileJob final : public Task {
     if (read_all_ && undelivered == 0) return complete();
     // Until the language is known, each window waits for the one before.
     const int most_ahead = request().language.empty() ? 1 : 2 * office().threads;
-    if (may_cut_ && undelivered < most_ahead && steps_running() < office().threads) want_turn(Scheduler::Kind::file);
+    if (!may_cut_ || undelivered >= most_ahead || steps_running() >= office().threads) return;
+    if (want_turn(Turn::file, next_step())) accept();
   }
 
-  Work begin(Scheduler::Kind /*kind*/) override {
+  sched::JobOptions next_step() {
+    const Duration left = length_ ? std::max(*length_ - cut_, Duration()) : Recognizer::longest_window;
+    const Duration step = std::min(left, Recognizer::longest_window);
+    // A clip with a pause in it does not queue twice.
+    const bool ends_clip = begun_ > 0 && length_ && *length_ <= 2 * Recognizer::longest_window;
+    return {.priority = request().urgency.priority,
+            .units = to_seconds(step),
+            .later_units = to_seconds(left - step),
+            .continuation = accepted_,
+            .head_start = ends_clip ? mono_now() - submitted_ : sched::Clock::duration()};
+  }
+
+  void accept() {
+    if (!std::exchange(accepted_, true)) office().files.accept();
+  }
+
+  Work begin(Turn /*kind*/) override {
     mark_running();
     may_cut_ = false;
     return [this, index = begun_++, asked = request(), stop = stop_token()]() -> Result<Action> {
@@ -132,6 +150,7 @@ class FileJob final : public Task {
   }
 
   void note(const FileWindows::Progress& progress) {
+    cut_ = progress.reached;
     read_all_ = progress.finished;
     may_cut_ = !progress.finished;
     if (progress.warning) transcript_.warnings.push_back(*progress.warning);
@@ -157,15 +176,21 @@ class FileJob final : public Task {
     office().files.start(*started_ - submitted_);
   }
 
+  void account(std::optional<Fault> fault, sched::Outcome outcome) {
+    sched::Ledger& ledger = office().files;
+    if (!accepted_ && fault == Fault::overloaded) return ledger.refuse();
+    accept();
+    if (!started_ && fault == Fault::overloaded) return ledger.drop(sched::Dropped::evicted);
+    if (!started_ && fault == Fault::expired) return ledger.drop(sched::Dropped::expired);
+    if (!started_ && outcome == sched::Outcome::cancelled) return ledger.drop(sched::Dropped::cancelled);
+    mark_running();
+    ledger.finish(fault == Fault::expired ? sched::Outcome::expired : outcome, mono_now() - *started_);
+  }
+
   void conclude(std::optional<Error> failure, sched::Outcome outcome) override {
     on_stop_.reset();
     office().disk.post([closed = std::move(windows_)]() noexcept {});
-    if (!started_ && outcome == sched::Outcome::cancelled) {
-      office().files.drop(sched::Dropped::cancelled);
-    } else {
-      mark_running();
-      office().files.finish(outcome, mono_now() - *started_);
-    }
+    account(failure.transform([](const Error& error) { return error.fault; }), outcome);
     if (!request().language.empty()) transcript_.language = request().language;
     std::exchange(job_, {}).done(failure ? Result<Transcript>(std::unexpect, *failure) : std::move(transcript_));
   }
@@ -179,6 +204,8 @@ class FileJob final : public Task {
   MonoTime submitted_ = mono_now();
   std::optional<MonoTime> started_;
   std::optional<Duration> length_;
+  Duration cut_{};
+  bool accepted_ = false;
   bool may_cut_ = false;
   bool read_all_ = false;
   int begun_ = 0;

@@ -11,7 +11,7 @@ namespace watchword::speech {
 /// A path, or an upload's open file.
 using FileInput = std::variant<std::filesystem::path, infer::FileHandle>;
 
-/// Transcribes a file, a window in each turn. It must have been accepted in the ledger.
+/// Transcribes a file, a window in each turn. It enters the ledger once the workers have taken or refused it.
 std::shared_ptr<Task> make_file_job(Office& office, Door::Place place, FileInput input, Job job);
 
 }  // namespace watchword::speech

@@ -86,12 +86,25 @@ class LiveTask final : public Task {
     const std::size_t worth_a_turn = media::bytes_per_second(format_) / 32;
     if (!hearing_ && (backlog_ || finishing_ || arrived_.size() >= worth_a_turn)) {
       if (!due_) due_ = mono_now();
-      want_turn(Scheduler::Kind::live);
+      want_turn(Turn::live, live_step());
     }
-    if (guess_ && !partial_started_) want_turn(Scheduler::Kind::partial);
+    if (guess_ && !partial_started_) {
+      const sched::Seconds cost = office().workers.predict(to_seconds(guess_->window.end() - guess_->window.start()));
+      want_turn(Turn::partial, {.priority = request().urgency.priority, .cost = cost, .continuation = true});
+    }
   }
 
-  Work begin(Scheduler::Kind kind) override { return kind == Scheduler::Kind::live ? begin_live() : begin_partial(); }
+  /// Someone who is speaking now goes ahead of files. Sound that comes faster than it plays counts as a file.
+  sched::JobOptions live_step() {
+    const sched::Priority own = request().urgency.priority;
+    if (heard_ - (mono_now() - opened_) > std::chrono::seconds(10)) {
+      return {.priority = own, .cost = office().workers.predict(10), .continuation = true};
+    }
+    const auto raised = std::min(static_cast<sched::Priority>(std::to_underlying(own) + 1), sched::Priority::critical);
+    return {.priority = raised, .cost = std::chrono::milliseconds(5), .continuation = true};
+  }
+
+  Work begin(Turn kind) override { return kind == Turn::live ? begin_live() : begin_partial(); }
 
   void release_client_if_room() {
     constexpr std::size_t most_bytes = 2'000'000;
@@ -122,6 +135,7 @@ class LiveTask final : public Task {
 
   void end_live_turn() {
     const Splitter& splitter = utterances_->splitter();
+    heard_ = splitter.added();
     hearing_ = false;
     backlog_ = !utterances_->wants_more();
     if (splitter.exhausted()) length_ = splitter.added();
@@ -149,6 +163,7 @@ class LiveTask final : public Task {
     if (now < next_offer_ || cutter.speech_end() < guessed_until_ + partial_interval || !cutter.has_speech()) return;
     next_offer_ = now + partial_interval;
     guessed_until_ = cutter.speech_end();
+    if (office().low_priority_given_up) return office().partials.refuse();
     Guess newer{cutter.so_far(), now};
     office().partials.accept();
     if (std::exchange(guess_, std::move(newer))) office().partials.drop(sched::Dropped::replaced);
@@ -206,6 +221,8 @@ class LiveTask final : public Task {
   std::optional<Duration> length_;  ///< Once all is heard.
 
   std::unique_ptr<Utterances> utterances_;  ///< The worker's while `hearing_`.
+  const MonoTime opened_ = mono_now();
+  Duration heard_{};
   bool hearing_ = false;
   bool backlog_ = false;
   std::optional<MonoTime> due_;

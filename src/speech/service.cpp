@@ -13,8 +13,7 @@ namespace {
 class RunningService final : public Service {
  public:
   explicit RunningService(ServiceParts parts)
-      : parts_(std::move(parts)), office_(parts_.settings, std::max(parts_.threads, 1)) {
-    office_.scheduler = std::make_unique<Scheduler>(office_.clerk, office_.threads);
+      : parts_(std::move(parts)), office_(parts_.settings, std::max(parts_.threads, 1), parts_.extra_threads) {
     loader_.emplace(
         parts_.settings.model, [this](const auto& progress, const auto& stop) { return load(progress, stop); },
         "speech is unavailable until it loads", [this] { for_each_task([this](Task& task) { tell_of_model(task); }); });
@@ -30,8 +29,11 @@ class RunningService final : public Service {
     return languages_;
   }
 
-  Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes) override {
-    auto place = enter(Door::Entrant::file, announced_bytes.value_or(0));
+  Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes, Urgency urgency) override {
+    const std::uint64_t bytes = announced_bytes.value_or(0);
+    auto place = enter(Door::Entrant::file, urgency, bytes);
+    if (const auto refusal = place ? forecast(urgency, bytes) : std::nullopt)
+      place = std::unexpected(explain(*refusal));
     if (place) return std::make_unique<SpooledUpload>(office_, std::move(*place), parts_.spool);
     office_.files.refuse();
     return std::unexpected(place.error());
@@ -45,13 +47,15 @@ class RunningService final : public Service {
   }
 
   void submit(const std::filesystem::path& file, Job job) override {
-    submit_file(enter(Door::Entrant::file), file, std::move(job));
+    auto place = enter(Door::Entrant::file, job.request.urgency);
+    submit_file(std::move(place), file, std::move(job));
   }
 
   Result<std::unique_ptr<Stream>> open_stream(const Request& request, media::PcmFormat format,
                                               Listener listener) override {
     Request asked = request;
-    auto place = media::check_format(format).and_then([&] { return enter(Door::Entrant::stream); });
+    asked.urgency.deadline = sched::never;
+    auto place = media::check_format(format).and_then([&] { return enter(Door::Entrant::stream, asked.urgency); });
     if (const Result<> admitted = place ? admit(asked) : std::unexpected(place.error()); !admitted) {
       office_.finals.refuse();
       return std::unexpected(admitted.error());
@@ -66,6 +70,9 @@ class RunningService final : public Service {
             {"speech.final", office_.finals.snapshot()},
             {"speech.partial", office_.partials.snapshot()}};
   }
+
+  sched::Pool& workers() override { return office_.workers; }
+  void give_up_low_priority(bool given_up) override { office_.low_priority_given_up = given_up; }
 
   void stop(MonoTime deadline) override {
     office_.door.close();
@@ -102,8 +109,25 @@ class RunningService final : public Service {
     return fail(Fault::unavailable, "the speech model is not available: {}", status.note);
   }
 
-  Result<Door::Place> enter(Door::Entrant entrant, std::uint64_t announced = 0) {
-    return check_model().and_then([&] { return office_.door.enter(entrant, announced); });
+  Result<Door::Place> enter(Door::Entrant entrant, Urgency urgency, std::uint64_t announced = 0) {
+    if (urgency.priority == sched::Priority::low && office_.low_priority_given_up) {
+      return std::unexpected(Error{Fault::overloaded, "the server is overloaded, and takes no work of low priority", "",
+                                   std::chrono::seconds(10)});
+    }
+    if (urgency.deadline != sched::never && model().state == infer::ModelStatus::State::loading) {
+      return fail(Fault::unavailable, "the speech model is loading, so no deadline can be kept; try again soon");
+    }
+    return check_model().and_then([&] { return office_.door.enter(entrant, urgency.priority, announced); });
+  }
+
+  /// Whether a file that is not yet read would be refused. Its length is a guess, so that counts only behind others.
+  std::optional<sched::Failure> forecast(Urgency urgency, std::uint64_t bytes) const {
+    constexpr double usual_bytes_a_second = 32'000;
+    if (office_.workers.load().queue_length == 0) return std::nullopt;
+    const double seconds =
+        std::min(static_cast<double>(bytes) / usual_bytes_a_second, to_seconds(Recognizer::longest_window));
+    return office_.workers.forecast({.priority = urgency.priority, .deadline = urgency.deadline, .units = seconds},
+                                    sched::Eviction::lower);
   }
 
   /// After success, a task must be launched.
@@ -125,7 +149,6 @@ class RunningService final : public Service {
       place = Door::Place();
       return job.done(std::unexpected(admitted.error()));
     }
-    office_.files.accept();
     launch(make_file_job(office_, std::move(*place), std::move(input), std::move(job)));
   }
 
@@ -145,7 +168,6 @@ class RunningService final : public Service {
   void for_each_task(std::function<void(Task&)> action) {
     office_.clerk.post([this, action = std::move(action)]() noexcept {
       for (const auto& task : std::vector(office_.tasks)) task->act([&] { action(*task); });
-      office_.scheduler->dispatch();
     });
   }
 

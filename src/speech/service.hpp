@@ -7,7 +7,7 @@
 
 #include "infer/model_status.hpp"
 #include "media/pcm_format.hpp"
-#include "sched/ledger.hpp"
+#include "sched/pool.hpp"
 #include "speech/recognizer.hpp"
 #include "speech/settings.hpp"
 
@@ -79,10 +79,12 @@ class Service {
   virtual std::vector<Language> languages() const = 0;
 
   /// Refuses as too_large, overloaded or unavailable before a byte is read.
-  virtual Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes) = 0;
+  virtual Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes,
+                                                       Urgency urgency = {}) = 0;
 
   /// A request's language may be a code, a tag such as "en-US", or an English name. A bad request, or a file with no
-  /// sound in it, fails as invalid; a file that lasts too long, as too_large.
+  /// sound in it, fails as invalid; a file that lasts too long, as too_large. One that cannot be on time fails as
+  /// overloaded, or as expired if that shows only later.
   virtual void submit(std::unique_ptr<Upload> upload, Job job) = 0;
   virtual void submit(const std::filesystem::path& file, Job job) = 0;
 
@@ -92,6 +94,11 @@ class Service {
 
   /// "speech" for files, "speech.final" and "speech.partial" for streams.
   virtual std::vector<NamedLedger> ledgers() const = 0;
+
+  virtual sched::Pool& workers() = 0;
+
+  /// Meanwhile work of low priority is refused, and streams get no partials.
+  virtual void give_up_low_priority(bool given_up) = 0;
 
   /// Refuses new work, lets the rest run until `deadline`, and then cancels it. Returns after every `done`.
   virtual void stop(MonoTime deadline) = 0;
@@ -106,6 +113,7 @@ struct ServiceParts {
   std::filesystem::path spool;   ///< The folder for uploads.
   int threads = 1;
   std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
+  int extra_threads = 0;  ///< That may be added while cores are free, as when the workers wait for a slow disk.
 };
 
 /// Returns at once, and loads the model in the background.

@@ -125,6 +125,18 @@ TEST_F(ServiceTest, JobsAreRefusedAndCancelledWhileEveryWorkerIsBusy) {
   EXPECT_TRUE(submit(file_of({1})).get());
 }
 
+TEST_F(ServiceTest, ADeadlineEndsAJobAndLowPriorityIsRefusedWhileItIsGivenUp) {
+  start(1);
+  ASSERT_TRUE(submit(file_of({1})).get());
+  const Request pressed{.prompt = "hang", .urgency = {.deadline = mono_now() + 300ms}};
+  EXPECT_THAT(submit(file_of({1}), {.request = pressed}).get().error().fault,
+              ::testing::AnyOf(Fault::expired, Fault::overloaded));
+
+  service->give_up_low_priority(true);
+  EXPECT_EQ(service->begin_upload(100, {sched::Priority::low}).error().fault, Fault::overloaded);
+  EXPECT_TRUE(service->begin_upload(100));
+}
+
 TEST_F(ServiceTest, AStreamLosesNoFinalHoweverFastItIsFed) {
   start(2);
   Transcript finals;

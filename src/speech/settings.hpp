@@ -20,6 +20,9 @@ struct Settings {
   std::uint64_t max_spool_bytes = 16'000'000'000;  ///< Of all uploads together.
   int max_jobs = 256;                              ///< Files that are arriving, waiting or running.
   int max_streams = 64;
+  Duration max_wait = std::chrono::seconds(60);  ///< Files are refused while more work than this waits.
+  bool short_first = true;
+  int niceness = 10;  ///< Of the workers.
 };
 
 }  // namespace watchword::speech

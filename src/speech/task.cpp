@@ -19,16 +19,18 @@ Error caught_error() {
   return {Fault::internal, "transcription failed: " + what};
 }
 
+Result<Task::Action> run_guarded(Task::Work work) try { return work ? work() : Task::Action(); } catch (...) {
+  return std::unexpected(caught_error());
+}
+
 }  // namespace
 
 Task::Task(Office& office, Door::Place place, Request request)
     : office_(office), place_(std::move(place)), request_(std::move(request)) {}
 
 void Task::post(Action action) {
-  office_.clerk.post([self = shared_from_this(), action = std::move(action)]() mutable noexcept {
-    self->act(std::move(action));
-    self->office_.scheduler->dispatch();
-  });
+  office_.clerk.post(
+      [self = shared_from_this(), action = std::move(action)]() mutable noexcept { self->act(std::move(action)); });
 }
 
 void Task::cancel() {
@@ -58,9 +60,7 @@ void Task::act(Action action) noexcept {
   const auto self = shared_from_this();
   attempt(std::move(action));
   if (ready_ && !ending()) attempt([this] { advance(); });
-  if (!ending() || concluded_) return;
-  office_.scheduler->withdraw(this);
-  if (steps_running_ > 0) return;
+  if (!ending() || concluded_ || steps_running_ > 0 || !wanted_.empty()) return;
   concluded_ = true;
   place_ = {};  // First, so that a client that is told can come straight back.
   attempt([this] { conclude(std::move(failure_), *outcome_); });
@@ -76,38 +76,50 @@ void Task::attempt(Action action) noexcept {
   }
 }
 
-void Task::want_turn(Scheduler::Kind kind) {
-  office_.scheduler->enqueue(this, kind, [this, kind]() noexcept {
+bool Task::want_turn(Turn kind, sched::JobOptions options) {
+  if (!wanted_.insert(kind).second) return true;
+  options.deadline = request_.urgency.deadline;
+  options.stop = stop_token();
+  auto answer = [self = shared_from_this(), kind](sched::Answer<Result<Action>> next) mutable {
+    Task& task = *self;
+    task.office_.clerk.post([self = std::move(self), kind, next = std::move(next)]() mutable noexcept {
+      if (next) return self->end_step(std::move(*next));
+      self->wanted_.erase(kind);
+      self->act([&] { self->abort(explain(next.error())); });
+    });
+  };
+  return office_.workers.submit([this, kind](std::stop_token overdue) noexcept { return take_turn(kind, overdue); },
+                                std::move(answer), std::move(options));
+}
+
+Result<Task::Action> Task::take_turn(Turn kind, const std::stop_token& overdue) {
+  const std::stop_callback on_deadline(overdue, [this] { post([this] { abort(explain({sched::Cause::expired})); }); });
+  std::promise<Work> promise;
+  std::future<Work> begun = promise.get_future();
+  office_.clerk.post([this, kind, promise = std::move(promise)]() mutable noexcept {
+    wanted_.erase(kind);
+    ++steps_running_;
     Work work;
-    attempt([&] { work = begin(kind); });
-    return make_step(std::move(work));
+    if (!ending()) attempt([&] { work = begin(kind); });
+    promise.set_value(std::move(work));
   });
+  return run_guarded(begun.get());
 }
 
 void Task::run_on_disk(Work work) {
-  office_.disk.post([&office = office_, step = make_step(std::move(work))]() mutable noexcept {
-    office.clerk.post([&office, then = step()]() mutable noexcept {
-      then();
-      office.scheduler->dispatch();
-    });
+  ++steps_running_;
+  office_.disk.post([task = shared_from_this(), work = std::move(work)]() mutable noexcept {
+    sched::Executor& clerk = task->office_.clerk;
+    Result<Action> found = run_guarded(std::move(work));
+    clerk.post(
+        [self = std::move(task), next = std::move(found)]() mutable noexcept { self->end_step(std::move(next)); });
   });
 }
 
-Scheduler::Step Task::make_step(Work work) {
-  ++steps_running_;
-  return [self = shared_from_this(), work = std::move(work)]() mutable noexcept -> sched::Executor::Turn {
-    Result<Action> next;
-    try {
-      if (work) next = std::exchange(work, nullptr)();
-    } catch (...) {
-      next = std::unexpected(caught_error());
-    }
-    return [task = std::move(self), next = std::move(next)]() mutable noexcept {
-      --task->steps_running_;
-      if (!next) task->abort(next.error());
-      task->act(task->ending() ? nullptr : std::move(*next));
-    };
-  };
+void Task::end_step(Result<Action> next) {
+  --steps_running_;
+  if (!next) abort(next.error());
+  act(ending() ? nullptr : std::move(*next));
 }
 
 }  // namespace watchword::speech

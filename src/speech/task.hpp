@@ -1,38 +1,10 @@
 #pragma once
 
-#include <vector>
+#include <set>
 
-#include "sched/ledger.hpp"
-#include "speech/door.hpp"
-#include "speech/recognizer.hpp"
-#include "speech/scheduler.hpp"
-#include "speech/voice.hpp"
+#include "speech/office.hpp"
 
 namespace watchword::speech {
-
-class Task;
-
-/// What the tasks share. One thread, the clerk, keeps all their state and makes all their callbacks, so none of that
-/// needs a lock. Workers only compute, and the clerk never does, so a task can end while every worker is busy.
-struct Office {
-  Office(Settings given, int thread_count) : settings(std::move(given)), threads(thread_count) {}
-
-  const Settings settings;
-  const int threads;
-  Door door{settings};
-  sched::Ledger files;
-  sched::Ledger finals;
-  sched::Ledger partials;
-
-  // The clerk sets the models once, before any turn.
-  std::shared_ptr<const Recognizer> recognizer;
-  std::shared_ptr<const VoiceModel> voice;
-  std::vector<std::shared_ptr<Task>> tasks;  ///< In the order that they came.
-  std::unique_ptr<Scheduler> scheduler;
-
-  sched::Lane disk{"speech-disk", 1};
-  sched::Lane clerk{"speech-clerk", 1};
-};
 
 /// A file's job or a live stream. It ends once, after the last of its steps. Calls are the clerk's unless they say
 /// otherwise. An exception anywhere in it, or in its client's callbacks, fails this task alone.
@@ -42,6 +14,9 @@ class Task : public std::enable_shared_from_this<Task> {
 
   /// Runs on another thread, and gives what the clerk then does.
   using Work = std::move_only_function<Result<Action>()>;
+
+  /// A task waits for at most one turn of each kind, which bounds the workers' queue.
+  enum class Turn { file, live, partial };
 
   Task(Office& office, Door::Place place, Request request);
   virtual ~Task() = default;
@@ -66,12 +41,13 @@ class Task : public std::enable_shared_from_this<Task> {
   virtual void advance() = 0;
 
   /// The step for a turn that has come. May be empty.
-  virtual Work begin(Scheduler::Kind kind) = 0;
+  virtual Work begin(Turn kind) = 0;
 
   /// Settles the ledgers and tells the client. `failure` is empty after complete().
   virtual void conclude(std::optional<Error> failure, sched::Outcome outcome) = 0;
 
-  void want_turn(Scheduler::Kind kind);
+  /// False if it is refused, which ends the task. The task's deadline and stop are added to `options`.
+  bool want_turn(Turn kind, sched::JobOptions options);
   void run_on_disk(Work work);
   void complete();
 
@@ -88,7 +64,9 @@ class Task : public std::enable_shared_from_this<Task> {
   Request& request() { return request_; }
 
  private:
-  Scheduler::Step make_step(Work work);
+  /// On a worker. The step is made only now, so that it takes the newest input.
+  Result<Action> take_turn(Turn kind, const std::stop_token& overdue);
+  void end_step(Result<Action> next);
 
   Office& office_;
   Door::Place place_;
@@ -96,6 +74,7 @@ class Task : public std::enable_shared_from_this<Task> {
   std::stop_source stop_;
   std::optional<sched::Outcome> outcome_;
   std::optional<Error> failure_;
+  std::set<Turn> wanted_;
   int steps_running_ = 0;
   bool ready_ = false;
   bool concluded_ = false;

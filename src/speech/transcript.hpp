@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/time.hpp"
+#include "speech/urgency.hpp"
 
 /// All text here is valid UTF-8. A word's or segment's text keeps its leading space, so that texts join by addition.
 namespace watchword::speech {
@@ -15,6 +15,7 @@ struct Request {
   float temperature = 0;   ///< Of the first try, from 0 to 1.
   bool translate = false;  ///< Into English.
   bool words = false;      ///< Also find the time of each word.
+  Urgency urgency;
 };
 
 struct Word {

@@ -75,7 +75,14 @@ export interface Stage {
   evicted: number;
 }
 
+export interface Overload {
+  /** From 0, when nothing is given up. */
+  step: number;
+  reason: string;
+}
+
 export interface Stats {
+  overload: Overload;
   stages: Stage[];
   cameras: { id: string; fps: number; frames_corrupt: number; restarts: number }[];
   models: Model[];

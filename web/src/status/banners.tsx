@@ -3,6 +3,7 @@ import type { Model } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { OverloadBanner } from "./overload-banner.tsx";
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
@@ -78,6 +79,7 @@ export function Banners({ server, purpose }: { server: Server; purpose: Model["p
           <p>The WebSocket does not connect. If a proxy is in front of Watchword, let it pass WebSockets.</p>
         </Banner>
       )}
+      {!problem && stats && <OverloadBanner overload={stats.overload} />}
       {models?.map((model) => (
         <ModelBanner key={model.name} model={model} />
       ))}

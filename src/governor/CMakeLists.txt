@@ -1,0 +1,1 @@
+watchword_module(governor USES camera speech)

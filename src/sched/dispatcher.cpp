@@ -1,0 +1,206 @@
+#include "sched/dispatcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace watchword::sched {
+
+std::optional<Failure> Dispatcher::forecast(const JobOptions& job, Eviction eviction, Clock::time_point now) {
+  const std::optional<Cause> cause = obstacle(job, now);
+  if (!cause || (*cause < Cause::too_late && !victims(job, eviction).empty())) return std::nullopt;
+  return Failure{*cause, wait_behind(queue_.work(), now)};
+}
+
+std::optional<Failure> Dispatcher::offer(Jobs& newcomer, Eviction eviction, Clock::time_point now, Jobs& dropped) {
+  expire(now, dropped);
+  const auto job = newcomer.begin();
+  if (auto failure = forecast(job->options, eviction, now)) return failure;
+  for (const Jobs::iterator victim : victims(job->options, eviction)) drop(victim, Cause::evicted, dropped);
+  job->since = now;
+  queue_.insert(newcomer, locate(job->options, now));
+  ++totals_.counts.accepted;
+  if (job->options.stop.stop_requested()) cancel(job, dropped);
+  expire(now, dropped);
+  return std::nullopt;
+}
+
+void Dispatcher::count_refusal() { ++totals_.counts.refused; }
+
+std::optional<Cause> Dispatcher::obstacle(const JobOptions& job, Clock::time_point now) const {
+  if (closed_) return Cause::shut_down;
+  if (job.continuation) return std::nullopt;
+  if (job.deadline != never && !on_time(job, wait_behind(locate(job, now).ahead, now), now)) return Cause::too_late;
+  return passed_bound(occupancy(), job);
+}
+
+std::optional<Cause> Dispatcher::passed_bound(const Occupancy& waiting, const JobOptions& job) const {
+  if (waiting.jobs >= rules_.max_jobs) return Cause::too_many_jobs;
+  if (job.bytes > rules_.max_bytes - std::min(waiting.bytes, rules_.max_bytes)) return Cause::too_many_bytes;
+  // Its own cost is left out, or dear jobs would never find room among cheap ones.
+  if (model_.time(waiting.work) / width() > rules_.max_wait) return Cause::too_much_work;
+  return std::nullopt;
+}
+
+/// Empty unless room is needed, and evicting them makes enough.
+std::vector<Jobs::iterator> Dispatcher::victims(const JobOptions& job, Eviction eviction) {
+  Occupancy left = occupancy();
+  if (eviction == Eviction::none || job.continuation || !passed_bound(left, job)) return {};
+  auto found = queue_.evictable(std::to_underlying(job.priority) - (eviction == Eviction::lower ? 1 : 0));
+  for (auto last = found.begin(); last != found.end(); ++last) {
+    const JobOptions& victim = (*last)->options;
+    left = {left.jobs - 1, left.bytes - victim.bytes, left.work - Amount::of(victim)};
+    if (!passed_bound(left, job)) return {found.begin(), last + 1};
+  }
+  return {};
+}
+
+Queue::Place Dispatcher::locate(const JobOptions& job, Clock::time_point now) const {
+  Clock::time_point rank = now - job.head_start - std::to_underlying(job.priority) * rules_.ageing;
+  if (rules_.favour_cheap > 0) {
+    const Seconds handicap = std::min<Seconds>(rules_.favour_cheap * model_.time(Amount::of(job)), rules_.ageing / 2);
+    rank += std::chrono::duration_cast<Clock::duration>(handicap);
+  }
+  const auto can_wait = [&](const Job& passed, const Amount& ahead) {
+    if (job.head_start > Clock::duration()) return true;
+    return rules_.favour_cheap > 0 &&
+           (passed.options.deadline == never || on_time(passed.options, wait_behind(ahead, now), now));
+  };
+  return queue_.locate(job, rank, std::cref(can_wait));
+}
+
+Seconds Dispatcher::wait_behind(const Amount& ahead, Clock::time_point now) const {
+  if (std::cmp_less(queue_.count(), crew_.idle())) return {};
+  Seconds work = model_.time(ahead);
+  for (const Job& job : running_) {
+    // One that has run past its prediction is not therefore about to end.
+    const Seconds predicted = model_.time(Amount::of(job.options));
+    const Seconds ran = now - job.since;
+    work += std::max(predicted - ran, ran / 4);
+  }
+  return work / width();
+}
+
+bool Dispatcher::on_time(const JobOptions& job, Seconds wait, Clock::time_point now) const {
+  const Seconds cost = model_.time(Amount::of(job));
+  const Seconds later = model_.time({.units = job.later_units}) / width();
+  if (job.deadline <= now) return false;
+  const Seconds left = job.deadline - now;
+  // An idle pool learns nothing, so it doubts its prices more and more. Otherwise a slow spell could close it for good.
+  if (idle()) return (cost + later) * std::max(0.1, std::exp2(-Seconds(now - progressed_).count() / 10)) <= left;
+  // Errors average out over a long wait, but not within one job.
+  return (wait + later) * (1.1 + model_.spread() / 2) + cost * (1.2 + 3 * model_.spread()) <= left;
+}
+
+bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {
+  Job& job = newcomer.front();
+  if (closed_ || (job.options.deadline != never && !on_time(job.options, {}, now))) return false;
+  ++totals_.counts.accepted;
+  job.since = now;
+  begin(job, now);
+  running_.splice(running_.end(), newcomer);
+  return true;
+}
+
+std::optional<Jobs::iterator> Dispatcher::take(Worker& worker, Clock::time_point now) {
+  if (ready() == 0) return std::nullopt;
+  const auto job = queue_.first();
+  queue_.move(job, running_);
+  begin(*job, now);
+  crew_.begin_job(worker, now);
+  return job;
+}
+
+void Dispatcher::begin(Job& job, Clock::time_point now) {
+  totals_.waits[std::to_underlying(job.options.priority)].add(std::max(now, job.since) - job.since);
+  job.since = progressed_ = now;
+}
+
+void Dispatcher::finish(Jobs::iterator job, Job::Ending ending, bool on_worker, Clock::time_point now, Jobs& finished) {
+  const Seconds took = now - job->since;
+  const JobOptions& options = job->options;
+  Counts& counts = totals_.counts;
+  ++(ending == Job::Ending::failed ? counts.failed : counts.completed);
+  totals_.runs[std::to_underlying(options.priority)].add(took);
+  totals_.mean_job_time += (took - totals_.mean_job_time) / std::min<double>(counts.failed + counts.completed, 50);
+  if (ending == Job::Ending::whole && !options.cost) model_.learn(options.units, took);
+  if (on_worker) crew_.end_job(now);
+  progressed_ = now;
+  finished.splice(finished.end(), running_, job);
+}
+
+void Dispatcher::drop(Jobs::iterator job, Cause cause, Jobs& dropped) {
+  Counts& counts = totals_.counts;
+  ++(cause == Cause::expired ? counts.expired : cause == Cause::evicted ? counts.evicted : counts.cancelled);
+  job->dropped_for = cause;
+  queue_.move(job, dropped);
+}
+
+void Dispatcher::cancel(Jobs::iterator job, Jobs& dropped) {
+  if (job->waiting) drop(job, Cause::cancelled, dropped);
+}
+
+void Dispatcher::expire(Clock::time_point now, Jobs& dropped) {
+  while (queue_.next_deadline() <= now) drop(queue_.first_to_expire(), Cause::expired, dropped);
+}
+
+void Dispatcher::discard_all(Jobs& dropped) {
+  while (queue_.count() > 0) drop(queue_.first(), Cause::cancelled, dropped);
+}
+
+std::vector<std::stop_source> Dispatcher::overdue(Clock::time_point time) const {
+  std::vector<std::stop_source> sources;
+  for (const Job& job : running_) {
+    if (job.options.deadline <= time && job.stop.stop_possible() && !job.stop.stop_requested()) {
+      sources.push_back(job.stop);
+    }
+  }
+  return sources;
+}
+
+Clock::time_point Dispatcher::next_deadline(Clock::time_point now) const {
+  Clock::time_point next = queue_.next_deadline();
+  for (const Job& job : running_) {
+    if (job.options.deadline > now) next = std::min(next, job.options.deadline);
+  }
+  return next;
+}
+
+double Dispatcher::fullness() const {
+  const auto part = [](double used, double most) { return most > 0 ? std::min(1.0, used / most) : 0; };
+  Seconds patience = rules_.max_wait;
+  // Deadlines bound the queue too, since jobs that would wait past theirs are refused.
+  if (queue_.next_deadline() != never) {
+    const Job& pressed = *queue_.first_to_expire();
+    patience = std::min<Seconds>(patience, pressed.options.deadline - pressed.since);
+  }
+  return std::max({part(queue_.count(), rules_.max_jobs), part(queue_.bytes(), rules_.max_bytes),
+                   part(model_.time(queue_.work()).count() / width(), patience.count())});
+}
+
+void Dispatcher::observe(const MachineUse& machine, Clock::time_point now) {
+  crew_.observe(machine,
+                {.fullness = fullness(),
+                 .mean_job_time = totals_.mean_job_time,
+                 .stalled = ready() > 0 ? now - progressed_ : Clock::duration()},
+                now);
+}
+
+Load Dispatcher::load(Clock::time_point now) const {
+  Load load = totals_;
+  load.threads = crew_.threads();
+  load.core_threads = crew_.core();
+  load.max_threads = rules_.max_threads;
+  load.busy = crew_.busy();
+  load.queue_length = queue_.count();
+  load.queue_bytes = queue_.bytes();
+  load.fullness = fullness();
+  load.predicted_wait = wait_behind(queue_.work(), now);
+  load.busy_time = crew_.busy_time(now);
+  load.counts.offered = load.counts.accepted + load.counts.refused;
+  load.counts.queued = queue_.count();
+  load.counts.running = running_.size();
+  return load;
+}
+
+}  // namespace watchword::sched

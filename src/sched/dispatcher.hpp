@@ -1,0 +1,80 @@
+#pragma once
+
+#include "sched/crew.hpp"
+#include "sched/load.hpp"
+#include "sched/queue.hpp"
+
+namespace watchword::sched {
+
+/// All that a pool decides: admission, order, expiry and the ledger. It has no clock or threads. One caller at a time.
+/// Jobs that leave without running are moved to `dropped`, for the caller to answer.
+class Dispatcher {
+ public:
+  explicit Dispatcher(const Rules& rules) : rules_(rules), crew_(rules), model_(rules.unit_guess) {}
+
+  /// What offer() would say.
+  std::optional<Failure> forecast(const JobOptions& job, Eviction eviction, Clock::time_point now);
+
+  /// Takes the one job in `newcomer`, or says why not. That is no refusal until count_refusal().
+  std::optional<Failure> offer(Jobs& newcomer, Eviction eviction, Clock::time_point now, Jobs& dropped);
+  void count_refusal();
+
+  /// Accepts the one job in `newcomer` for its submitter to run, unless even that would be too late.
+  bool begin_on_caller(Jobs& newcomer, Clock::time_point now);
+
+  /// Call expire() first. Empty if no job is ready.
+  std::optional<Jobs::iterator> take(Worker& worker, Clock::time_point now);
+  void finish(Jobs::iterator job, Job::Ending ending, bool on_worker, Clock::time_point now, Jobs& finished);
+
+  void cancel(Jobs::iterator job, Jobs& dropped);
+  void expire(Clock::time_point now, Jobs& dropped);
+  void discard_all(Jobs& dropped);
+
+  /// Of the running jobs whose deadline is at or before `time`.
+  std::vector<std::stop_source> overdue(Clock::time_point time) const;
+  /// The first after `now` of any job's, or of a waiting one's at any time.
+  Clock::time_point next_deadline(Clock::time_point now) const;
+
+  void observe(const MachineUse& machine, Clock::time_point now);
+
+  void hold(bool held) { held_ = held; }
+  void close() { closed_ = true; }
+
+  bool closed() const { return closed_; }
+  bool idle() const { return queue_.count() == 0 && running_.empty(); }
+  std::size_t ready() const { return held_ && !closed_ ? 0 : queue_.count(); }
+  Seconds predict(const Amount& work) const { return model_.time(work); }
+  Crew& crew() { return crew_; }
+  Load load(Clock::time_point now) const;
+
+ private:
+  struct Occupancy {
+    std::size_t jobs;
+    std::size_t bytes;
+    Amount work;
+  };
+
+  Occupancy occupancy() const { return {queue_.count(), queue_.bytes(), queue_.work()}; }
+  std::optional<Cause> passed_bound(const Occupancy& waiting, const JobOptions& job) const;
+  std::optional<Cause> obstacle(const JobOptions& job, Clock::time_point now) const;
+  std::vector<Jobs::iterator> victims(const JobOptions& job, Eviction eviction);
+  Queue::Place locate(const JobOptions& job, Clock::time_point now) const;
+  Seconds wait_behind(const Amount& ahead, Clock::time_point now) const;
+  bool on_time(const JobOptions& job, Seconds wait, Clock::time_point now) const;
+  double fullness() const;
+  int width() const { return std::max(1, crew_.threads()); }
+  void begin(Job& job, Clock::time_point now);
+  void drop(Jobs::iterator job, Cause cause, Jobs& dropped);
+
+  const Rules rules_;
+  Crew crew_;
+  CostModel model_;
+  Queue queue_;
+  Jobs running_;
+  bool held_ = false;
+  bool closed_ = false;
+  Clock::time_point progressed_;  ///< When a job last began or ended.
+  Load totals_;
+};
+
+}  // namespace watchword::sched

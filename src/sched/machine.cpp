@@ -1,0 +1,58 @@
+#include "sched/machine.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "sched/cores.hpp"
+
+namespace watchword::sched {
+namespace {
+
+/// All the ticks, and the idle ones, of the processors that this process may run on.
+std::pair<double, double> read_ticks() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::pair<double, double> sums;
+  std::ifstream table("/proc/stat");
+  for (std::string line; std::getline(table, line) && line.starts_with("cpu");) {
+    if (line.starts_with("cpu ")) continue;
+    char* rest = nullptr;
+    if (const long processor = std::strtol(&line[3], &rest, 10); !CPU_ISSET(processor, &allowed)) continue;
+    for (int column = 0; column < 8; ++column) {
+      const double ticks = std::strtod(rest, &rest);
+      sums.first += ticks;
+      if (column == 3 || column == 4) sums.second += ticks;  // Idle, and waiting for a disk.
+    }
+  }
+  return sums;
+}
+
+}  // namespace
+
+MachineUse MachineSensor::read() {
+  const Clock::time_point now = Clock::now();
+  if (cores_ == 0 || now - cores_read_ > std::chrono::seconds(10)) {
+    cores_ = core_budget();
+    cores_read_ = now;
+  }
+  const Seconds own(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+  const auto [ticks, idle_ticks] = read_ticks();
+  const double elapsed_ticks = ticks - std::exchange(ticks_, ticks);
+  const double idle = idle_ticks - std::exchange(idle_ticks_, idle_ticks);
+  const double of_quota = (own - std::exchange(own_, own)) / Seconds(now - std::exchange(time_, now)) / cores_;
+
+  double load = 0;
+  getloadavg(&load, 1);
+  return {cores_, std::clamp(std::max(of_quota, elapsed_ticks > 0 ? 1 - idle / elapsed_ticks : 0), 0.0, 1.0),
+          load / std::max(1U, std::thread::hardware_concurrency())};
+}
+
+}  // namespace watchword::sched

@@ -1,0 +1,422 @@
+#include "sched/pool.hpp"
+
+#include <pthread.h>
+
+#include <cmath>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "sched/dispatcher.hpp"
+
+namespace watchword::sched {
+namespace {
+
+constexpr std::chrono::milliseconds sampling_interval(100);
+
+thread_local bool caller_runs_forbidden = false;
+
+const Rules& checked(const Rules& rules) {
+  if (rules.core_threads < 0 || rules.max_threads < std::max(1, rules.core_threads)) {
+    throw std::invalid_argument("a pool needs max_threads of at least 1, and core_threads from 0 to that");
+  }
+  if (rules.max_jobs == 0) throw std::invalid_argument("a pool needs max_jobs of at least 1");
+  for (const Clock::duration time : {rules.ageing, rules.keep_alive}) {
+    if (time < Clock::duration() || time > std::chrono::years(25)) {  // More could overflow the clock.
+      throw std::invalid_argument("a pool needs ageing and keep_alive from 0 to 25 years");
+    }
+  }
+  return rules;
+}
+
+/// A wait for a far time can overflow inside libstdc++ and return at once.
+Clock::time_point reachable(Clock::time_point time) { return std::min(time, Clock::now() + std::chrono::hours(1)); }
+
+Seconds read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+void forbid_caller_runs() { caller_runs_forbidden = true; }
+
+/// The threads and the lock around a Dispatcher. No job, callback or destructor of the user's runs under the lock.
+///
+/// One more thread, the keeper, watches deadlines and the machine, and starts and joins the extra workers. So no
+/// submitter pays for a new thread, and none passes on its priority or affinity.
+class Pool::State {
+ public:
+  explicit State(PoolOptions options)
+      : options_(std::move(options)),
+        elastic_(checked(options_.rules).max_threads > options_.rules.core_threads),
+        dispatcher_(options_.rules) {}
+
+  void start() {
+    const Lock lock(mutex_);
+    while (dispatcher_.crew().shortfall(0) > 0) start_worker();
+    if (elastic_) start_keeper();
+  }
+
+  template <class Action>
+  auto with_lock(Action action) {
+    const Lock lock(mutex_);
+    return action(dispatcher_);
+  }
+
+  bool offer(Jobs newcomer) {
+    const auto job = newcomer.begin();
+    if (job->options.stop.stop_possible()) {
+      job->on_cancel =
+          std::make_unique<std::stop_callback<std::function<void()>>>(job->options.stop, [this, job] { cancel(job); });
+    }
+    Newcomer overflow(*this, newcomer);
+    if (!overflow.retry() && options_.reject && overflow.why().cause != Cause::shut_down) {
+      attempt([&] { options_.reject(overflow); });
+    }
+    if (newcomer.empty()) return true;
+    with_lock([](Dispatcher& dispatcher) { dispatcher.count_refusal(); });
+    job->body(&overflow.why(), {});
+    return false;
+  }
+
+  void hold(bool held) {
+    const Lock lock(mutex_);
+    dispatcher_.hold(held);
+    rouse();
+  }
+
+  void wait_for_idle() {
+    Lock lock(mutex_);
+    wait_for_idle(lock);
+  }
+
+  void shut_down(Shutdown how) {
+    Lock lock(mutex_);
+    dispatcher_.close();
+    if (how == Shutdown::discard) {
+      Jobs dropped;
+      dispatcher_.discard_all(dropped);
+      stop_overdue(lock, never);
+      answer(lock, dropped);
+    }
+    rouse();
+    wait_for_idle(lock);
+    ending_ = true;
+    for (Thread& worker : workers_) worker.woken.notify_one();
+    keeper_woken_.notify_one();
+    lock.unlock();
+    // Once it is ending, no thread touches these lists.
+    std::call_once(joined_, [this] {
+      if (keeper_.joinable()) keeper_.join();
+      for (std::list<Thread>* threads : {&workers_, &retired_}) {
+        for (Thread& worker : *threads) worker.thread.join();
+      }
+    });
+  }
+
+  Seconds cpu_time() {
+    const Lock lock(mutex_);
+    Seconds total = spent_;
+    for (const Thread& worker : workers_) total += worker.clock ? read_clock(*worker.clock) : Seconds();
+    return total;
+  }
+
+  void report_exception() const noexcept {
+    try {
+      if (options_.report) options_.report(std::current_exception());
+    } catch (...) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell.
+    }
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Thread : Worker {
+    std::condition_variable woken;
+    std::optional<clockid_t> clock;  ///< Of its CPU time, while it serves.
+    std::thread thread;
+  };
+
+  class Newcomer final : public Overflow {
+   public:
+    Newcomer(State& pool, Jobs& job) : pool_(pool), job_(job) {}
+
+    const JobOptions& job() const override { return *options_; }
+    const Failure& why() const override { return *why_; }
+    bool retry() override { return enqueue(Eviction::none); }
+    bool discard_oldest() override { return enqueue(Eviction::same_or_lower); }
+    bool discard_lower() override { return enqueue(Eviction::lower); }
+    bool run_here() override { return !job_.empty() && !caller_runs_forbidden && pool_.run_on_caller(job_); }
+
+   private:
+    bool enqueue(Eviction eviction) {
+      if (job_.empty()) return false;
+      std::optional<Failure> failure = pool_.enqueue(job_, eviction);
+      if (!failure) return true;
+      why_ = std::move(failure);
+      options_ = job_.front().options;
+      return false;
+    }
+
+    State& pool_;
+    Jobs& job_;
+    std::optional<JobOptions> options_;
+    std::optional<Failure> why_;
+  };
+
+  template <class Action>
+  void attempt(const Action& action) const {
+    try {
+      action();
+    } catch (...) {
+      report_exception();
+    }
+  }
+
+  /// The lock is held for less time than it takes to sleep on it.
+  static void acquire(Lock& lock) {
+    for (int spin = 0; spin < 100; ++spin) {
+      if (lock.try_lock()) return;
+#if defined(__x86_64__)
+      for (int pause = 0; pause <= spin; ++pause) __builtin_ia32_pause();
+#endif
+    }
+    lock.lock();
+  }
+
+  std::optional<Failure> enqueue(Jobs& newcomer, Eviction eviction) {
+    const Clock::time_point deadline = newcomer.front().options.deadline;
+    const Clock::time_point now = Clock::now();
+    Jobs dropped;
+    Lock lock(mutex_, std::defer_lock);
+    acquire(lock);
+    watch(deadline);
+    std::optional<Failure> failure = dispatcher_.offer(newcomer, eviction, now, dropped);
+    rouse();
+    answer(lock, dropped);
+    return failure;
+  }
+
+  bool run_on_caller(Jobs& newcomer) {
+    const auto job = newcomer.begin();
+    Jobs finished;
+    Lock lock(mutex_);
+    watch(job->options.deadline);
+    if (job->options.stop.stop_requested() || !dispatcher_.begin_on_caller(newcomer, Clock::now())) return false;
+    run(lock, job, false, finished);
+    return true;
+  }
+
+  void cancel(Jobs::iterator job) {
+    job->stop.request_stop();
+    Jobs dropped;
+    Lock lock(mutex_);
+    dispatcher_.cancel(job, dropped);
+    answer(lock, dropped);
+  }
+
+  /// Gives the time of its end.
+  Clock::time_point run(Lock& lock, Jobs::iterator job, bool on_worker, Jobs& finished) {
+    lock.unlock();
+    finished.clear();
+    const Job::Ending ending = std::exchange(job->body, nullptr)(nullptr, job->stop.get_token());
+    job->on_cancel.reset();
+    const Clock::time_point now = Clock::now();
+    acquire(lock);
+    dispatcher_.finish(job, ending, on_worker, now, finished);
+    tell_if_idle();
+    return now;
+  }
+
+  void answer(Lock& lock, Jobs& dropped) {
+    if (dropped.empty()) return;
+    without_lock(lock, [&] {
+      for (; !dropped.empty(); dropped.pop_front()) {
+        const Failure failure{dropped.front().dropped_for};
+        dropped.front().body(&failure, {});
+      }
+    });
+  }
+
+  void stop_overdue(Lock& lock, Clock::time_point time) {
+    without_lock(lock, [sources = dispatcher_.overdue(time)] {
+      for (const std::stop_source& source : sources) source.request_stop();
+    });
+  }
+
+  /// The pool is not idle meanwhile.
+  template <class Action>
+  void without_lock(Lock& lock, const Action& action) {
+    ++answering_;
+    lock.unlock();
+    action();
+    lock.lock();
+    --answering_;
+    tell_if_idle();
+  }
+
+  bool idle() const { return dispatcher_.idle() && answering_ == 0; }
+
+  void tell_if_idle() {
+    if (awaiting_idle_ > 0 && idle()) became_idle_.notify_all();
+  }
+
+  void wait_for_idle(Lock& lock) {
+    ++awaiting_idle_;
+    became_idle_.wait(lock, [this] { return idle(); });
+    --awaiting_idle_;
+  }
+
+  void rouse() {
+    Crew& crew = dispatcher_.crew();
+    while (Worker* const worker = crew.wake_for(dispatcher_.ready())) static_cast<Thread*>(worker)->woken.notify_one();
+    if (elastic_ && crew.shortfall(dispatcher_.ready()) > 0) keeper_woken_.notify_one();
+  }
+
+  void watch(Clock::time_point deadline) {
+    if (deadline >= keeper_due_ || dispatcher_.closed()) return;
+    start_keeper();
+    keeper_due_ = deadline;
+    keeper_woken_.notify_one();
+  }
+
+  void start_keeper() {
+    if (!keeper_.joinable()) keeper_ = std::thread([this] { keep(); });
+  }
+
+  void start_worker() {
+    std::list<Thread> hired(1);
+    hired.front().thread = std::thread([this, self = hired.begin()] {
+      if (options_.set_up) attempt(options_.set_up);
+      serve(self);
+      if (options_.tear_down) attempt(options_.tear_down);
+    });
+    workers_.splice(workers_.end(), hired);
+    dispatcher_.crew().hire();
+  }
+
+  void serve(std::list<Thread>::iterator self) {
+    Jobs left;
+    Lock lock(mutex_);
+    pthread_getcpuclockid(pthread_self(), &self->clock.emplace());
+    for (Clock::time_point now = Clock::now(); !ending_;) {
+      Jobs dropped;
+      dispatcher_.expire(now, dropped);
+      if (!dropped.empty()) {
+        answer(lock, dropped);
+      } else if (const auto job = dispatcher_.take(*self, now)) {
+        now = run(lock, *job, true, left);
+        continue;
+      } else if (const auto until = dispatcher_.crew().rest(*self, now)) {
+        self->woken.wait_until(lock, reachable(*until), [&] { return !self->asleep || ending_; });
+        dispatcher_.crew().wake(*self);
+      } else {
+        retired_.splice(retired_.end(), workers_, self);
+        keeper_woken_.notify_one();
+        break;
+      }
+      now = Clock::now();
+    }
+    if (ending_) dispatcher_.crew().dismiss();
+    spent_ += read_clock(*std::exchange(self->clock, std::nullopt));
+  }
+
+  void keep() {
+    pthread_setname_np(pthread_self(), "pool-keeper");
+    std::optional<MachineSensor> sensor;
+    if (elastic_) sensor.emplace();
+    Clock::time_point next_sample = elastic_ ? Clock::now() + sampling_interval : never;
+    Lock lock(mutex_);
+    if (elastic_) dispatcher_.observe({.cores = core_budget()}, Clock::now());
+    while (!ending_) {
+      std::list<Thread> retired = std::exchange(retired_, {});
+      const bool sampling = Clock::now() >= next_sample;
+      lock.unlock();
+      for (Thread& worker : retired) worker.thread.join();
+      const MachineUse machine = sampling ? sensor->read() : MachineUse();
+      lock.lock();
+
+      const Clock::time_point now = Clock::now();
+      if (sampling) {
+        dispatcher_.observe(machine, now);
+        next_sample = now + sampling_interval;
+      }
+      Jobs dropped;
+      dispatcher_.expire(now, dropped);
+      answer(lock, dropped);
+      stop_overdue(lock, now);
+      if (ending_) break;
+      hire();
+      keeper_due_ = std::min(next_sample, dispatcher_.next_deadline(now));
+      if (retired_.empty()) keeper_woken_.wait_until(lock, reachable(keeper_due_));
+    }
+  }
+
+  void hire() try {
+    while (dispatcher_.crew().shortfall(dispatcher_.ready()) > 0) start_worker();
+  } catch (
+      const std::system_error&) {  // NOLINT(bugprone-empty-catch): no thread can be had; the next sample tries again.
+  }
+
+  const PoolOptions options_;
+  const bool elastic_;
+
+  std::mutex mutex_;
+  Dispatcher dispatcher_;
+  std::list<Thread> workers_;
+  std::list<Thread> retired_;
+  Seconds spent_{};  ///< By workers that have ended.
+  int answering_ = 0;
+  int awaiting_idle_ = 0;
+  std::condition_variable became_idle_;
+  bool ending_ = false;
+  std::once_flag joined_;
+
+  std::thread keeper_;
+  std::condition_variable keeper_woken_;
+  Clock::time_point keeper_due_ = never;
+};
+
+Pool::Pool(PoolOptions options) : state_(std::make_unique<State>(std::move(options))) {
+  try {
+    state_->start();
+  } catch (...) {
+    shut_down(Shutdown::discard);
+    throw;
+  }
+}
+
+Pool::~Pool() { shut_down(Shutdown::discard); }
+
+bool Pool::offer(JobOptions options, bool takes_token, Job::Body body) {
+  if (!std::isfinite(options.units + options.later_units) || options.units < 0 || options.later_units < 0) {
+    throw std::invalid_argument("a job's units must be finite, and not negative");
+  }
+  Jobs newcomer;
+  Job& job = newcomer.emplace_back(std::move(options), std::move(body));
+  if (takes_token) job.stop = std::stop_source();
+  return state_->offer(std::move(newcomer));
+}
+
+std::optional<Failure> Pool::forecast(const JobOptions& options, Eviction eviction) const {
+  return state_->with_lock(
+      [&](Dispatcher& dispatcher) { return dispatcher.forecast(options, eviction, Clock::now()); });
+}
+
+Seconds Pool::predict(double units) const {
+  return state_->with_lock([&](const Dispatcher& dispatcher) { return dispatcher.predict({1, units}); });
+}
+
+Load Pool::load() const {
+  return state_->with_lock([](const Dispatcher& dispatcher) { return dispatcher.load(Clock::now()); });
+}
+
+void Pool::hold(bool held) { state_->hold(held); }
+void Pool::wait_for_idle() { state_->wait_for_idle(); }
+void Pool::shut_down(Shutdown how) { state_->shut_down(how); }
+Seconds Pool::cpu_time() const { return state_->cpu_time(); }
+void Pool::report_exception() const noexcept { state_->report_exception(); }
+
+}  // namespace watchword::sched

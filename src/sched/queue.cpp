@@ -1,0 +1,79 @@
+#include "sched/queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace watchword::sched {
+
+Queue::Place Queue::locate(const JobOptions& job, Clock::time_point rank, const CanWait& can_wait) const {
+  const std::size_t own = std::to_underlying(job.priority);
+  const Jobs& peers = lines_[own].jobs;
+  Place place{peers.end(), rank, {}};
+  for (std::size_t level = own; level < lines_.size(); ++level) place.ahead = place.ahead + lines_[level].work;
+  for (std::size_t level = 0; level < own; ++level) {
+    for (const Job& aged : lines_[level].jobs) {
+      if (aged.rank > rank) break;
+      place.ahead = place.ahead + Amount::of(aged.options);
+    }
+  }
+  for (; place.before != peers.begin(); --place.before) {
+    const Job& passed = *std::prev(place.before);
+    if (passed.rank <= rank) break;
+    const Amount without = place.ahead - Amount::of(passed.options);
+    if (!can_wait(passed, without + Amount::of(job))) {
+      place.rank = passed.rank;
+      break;
+    }
+    place.ahead = without;
+  }
+  return place;
+}
+
+void Queue::insert(Jobs& from, const Place& place) {
+  const auto job = from.begin();
+  if (job->options.deadline != never) job->among_deadlines = deadlines_.emplace(job->options.deadline, job);
+  Line& line = lines_[std::to_underlying(job->options.priority)];
+  line.jobs.splice(place.before, from, job);
+  line.work = line.work + Amount::of(job->options);
+  job->rank = place.rank;
+  job->waiting = true;
+  ++count_;
+  bytes_ += job->options.bytes;
+}
+
+void Queue::move(Jobs::iterator job, Jobs& to) {
+  if (job->options.deadline != never) deadlines_.erase(job->among_deadlines);
+  Line& line = lines_[std::to_underlying(job->options.priority)];
+  to.splice(to.end(), line.jobs, job);
+  line.work = line.jobs.empty() ? Amount() : line.work - Amount::of(job->options);  // Rounding must not add up.
+  job->waiting = false;
+  --count_;
+  bytes_ -= job->options.bytes;
+}
+
+Jobs::iterator Queue::first() {
+  Jobs* best = nullptr;
+  for (Line& line : lines_) {
+    if (!line.jobs.empty() && (best == nullptr || line.jobs.front().rank <= best->front().rank)) best = &line.jobs;
+  }
+  return best->begin();
+}
+
+std::vector<Jobs::iterator> Queue::evictable(int highest_priority) {
+  std::vector<Jobs::iterator> found;
+  for (int level = 0; level <= highest_priority; ++level) {
+    for (auto job = lines_[level].jobs.begin(); job != lines_[level].jobs.end(); ++job) {
+      if (!job->options.continuation) found.push_back(job);
+    }
+  }
+  std::ranges::stable_sort(found, {}, [](Jobs::iterator job) { return std::pair(job->options.priority, job->since); });
+  return found;
+}
+
+Amount Queue::work() const {
+  Amount total;
+  for (const Line& line : lines_) total = total + line.work;
+  return total;
+}
+
+}  // namespace watchword::sched

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <limits>
+
+#include "sched/cores.hpp"
+#include "sched/job.hpp"
+
+namespace watchword::sched {
+
+/// How a pool orders its jobs, how many it takes, and how many threads it has.
+struct Rules {
+  /// Threads past the core ones are started while work waits and cores are free.
+  int core_threads = usable_cores();
+  int max_threads = core_threads;
+  Clock::duration keep_alive = std::chrono::seconds(5);
+
+  /// Lets feedback raise the number of core threads up to max_threads, and lower it back.
+  bool controller = false;
+
+  // Of the jobs that wait.
+  std::size_t max_jobs = 1024;
+  std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
+  Seconds max_wait = Seconds::max();  ///< Their predicted time, shared among the threads.
+
+  /// A job that has waited this long counts as one priority higher, so none starves.
+  Clock::duration ageing = std::chrono::seconds(2);
+
+  /// Above zero, a job counts as having come later by this many times its predicted cost, but by at most half of
+  /// `ageing`. Cheap jobs then pass dear ones.
+  double favour_cheap = 0;
+
+  /// What a unit is taken to cost until a job has run.
+  Seconds unit_guess{};
+};
+
+}  // namespace watchword::sched

@@ -1,0 +1,29 @@
+#include "speech/office.hpp"
+
+namespace watchword::speech {
+namespace {
+
+using namespace std::chrono_literals;
+
+sched::Rules worker_rules(const Settings& settings, int threads, int extra_threads) {
+  return {.core_threads = threads,
+          .max_threads = threads + extra_threads,
+          .controller = extra_threads > 0,
+          .max_jobs = std::numeric_limits<std::size_t>::max(),  // The door bounds them, and their bytes.
+          .max_wait = settings.max_wait,
+          // A priority must outweigh a full queue.
+          .ageing = std::min<Duration>(2 * settings.max_wait, 1h),
+          .favour_cheap = settings.short_first ? 20.0 : 0,
+          .unit_guess = 30ms};
+}
+
+}  // namespace
+
+Office::Office(Settings given, int thread_count, int extra_threads)
+    : settings(std::move(given)),
+      threads(thread_count),
+      workers({.rules = worker_rules(settings, threads, extra_threads),
+               .reject = &sched::Overflow::discard_lower,
+               .set_up = sched::named_thread("speech", settings.niceness)}) {}
+
+}  // namespace watchword::speech

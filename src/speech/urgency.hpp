@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "base/time.hpp"
+#include "sched/job.hpp"
+
+namespace watchword::speech {
+
+struct Urgency {
+  sched::Priority priority = sched::Priority::normal;
+  MonoTime deadline = sched::never;  ///< For a file's whole result. A stream has none.
+};
+
+/// From the values of X-Priority and X-Deadline-Ms, which may be empty. The deadline counts from now.
+Result<Urgency> read_urgency(std::string_view priority, std::string_view deadline_ms);
+
+/// Tells a client why the workers did not run its job.
+Error explain(const sched::Failure& failure);
+
+}  // namespace watchword::speech
