@@ -8,9 +8,10 @@ from pathlib import Path
 
 import psutil
 
-from bench import offline, online, speech, speech_accuracy
+from bench import offline, online, overload, pools, sharing, speech, speech_accuracy
 from bench.accuracy import SHARED
 
+OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in [
@@ -20,14 +21,16 @@ BENCHMARKS = {
         offline.detect,
         online.live,
         online.busy,
-        online.memory,
         online.stop,
         speech_accuracy.reference,
         speech_accuracy.wer,
         speech.speech,
         speech.long,
+        *OVERLOAD,
+        sharing.steady,
     ]
 }
+GROUPS = {None: list(BENCHMARKS), "overload": [benchmark.__name__ for benchmark in OVERLOAD]}
 
 
 def describe_machine() -> str:
@@ -38,13 +41,13 @@ def describe_machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("name", nargs="?", choices=BENCHMARKS, help="default: all")
+    parser.add_argument("name", nargs="?", choices=[*BENCHMARKS, "overload"], help="default: all")
     name = parser.parse_args().name
     if not (SHARED / "data").is_dir():
         parser.exit(1, f"the benchmarks need the footage and models in {SHARED / 'data'}\n")
 
     print(describe_machine())
-    for each in [name] if name else BENCHMARKS:
+    for each in GROUPS.get(name, [name]):
         print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
         heading, *rows = BENCHMARKS[each]()
         for row in [heading, ["---"] * len(heading), *rows]:

@@ -80,9 +80,9 @@ class Watch:
         return next(stage for stage in self.stats[-1]["stages"] if stage["name"] == name)
 
 
-def watch_busy_camera(detector: Json, seconds: int = BUSY_SECONDS) -> Watch:
+def watch_busy_camera(detector: Json) -> Watch:
     watch, clip = Watch(), busy_clip()
-    with ready_servers() as (rtsp, server), server.live() as feed, rtsp.publish("busy", clip, seconds) as sent:
+    with ready_servers() as (rtsp, server), server.live() as feed, rtsp.publish("busy", clip, BUSY_SECONDS) as sent:
         process = psutil.Process(server.process.pid)
         server.put("busy", url=rtsp.url("busy"), detector=detector)
         server.wait_for_state("busy", "online")
@@ -154,15 +154,6 @@ def busy() -> Rows:
     yield "Figure", "Target", *detectors
     for row in columns[0]:
         yield *row, *(column[row] for column in columns)
-
-
-def memory() -> Rows:
-    """The busy camera with a late sweep, for ten minutes: the mean resident memory in each."""
-    minutes = 10
-    samples = watch_busy_camera(LATE_SWEEP, minutes * 60).memory
-    each = len(samples) // minutes
-    yield "Minute", *range(1, minutes + 1)
-    yield "MiB", *(f"{statistics.mean(samples[at * each : (at + 1) * each]):.0f}" for at in range(minutes))
 
 
 def stop() -> Rows:
