@@ -26,3 +26,10 @@ def repeated_speech(file, times):
     """The 11 s clip over and over, with 2 s between."""
     ffmpeg("-i", JFK, "-af", f"apad=whole_dur=13,aloop={times - 1}:size={13 * 16000}", file)
     return file
+
+
+def unmeasured_speech(folder):
+    """An hour that states no length, so nothing foretells how long it takes."""
+    ffmpeg("-i", JFK, "-b:a", "12k", folder / "once.opus")
+    ffmpeg("-stream_loop", 330, "-i", folder / "once.opus", "-c", "copy", "-live", 1, folder / "hour.webm")
+    return folder / "hour.webm"

@@ -14,6 +14,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from hearing import unmeasured_speech
 
 from bench.accuracy import SHARED
 from bench.processes import PATIENCE, ffmpeg, wait_for
@@ -123,15 +124,18 @@ def test_a_bad_file_or_option_is_an_invalid_argument(client):
 
 
 @pytest.mark.parametrize("ending", [Code.CANCELLED, Code.DEADLINE_EXCEEDED])
-def test_a_cancel_or_a_deadline_stops_the_job(client, speech_server, pcm, ending):
+def test_a_cancel_or_a_deadline_stops_the_job(client, speech_server, tmp_path, ending):
     before = wait_until_idle(speech_server, "speech")
-    call = client.transcribe.future({"audio": wav(pcm * 100)}, timeout=PATIENCE if ending == Code.CANCELLED else 2)
+    request = {"audio": unmeasured_speech(tmp_path).read_bytes()}
+    call = client.transcribe.future(request, timeout=PATIENCE if ending == Code.CANCELLED else 2)
     wait_for(lambda: speech_server.stage(None, "speech")["accepted"] > before["accepted"], "the job")
     if ending == Code.CANCELLED:
         call.cancel()
     assert call.code() == ending
     after = wait_until_idle(speech_server, "speech")
-    assert (after["cancelled"], after["completed"]) == (before["cancelled"] + 1, before["completed"])
+    # The client's deadline and the server's are a race.
+    stopped = sum(after[count] - before[count] for count in ["cancelled", "expired"])
+    assert (stopped, after["completed"]) == (1, before["completed"])
 
 
 def test_a_stream_gives_a_partial_and_a_final_while_it_is_open(client, pcm):

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 from browser import chromium
-from hearing import has_famous_words, repeated_speech
+from hearing import has_famous_words, repeated_speech, unmeasured_speech
 from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 from scene import watching
@@ -94,6 +94,13 @@ def test_what_cannot_be_on_time_is_refused_and_a_wrong_header_is_named(speech_se
     assert (late.status_code, "retry-after" in late.headers) == (429, True)
     assert post(speech_server, priority="urgent").json()["error"]["param"] == "X-Priority"
     assert post(speech_server, deadline_ms="2s").json()["error"]["param"] == "X-Deadline-Ms"
+
+
+def test_a_job_that_runs_past_its_deadline_is_stopped(one_worker, tmp_path):
+    server = one_worker()
+    assert post(server, unmeasured_speech(tmp_path), deadline_ms="2000").status_code == 504
+    ledger = server.stage(None, "speech")
+    assert (ledger["expired"], ledger["running"]) == (1, 0)
 
 
 def test_cameras_that_fill_the_core_bring_each_step_and_the_viewer_says_why(serve, require, tmp_path):

@@ -144,9 +144,10 @@ TEST_F(PipelineTest, PicturesAreEncodedOnlyWhileSomeoneLooks) {
 }
 
 TEST_F(PipelineTest, EachStepGivesUpItsOwnWorkAndNoFrameOfAMovingScene) {
-  pipeline.preview().watch(80, [](const Preview::Jpeg&) { return true; });
   services.pressure.step = Step::sweeps;
-  play(12);
+  play(1);
+  pipeline.preview().watch(80, [](const Preview::Jpeg&) { return true; });
+  play(11);
   EXPECT_EQ(counts("jpeg").refused + counts("detect.region").refused, 0);
   services.pressure.step = Step::quiet_cameras;
   play(24);

@@ -132,7 +132,7 @@ void submit_at_random(Pool& pool, Tally& tally, unsigned seed) {
     };
     pool.submit(work, [&](const Answer<void>&) { ++tally.answered; },
                 {.priority = static_cast<Priority>(chance() % 4),
-                 .deadline = chance() % 3 == 0 ? Clock::now() + 1us * (chance() % 2000) : never,
+                 .deadline = chance() % 3 == 0 ? Clock::now() + 1us * static_cast<int>(chance() % 2000) : never,
                  .stop = source.get_token()});
     if (chance() % 10 == 0) std::exchange(source, {}).request_stop();
     ++tally.offered;

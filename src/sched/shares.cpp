@@ -12,7 +12,7 @@ std::array<Shares::Yield, 2> Shares::observe(const std::array<Use, 2>& uses, Sec
   for (const int party : {0, 1}) {
     const auto& [got, wanted] = uses[party];
     // A debt is not kept for one that has nothing to spend it on.
-    if (wanted <= got) owed_[party] /= 2;
+    if (wanted <= std::min(got, guaranteed_[party] * total)) owed_[party] /= 2;
     owed_[party] = std::clamp(owed_[party] + std::min(wanted, guaranteed_[party] * total) - got, Seconds(), 4 * slack);
   }
   const int creditor = owed_[0] >= owed_[1] ? 0 : 1;

@@ -5,6 +5,7 @@
 #include <future>
 #include <latch>
 #include <random>
+#include <thread>
 
 #include "base/testing.hpp"
 #include "base/wait.hpp"
