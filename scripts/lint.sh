@@ -24,5 +24,6 @@ npm --prefix web run --silent typecheck
 
 # A module is one unit here, so its heavy headers are parsed once. Generated files are left out.
 say "clang-tidy"
-find build/lint/src build/lint/bench -name 'unity_*.cxx' -printf '%s %p\0' | sort -zrn | cut -zd' ' -f2- |
+find build/lint/src build/lint/bench examples \( -name 'unity_*.cxx' -o -path 'examples/*.cpp' \) -printf '%s %p\0' |
+  sort -zrn | cut -zd' ' -f2- |
   xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/lint --config-file=.clang-tidy

@@ -8,6 +8,8 @@
 #include <grpcpp/server_builder.h>
 #include <watchword/speech/v1/speech.grpc.pb.h>
 
+#include <thread>
+
 #include "base/wait.hpp"
 #include "rpc/endpoint.hpp"
 #include "rpc/file_call.hpp"

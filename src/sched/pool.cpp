@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds sampling_interval(100);
 
 thread_local bool caller_runs_forbidden = false;
 
-const Rules& checked(const Rules& rules) {
+Rules checked(const Rules& rules) {
   if (rules.core_threads < 0 || rules.max_threads < std::max(1, rules.core_threads)) {
     throw std::invalid_argument("a pool needs max_threads of at least 1, and core_threads from 0 to that");
   }
@@ -356,8 +356,7 @@ class Pool::State {
 
   void hire() try {
     while (dispatcher_.crew().shortfall(dispatcher_.ready()) > 0) start_worker();
-  } catch (
-      const std::system_error&) {  // NOLINT(bugprone-empty-catch): no thread can be had; the next sample tries again.
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next sample tries again.
   }
 
   const PoolOptions options_;

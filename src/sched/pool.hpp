@@ -26,9 +26,8 @@ struct PoolOptions {
 
 /// Work takes either nothing or a std::stop_token.
 template <class Work>
-using ValueOf =
-    typename std::conditional_t<std::is_invocable_v<Work&, std::stop_token>, std::invoke_result<Work&, std::stop_token>,
-                                std::invoke_result<Work&>>::type;
+using ValueOf = std::conditional_t<std::is_invocable_v<Work&, std::stop_token>,
+                                   std::invoke_result<Work&, std::stop_token>, std::invoke_result<Work&>>::type;
 
 /// Runs jobs on an elastic set of threads, from a bounded queue. Every job gets exactly one answer. Safe on any
 /// thread, but a job or callback must not wait for its own pool to be idle or to shut down.

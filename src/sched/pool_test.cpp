@@ -52,7 +52,7 @@ TEST(Pool, GivesValuesAndExceptionsAndItsWorkerOutlivesThem) {
 
 TEST(Pool, AJobExpiresOrIsCancelledAndFreedWhileEveryWorkerIsBusy) {
   Pool pool({.rules = {.core_threads = 1}});
-  const auto busy = occupy(pool);
+  occupy(pool);
   std::promise<void> held;
   auto freed = held.get_future();
   const auto cause = cause_of(pool.submit([kept = std::move(held)] {}, {.deadline = Clock::now() + 100ms}));
@@ -77,8 +77,8 @@ TEST(Pool, ARunningJobIsAskedToStopByItsTokenOrItsDeadline) {
 
 TEST(Pool, TheCallerRunsOutsideTheLockButNeverOnANetworkThread) {
   Pool pool({.rules = {.core_threads = 1, .max_jobs = 1}, .reject = &Overflow::run_here});
-  const auto busy = occupy(pool);
-  const auto waiting = pool.submit([] {});
+  occupy(pool);
+  std::ignore = pool.submit([] {});
   const auto where = [&] { return std::pair(std::this_thread::get_id(), pool.load().counts.running); };
   EXPECT_EQ(pool.submit(where).get(), std::pair(std::this_thread::get_id(), 2UL));
   std::jthread([&] {
@@ -92,10 +92,10 @@ TEST(Pool, APolicyOfTheUsersOwnSeesTheJobAndMayEvict) {
                EXPECT_EQ(overflow.why().cause, Cause::too_many_bytes);
                if (overflow.job().units == 2) overflow.discard_oldest();
              }});
-  const auto busy = occupy(pool);
+  occupy(pool);
   auto oldest = pool.submit([] {}, {.bytes = 10});
   EXPECT_EQ(cause_of(pool.submit([] {}, {.bytes = 5})), Cause::too_many_bytes);
-  const auto newest = pool.submit([] {}, {.bytes = 5, .units = 2});
+  std::ignore = pool.submit([] {}, {.bytes = 5, .units = 2});
   EXPECT_EQ(cause_of(std::move(oldest)), Cause::evicted);
 }
 

@@ -66,7 +66,7 @@ class LiveTask final : public Task {
 
   void start() override {}
 
-  void feed(std::string pcm, Action ready) {
+  void feed(std::string_view pcm, Action ready) {
     if (ending() || finishing_) return ready();
     arrived_ += pcm;
     ready_calls_.push_back(std::move(ready));
@@ -244,7 +244,7 @@ class StreamHandle final : public Stream {
   void feed(std::string pcm, std::move_only_function<void()> ready) override {
     if (!ready) ready = [] {};
     task_->post([&task = *task_, pcm = std::move(pcm), ready = std::move(ready)]() mutable {
-      task.feed(std::move(pcm), std::move(ready));
+      task.feed(pcm, std::move(ready));
     });
   }
 

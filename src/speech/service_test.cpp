@@ -55,6 +55,7 @@ std::string file_of(const std::vector<double>& seconds) {
 
 std::vector<std::string> texts_of(const Transcript& transcript) {
   std::vector<std::string> texts;
+  texts.reserve(transcript.segments.size());
   for (const Segment& segment : transcript.segments) texts.push_back(segment.text);
   return texts;
 }

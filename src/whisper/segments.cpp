@@ -88,8 +88,9 @@ std::vector<Spoken> to_words(std::span<const TimedToken> tokens, const Tokenizer
   for (auto next = tokens.begin(); next != tokens.end();) {
     const auto first = next;
     std::string bytes = tokenizer.bytes(next->token);
-    while (++next != tokens.end() && is_continuation(tokenizer.bytes(next->token)))
+    for (++next; next != tokens.end() && is_continuation(tokenizer.bytes(next->token)); ++next) {
       bytes += tokenizer.bytes(next->token);
+    }
     const std::string text = whole_characters(bytes);
     if (words.empty() || starts_word(words.back().word.text, text)) words.push_back({.tokens = {first, next}});
     words.back().word.text += text;

@@ -7,7 +7,7 @@ const idle = { camera: null, queued: 0, running: 0, refused: 0, replaced: 0, evi
 
 const stats: Stats = {
   version: "1",
-  overload: { step: 0, name: "none", reason: "" },
+  overload: { step: 0, reason: "" },
   models: [],
   cameras: [
     { id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },
