@@ -32,7 +32,8 @@ def excerpts(seconds: int, count: int, deadline: float | None = None) -> list[by
 def uploads() -> Rows:
     """3 s of real speech over HTTP to whisper-tiny, with 2 s to finish, for 20 s or as 500 in one second.
 
-    Capacity is what six clients that wait for their answers get from the same server just before.
+    Capacity is what six clients that wait for their answers get from the same server: the mean of just before and
+    just after.
     """
     yield "Load", "Capacity, a second", *FIGURES
     trials = {}
@@ -41,7 +42,8 @@ def uploads() -> Rows:
             capacity = capacity_of(server, excerpts(3, 60), 5)
             schedule = zip(arrivals(pattern, capacity, SECONDS), itertools.cycle(excerpts(3, 60, DEADLINE)))
             trials[pattern] = offer(server, Trial(capacity, DEADLINE), schedule)
-            yield pattern, f"{capacity:.1f}", *trials[pattern].figures()
+            trials[pattern].capacity = (capacity + capacity_of(server, excerpts(3, 60), 5)) / 2
+            yield pattern, f"{trials[pattern].capacity:.1f}", *trials[pattern].figures()
     draw_trials("uploads", {pattern: {"whisper-tiny over HTTP": trial} for pattern, trial in trials.items()})
 
 

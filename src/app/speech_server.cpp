@@ -20,7 +20,7 @@ Result<> SpeechServer::start(const Options& options, const config::Server& setti
                                     .models = models_folder(options),
                                     .spool = settings.data,
                                     .threads = threads,
-                                    .extra_threads = options.threads > 0 ? 0 : threads});
+                                    .express_threads = options.threads > 0 ? 0 : threads});
 
   if (settings.grpc) {
     auto started = rpc::Server::start(*settings.grpc, settings.token, *service_);

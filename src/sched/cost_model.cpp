@@ -8,6 +8,7 @@ namespace watchword::sched {
 void CostModel::learn(double units, Seconds took) {
   constexpr int memory = 50;
   const double predicted = time({.jobs = 1, .units = units}).count();
+  if (samples_ > 0) overrun_ = std::max(0.997 * overrun_, took.count() - predicted);
   // One stall must not price out the jobs whose times would correct it.
   const double seconds =
       samples_ < 5 ? took.count() : std::min(took.count(), 4 * std::max(predicted, mean_time_) + 0.01);

@@ -37,6 +37,9 @@ class CostModel {
   /// How far predictions miss, as a fraction of the mean time.
   double spread() const { return mean_time_ > 0 ? mean_error_ / mean_time_ : 0; }
 
+  /// The most by which one of the last few hundred jobs ran over its prediction.
+  Seconds worst_overrun() const { return Seconds(overrun_); }
+
  private:
   double per_job_ = 0;
   double per_unit_;
@@ -47,6 +50,7 @@ class CostModel {
   double variance_ = 0;
   double covariance_ = 0;
   double mean_error_ = 0;
+  double overrun_ = 0;
 };
 
 }  // namespace watchword::sched

@@ -70,7 +70,7 @@ Queue::Place Dispatcher::locate(const JobOptions& job, Clock::time_point now) co
 }
 
 Seconds Dispatcher::wait_behind(const Amount& ahead, Clock::time_point now) const {
-  if (std::cmp_less(queue_.count(), crew_.idle())) return {};
+  if (std::cmp_less(queue_.count(), crew_.idle() - rules_.express_threads)) return {};
   Seconds work = model_.time(ahead);
   for (const Job& job : running_) {
     // One that has run past its prediction is not therefore about to end.
@@ -88,8 +88,9 @@ bool Dispatcher::on_time(const JobOptions& job, Seconds wait, Clock::time_point 
   const Seconds left = job.deadline - now;
   // An idle pool learns nothing, so it doubts its prices more and more. Otherwise a slow spell could close it for good.
   if (idle()) return (cost + later) * std::max(0.1, std::exp2(-Seconds(now - progressed_).count() / 10)) <= left;
-  // Errors average out over a long wait, but not within one job.
-  return (wait + later) * (1.1 + model_.spread() / 2) + cost * (1.2 + 3 * model_.spread()) <= left;
+  // Errors average out over a long wait, but not within one job. Room for a rare slow one comes out of the waiting.
+  const Seconds reserve = std::min({model_.worst_overrun(), wait, left / 3});
+  return (wait + later) * (1.1 + model_.spread() / 2) + cost * (1.2 + 3 * model_.spread()) + reserve <= left;
 }
 
 bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {
@@ -102,9 +103,27 @@ bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {
   return true;
 }
 
+/// It may if there would be a worker for it, but for jobs that are far dearer and can afford to be slowed.
+bool Dispatcher::may_go_express(const Job& job) const {
+  const Seconds cost = model_.time(Amount::of(job.options));
+  const auto gives_way = [&](const Job& running) {
+    const Seconds theirs = model_.time(Amount::of(running.options));
+    return theirs > 4 * cost && running.options.priority <= job.options.priority &&
+           running.options.deadline - running.since > 3 * theirs;
+  };
+  return crew_.busy() - std::ranges::count_if(running_, gives_way) < width();
+}
+
+std::size_t Dispatcher::ready() const {
+  if (held_ && !closed_) return 0;
+  if (!only_express_is_free()) return queue_.count();
+  return queue_.has(std::bind_front(&Dispatcher::may_go_express, this)) ? 1 : 0;
+}
+
 std::optional<Jobs::iterator> Dispatcher::take(Worker& worker, Clock::time_point now) {
   if (ready() == 0) return std::nullopt;
-  const auto job = queue_.first();
+  const auto job =
+      only_express_is_free() ? queue_.first(std::bind_front(&Dispatcher::may_go_express, this)) : queue_.first();
   queue_.move(job, running_);
   begin(*job, now);
   crew_.begin_job(worker, now);

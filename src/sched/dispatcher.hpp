@@ -42,7 +42,8 @@ class Dispatcher {
 
   bool closed() const { return closed_; }
   bool idle() const { return queue_.count() == 0 && running_.empty(); }
-  std::size_t ready() const { return held_ && !closed_ ? 0 : queue_.count(); }
+  /// How many jobs may begin. Express jobs count as one, so ask again after take().
+  std::size_t ready() const;
   Seconds predict(const Amount& work) const { return model_.time(work); }
   Crew& crew() { return crew_; }
   Load load(Clock::time_point now) const;
@@ -62,7 +63,9 @@ class Dispatcher {
   Seconds wait_behind(const Amount& ahead, Clock::time_point now) const;
   bool on_time(const JobOptions& job, Seconds wait, Clock::time_point now) const;
   double fullness() const;
-  int width() const { return std::max(1, crew_.threads()); }
+  int width() const { return std::max(1, crew_.threads() - rules_.express_threads); }
+  bool only_express_is_free() const { return rules_.express_threads > 0 && crew_.busy() >= width(); }
+  bool may_go_express(const Job& job) const;
   void begin(Job& job, Clock::time_point now);
   void drop(Jobs::iterator job, Cause cause, Jobs& dropped);
 

@@ -121,6 +121,26 @@ TEST(Dispatcher, JobsOfOnePriorityRunInTheOrderThatTheyCame) {
   EXPECT_TRUE(std::ranges::is_sorted(pool.records, {}, &Record::began));
 }
 
+TEST(Dispatcher, ExpressThreadsTakeOnlyJobsThatAreFarCheaperThanThoseThatRun) {
+  Simulation pool({.core_threads = 4, .express_threads = 2, .unit_guess = 1ms});
+  for (int count = 0; count < 3; ++count) pool.submit(300ms, {.units = 300});
+  const Record& lowly = pool.submit(30ms, {.priority = Priority::low, .units = 30});
+  EXPECT_EQ(pool.load().busy, 2);
+  for (int count = 0; count < 3; ++count) pool.submit(30ms, {.units = 30});
+  EXPECT_EQ(pool.load().busy, 4);
+  pool.run_for(100ms);
+  EXPECT_EQ(pool.load().counts.completed, 3);
+  EXPECT_TRUE(lowly.waits() && pool.records[2].waits());
+  pool.run_for(600ms);
+  EXPECT_EQ(pool.load().counts.completed, 7);
+}
+
+TEST(Dispatcher, NoExpressJobSlowsOneWhoseDeadlineIsNear) {
+  Simulation pool({.core_threads = 2, .express_threads = 1, .unit_guess = 1ms});
+  pool.submit(300ms, {.deadline = pool.now + 500ms, .units = 300});
+  EXPECT_TRUE(pool.submit(30ms, {.units = 30}).waits());
+}
+
 TEST(Dispatcher, ALowJobIsNotStarvedByCriticalOnes) {
   Simulation pool({.core_threads = 1, .ageing = 100ms});
   pool.submit(10ms);

@@ -20,6 +20,9 @@ Rules checked(const Rules& rules) {
   if (rules.core_threads < 0 || rules.max_threads < std::max(1, rules.core_threads)) {
     throw std::invalid_argument("a pool needs max_threads of at least 1, and core_threads from 0 to that");
   }
+  if (rules.express_threads < 0 || rules.express_threads >= std::max(1, rules.core_threads)) {
+    throw std::invalid_argument("a pool needs fewer express_threads than core_threads");
+  }
   if (rules.max_jobs == 0) throw std::invalid_argument("a pool needs max_jobs of at least 1");
   for (const Clock::duration time : {rules.ageing, rules.keep_alive}) {
     if (time < Clock::duration() || time > std::chrono::years(25)) {  // More could overflow the clock.
@@ -175,12 +178,13 @@ class Pool::State {
     }
   }
 
-  /// The lock is held for less time than it takes to sleep on it.
+  /// The lock is held for less time than it takes to sleep on it. Standing back for some microseconds lets the holder
+  /// do several jobs while the queue is in its cache.
   static void acquire(Lock& lock) {
-    for (int spin = 0; spin < 100; ++spin) {
+    for (int pauses = 256; pauses <= 2048; pauses *= 2) {
       if (lock.try_lock()) return;
 #if defined(__x86_64__)
-      for (int pause = 0; pause <= spin; ++pause) __builtin_ia32_pause();
+      for (int pause = 0; pause < pauses; ++pause) __builtin_ia32_pause();
 #endif
     }
     lock.lock();
@@ -307,6 +311,7 @@ class Pool::State {
       if (!dropped.empty()) {
         answer(lock, dropped);
       } else if (const auto job = dispatcher_.take(*self, now)) {
+        if (options_.rules.express_threads > 0) rouse();
         now = run(lock, *job, true, left);
         continue;
       } else if (const auto until = dispatcher_.crew().rest(*self, now)) {

@@ -51,12 +51,17 @@ void Queue::move(Jobs::iterator job, Jobs& to) {
   bytes_ -= job->options.bytes;
 }
 
-Jobs::iterator Queue::first() {
-  Jobs* best = nullptr;
+bool Queue::has(const Filter& filter) const {
+  return std::ranges::any_of(lines_, [&](const Line& line) { return std::ranges::any_of(line.jobs, filter); });
+}
+
+Jobs::iterator Queue::first(const Filter& filter) {
+  std::optional<Jobs::iterator> best;
   for (Line& line : lines_) {
-    if (!line.jobs.empty() && (best == nullptr || line.jobs.front().rank <= best->front().rank)) best = &line.jobs;
+    const auto job = filter ? std::ranges::find_if(line.jobs, filter) : line.jobs.begin();
+    if (job != line.jobs.end() && (!best || job->rank <= (*best)->rank)) best = job;
   }
-  return best->begin();
+  return *best;
 }
 
 std::vector<Jobs::iterator> Queue::evictable(int highest_priority) {

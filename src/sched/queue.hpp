@@ -52,8 +52,12 @@ class Queue {
   void insert(Jobs& from, const Place& place);
   void move(Jobs::iterator job, Jobs& to);
 
-  /// The queue must not be empty.
-  Jobs::iterator first();
+  using Filter = std::function<bool(const Job& job)>;
+
+  bool has(const Filter& filter) const;
+
+  /// Of those that pass the filter, if there is one. There must be such a job.
+  Jobs::iterator first(const Filter& filter = {});
 
   /// The jobs that may be evicted, up to that priority: the lowest first, and the oldest first within each.
   std::vector<Jobs::iterator> evictable(int highest_priority);

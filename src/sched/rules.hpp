@@ -29,6 +29,10 @@ struct Rules {
   /// `ageing`. Cheap jobs then pass dear ones.
   double favour_cheap = 0;
 
+  /// This many of the core threads take only jobs that are much cheaper than one that runs. The kernel then shares the
+  /// cores between the two, so a short job need not wait for the end of a long one.
+  int express_threads = 0;
+
   /// What a unit is taken to cost until a job has run.
   Seconds unit_guess{};
 };

@@ -75,9 +75,11 @@ class Simulation {
       threads_.emplace_back();
       crew.hire();
     }
-    while (crew.wake_for(dispatcher.ready()) != nullptr) {
-    }
-    threads_.remove_if([&](Thread& thread) { return !serve(thread); });
+    rouse();
+    do {
+      roused_ = false;
+      threads_.remove_if([&](Thread& thread) { return !serve(thread); });
+    } while (roused_);
   }
 
   int sleepers() const { return static_cast<int>(std::ranges::count(threads_, true, &Thread::asleep)); }
@@ -95,6 +97,10 @@ class Simulation {
     Clock::time_point until;
   };
 
+  void rouse() {
+    while (dispatcher.crew().wake_for(dispatcher.ready()) != nullptr) roused_ = true;
+  }
+
   /// False if the thread retires.
   bool serve(Thread& thread) {
     if ((thread.asleep || thread.record != nullptr) && now < thread.until) return true;
@@ -109,6 +115,7 @@ class Simulation {
       thread.record->began = now;
       thread.until = now + thread.record->takes;
       if (on_begin) on_begin(*thread.record);
+      rouse();
       return true;
     }
     const auto until = dispatcher.crew().rest(thread, now);
@@ -126,6 +133,7 @@ class Simulation {
 
   std::list<Thread> threads_;
   std::map<const sched::Job*, Record*> by_job_;
+  bool roused_ = false;
   int ticks_ = 0;
   int busy_ticks_ = 0;
 };

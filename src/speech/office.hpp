@@ -15,7 +15,7 @@ class Task;
 /// What the tasks share. One thread, the clerk, keeps all their state and makes all their callbacks, so none of that
 /// needs a lock. Workers only compute, and the clerk never does, so a task can end while every worker is busy.
 struct Office {
-  Office(Settings given, int thread_count, int extra_threads);
+  Office(Settings given, int thread_count, int express_threads);
 
   const Settings settings;
   const int threads;

@@ -13,7 +13,7 @@ namespace {
 class RunningService final : public Service {
  public:
   explicit RunningService(ServiceParts parts)
-      : parts_(std::move(parts)), office_(parts_.settings, std::max(parts_.threads, 1), parts_.extra_threads) {
+      : parts_(std::move(parts)), office_(parts_.settings, std::max(parts_.threads, 1), parts_.express_threads) {
     loader_.emplace(
         parts_.settings.model, [this](const auto& progress, const auto& stop) { return load(progress, stop); },
         "speech is unavailable until it loads", [this] { for_each_task([this](Task& task) { tell_of_model(task); }); });

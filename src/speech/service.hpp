@@ -113,7 +113,7 @@ struct ServiceParts {
   std::filesystem::path spool;   ///< The folder for uploads.
   int threads = 1;
   std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
-  int extra_threads = 0;  ///< That may be added while cores are free, as when the workers wait for a slow disk.
+  int express_threads = 0;                  ///< Further ones, on which short work runs beside long windows.
 };
 
 /// Returns at once, and loads the model in the background.
