@@ -27,10 +27,11 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
     form_.urgency = *urgency;
 
     // The limit is on the file, and the body is a little longer.
-    auto file = service.begin_upload(request.body_bytes.transform([](std::uint64_t bytes) {
-      return bytes - std::min<std::uint64_t>(bytes, UploadForm::max_field_bytes);
-    }),
-                                     *urgency);
+    const std::uint64_t limit = std::min(service.settings().max_upload_bytes, service.settings().max_spool_bytes);
+    const auto file_bytes = [&](std::uint64_t body) {
+      return body > limit + UploadForm::max_field_bytes ? body : std::min(body, limit);
+    };
+    auto file = service.begin_upload(request.body_bytes.transform(file_bytes), *urgency);
     if (!file) return std::unexpected(file.error());
     form_.file = std::move(*file);
     read_on();

@@ -68,6 +68,8 @@ struct AudioReader::State {
     context->pb = bytes.context();
     // These two close the ways to other files and URLs for every format, whatever the list above leaves out.
     context->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) { return AVERROR(EPERM); };
+    // A WAV file's samples are searched for every other format, which at length costs more than decoding them.
+    if (std::string_view(format->name) == "wav") context->max_probe_packets = 4;
     Options options{{"protocol_whitelist", "none"}, {"indexmem", "16384"}};
     if (avformat_open_input(&context, "", format, options.get()) < 0) return not_sound(bytes);
     input.reset(context);
