@@ -45,7 +45,7 @@ def pools() -> Rows:
 
 
 def empty() -> Rows:
-    """500,000 empty jobs from one thread to a worker on each core, until all have run: the median of nine tries."""
+    """500,000 empty jobs from one thread to a worker on each core, until all have run: the median of 31 tries."""
     tries = [list(map(float, line.split())) for line in output_of(TOOLS / "empty_jobs").splitlines()]
     ours, theirs = map(statistics.median, zip(*tries, strict=True))
     yield HEADING

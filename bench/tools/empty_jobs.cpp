@@ -1,4 +1,4 @@
-// Prints the nanoseconds that an empty job costs in a Pool and with oneTBB's enqueue: a line for each of nine tries.
+// Prints the nanoseconds that an empty job costs in a Pool and with oneTBB's enqueue: a line for each of 31 tries.
 // One thread submits them all, and the time runs until the last has run.
 
 #include <oneapi/tbb/global_control.h>
@@ -31,7 +31,7 @@ int main() try {
   const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, usable_cores() + 1);
   tbb::task_arena arena(usable_cores(), 0);
   Pool pool({.rules = {.max_jobs = jobs}});
-  for (int attempt = 0; attempt < 9; ++attempt) {
+  for (int attempt = 0; attempt < 31; ++attempt) {
     std::cout << nanoseconds_each([&](auto job) { pool.submit(job, [](const Answer<void>&) {}); }) << ' '
               << nanoseconds_each([&](auto job) { arena.enqueue(job); }) << '\n';
   }

@@ -178,13 +178,12 @@ class Pool::State {
     }
   }
 
-  /// The lock is held for less time than it takes to sleep on it. Standing back for some microseconds lets the holder
-  /// do several jobs while the queue is in its cache.
+  /// The lock is held for less time than it takes to sleep on it.
   static void acquire(Lock& lock) {
-    for (int pauses = 256; pauses <= 2048; pauses *= 2) {
+    for (int spin = 0; spin < 100; ++spin) {
       if (lock.try_lock()) return;
 #if defined(__x86_64__)
-      for (int pause = 0; pause < pauses; ++pause) __builtin_ia32_pause();
+      for (int pause = 0; pause <= spin; ++pause) __builtin_ia32_pause();
 #endif
     }
     lock.lock();
@@ -223,12 +222,17 @@ class Pool::State {
 
   /// Gives the time of its end.
   Clock::time_point run(Lock& lock, Jobs::iterator job, bool on_worker, Jobs& finished) {
+    const Clock::time_point began = job->since;
     lock.unlock();
     finished.clear();
     const Job::Ending ending = std::exchange(job->body, nullptr)(nullptr, job->stop.get_token());
     job->on_cancel.reset();
     const Clock::time_point now = Clock::now();
-    acquire(lock);
+    // Jobs this short are bound by the lock, and one thread that has the queue in its cache outruns several.
+    if (on_worker && now - began < std::chrono::microseconds(2) && !lock.try_lock()) {
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    if (!lock.owns_lock()) acquire(lock);
     dispatcher_.finish(job, ending, on_worker, now, finished);
     tell_if_idle();
     return now;
