@@ -1,7 +1,7 @@
 function(watchword_bench_tool name)
   add_executable(${name} EXCLUDE_FROM_ALL tools/${name}.cpp)
   target_link_libraries(${name} PRIVATE ${ARGN})
-  watchword_precompile(${name})
+  target_precompile_headers(${name} REUSE_FROM precompiled)
   add_dependencies(bench_tools ${name})
 endfunction()
 

@@ -7,11 +7,12 @@ target_precompile_headers(
   <format> <fstream> <functional> <map> <memory> <mutex> <optional> <ranges> <span> <string> <thread>
   <unordered_map> <vector>)
 
-function(watchword_precompile target)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM precompiled)
-  endif()
-endfunction()
+# Clang reads only what a file uses from the set, so more headers cost it nothing.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  target_link_libraries(precompiled PUBLIC GTest::gmock nlohmann_json::nlohmann_json)
+  include_directories(SYSTEM $<TARGET_PROPERTY:precompiled,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_precompile_headers(precompiled PRIVATE <future> <random> <gmock/gmock.h> <nlohmann/json.hpp>)
+endif()
 
 add_custom_target(unit_tests)
 add_custom_target(thread_tests)
@@ -20,7 +21,7 @@ add_custom_target(thread_tests)
 #
 # Makes a library of the folder's sources, and NAME_test of its *_test.cpp files.
 # A THREADED module's tests also run under ThreadSanitizer.
-# The checked builds compile a module as one unit, so file-local names must differ within a module.
+# A module is compiled as one unit, so file-local names must differ within a module.
 function(watchword_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module THREADED "" "USES;LIBRARIES;TEST_LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -33,13 +34,13 @@ function(watchword_module name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC Threads::Threads ${module_USES} PRIVATE ${module_LIBRARIES})
-  watchword_precompile(${name})
+  target_precompile_headers(${name} REUSE_FROM precompiled)
 
   if(tests)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${module_TEST_LIBRARIES})
     target_compile_definitions(${name}_test PRIVATE WATCHWORD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    watchword_precompile(${name}_test)
+    target_precompile_headers(${name}_test REUSE_FROM precompiled)
     add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
     add_dependencies(unit_tests ${name}_test)
     if(module_THREADED)

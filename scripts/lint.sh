@@ -18,12 +18,13 @@ ruff format --quiet --check
 mypy --no-error-summary
 
 say "ESLint and tsc"
-build lint viewer_packages proto_sources
+build release viewer_packages
 npm --prefix web run --silent lint
 npm --prefix web run --silent typecheck
 
 # A module is one unit here, so its heavy headers are parsed once. Generated files are left out.
 say "clang-tidy"
+build lint precompiled proto_sources
 find build/lint/src build/lint/bench examples \( -name 'unity_*.cxx' -o -path 'examples/*.cpp' \) -printf '%s %p\0' |
   sort -zrn | cut -zd' ' -f2- |
   xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/lint --config-file=.clang-tidy

@@ -45,6 +45,8 @@ std::string widen_24_bits(std::string_view packed) {
   return wide;
 }
 
+}  // namespace
+
 /// Averages channels, after turning over those that have lately run against the loudest one.
 class ChannelMixer {
  public:
@@ -97,8 +99,6 @@ class ChannelMixer {
 
   std::vector<Channel> channels_;
 };
-
-}  // namespace
 
 Result<> check_format(PcmFormat format) {
   if (format.sample_rate < lowest_rate || format.sample_rate > highest_rate) {

@@ -13,6 +13,7 @@ using Matrix = std::vector<std::vector<float>>;
 /// Adds how much more than the other rows each row looks at each position, in standard deviations.
 void add_head(std::span<const std::vector<float>> attention, std::size_t start, Matrix& affinity) {
   const std::size_t positions = affinity.front().size();
+  if (positions == 0) return;
   const auto rows = static_cast<float>(attention.size());
   std::vector<float> mean(positions);
   std::vector<float> spread(positions);
