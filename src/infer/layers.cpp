@@ -61,7 +61,13 @@ Graph::Value Layers::product(const Value& input, std::span<const float> weights,
   const Value matrix = constant(transposed<std::int8_t>(weights, inputs, outputs, [&](float weight, int output) {
     return static_cast<std::int8_t>(std::lrint(weight / steps[output]));
   }));
-  return apply("com.microsoft.DynamicQuantizeMatMul", {input, matrix, constant({{outputs}, steps}), "", bias});
+  // The operator has one scale for all rows, and a transformer has a few rows so large that they would drown the rest.
+  const Value peaks = apply("ReduceMax", {apply("Abs", {input}), integers({-1})});
+  const Value scales = apply("Max", {peaks, constant({{}, std::vector{1e-20F}})});
+  const Value sums = apply("com.microsoft.DynamicQuantizeMatMul",
+                           {apply("Div", {input, scales}), matrix, constant({{outputs}, steps})});
+  const Value result = apply("Mul", {sums, scales});
+  return bias.empty() ? result : apply("Add", {result, bias});
 }
 
 Graph::Value Layers::block_product(const Value& input, std::span<const float> weights, const Value& bias, int inputs,

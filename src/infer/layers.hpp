@@ -17,7 +17,7 @@ class Layers : public Graph {
  public:
   enum class Precision {
     exact,
-    int8,         ///< A quarter of the memory. The input is scaled as a whole, so a batch's rows affect each other.
+    int8,         ///< A quarter of the memory. Each row of the input is scaled as a whole.
     int8_blocks,  ///< Weights and input are scaled in short runs: closer to exact, but slower for many rows.
     int4_blocks,  ///< Half of that again, for a rough answer.
   };

@@ -47,6 +47,13 @@ TEST(Layers, LinearGivesNearlyTheSameInBothPrecisions) {
   }
 }
 
+TEST(Layers, AHugeRowDoesNotDrownTheOthersInInt8) {
+  Layers layers(weights_of({{"fc.weight", floats({1, 2}, {1, 1})}}));
+  const auto rows = layers.constant(floats({3, 2}, {0, 0, 0.3F, -0.1F, 1000, 0}));
+  const auto y = evaluate(layers, layers.linear(rows, "fc", 2, 1, Layers::Precision::int8)).value();
+  EXPECT_THAT(y, ::testing::ElementsAre(0, FloatNear(0.2F, 0.005F), FloatNear(1000, 10)));
+}
+
 TEST(Layers, LinearNeedsNoBias) {
   for (const auto precision : {Layers::Precision::exact, Layers::Precision::int8}) {
     Layers layers(weights_of({{"fc.weight", floats({1, 1}, {3})}}));
