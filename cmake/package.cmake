@@ -1,11 +1,29 @@
 # An archive that runs wherever it is unpacked: the program, and every library that it takes from the environment.
+if(POLICY CMP0207)
+  install(CODE "cmake_policy(SET CMP0207 NEW)")
+endif()
 set_target_properties(watchword PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS watchword RUNTIME_DEPENDENCY_SET libraries DESTINATION bin)
+file(REAL_PATH ${sqlite3_LIBRARY} sqlite_file)
+add_library(sqlite SHARED IMPORTED)
+set_target_properties(sqlite PROPERTIES IMPORTED_LOCATION ${sqlite_file})
+install(IMPORTED_RUNTIME_ARTIFACTS sqlite RUNTIME_DEPENDENCY_SET libraries DESTINATION lib)
 install(
   RUNTIME_DEPENDENCY_SET libraries
   DESTINATION lib
   DIRECTORIES ${CMAKE_PREFIX_PATH}/lib
+  PRE_EXCLUDE_REGEXES "^/"
   POST_EXCLUDE_REGEXES "^(/usr)?/lib")
+
+# conda-forge's SQLiteCpp names SQLite by its full path. The copy gets a relative one, padded to the same length.
+cmake_path(GET sqlite_file FILENAME sqlite_name)
+string(LENGTH ${sqlite3_LIBRARY} length)
+string(LENGTH "$ORIGIN/${sqlite_name}" shortest)
+math(EXPR padding "${length} - ${shortest}")
+string(REPEAT / ${padding} slashes)
+install(CODE "execute_process(
+  COMMAND sed -i --follow-symlinks [[s|${sqlite3_LIBRARY}|$ORIGIN${slashes}/${sqlite_name}|]]
+          \"\${CMAKE_INSTALL_PREFIX}/lib/libSQLiteCpp.so.0\" COMMAND_ERROR_IS_FATAL ANY)")
 install(FILES LICENSE README.md watchword.example.yml DESTINATION share/watchword)
 install(DIRECTORY docs DESTINATION share/watchword)
 
