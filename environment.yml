@@ -23,6 +23,9 @@ dependencies:
   - libsodium
   # Storage and formats
   - sqlitecpp
+  - libpqxx
+  - libutf8proc
+  - zlib
   - yaml-cpp
   - nlohmann_json
   # Terminal
@@ -31,6 +34,7 @@ dependencies:
   # Tests, benchmarks and lint
   - gtest
   - mediamtx=1.17
+  - postgresql
   - tbb-devel # What the scheduler is measured against.
   - python=3.12
   - clang-tools=22
