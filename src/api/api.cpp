@@ -6,7 +6,10 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
     : server_(server), guard_(settings) {
   add_camera_routes(router_, backend, changes_);
   add_picture_routes(router_, backend, queries_);
-  add_event_routes(router_, backend, queries_);
+  add_event_routes(router_, backend, history_);
+  add_recording_routes(router_, backend, history_);
+  add_clip_routes(router_, backend, history_, footage_);
+  add_count_route(router_, backend, history_);
   add_status_routes(router_, backend, queries_);
   add_load_route(router_, backend);
   add_metrics_route(router_, backend, queries_);

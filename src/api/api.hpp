@@ -19,6 +19,8 @@ class Api {
   Router router_;
   sched::Lane changes_{"changes", 1};
   sched::Lane queries_{"queries", 2};
+  sched::Lane footage_{"footage", 2, 5};
+  sched::Lane history_{"history", 4};
   sched::Lane uploads_{"uploads", 2, 5};
 };
 

@@ -24,12 +24,15 @@ json describe_video(camera::Camera& camera) {
 
 json describe_camera(const Configuration& configuration, camera::Camera& camera) {
   const camera::CameraStatus status = camera.status();
+  const auto deafness = camera.ear().problem();
   json described = configuration.describe_camera(camera.id()).value();
   described.update({{"id", camera.id()},
                     {"state", name_of(status.state)},
                     {"node", configuration.server().node},
-                    {"error", status.problem.empty() ? json() : json(status.problem)},
-                    {"video", describe_video(camera)}});
+                    {"error", text_or_null(status.problem)},
+                    {"video", describe_video(camera)},
+                    {"recorder", describe_recorder(camera.recorder().status())},
+                    {"transcriber", deafness ? json{{"error", text_or_null(*deafness)}} : json()}});
   return described;
 }
 

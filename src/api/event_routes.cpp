@@ -2,39 +2,28 @@
 
 #include "api/replies.hpp"
 #include "api/routes.hpp"
+#include "api/time_fields.hpp"
 #include "base/number.hpp"
 
 namespace watchword::api {
 namespace {
 
-constexpr int largest_page = 1000;
-
-Result<std::optional<UtcTime>> time_parameter(const Request& request, const std::string& name) {
-  std::string text = field(request.query, name);
-  if (text.empty()) return std::nullopt;
-  // People leave the "+" of an offset unescaped, which makes it a space.
-  if (text.size() > 6 && text[text.size() - 6] == ' ') text[text.size() - 6] = '+';
-  if (const auto time = parse_rfc3339(text)) return time;
-  return std::unexpected(Error{Fault::invalid, name + " must be a time such as 2026-01-02T03:04:05Z", name});
-}
-
 Result<store::EventQuery> event_query(const Request& request) {
-  const auto from = time_parameter(request, "from");
+  const auto from = optional_time(request.query, "from");
   if (!from) return std::unexpected(from.error());
-  const auto to = time_parameter(request, "to");
+  const auto to = optional_time(request.query, "to");
   if (!to) return std::unexpected(to.error());
-  return whole_number(request, "limit", 1, std::numeric_limits<int>::max(), store::EventQuery().limit)
-      .transform([&](int limit) {
-        return store::EventQuery{.camera = field(request.query, "camera"),
-                                 .type = field(request.query, "type"),
-                                 .label = field(request.query, "label"),
-                                 .zone = field(request.query, "zone"),
-                                 .text = field(request.query, "q"),
-                                 .from = *from,
-                                 .to = *to,
-                                 .limit = std::min(limit, largest_page),
-                                 .cursor = field(request.query, "cursor")};
-      });
+  return page_size(request, store::EventQuery().limit).transform([&](int limit) {
+    return store::EventQuery{.camera = field(request.query, "camera"),
+                             .type = field(request.query, "type"),
+                             .label = field(request.query, "label"),
+                             .zone = field(request.query, "zone"),
+                             .text = field(request.query, "q"),
+                             .from = *from,
+                             .to = *to,
+                             .limit = limit,
+                             .cursor = field(request.query, "cursor")};
+  });
 }
 
 Response list_events(const store::Database& database, const Call& call) {
@@ -42,7 +31,7 @@ Response list_events(const store::Database& database, const Call& call) {
   if (!page) return error_reply(page.error());
   auto events = nlohmann::json::array();
   for (const store::Event& event : page->events) events.push_back(store::to_json(event));
-  return json_reply({{"events", events}, {"next", page->next.empty() ? nlohmann::json() : nlohmann::json(page->next)}});
+  return json_reply({{"events", events}, {"next", text_or_null(page->next)}});
 }
 
 Response event_thumbnail(const store::Database& database, const Call& call) {
@@ -71,10 +60,10 @@ void follow_live(const Backend& backend, const Call& call) {
 
 }  // namespace
 
-void add_event_routes(Router& router, const Backend& backend, sched::Executor& queries) {
+void add_event_routes(Router& router, const Backend& backend, sched::Executor& history) {
   const auto database = std::cref(backend.database);
-  router.reply_on(queries, "GET", "/api/v1/events", std::bind_front(list_events, database));
-  router.reply_on(queries, "GET", "/api/v1/events/{id}/thumbnail.jpg", std::bind_front(event_thumbnail, database));
+  router.reply_on(history, "GET", "/api/v1/events", std::bind_front(list_events, database));
+  router.reply_on(history, "GET", "/api/v1/events/{id}/thumbnail.jpg", std::bind_front(event_thumbnail, database));
   router.add("GET", "/api/v1/live", std::bind_front(follow_live, backend));
 }
 

@@ -29,11 +29,19 @@ struct Request {
   void set_target(std::string_view target);
 };
 
+/// A body that is too large to hold. `next` is called on the network thread whenever the client has taken the last
+/// piece, and hands over the next, from any thread. An empty one breaks the connection.
+struct LongBody {
+  std::uint64_t bytes = 0;
+  std::function<void(std::function<void(std::string)>)> next;
+};
+
 struct Response {
   int status = 200;
   std::string content_type;
   std::string body;
   Fields headers;
+  LongBody long_body;  ///< In place of `body`.
 };
 
 /// A message from a WebSocket's client. The next is not read until `ready` is called, from any thread.

@@ -200,13 +200,13 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   void respond(Response response) override {
     if (!parser_->is_done()) keep_alive_ = false;
-    if (response.status != 204) response.headers["Content-Length"] = std::to_string(response.body.size());
+    if (response.status != 204)
+      response.headers["Content-Length"] = std::to_string(response.body.size() + response.long_body.bytes);
+    if (request_.method != "HEAD") unsent_ = std::move(response.long_body);
     outgoing_ = {head_of(response), request_.method == "HEAD" ? "" : std::move(response.body)};
     asio::post(executor_, [self = shared_from_this()] {
       self->stop_watching();
-      self->stream_.expires_after(patience);
-      const std::array buffers{asio::buffer(self->outgoing_[0]), asio::buffer(self->outgoing_[1])};
-      asio::async_write(self->stream_, buffers, self->then(&Session::finish_exchange));
+      self->write_outgoing(&Session::send_rest);
     });
   }
 
@@ -263,8 +263,24 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     stream_.expires_after(patience);
     if (!std::exchange(awaits_invitation_, false)) return read_piece();
     outgoing_ = {"HTTP/1.1 100 Continue\r\n\r\n", ""};
-    asio::async_write(stream_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])},
-                      then(&Session::read_piece));
+    write_outgoing(&Session::read_piece);
+  }
+
+  void write_outgoing(void (Session::*next)()) {
+    stream_.expires_after(patience);
+    asio::async_write(stream_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])}, then(next));
+  }
+
+  void send_rest() {
+    if (unsent_.bytes == 0) return finish_exchange();
+    unsent_.next([self = shared_from_this()](std::string piece) {
+      asio::post(self->executor_, [self, piece = std::move(piece)]() mutable {
+        if (piece.empty() || piece.size() > self->unsent_.bytes) return self->stream_.close();
+        self->unsent_.bytes -= piece.size();
+        self->outgoing_ = {"", std::move(piece)};
+        self->write_outgoing(&Session::send_rest);
+      });
+    });
   }
 
   void read_piece() {
@@ -285,6 +301,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   void finish_exchange() {
     outgoing_ = {};
+    unsent_ = {};
     request_ = {};
     over_ = std::stop_source(std::nostopstate);
     if (keep_alive_) return read_head();
@@ -343,6 +360,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   TakePiece take_;
   std::stop_source over_{std::nostopstate};
   std::array<std::string, 2> outgoing_;
+  LongBody unsent_;
 };
 
 }  // namespace

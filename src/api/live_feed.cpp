@@ -69,6 +69,11 @@ void LiveFeed::publish_event(const store::Event& event) {
   publish(event.camera, "", [&] { return nlohmann::json{{"kind", "event"}, {"event", store::to_json(event)}}; });
 }
 
+void LiveFeed::publish_caption(const std::string& camera, const std::string& text, bool final) {
+  publish(camera, "caption/" + camera,
+          [&] { return nlohmann::json{{"kind", "caption"}, {"camera", camera}, {"text", text}, {"final", final}}; });
+}
+
 void LiveFeed::publish_cameras_changed() {
   forget_old_tracks();
   publish("", "cameras", [] { return nlohmann::json{{"kind", "cameras"}}; });
@@ -86,15 +91,19 @@ void LiveFeed::forget_old_tracks() {
   std::erase_if(histories_, [&](const auto& entry) { return entry.second.back()->time < oldest; });
 }
 
-void LiveFeed::publish(const std::string& camera, const std::string& topic,
-                       const std::function<nlohmann::json()>& make) {
+std::vector<std::shared_ptr<Outlet>> LiveFeed::outlets_of(const std::string& camera) {
   std::vector<std::shared_ptr<Outlet>> outlets;
-  std::unique_lock lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (const Subscriber& subscriber : subscribers_) {
     if (!camera.empty() && !subscriber.camera.empty() && camera != subscriber.camera) continue;
     if (auto outlet = subscriber.outlet.lock()) outlets.push_back(std::move(outlet));
   }
-  lock.unlock();
+  return outlets;
+}
+
+void LiveFeed::publish(const std::string& camera, const std::string& topic,
+                       const std::function<nlohmann::json()>& make) {
+  const auto outlets = outlets_of(camera);
   if (outlets.empty()) return;
   const auto message = std::make_shared<std::string>(json_text(make()));
   for (const auto& outlet : outlets) outlet->send(message, topic);

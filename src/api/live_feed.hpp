@@ -10,8 +10,8 @@
 
 namespace watchword::api {
 
-/// Tells WebSocket clients of tracks, events and changes. A slow client skips tracks, never events. Safe on any
-/// thread; nothing here waits.
+/// Tells WebSocket clients of tracks, events, captions and changes. A slow client skips tracks and captions, never
+/// events. Safe on any thread; nothing here waits.
 class LiveFeed {
  public:
   /// How much of each camera's tracks is kept for replay().
@@ -27,7 +27,10 @@ class LiveFeed {
 
   void publish_tracks(const std::string& camera, const camera::Observation& observation);
   void publish_event(const store::Event& event);
+  void publish_caption(const std::string& camera, const std::string& text, bool final);
   void publish_cameras_changed();
+
+  bool is_followed(const std::string& camera) { return !outlets_of(camera).empty(); }
 
  private:
   struct Subscriber {
@@ -37,6 +40,7 @@ class LiveFeed {
 
   using History = std::deque<std::shared_ptr<const camera::Observation>>;
 
+  std::vector<std::shared_ptr<Outlet>> outlets_of(const std::string& camera);
   History history_of(const std::string& camera);
 
   /// A camera that is gone adds nothing more, so this drops its history whole.

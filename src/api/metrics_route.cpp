@@ -100,6 +100,14 @@ void expose_overload(Exposition& out, const governor::Overload& overload) {
             {{"name", std::string(camera::step_names.at(step))}, {"reason", overload.reason}}, 1);
 }
 
+void expose_storage(Exposition& out, const Statistics& statistics) {
+  const archive::StorageStatus& storage = statistics.storage;
+  out.gauge("watchword_storage_recording_bytes", "Size of all footage.", {}, storage.recording_bytes);
+  out.gauge("watchword_storage_free_bytes", "Free space on the recordings' disk.", {}, storage.free_bytes);
+  out.gauge("watchword_storage_ok", "1 while the storage has no problem.", {}, storage.problem.empty());
+  out.gauge("watchword_database_up", "1 while the database answers.", {}, statistics.database.problem.empty());
+}
+
 void expose_process(Exposition& out) {
   double pages = 0;
   double resident_pages = 0;
@@ -122,6 +130,7 @@ void add_metrics_route(Router& router, const Backend& backend, sched::Executor& 
     }
     for (const auto& [name, pool] : gather_pools(backend)) expose_pool(out, name, *pool);
     expose_overload(out, backend.governor.overload());
+    expose_storage(out, statistics);
     expose_process(out);
     return Response{200, "text/plain; version=0.0.4; charset=utf-8", out.text()};
   });

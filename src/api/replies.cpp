@@ -35,16 +35,18 @@ int status_of(Fault fault) {
 
 std::string code_of(int status) {
   static const std::map<int, std::string> codes{
-      {401, "unauthorized"}, {403, "forbidden"},      {404, "not_found"},   {405, "method_not_allowed"},
-      {409, "conflict"},     {412, "already_exists"}, {413, "too_large"},   {429, "overloaded"},
-      {431, "too_large"},    {500, "internal"},       {503, "unavailable"}, {504, "deadline_exceeded"}};
+      {401, "unauthorized"},       {403, "forbidden"},  {404, "not_found"},
+      {405, "method_not_allowed"}, {409, "conflict"},   {412, "already_exists"},
+      {413, "too_large"},          {429, "overloaded"}, {416, "range_not_satisfiable"},
+      {431, "too_large"},          {500, "internal"},   {503, "unavailable"},
+      {504, "deadline_exceeded"}};
   return codes.contains(status) ? codes.at(status) : "invalid";
 }
 
 nlohmann::json error_object(int status, const std::string& message, const std::string& param) {
   return {{"message", hide_passwords(message)},
           {"type", status < 500 ? "invalid_request_error" : "server_error"},
-          {"param", param.empty() ? nlohmann::json() : nlohmann::json(param)},
+          {"param", text_or_null(param)},
           {"code", code_of(status)}};
 }
 
@@ -53,6 +55,8 @@ nlohmann::json error_object(int status, const std::string& message, const std::s
 std::string json_text(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
+
+nlohmann::json text_or_null(const std::string& text) { return text.empty() ? nlohmann::json() : nlohmann::json(text); }
 
 Response json_reply(const nlohmann::json& value, int status) { return {status, "application/json", json_text(value)}; }
 
@@ -70,6 +74,10 @@ Response error_reply(const Error& error) {
   const std::int64_t seconds = error.retry_after.count();
   if (seconds > 0) response.headers["Retry-After"] = std::to_string(std::min(seconds, longest));
   return response;
+}
+
+Response reply_or_error(Result<Response> response) {
+  return response ? std::move(*response) : error_reply(response.error());
 }
 
 nlohmann::json describe_error(const Error& error) {
@@ -114,6 +122,12 @@ Result<int> whole_number(const Request& request, const std::string& name, int le
   const auto number = parse_integer(text);
   if (number && least <= *number && *number <= most) return static_cast<int>(*number);
   return bad_field(name, formatted("must be a whole number from {} to {}", least, most));
+}
+
+Result<int> page_size(const Request& request, int absent) {
+  return whole_number(request, "limit", 1, std::numeric_limits<int>::max(), absent).transform([](int limit) {
+    return std::min(limit, 1000);
+  });
 }
 
 }  // namespace watchword::api

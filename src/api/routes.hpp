@@ -11,17 +11,24 @@ namespace watchword::api {
 /// What the API serves. All of it outlives the API.
 struct Backend {
   camera::Fleet& fleet;
-  const store::Database& database;
+  store::Database& database;
+  archive::Archive& archive;
   const store::EventWriter& event_writer;
   LiveFeed& feed;
   const governor::Governor& governor;
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
 };
 
-// One file for each. `changes` takes what alters the configuration; `queries` takes other work that may wait.
+nlohmann::json describe_recorder(const archive::RecorderStatus& status);
+
+// One file for each. `changes` takes what alters the configuration, `history` what waits on the database, and `footage`
+// what waits on the recordings' disk. `queries` takes other work that is too slow for the network thread.
 void add_camera_routes(Router& router, const Backend& backend, sched::Executor& changes);
 void add_picture_routes(Router& router, const Backend& backend, sched::Executor& queries);
-void add_event_routes(Router& router, const Backend& backend, sched::Executor& queries);
+void add_event_routes(Router& router, const Backend& backend, sched::Executor& history);
+void add_recording_routes(Router& router, const Backend& backend, sched::Executor& history);
+void add_clip_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& footage);
+void add_count_route(Router& router, const Backend& backend, sched::Executor& history);
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries);
 void add_load_route(Router& router, const Backend& backend);
 void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries);

@@ -3,12 +3,23 @@
 namespace watchword::api {
 
 Statistics gather_statistics(const Backend& backend) {
-  Statistics statistics{.models = gather_models(backend)};
+  Statistics statistics{.models = gather_models(backend),
+                        .storage = backend.archive.keeper().status(),
+                        .database = {.problem = backend.database.problem()}};
   for (const auto snapshot = backend.fleet.snapshot(); const auto& camera : snapshot->cameras) {
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
+    statistics.stages.push_back({"record", added.id, camera->recorder().ledger()});
+    if (const auto heard = camera->ear().ledger(); camera->ear().problem() || heard.counts.offered > 0) {
+      statistics.stages.push_back({"listen", added.id, heard});
+    }
   }
   statistics.stages.push_back({"events", "", backend.event_writer.ledger()});
+  if (const auto spooled = backend.event_writer.spool_ledger()) {
+    statistics.stages.push_back({"events.spool", "", *spooled});
+    statistics.database.kind = "postgresql";
+    statistics.database.spooled = spooled->counts.queued;
+  }
   if (backend.speech != nullptr) {
     for (const auto& [name, ledger] : backend.speech->ledgers()) statistics.stages.push_back({name, "", ledger});
   }

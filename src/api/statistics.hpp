@@ -26,9 +26,17 @@ struct Statistics {
     infer::ModelStatus status;
   };
 
+  struct Database {
+    std::string kind = "sqlite";
+    std::string problem;
+    std::uint64_t spooled = 0;
+  };
+
   std::vector<Stage> stages;
   std::vector<Camera> cameras;
   std::vector<Model> models;
+  archive::StorageStatus storage;
+  Database database;
 };
 
 Statistics gather_statistics(const Backend& backend);

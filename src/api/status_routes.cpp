@@ -3,6 +3,7 @@
 #include "api/replies.hpp"
 #include "api/statistics.hpp"
 #include "base/number.hpp"
+#include "base/url.hpp"
 #include "base/version.hpp"
 
 namespace watchword::api {
@@ -21,7 +22,7 @@ json describe_latency(const sched::LatencySummary& latency) {
 
 json describe_stage(const Statistics::Stage& stage) {
   json described{{"name", stage.name},
-                 {"camera", stage.camera.empty() ? json() : json(stage.camera)},
+                 {"camera", text_or_null(stage.camera)},
                  {"wait_ms", describe_latency(stage.ledger.wait)},
                  {"run_ms", describe_latency(stage.ledger.run)}};
   for (const NamedCount& named : ledger_counts) described[named.name] = stage.ledger.counts.*named.count;
@@ -35,6 +36,20 @@ json describe_camera_figures(const Statistics::Camera& camera) {
           {"frames_corrupt", camera.pipeline.frames_corrupt},
           {"restarts", camera.status.restarts},
           {"frame_age_ms", describe_latency(camera.pipeline.frame_age)}};
+}
+
+json describe_storage(const archive::StorageStatus& storage) {
+  return {{"recording_bytes", storage.recording_bytes},
+          {"free_bytes", storage.free_bytes},
+          {"total_bytes", storage.total_bytes},
+          {"reserve_bytes", storage.reserve_bytes},
+          {"error", text_or_null(storage.problem)}};
+}
+
+json describe_database(const Statistics::Database& database) {
+  return {{"kind", database.kind},
+          {"error", text_or_null(hide_passwords(database.problem))},
+          {"spooled", database.spooled}};
 }
 
 template <class Item>
@@ -78,6 +93,8 @@ void add_status_routes(Router& router, const Backend& backend, sched::Executor& 
     return json_reply({{"version", version},
                        {"uptime", std::chrono::floor<std::chrono::seconds>(mono_now() - started).count()},
                        {"overload", describe_overload(backend.governor.overload())},
+                       {"storage", describe_storage(statistics.storage)},
+                       {"database", describe_database(statistics.database)},
                        {"stages", describe_each(statistics.stages, describe_stage)},
                        {"cameras", describe_each(statistics.cameras, describe_camera_figures)},
                        {"models", describe_each(statistics.models, describe_model)}});

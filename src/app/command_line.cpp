@@ -33,9 +33,13 @@ class CommandLine {
         ->required()
         ->expected(1);
 
-    CLI::App& checking = add_command(program_, "check", "Check the configuration, the data and the models", check);
-    add_config(checking);
-    add_data(checking);
+    add_check();
+
+    CLI::App& copying = add_command(program_, "copy-database",
+                                    "Copy the SQLite store into an empty PostgreSQL database", copy_database);
+    copying.add_option("URL", options_.inputs, "Default: the configuration's database")->expected(0, 1);
+    add_config(copying);
+    add_data(copying);
 
     CLI::App& models = *program_.add_subcommand("models", "List or download models")->require_subcommand(1);
     add_shared(models);
@@ -78,7 +82,8 @@ class CommandLine {
   }
 
   void add_data(CLI::App& command) {
-    command.add_option("--data", options_.data, "Where events and changed settings are kept")->type_name("DIR");
+    command.add_option("--data", options_.data, "Where footage, events and changed settings are kept")
+        ->type_name("DIR");
   }
 
   void add_threads(CLI::App& command, const std::string& usual) {
@@ -87,6 +92,14 @@ class CommandLine {
 
   void add_model(CLI::App& command) {
     command.add_option("--model", options_.model, "The detector")->type_name("NAME|FILE");
+  }
+
+  void add_check() {
+    CLI::App& command = add_command(program_, "check", "Check the configuration, the data and the models", check);
+    add_config(command);
+    add_data(command);
+    command.add_flag("--deep", options_.deep, "Read all footage, and test its checksums");
+    command.add_flag("--repair", options_.repair, "Rebuild the index of recordings from the files");
   }
 
   void add_serve() {

@@ -17,6 +17,8 @@ struct Options {
 
   std::string listen;
   std::string data;
+  bool deep = false;
+  bool repair = false;
 
   std::string camera;
   std::vector<std::string> labels;
@@ -39,6 +41,7 @@ Result<> detect(const Options& options);
 Result<> transcribe(const Options& options);
 Result<> probe(const Options& options);
 Result<> check(const Options& options);
+Result<> copy_database(const Options& options);
 Result<> list_models(const Options& options);
 Result<> pull_models(const Options& options);
 

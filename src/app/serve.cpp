@@ -7,6 +7,7 @@
 #include "api/api.hpp"
 #include "app/setup.hpp"
 #include "app/speech_server.hpp"
+#include "archive/audit.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "sched/cores.hpp"
@@ -73,13 +74,31 @@ Result<> check_new_models(const infer::ModelStore& models, const config::Configu
   return {};
 }
 
+/// It is not listed unasked: the stars are lost with the index, so retention might take what they kept.
+void warn_of_unlisted_footage(const store::Database& database, const archive::Layout& layout) {
+  const auto listed = database.recorded_bytes();
+  if (listed && listed->empty() && archive::has_filed_footage(layout)) {
+    log::warning("{} holds footage that the database does not list; stop the server and run `watchword check --repair`",
+                 layout.root().string());
+  }
+}
+
 /// The parts are declared so that each outlives those that use it.
-void run_until_signal(const Options& options, const config::Configuration& configuration,
-                      const config::Server& settings, api::HttpServer& server, store::Database& database,
-                      SpeechServer& speech, const sigset_t& stop_signals) {
+Result<> run_until_signal(const Options& options, const config::Configuration& configuration,
+                          const config::Server& settings, api::HttpServer& server, store::Database& database,
+                          SpeechServer& speech, const sigset_t& stop_signals) {
   const infer::ModelStore models = model_store(options);
   api::LiveFeed feed;
   store::EventWriter event_writer(database, std::bind_front(&api::LiveFeed::publish_event, &feed));
+  const auto cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed);
+  const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed);
+  if (!opened) return std::unexpected(opened.error());
+  archive::Archive& archive = **opened;
+  warn_of_unlisted_footage(database, archive.shelf().layout());
+  const auto raise = [&](store::Event event) {
+    archive.note(event);
+    event_writer.submit(std::move(event));
+  };
   camera::Fleet fleet(
       configuration, options.threads > 0 ? options.threads : sched::usable_cores(),
       [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
@@ -90,11 +109,17 @@ void run_until_signal(const Options& options, const config::Configuration& confi
           return database.set_setting(saved_changes_key, after.saved_changes());
         });
       },
-      {.event = std::bind_front(&store::EventWriter::submit, &event_writer),
+      {.event = raise,
        .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
-       .cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed)});
+       .cameras_changed = cameras_changed},
+      archive,
+      {.speech = speech.service(),
+       .event = raise,
+       .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
+       .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
+       .changed = cameras_changed});
   governor::Governor governor(fleet, speech.service(), settings.shares);
-  const api::Api api(server, settings, {fleet, database, event_writer, feed, governor, speech.service()});
+  const api::Api api(server, settings, {fleet, database, archive, event_writer, feed, governor, speech.service()});
   print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;
@@ -102,10 +127,12 @@ void run_until_signal(const Options& options, const config::Configuration& confi
   log::info("stopping");
   exit_soon_whatever_hangs();
   governor.stop();
+  fleet.stop();
+  archive.stop();
   speech.drain();
   server.stop();
-  fleet.stop();
   event_writer.flush();
+  return {};
 }
 
 }  // namespace
@@ -123,7 +150,7 @@ Result<> serve(const Options& options) {
   if (!server) return std::unexpected(server.error());
   settings.listen.port = (*server)->port();
 
-  const auto database = store::Database::open(settings.data);
+  const auto database = store::Database::open(settings.data, settings.database);
   if (!database) return std::unexpected(database.error());
   const auto configuration = (*database)->setting(saved_changes_key).and_then([&](const std::string& saved) {
     return given->with_saved_changes(saved);
@@ -136,8 +163,7 @@ Result<> serve(const Options& options) {
   }
 
   if (auto started = speech.start(options, settings); !started) return started;
-  run_until_signal(options, *configuration, settings, **server, **database, speech, stop_signals);
-  return {};
+  return run_until_signal(options, *configuration, settings, **server, **database, speech, stop_signals);
 }
 
 }  // namespace watchword::app

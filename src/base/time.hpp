@@ -11,6 +11,17 @@ using Duration = std::chrono::microseconds;
 using MonoTime = std::chrono::steady_clock::time_point;
 using UtcTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
+/// From `from` up to, but not including, `to`.
+struct TimeRange {
+  UtcTime from;
+  UtcTime to;
+
+  bool operator==(const TimeRange&) const = default;
+};
+
+constexpr std::int64_t to_epoch_ms(UtcTime time) { return time.time_since_epoch().count(); }
+constexpr UtcTime from_epoch_ms(std::int64_t count) { return UtcTime(UtcTime::duration(count)); }
+
 /// A place on a stream's timeline. A file's starts at zero; a camera's is anchored to the monotonic clock.
 struct MediaClock {
   using duration = Duration;

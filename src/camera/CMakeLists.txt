@@ -1,1 +1,1 @@
-watchword_module(camera THREADED USES sched media vision store config)
+watchword_module(camera THREADED USES sched media vision store config archive hearing)

@@ -7,27 +7,41 @@
 #include "base/log.hpp"
 
 namespace watchword::camera {
+namespace {
+
+bool needs_sound(const config::Camera& settings) { return settings.recording.sound || settings.hearing.enabled; }
+
+}  // namespace
 
 std::string_view name_of(State state) {
   return std::array{"connecting", "online", "offline", "stopped"}.at(std::to_underlying(state));
 }
 
-Camera::Camera(const config::Camera& settings, const Services& services)
-    : id_(settings.id), services_(services), settings_(settings), pipeline_(id_, settings.analysis, services) {
+Camera::Camera(const config::Camera& settings, const Services& services, const hearing::Services& hearing,
+               std::shared_ptr<archive::Recorder> recorder)
+    : id_(settings.id),
+      services_(services),
+      settings_(settings),
+      pipeline_(id_, settings.analysis, services),
+      recorder_(std::move(recorder)),
+      ear_(id_, settings.hearing, hearing) {
   if (settings_.enabled) connect();
 }
 
 void Camera::apply(const config::Camera& settings) {
-  const bool reconnect = settings.source != settings_.source || settings.enabled != settings_.enabled;
+  const bool reconnect = settings.source != settings_.source || settings.enabled != settings_.enabled ||
+                         needs_sound(settings) != needs_sound(settings_);
   if (reconnect) disconnect();
   settings_ = settings;
   pipeline_.configure(settings.analysis);
+  ear_.configure(settings.hearing);
   if (reconnect && settings.enabled) connect();
 }
 
 void Camera::request_stop() {
   for (Link& link : links_) link.connection->request_stop();
   pipeline_.cancel();
+  ear_.finish();
 }
 
 void Camera::disconnect() {
@@ -35,7 +49,7 @@ void Camera::disconnect() {
   for (Link& link : links_) link.connection->request_stop();
   for (Link& link : links_) link.connection.reset();
   pipeline_.end_stream();
-  live_stream_.clear();
+  end_viewed_stream();
   const std::scoped_lock lock(mutex_);
   links_.clear();
   update_status();
@@ -52,9 +66,10 @@ void Camera::connect() {
   const std::scoped_lock lock(mutex_);
   const auto add_link = [&](const std::string& url, bool viewed, bool analysed) {
     Link& link = links_.emplace_back(viewed, analysed);
-    link.connection.emplace(media::SourceAddress{url, source.username, source.password},
-                            Connection::Callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
-                                                  std::bind_front(&Camera::take_failure, this, std::ref(link))});
+    Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
+                                    std::bind_front(&Camera::take_failure, this, std::ref(link))};
+    if (viewed && needs_sound(settings_)) callbacks.sound = std::bind_front(&Camera::take_sound, this);
+    link.connection.emplace(media::SourceAddress{url, source.username, source.password}, std::move(callbacks));
   };
   add_link(source.url, true, source.analysis_url.empty());
   if (!source.analysis_url.empty()) add_link(source.analysis_url, false, true);
@@ -62,14 +77,28 @@ void Camera::connect() {
 }
 
 void Camera::take_packet(Link& link, const media::Packet& packet) {
+  if (link.viewed) recorder_->add(packet);
   if (link.viewed) live_stream_.add(packet);
   if (link.analysed) pipeline_.add(packet);
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(link.state, State::online) != State::online) update_status();
+  if (std::exchange(link.state, State::online) == State::online) return;
+  if (link.viewed) ear_.begin_stream();
+  update_status();
+}
+
+void Camera::take_sound(const media::SoundPacket& packet) {
+  recorder_->add(packet);
+  ear_.add(packet);
+}
+
+void Camera::end_viewed_stream() {
+  recorder_->end_stream();
+  ear_.end_stream();
+  live_stream_.clear();
 }
 
 void Camera::take_failure(Link& link, const Error& error) {
-  if (link.viewed) live_stream_.clear();
+  if (link.viewed) end_viewed_stream();
   if (link.analysed) pipeline_.end_stream();
   const std::scoped_lock lock(mutex_);
   ++status_.restarts;

@@ -3,9 +3,11 @@
 #include <list>
 #include <mutex>
 
+#include "archive/recorder.hpp"
 #include "camera/connection.hpp"
 #include "camera/live_stream.hpp"
 #include "camera/pipeline.hpp"
+#include "hearing/ear.hpp"
 
 namespace watchword::camera {
 
@@ -19,14 +21,15 @@ struct CameraStatus {
   std::uint64_t restarts = 0;
 };
 
-/// One camera: its connections, its live view and its analysis. apply() and the ways to stop come from one thread at
-/// a time; the rest from any.
+/// One camera: its connections, its live view, its analysis, its recording and its speech. apply() and the ways to stop
+/// come from one thread at a time; the rest from any.
 class Camera {
  public:
-  Camera(const config::Camera& settings, const Services& services);
+  Camera(const config::Camera& settings, const Services& services, const hearing::Services& hearing,
+         std::shared_ptr<archive::Recorder> recorder);
   ~Camera() { disconnect(); }
 
-  /// Reconnects only if the source has changed.
+  /// Reconnects only if the source has changed, or whether its sound is needed.
   void apply(const config::Camera& settings);
 
   /// Starts to shut down for good, and does not wait.
@@ -41,6 +44,8 @@ class Camera {
   media::Size picture_size() const { return pipeline_.picture_size(); }
   Preview& preview() { return pipeline_.preview(); }
   LiveStream& live_stream() { return live_stream_; }
+  archive::Recorder& recorder() { return *recorder_; }
+  const hearing::Ear& ear() const { return ear_; }
 
  private:
   /// One of the one or two streams that the camera is read by.
@@ -54,6 +59,8 @@ class Camera {
 
   void connect();
   void take_packet(Link& link, const media::Packet& packet);
+  void take_sound(const media::SoundPacket& packet);
+  void end_viewed_stream();
   void take_failure(Link& link, const Error& error);
   void update_status();
   void set_status(State state, const std::string& problem);
@@ -63,6 +70,8 @@ class Camera {
   config::Camera settings_;
   LiveStream live_stream_;
   Pipeline pipeline_;
+  const std::shared_ptr<archive::Recorder> recorder_;
+  hearing::Ear ear_;
 
   mutable std::mutex mutex_;  ///< For the status, and the links' states.
   CameraStatus status_;

@@ -15,7 +15,7 @@ constexpr Duration sound_run = std::chrono::seconds(10);
 
 Error read_until_failure(const media::SourceAddress& address, const Connection::Callbacks& callbacks,
                          const std::stop_token& stop, Duration& pause) try {
-  auto source = media::Source::open(address, stop);
+  auto source = media::Source::open(address, stop, callbacks.sound);
   if (!source) return source.error();
   for (const MonoTime opened = mono_now();;) {
     const auto packet = source->read();

@@ -14,6 +14,7 @@ class Connection {
   struct Callbacks {
     std::function<void(const media::Packet&)> packet;
     std::function<void(const Error&)> lost;
+    media::Source::TakeSound sound;  ///< Without it, the camera is not asked for sound.
   };
 
   Connection(media::SourceAddress address, Callbacks callbacks);

@@ -25,13 +25,16 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
   return *found;
 }
 
-Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs)
+Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
+             archive::Archive& archive, hearing::Services hearing)
     : save_(std::move(save)),
       frames_("frames", cores),
       regions_("regions", cores, region_niceness),
       sweeps_("sweeps", std::max(1, cores / 2), sweep_niceness),
       models_(std::move(load)),
-      services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs)} {
+      services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs)},
+      archive_(archive),
+      hearing_(std::move(hearing)) {
   apply(configuration);
 }
 
@@ -67,12 +70,16 @@ void Fleet::apply(const config::Configuration& configuration) {
     camera->disconnect();
   }
   models_.want(models_in_use(configuration));
+  archive::SettingsByCamera recorded;
+  for (const config::Camera& settings : configuration.cameras()) recorded[settings.id] = settings.recording;
+  archive_.configure(recorded);
 
   auto after = std::make_shared<Snapshot>(configuration);
   for (const config::Camera& settings : configuration.cameras()) {
     const auto running = before->find(settings.id);
     if (running) (*running)->apply(settings);
-    after->cameras.push_back(running ? *running : std::make_shared<Camera>(settings, services_));
+    after->cameras.push_back(
+        running ? *running : std::make_shared<Camera>(settings, services_, hearing_, archive_.recorder(settings.id)));
   }
   {
     const std::scoped_lock lock(snapshot_mutex_);

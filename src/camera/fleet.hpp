@@ -3,6 +3,7 @@
 #include <mutex>
 #include <vector>
 
+#include "archive/archive.hpp"
 #include "camera/camera.hpp"
 #include "camera/model_pool.hpp"
 #include "config/configuration.hpp"
@@ -31,7 +32,8 @@ class Fleet {
     sched::Pool& sweeps;
   };
 
-  Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs);
+  Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
+        archive::Archive& archive, hearing::Services hearing);
   ~Fleet() { stop(); }
 
   /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
@@ -54,6 +56,8 @@ class Fleet {
   sched::Lane sweeps_;
   ModelPool models_;
   const Services services_;
+  archive::Archive& archive_;
+  const hearing::Services hearing_;
 
   std::mutex change_mutex_;
   bool stopped_ = false;

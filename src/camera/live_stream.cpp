@@ -58,13 +58,13 @@ void LiveStream::answer_waiting() {
 Result<std::string> LiveStream::header(std::int64_t run) const {
   const auto found = find(&media::Segment::run, run);
   if (!found) return fail(Fault::not_found, "this header is gone; read the playlist again");
-  return media::mux_header(*found->packets.front().format);
+  return media::mux_header({found->packets.front().format});
 }
 
 Result<std::string> LiveStream::segment(std::int64_t number) const {
   const auto found = find(&media::Segment::number, number);
   if (!found) return fail(Fault::not_found, "this segment is gone; read the playlist again");
-  return media::mux_fragment(found->packets, found->origin, found->decode_end,
+  return media::mux_fragment({found->packets.front().format}, found->packets, {}, found->origin, found->decode_end,
                              static_cast<int>(number % (1 << 30)) + 1);
 }
 

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "archive/settings.hpp"
 #include "base/time.hpp"
+#include "hearing/settings.hpp"
 #include "speech/settings.hpp"
 #include "vision/settings.hpp"
 
@@ -37,6 +39,8 @@ struct Camera {
   bool enabled = true;
   Source source;
   Analysis analysis;
+  archive::CameraSettings recording;
+  hearing::Settings hearing;
 
   bool operator==(const Camera&) const = default;
 };
@@ -67,6 +71,9 @@ struct Server {
   std::optional<Address> grpc;
   std::optional<Address> wyoming;
   std::vector<std::string> wyoming_clients;  ///< Addresses, or networks such as 192.168.1.0/24.
+
+  std::string database;  ///< A PostgreSQL URL, or empty for SQLite.
+  archive::Settings storage;
 };
 
 }  // namespace watchword::config

@@ -68,7 +68,7 @@ void require_object(const json& sent) {
 
 /// `sent` is what the client sent, and `wanted` the whole camera that it asks for.
 void change_camera(Layers& layers, const std::string& id, const json& sent, json wanted, bool replacement) {
-  for (const char* key : {"id", "state", "node", "error", "video"}) wanted.erase(key);
+  for (const char* key : {"id", "state", "node", "error", "video", "recorder", "transcriber"}) wanted.erase(key);
   if (!sent.contains("password")) wanted.erase("password");
   // A form sends its blank fields.
   for (const char* key : {"analysis_url", "username", "password"}) {

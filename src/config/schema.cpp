@@ -7,17 +7,17 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/words.hpp"
 #include "config/configuration.hpp"
 #include "config/limits.hpp"
 #include "config/shapes.hpp"
 #include "config/sources.hpp"
+#include "config/storage_schema.hpp"
 
 namespace watchword::config {
 namespace {
 
 using namespace std::chrono_literals;
-
-void warn_unbuilt(const Field& field) { field.warn("has no effect yet"); }
 
 float read_fraction(const Field& field) { return static_cast<float>(field.number(0, 1)); }
 
@@ -76,19 +76,12 @@ void read_tracker(const Field& field, vision::TrackerSettings& tracker) {
   field.read_keys({{"max_gap", [&](const Field& value) { tracker.max_gap = value.duration(0s, 1h); }}});
 }
 
-void check_record(const Field& field) {
-  const std::string mode = field.text();
-  if (mode != "continuous" && mode != "events" && mode != "manual")
-    field.refuse("must be continuous, events or manual");
-}
-
-/// A key of a feature to come. Its value is checked now, so that what is saved today stays valid.
-template <class Check>
-Field::Key unbuilt_key(std::string name, Check check) {
-  return {std::move(name), [check](const Field& value) {
-            std::invoke(check, value);
-            warn_unbuilt(value);
-          }};
+std::vector<std::string> read_watchwords(const Field& field) {
+  std::vector<std::string> phrases = field.words();
+  if (std::ranges::any_of(phrases, [](const std::string& phrase) { return folded_words(phrase).empty(); })) {
+    field.refuse("holds a phrase with no letter or digit, which nobody can say");
+  }
+  return phrases;
 }
 
 Address read_listen(const Field& field) {
@@ -169,11 +162,6 @@ Shares read_shares(const Field& field) {
   return shares;
 }
 
-void refuse_database(const Field& field) {
-  field.refuse(
-      "PostgreSQL and other databases are not supported yet; remove this key to use SQLite in the data folder");
-}
-
 void check_cameras(const Field& field) {
   for (const Field& camera : field.named(limits::cameras)) {
     if (const auto fault = id_fault(camera.name())) camera.refuse("a camera's id " + *fault);
@@ -202,10 +190,12 @@ Server read_file_settings(Node& root, Reading& reading) {
           {"node", [&](const Field& value) { server.node = value.text(); }},
           {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
-          {"database", refuse_database},
+          {.name = "database",
+           .read = [&](const Field& value) { server.database = read_database(value); },
+           .secret = true},
           {"speech", [&](const Field& value) { read_speech(value, server); }},
           {"shares", [&](const Field& value) { server.shares = read_shares(value); }},
-          {"storage", warn_unbuilt},
+          {"storage", [&](const Field& value) { read_storage(value, server.storage); }},
       });
   return server;
 }
@@ -244,10 +234,15 @@ Camera read_camera(const Field& field) {
       {"motion", [&](const Field& value) { read_motion(value, settings.motion); }},
       {"tracker", [&](const Field& value) { read_tracker(value, settings.tracker); }},
       {"detector", [&](const Field& value) { read_detector(value, camera.analysis); }},
-      unbuilt_key("record", check_record),
-      unbuilt_key("transcribe", &Field::flag),
-      unbuilt_key("watchwords", &Field::words),
+      {"record", [&](const Field& value) { camera.recording.mode = read_record_mode(value); }},
+      {"recording", [&](const Field& value) { read_recording(value, camera.recording); }},
+      {"storage", [&](const Field& value) { read_camera_storage(value, camera.recording.limits); }},
+      {"transcribe", [&](const Field& value) { camera.hearing.enabled = value.flag(); }},
+      {"language", [&](const Field& value) { camera.hearing.language = value.text(); }},
+      {"watchwords", [&](const Field& value) { camera.hearing.watchwords = read_watchwords(value); }},
   });
+  if (!camera.hearing.enabled && !camera.hearing.watchwords.empty())
+    field.warn("its watchwords are heard only with `transcribe: true`");
   return camera;
 }
 

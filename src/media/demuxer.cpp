@@ -25,14 +25,15 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open_file(const std::filesystem::path&
   return demuxer;
 }
 
-Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Duration timeout, std::stop_token stop) {
+Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Duration timeout, bool with_sound,
+                                                   std::stop_token stop) {
   auto demuxer = std::make_unique<Demuxer>();
   demuxer->stop_ = std::move(stop);
   demuxer->timeout_ = timeout;
   // The stream is not probed: that takes seconds, and its first keyframe tells all that is needed.
   const int status = demuxer->open(url, {{"protocol_whitelist", "rtp,srtp,udp,tcp,tls,http,https"},
                                          {"format_whitelist", "rtsp,mpjpeg,mjpeg,flv,live_flv,mpegts"},
-                                         {"allowed_media_types", "video"},
+                                         {"allowed_media_types", with_sound ? "video+audio" : "video"},
                                          {"rtsp_flags", "prefer_tcp"},
                                          {"buffer_size", "4194304"},  // A keyframe over UDP comes in one burst.
                                          {"tls_verify", "0"},         // Cameras sign their own certificates.
@@ -59,7 +60,7 @@ int Demuxer::open(const std::string& address, Options options) {
   return status;
 }
 
-Result<PacketHandle> Demuxer::read() {
+Result<PacketHandle> Demuxer::read(const TakeSound& take_sound) {
   PacketHandle packet(av_packet_alloc());
   for (;; av_packet_unref(packet.get())) {
     const int status = interrupted() ? AVERROR_EXIT : av_read_frame(input_.get(), packet.get());
@@ -70,8 +71,13 @@ Result<PacketHandle> Demuxer::read() {
 
     const AVStream& stream = *input_->streams[packet->stream_index];
     if (stream_ < 0 && is_video(stream)) stream_ = packet->stream_index;
-    if (packet->stream_index != stream_ || packet->size == 0) continue;
+    if (sound_stream_ < 0 && stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) sound_stream_ = packet->stream_index;
+    if (packet->size == 0) continue;
     av_packet_rescale_ts(packet.get(), stream.time_base, microsecond_base);
+    if (packet->stream_index == sound_stream_ && take_sound) {
+      take_sound(std::exchange(packet, PacketHandle(av_packet_alloc())), *stream.codecpar);
+    }
+    if (packet->size == 0 || packet->stream_index != stream_) continue;
     restart_timeout();
     return packet;
   }

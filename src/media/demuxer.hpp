@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -10,18 +11,21 @@
 
 namespace watchword::media {
 
-/// Private to this module: the video packets of one file or connection, as they are, timed in microseconds.
+/// Private to this module: the packets of one file or connection, as they are, timed in microseconds.
 class Demuxer {
  public:
   static Result<std::unique_ptr<Demuxer>> open_file(const std::filesystem::path& file);
 
   /// Every wait ends soon after `stop`, or once no video has come for `timeout`.
-  static Result<std::unique_ptr<Demuxer>> open_url(const std::string& url, Duration timeout, std::stop_token stop);
+  static Result<std::unique_ptr<Demuxer>> open_url(const std::string& url, Duration timeout, bool with_sound,
+                                                   std::stop_token stop);
 
   ~Demuxer();
 
-  /// Null at the end.
-  Result<PacketHandle> read();
+  using TakeSound = std::function<void(PacketHandle, const AVCodecParameters&)>;
+
+  /// Null at the end. The packets of the first sound stream that it passes go to `take_sound`.
+  Result<PacketHandle> read(const TakeSound& take_sound = {});
 
   /// Known after read() has given a packet.
   const AVCodecParameters& parameters() const { return *input_->streams[stream_]->codecpar; }
@@ -44,6 +48,7 @@ class Demuxer {
   std::optional<Duration> timeout_;
   MonoTime deadline_ = MonoTime::max();
   int stream_ = -1;
+  int sound_stream_ = -1;
   InputHandle input_;
 };
 

@@ -1,6 +1,8 @@
 #include "media/fragment.hpp"
 
+#include "media/decoder.hpp"
 #include "media/ffmpeg.hpp"
+#include "media/sound.hpp"
 
 namespace watchword::media {
 namespace {
@@ -21,12 +23,9 @@ class MemoryMuxer {
     avformat_free_context(context_);
   }
 
-  int write_header(const VideoFormat& format, int first_fragment) {
-    AVStream* stream = avformat_new_stream(context_, nullptr);
-    if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, format.parameters.get()) < 0) {
-      throw std::bad_alloc();
-    }
-    stream->time_base = {1, 90'000};
+  int write_header(const Tracks& tracks, int first_fragment) {
+    add_stream(*tracks.video->parameters, 90'000);
+    if (tracks.sound) add_stream(*tracks.sound->parameters, tracks.sound->parameters->sample_rate);
     // With these, a fragment keeps its packets' times although this muxer has seen none before it.
     Options options{{"movflags", "frag_custom+empty_moov+default_base_moof+frag_discont"},
                     {"use_editlist", "0"},
@@ -35,15 +34,16 @@ class MemoryMuxer {
     return avformat_write_header(context_, options.get());
   }
 
-  int write(const Packet& packet, MediaTime origin, MediaTime next) {
-    const PacketHandle copy(av_packet_clone(packet.data.get()));
+  /// The times count from the origin. `next` is when the packet that follows is decoded.
+  int write(int track, const AVPacket& data, Duration shown, Duration decoded, Duration next) {
+    const PacketHandle copy(av_packet_clone(&data));
     if (!copy) throw std::bad_alloc();
-    const auto ticks = [&](MediaTime time) {
-      return av_rescale_q((time - origin).count(), microsecond_base, context_->streams[0]->time_base);
+    const auto ticks = [&](Duration time) {
+      return av_rescale_q(time.count(), microsecond_base, context_->streams[track]->time_base);
     };
-    copy->stream_index = 0;
-    copy->pts = ticks(packet.time);
-    copy->dts = ticks(packet.decode_time);
+    copy->stream_index = track;
+    copy->pts = ticks(shown);
+    copy->dts = ticks(decoded);
     copy->duration = ticks(next) - copy->dts;
     return av_write_frame(context_, copy.get());
   }
@@ -57,6 +57,13 @@ class MemoryMuxer {
   }
 
  private:
+  void add_stream(const AVCodecParameters& parameters, int ticks_per_second) {
+    AVStream* stream = avformat_new_stream(context_, nullptr);
+    if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, &parameters) < 0) throw std::bad_alloc();
+    if (parameters.codec_id != AV_CODEC_ID_HEVC) stream->codecpar->codec_tag = 0;  // Another container's.
+    stream->time_base = {1, ticks_per_second};
+  }
+
   AVFormatContext* context_ = nullptr;
 };
 
@@ -66,18 +73,40 @@ std::unexpected<Error> mux_failure(int status) {
 
 }  // namespace
 
-Result<std::string> mux_header(const VideoFormat& format) {
+Result<std::shared_ptr<const VideoFormat>> sized_format(const Packet& keyframe) {
+  if (keyframe.format->size.width > 0) return keyframe.format;
+  const auto decoded = Decoder().decode(keyframe);
+  if (!decoded || decoded->frames.empty()) return mux_failure(AVERROR_INVALIDDATA);
+  auto format = std::make_shared<VideoFormat>(*keyframe.format);
+  format->size = decoded->frames.front().size();
+  ParametersHandle parameters = copy_parameters(*format->parameters);
+  parameters->width = format->size.width;
+  parameters->height = format->size.height;
+  format->parameters = std::move(parameters);
+  return format;
+}
+
+Result<std::string> mux_header(const Tracks& tracks) {
   MemoryMuxer muxer;
-  if (const int status = muxer.write_header(format, 1); status < 0) return mux_failure(status);
+  if (const int status = muxer.write_header(tracks, 1); status < 0) return mux_failure(status);
   return std::string(muxer.written());
 }
 
-Result<std::string> mux_fragment(std::span<const Packet> packets, MediaTime origin, MediaTime end, int number) {
+Result<std::string> mux_fragment(const Tracks& tracks, std::span<const Packet> video,
+                                 std::span<const SoundPacket> sound, MediaTime origin, MediaTime end, int number) {
   MemoryMuxer muxer;
-  int status = muxer.write_header(*packets.front().format, number);
+  int status = muxer.write_header(tracks, number);
   const std::size_t header_size = muxer.written().size();
-  for (std::size_t index = 0; index < packets.size() && status >= 0; ++index) {
-    status = muxer.write(packets[index], origin, index + 1 < packets.size() ? packets[index + 1].decode_time : end);
+  for (std::size_t index = 0; index < video.size() && status >= 0; ++index) {
+    const Packet& packet = video[index];
+    const MediaTime next = index + 1 < video.size() ? video[index + 1].decode_time : end;
+    status = muxer.write(0, *packet.data, packet.time - origin, packet.decode_time - origin, next - origin);
+  }
+  for (std::size_t index = 0; index < sound.size() && status >= 0; ++index) {
+    const Duration time = sound[index].time - origin;
+    // The muxer refuses a packet that it takes for ADTS, which must not cost the pictures.
+    muxer.write(1, *sound[index].data, time, time,
+                index + 1 < sound.size() ? sound[index + 1].time - origin : time + aac_frame_length(*tracks.sound));
   }
   if (status >= 0) status = muxer.end_fragment();
   if (status < 0) return mux_failure(status);

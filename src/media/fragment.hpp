@@ -8,11 +8,21 @@
 
 namespace watchword::media {
 
-/// The initialisation segment of a fragmented MP4.
-Result<std::string> mux_header(const VideoFormat& format);
+/// What a fragmented MP4 holds. The video is track 1.
+struct Tracks {
+  std::shared_ptr<const VideoFormat> video;
+  std::shared_ptr<const SoundFormat> sound;  ///< Null, or one that fits MP4.
+};
 
-/// One fragment of packets that share a format, copied as they are. Its times count from `origin`, and `end` is the
-/// decoding time of the packet that follows.
-Result<std::string> mux_fragment(std::span<const Packet> packets, MediaTime origin, MediaTime end, int number);
+/// The keyframe's format with the picture's size in it, which MP4 needs, and which some formats leave to the decoder.
+Result<std::shared_ptr<const VideoFormat>> sized_format(const Packet& keyframe);
+
+/// The initialisation segment of a fragmented MP4.
+Result<std::string> mux_header(const Tracks& tracks);
+
+/// One fragment of packets, copied as they are. Its times count from `origin`, and `end` is the decoding time of the
+/// picture that follows.
+Result<std::string> mux_fragment(const Tracks& tracks, std::span<const Packet> video,
+                                 std::span<const SoundPacket> sound, MediaTime origin, MediaTime end, int number);
 
 }  // namespace watchword::media

@@ -29,4 +29,18 @@ struct Packet {
   MonoTime arrival;
 };
 
+struct SoundFormat {
+  std::string codec;  ///< FFmpeg's name: aac, pcm_alaw and so on.
+  bool fits_mp4 = false;
+  std::shared_ptr<const AVCodecParameters> parameters;
+};
+
+/// Some milliseconds of compressed sound. Copies share the bytes, which never change.
+struct SoundPacket {
+  std::shared_ptr<const AVPacket> data;
+  std::shared_ptr<const SoundFormat> format;
+  std::size_t bytes = 0;
+  MediaTime time;  ///< On the video's timeline. Rises strictly.
+};
+
 }  // namespace watchword::media

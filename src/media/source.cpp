@@ -4,6 +4,7 @@
 #include "base/wait.hpp"
 #include "media/demuxer.hpp"
 #include "media/format_tracker.hpp"
+#include "media/sound.hpp"
 #include "media/timeline.hpp"
 
 namespace watchword::media {
@@ -11,6 +12,8 @@ namespace {
 
 /// Longer than any camera's keyframe interval.
 constexpr Duration keyframe_timeout = std::chrono::seconds(60);
+
+constexpr std::size_t most_early_sound = 16;
 
 /// FFmpeg wants the login inside the URL, escaped.
 std::string url_with_login(const SourceAddress& address) {
@@ -30,21 +33,45 @@ struct Source::State {
   std::stop_token stop;
   std::filesystem::path file;  ///< Empty for a camera.
   std::unique_ptr<Demuxer> demuxer;
+  TakeSound take_sound;
   std::optional<FormatTracker> formats;
   Timeline timeline;
+  std::shared_ptr<const SoundFormat> sound_format;
+  SoundTimeline sound_timeline;
+  std::vector<PacketHandle> early_sound;  ///< What comes before the video has a place on the timeline.
+  bool placed = false;
   bool started = false;
 
   FileClock file_clock{true};
   MonoTime file_start = mono_now();
 
+  Result<PacketHandle> read_video() {
+    if (!take_sound) return demuxer->read();
+    return demuxer->read([this](PacketHandle packet, const AVCodecParameters& declared) {
+      if (!sound_format) sound_format = sound_format_of(declared);
+      if (placed) return place_sound(std::move(packet));
+      if (early_sound.size() == most_early_sound) early_sound.erase(early_sound.begin());
+      early_sound.push_back(std::move(packet));
+    });
+  }
+
+  void place_sound(PacketHandle packet) {
+    const auto bytes = static_cast<std::size_t>(packet->size);
+    const Duration length = packet->duration > 0 ? Duration(packet->duration) : aac_frame_length(*sound_format);
+    const MediaTime time = sound_timeline.place(timestamp_of(packet->pts), length, mono_now(), timeline);
+    av_packet_free_side_data(packet.get());
+    take_sound({std::move(packet), sound_format, bytes, time});
+  }
+
   Result<PacketHandle> read_file() {
-    auto data = demuxer->read();
+    auto data = read_video();
     if (data && *data == nullptr) {
       auto again = Demuxer::open_file(file);
       if (!again) return std::unexpected(again.error());
       demuxer = std::move(*again);
       timeline.restart();
-      data = demuxer->read();
+      placed = false;
+      data = read_video();
     }
     if (!data) return data;
     if (*data == nullptr) return fail(Fault::invalid, "it holds no video");
@@ -56,14 +83,15 @@ struct Source::State {
   }
 };
 
-Result<Source> Source::open(const SourceAddress& address, std::stop_token stop) {
+Result<Source> Source::open(const SourceAddress& address, std::stop_token stop, TakeSound take_sound) {
   const bool is_file = !parse_url(address.url);
   if (!is_file && !is_camera_url(address.url)) {
     return fail(Fault::invalid, "a source is an rtsp, rtsps, http or https URL, or a file");
   }
-  auto demuxer = is_file ? Demuxer::open_file(address.url) : Demuxer::open_url(url_with_login(address), timeout, stop);
+  auto demuxer = is_file ? Demuxer::open_file(address.url)
+                         : Demuxer::open_url(url_with_login(address), timeout, take_sound != nullptr, stop);
   if (!demuxer) return std::unexpected(demuxer.error());
-  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer)));
+  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound)));
 }
 
 Source::Source(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -74,7 +102,7 @@ Source::~Source() = default;
 Result<Packet> Source::read() {
   State& state = *state_;
   for (const MonoTime deadline = mono_now() + keyframe_timeout; mono_now() < deadline;) {
-    auto data = state.file.empty() ? state.demuxer->read() : state.read_file();
+    auto data = state.file.empty() ? state.read_video() : state.read_file();
     if (!data) return std::unexpected(data.error());
     const MonoTime arrival = mono_now();
 
@@ -87,6 +115,8 @@ Result<Packet> Source::read() {
 
     const auto timestamp = state.demuxer->has_timestamps() ? timestamp_of(packet.pts) : std::nullopt;
     const Timeline::Times times = state.timeline.place(timestamp, arrival);
+    state.placed = true;
+    for (PacketHandle& sound : std::exchange(state.early_sound, {})) state.place_sound(std::move(sound));
     return Packet{.data = std::move(*data),
                   .format = state.formats->format(),
                   .bytes = static_cast<std::size_t>(packet.size),

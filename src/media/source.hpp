@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -22,12 +23,16 @@ class Source {
   /// For opening, and between two packets of video.
   static constexpr Duration timeout = std::chrono::seconds(5);
 
-  static Result<Source> open(const SourceAddress& address, std::stop_token stop);
+  /// It is called from within read().
+  using TakeSound = std::function<void(const SoundPacket&)>;
+
+  /// Without `take_sound`, the camera is not asked for sound.
+  static Result<Source> open(const SourceAddress& address, std::stop_token stop, TakeSound take_sound = {});
   Source(Source&&) noexcept;
   Source& operator=(Source&&) noexcept;
   ~Source();
 
-  /// Waits for the next packet. The first is a keyframe.
+  /// Waits for the next packet of video. The first is a keyframe.
   Result<Packet> read();
 
  private:

@@ -68,4 +68,20 @@ Timeline::Times Timeline::with_decode_time(MediaTime shown) {
   return {shown, *last_decoded_};
 }
 
+std::optional<MediaTime> Timeline::locate(Duration timestamp) const {
+  return newest_timestamp_.transform([&](Duration newest) { return *newest_shown_ + (timestamp - newest); });
+}
+
+MediaTime SoundTimeline::place(std::optional<Duration> timestamp, Duration length, MonoTime arrival,
+                               const Timeline& video) {
+  // Of several AAC frames in one RTP packet, only the first has a timestamp.
+  if (!timestamp) timestamp = next_timestamp_;
+  next_timestamp_ = timestamp.transform([&](Duration now) { return now + length; });
+  const MediaTime alone = by_arrival_.place(timestamp, arrival).shown;
+  const auto beside = timestamp.and_then([&](Duration now) { return video.locate(now); });
+  follows_video_ = beside && std::chrono::abs(*beside - alone) < (follows_video_ ? 3s : 1500ms);
+  last_ = std::max(follows_video_ ? *beside : alone, last_ + least_step);
+  return last_;
+}
+
 }  // namespace watchword::media

@@ -37,6 +37,9 @@ class Timeline {
   /// The next timestamp has nothing to do with the last, as when a file starts again.
   void restart() { newest_timestamp_.reset(); }
 
+  /// Where a timestamp of the same clock, such as the sound's, falls now.
+  std::optional<MediaTime> locate(Duration timestamp) const;
+
  private:
   MediaTime show_time(std::optional<Duration> timestamp, MediaTime arrival);
   Times with_decode_time(MediaTime shown);
@@ -48,6 +51,20 @@ class Timeline {
   std::size_t reorder_depth_ = 0;
   std::priority_queue<MediaTime, std::vector<MediaTime>, std::greater<>> undecoded_;
   std::optional<MediaTime> last_decoded_;
+};
+
+/// Places a live stream's sound beside its video, as the camera's timestamps say. Where the two clocks plainly have
+/// nothing to do with each other, arrival decides.
+class SoundTimeline {
+ public:
+  /// `length` is how long the packet plays. The result rises strictly.
+  MediaTime place(std::optional<Duration> timestamp, Duration length, MonoTime arrival, const Timeline& video);
+
+ private:
+  Timeline by_arrival_;
+  std::optional<Duration> next_timestamp_;
+  bool follows_video_ = false;
+  MediaTime last_;
 };
 
 }  // namespace watchword::media

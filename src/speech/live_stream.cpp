@@ -139,7 +139,8 @@ class LiveTask final : public Task {
     hearing_ = false;
     backlog_ = !utterances_->wants_more();
     if (splitter.exhausted()) length_ = splitter.added();
-    if (listener_.partial && !backlog_) offer_partial(splitter.cutter());
+    const bool wanted = listener_.partial && (!listener_.wants_partial || listener_.wants_partial());
+    if (wanted && !backlog_) offer_partial(splitter.cutter());
   }
 
   void start_final(std::chrono::nanoseconds waited) {
@@ -152,7 +153,9 @@ class LiveTask final : public Task {
 
   void deliver_final(const Passage& passage) {
     office().finals.finish(sched::Outcome::completed, mono_now() - *std::exchange(final_started_, std::nullopt));
-    if (request().language.empty() && passage.tells_language) request().language = passage.transcript.language;
+    if (request().language.empty() && passage.tells_language && !request().many_speakers) {
+      request().language = passage.transcript.language;
+    }
     const bool guessed = std::exchange(guess_shown_, false);
     if (!passage.transcript.segments.empty()) return listener_.final(passage.transcript);
     if (guessed) listener_.partial(passage.transcript);  // Takes the guess back.

@@ -46,6 +46,9 @@ struct Listener {
 
   /// Called exactly once and last: with the length of the sound after finish(), or else with why it ended.
   std::move_only_function<void(Result<Duration>)> done;
+
+  /// Optional. While it gives false, no partial work is done.
+  std::function<bool()> wants_partial;
 };
 
 /// Live sound from one client. Destroying it cancels what is left. No call waits; one caller at a time.

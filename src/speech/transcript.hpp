@@ -16,6 +16,7 @@ struct Request {
   bool translate = false;  ///< Into English.
   bool words = false;      ///< Also find the time of each word.
   Urgency urgency;
+  bool many_speakers = false;  ///< A stream detects the language of each utterance, and not only of the first.
 };
 
 struct Word {

@@ -1,174 +1,138 @@
 #include "store/database.hpp"
 
-#include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
-#include <sqlite3.h>
-
 #include <mutex>
 
-#include "base/format.hpp"
-#include "store/event_table.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "base/url.hpp"
 #include "store/folder_lock.hpp"
 #include "store/migrations.hpp"
+#include "store/postgres.hpp"
+#include "store/spool.hpp"
+#include "store/sqlite.hpp"
 
 namespace watchword::store {
 namespace {
 
-// A write gives up soon, so that a lock held by another program cannot hold up a shutdown.
-constexpr int write_patience_ms = 250;
-constexpr int read_patience_ms = 1000;
+const std::string known_database_key = "database";
 
-/// Absolute, so that SQLite cannot take a folder named "file:" for a URI.
-std::filesystem::path database_file(const std::filesystem::path& folder) {
-  std::error_code ignored;
-  return std::filesystem::absolute(folder / "watchword.db", ignored).lexically_normal();
+Result<std::string> read_setting(Engine& engine, const std::string& key) {
+  return engine.run(Access::read, [&](Transaction& sql) {
+    return sql.value("SELECT value FROM settings WHERE key = $1", {key}).text();
+  });
 }
 
-/// Each read has a connection of its own, so that it waits neither for the writer nor for a slow search.
-SQLite::Database open_reader(const std::filesystem::path& file) {
-  return {file.string(), SQLite::OPEN_READONLY, read_patience_ms};
+Result<> write_setting(Engine& engine, const std::string& key, const std::string& value) {
+  return engine.run(Access::write, [&](Transaction& sql) {
+    sql.run("INSERT INTO settings (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2",
+            {key, value});
+  });
 }
 
-std::unexpected<Error> damaged(const std::filesystem::path& file, std::string_view cause) {
-  return fail(Fault::internal, "{} is damaged ({}); restore a backup, or move it away to start afresh", file.string(),
-              cause);
+Result<int> stored_version(const std::filesystem::path& folder, const std::string& url) {
+  if (url.empty()) return sqlite_version(folder / sqlite_name);
+  const auto version = postgres_engine(url, false)->run(Access::read, postgres_version);
+  if (version && *version > latest_version) return std::unexpected(newer_version(hide_url_password(url), *version));
+  return version;
 }
 
-/// Turns SQLite's exceptions into errors. Fault::unavailable marks those that may pass.
-template <class Work>
-std::invoke_result_t<Work> guarded(const std::filesystem::path& file, Work work) {
-  try {
-    return work();
-  } catch (const SQLite::Exception& error) {
-    switch (error.getErrorCode() & 0xFF) {
-      case SQLITE_CORRUPT:
-      case SQLITE_NOTADB:
-        return damaged(file, error.what());
-      case SQLITE_BUSY:
-      case SQLITE_LOCKED:
-        return fail(Fault::unavailable, "{} is locked by another program; close that program", file.string());
-      case SQLITE_FULL:
-      case SQLITE_IOERR:
-      case SQLITE_CANTOPEN:
-      case SQLITE_READONLY:
-      case SQLITE_NOMEM:
-        return fail(Fault::unavailable, "{}: {}; check the disk's free space and the file's permissions", file.string(),
-                    error.what());
-      default:
-        return fail(Fault::internal, "{}: {}", file.string(), error.what());
-    }
-  }
-}
-
-bool is_present(const std::filesystem::path& file) {
-  std::error_code error;
-  return std::filesystem::exists(file, error) || error;
-}
-
-/// The settings hold passwords. SQLite gives the files that it adds later the database's permissions.
-Result<> make_private(const std::filesystem::path& file) {
-  using std::filesystem::perms;
-  for (const char* suffix : {"", "-wal", "-shm"}) {
-    std::error_code error;
-    std::filesystem::permissions(file.string() + suffix, perms::owner_read | perms::owner_write, error);
-    if (error && error != std::errc::no_such_file_or_directory) {
-      return fail(Fault::unavailable, "cannot make {}{} private: {}; run as its owner", file.string(), suffix,
-                  error.message());
-    }
-  }
-  return {};
+std::unique_ptr<Engine> reading_engine(const std::filesystem::path& folder, const std::string& url) {
+  return url.empty() ? read_sqlite(folder / sqlite_name) : postgres_engine(url, false);
 }
 
 }  // namespace
 
-struct Database::State {
-  FolderLock lock;  // First, so that it is released last.
-  std::filesystem::path file;
-  SQLite::Database writer;
-  std::mutex writing{};
+/// Passes transactions on, and remembers how the last one went.
+struct Database::State final : Engine {
+  Result<> transact(Access access, const std::function<void(Transaction&)>& work) override {
+    Result<> result = inner->transact(access, work);
+    // A database that a newer server has upgraded meanwhile is an outage: what waits for it must not be dropped.
+    if (!result && spool && result.error().fault == Fault::invalid) result.error().fault = Fault::unavailable;
+    const std::scoped_lock lock(mutex);
+    problem = !result && result.error().fault == Fault::unavailable ? result.error().message : "";
+    return result;
+  }
+
+  Result<> connect_postgres(const std::filesystem::path& folder, const std::string& url) {
+    inner = postgres_engine(url, true);
+    const Result<> reached = inner->transact(Access::read, [](Transaction&) {});
+    const bool down = !reached && reached.error().fault == Fault::unavailable;
+    if (!reached && !(down && std::filesystem::exists(folder / Spool::file_name))) return reached;
+
+    auto opened = Spool::open(folder);
+    if (!opened) return std::unexpected(opened.error());
+    spool = std::move(*opened);
+    const std::string name = sha256(hide_url_password(url));
+    if (read_setting(spool->engine(), known_database_key) != name) {
+      return reached.and_then([&] { return write_setting(spool->engine(), known_database_key, name); });
+    }
+    if (down) log::warning("starting without the database: {}", reached.error().message);
+    return {};
+  }
+
+  std::optional<FolderLock> folder_lock;  // First, so that it is released last.
+  std::unique_ptr<Engine> inner;
+  std::unique_ptr<Spool> spool;
+  std::mutex mutex;
+  std::string problem;
 };
 
 Database::Database(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
 Database::~Database() = default;
 
-Result<std::unique_ptr<Database>> Database::open(const std::filesystem::path& folder) {
-  auto lock = FolderLock::acquire(folder);
-  if (!lock) return std::unexpected(lock.error());
-  const auto file = database_file(folder);
-  return guarded(file, [&]() -> Result<std::unique_ptr<Database>> {
-    // Only a connection that cannot write is sure to leave a refused database as it was.
-    Result<int> version = 0;
-    if (is_present(file)) {
-      SQLite::Database reader = open_reader(file);
-      version = read_version(reader);
-    }
-    if (!version) return std::unexpected(version.error());
+Result<std::unique_ptr<Database>> Database::open(const std::filesystem::path& folder, const std::string& url) {
+  auto state = std::make_unique<State>();
+  return FolderLock::acquire(folder)
+      .and_then([&](FolderLock lock) {
+        state->folder_lock = std::move(lock);
+        if (!url.empty()) return state->connect_postgres(folder, url);
+        return open_sqlite(folder / sqlite_name).transform([&](auto opened) { state->inner = std::move(opened); });
+      })
+      .transform([&] { return std::unique_ptr<Database>(new Database(std::move(state))); });
+}
 
-    SQLite::Database writer(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, write_patience_ms);
-    if (const auto made = make_private(file); !made) return std::unexpected(made.error());
-    writer.exec(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-                   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216)");
-    migrate(writer, *version);
-    return std::unique_ptr<Database>(new Database(std::make_unique<State>(std::move(*lock), file, std::move(writer))));
+Result<std::unique_ptr<Database>> Database::inspect(const std::filesystem::path& folder, const std::string& url) {
+  return stored_version(folder, url).transform([&](int version) {
+    auto state = std::make_unique<State>();
+    state->inner = reading_engine(folder, url);
+    return std::unique_ptr<Database>(version == latest_version ? new Database(std::move(state)) : nullptr);
   });
 }
 
-Result<std::string> Database::check(const std::filesystem::path& folder) {
-  const auto file = database_file(folder);
-  if (!is_present(file)) return formatted("{}: not created yet", file.string());
-  return guarded(file, [&]() -> Result<std::string> {
-    SQLite::Database reader = open_reader(file);
-    const auto version = read_version(reader);
-    if (!version) return std::unexpected(version.error());
-    if (*version == 0) return formatted("{}: empty", file.string());
-    if (const auto verdict = reader.execAndGet("PRAGMA integrity_check(1)").getString(); verdict != "ok") {
-      return damaged(file, verdict.substr(verdict.rfind('\n') + 1));
-    }
-    return formatted("{}: sound, version {}, {} events", file.string(), *version,
-                     reader.execAndGet("SELECT count(*) FROM events").getInt64());
+Result<std::string> Database::check(const std::filesystem::path& folder, const std::string& url) {
+  const std::string name = url.empty() ? (folder / sqlite_name).string() : hide_url_password(url);
+  const auto version = stored_version(folder, url);
+  if (!version) return std::unexpected(version.error());
+  if (*version == 0) return name + ": not created yet";
+  return (url.empty() ? check_sqlite(folder / sqlite_name) : Result<>()).and_then([&] {
+    return reading_engine(folder, url)->run(Access::survey, [&](Transaction& sql) {
+      return formatted("{}: sound, version {}, {} events", name, *version,
+                       sql.value("SELECT count(*) FROM events").integer());
+    });
   });
 }
 
-Result<> Database::add_events(std::span<Event> events) {
-  const std::scoped_lock lock(state_->writing);
-  return guarded(state_->file, [&]() -> Result<> {
-    insert_events(state_->writer, events);
-    return {};
-  });
+std::string Database::problem() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->problem;
 }
 
-Result<EventPage> Database::find_events(const EventQuery& query) const {
-  return guarded(state_->file, [&] { return select_events(open_reader(state_->file), query); });
-}
+Spool* Database::spool() const { return state_->spool.get(); }
 
-Result<std::string> Database::thumbnail(std::int64_t event_id) const {
-  return guarded(state_->file, [&]() -> Result<std::string> {
-    const SQLite::Database reader = open_reader(state_->file);
-    SQLite::Statement row(reader, "SELECT jpeg FROM thumbnails WHERE event = ?");
-    row.bind(1, event_id);
-    if (!row.executeStep()) return fail(Fault::not_found, "there is no thumbnail for event {}", event_id);
-    return row.getColumn(0).getString();
-  });
-}
+Engine& Database::engine() const { return *state_; }
 
 Result<std::string> Database::setting(const std::string& key) const {
-  return guarded(state_->file, [&]() -> Result<std::string> {
-    const SQLite::Database reader = open_reader(state_->file);
-    SQLite::Statement row(reader, "SELECT value FROM settings WHERE key = ?");
-    row.bind(1, key);
-    return row.executeStep() ? row.getColumn(0).getString() : std::string();
-  });
+  const auto value = read_setting(engine(), key);
+  if (spool() == nullptr) return value;
+  const auto copy = read_setting(spool()->engine(), key);
+  if (value && copy != *value) std::ignore = write_setting(spool()->engine(), key, *value);
+  return value ? value : copy;
 }
 
 Result<> Database::set_setting(const std::string& key, const std::string& value) {
-  const std::scoped_lock lock(state_->writing);
-  return guarded(state_->file, [&]() -> Result<> {
-    SQLite::Statement row(state_->writer, "INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)");
-    row.bind(1, key);
-    row.bind(2, value);
-    row.exec();
-    return {};
+  return write_setting(engine(), key, value).transform([&] {
+    if (spool() != nullptr) std::ignore = write_setting(spool()->engine(), key, value);
   });
 }
 

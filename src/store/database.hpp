@@ -1,61 +1,84 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "base/error.hpp"
-#include "store/event.hpp"
+#include "store/records.hpp"
 
 namespace watchword::store {
 
-/// Empty fields match everything. `from` is inclusive and `to` exclusive.
-struct EventQuery {
-  std::string camera;
-  std::string type;
-  std::string label;
-  std::string zone;
-  std::string text;
-  std::optional<UtcTime> from;
-  std::optional<UtcTime> to;
-  int limit = 100;
-  std::string cursor;
-};
+class Engine;
+class Spool;
 
-struct EventPage {
-  std::vector<Event> events;  ///< Newest first, without the thumbnails' bytes.
-  std::string next;           ///< Empty on the last page.
-};
-
-/// The SQLite database in the data folder. Safe on many threads; every call may block on the disk.
+/// Events, the index of recordings, stars and settings, in SQLite in the data folder or, given a URL, in PostgreSQL.
+/// Safe on many threads; every call may block. Fault::unavailable marks a failure that may pass.
 class Database {
  public:
-  /// Creates the folder and the database if need be, and migrates it. Only one server may hold a folder.
-  static Result<std::unique_ptr<Database>> open(const std::filesystem::path& folder);
+  /// Creates the folder and the tables if need be, and migrates them. Only one server may hold a folder. A PostgreSQL
+  /// server that does not answer is an error, unless this folder has been used with it before.
+  static Result<std::unique_ptr<Database>> open(const std::filesystem::path& folder, const std::string& url = {});
+
+  /// For reading only, even while a server runs. Null if there are no tables of today's version.
+  static Result<std::unique_ptr<Database>> inspect(const std::filesystem::path& folder, const std::string& url = {});
 
   /// Checks the database without changing it, even while a server runs. Gives a line that describes it.
-  static Result<std::string> check(const std::filesystem::path& folder);
+  static Result<std::string> check(const std::filesystem::path& folder, const std::string& url = {});
 
   ~Database();
+
+  /// Why the last call failed, if it may pass; else empty. Does not block.
+  std::string problem() const;
+
+  /// Where events wait out an outage. Null for SQLite, whose outages are those of the disk.
+  Spool* spool() const;
+
+  /// Empty when nothing is stored under `key`. During an outage, the value that was last seen.
+  Result<std::string> setting(const std::string& key) const;
+  Result<> set_setting(const std::string& key, const std::string& value);
 
   /// Stores all or none, and sets each event's id.
   Result<> add_events(std::span<Event> events);
   Result<EventPage> find_events(const EventQuery& query) const;
+  Result<Event> event(std::int64_t id) const;
   Result<std::string> thumbnail(std::int64_t event_id) const;
 
-  /// Empty when nothing is stored under `key`.
-  Result<std::string> setting(const std::string& key) const;
-  Result<> set_setting(const std::string& key, const std::string& value);
+  /// Removes some of what is past the limits and not starred. True if there may be more.
+  Result<bool> prune_events(const EventLimits& limits, UtcTime now);
+
+  /// Buckets start at the range's start. Empty ones are left out.
+  Result<std::vector<Activity>> activity(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;
+  Result<std::vector<Count>> counts(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;
+
+  /// Replaces those with the same camera and start.
+  Result<> add_recordings(std::span<const Recording> recordings);
+  Result<> remove_recordings(std::span<const Recording> recordings);
+
+  /// In the order of Recording.
+  Result<std::vector<Recording>> find_recordings(const RecordingQuery& query) const;
+
+  /// By camera.
+  Result<std::map<std::string, std::uint64_t>> recorded_bytes() const;
+
+  Result<Star> add_star(Star star);
+  Result<> remove_star(std::int64_t id);
+
+  /// Oldest first. An empty `camera` stands for all.
+  Result<std::vector<Star>> stars(const std::string& camera, TimeRange range = all_time) const;
 
  private:
   struct State;
   explicit Database(std::unique_ptr<State> state);
+  Engine& engine() const;
+
   std::unique_ptr<State> state_;
 };
+
+/// Copies all that the folder's SQLite database holds into an empty PostgreSQL one, in one transaction, and keeps the
+/// ids. Gives the number of rows in each table.
+Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesystem::path& folder,
+                                                             const std::string& url);
 
 }  // namespace watchword::store

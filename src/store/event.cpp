@@ -21,6 +21,14 @@ nlohmann::json to_json(const Event& event) {
   if (!event.line.empty()) shown["line"] = event.line;
   if (!event.direction.empty()) shown["direction"] = event.direction;
   if (!event.text.empty()) shown["text"] = event.text;
+  for (const SpokenWord& word : event.words) {
+    shown["words"].push_back({{"word", word.text},
+                              {"start", format_rfc3339(event.time + word.start)},
+                              {"end", format_rfc3339(event.time + word.end)}});
+  }
+  if (!event.words.empty()) shown["end"] = format_rfc3339(event.end());
+  if (event.match) shown["match"] = format_rfc3339(*event.match);
+  if (event.id != 0) shown["clip"] = formatted("/api/v1/events/{}/clip.mp4", event.id);
   if (event.has_thumbnail) shown["thumbnail"] = formatted("/api/v1/events/{}/thumbnail.jpg", event.id);
   return shown;
 }

@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.hpp"
 
@@ -15,6 +16,13 @@ struct EventTrack {
   std::string label;
   float score = 0;
   std::array<float, 4> box{};  ///< Left, top, width and height, in fractions of the picture.
+};
+
+/// Its times count from its event's.
+struct SpokenWord {
+  std::string text;
+  std::chrono::milliseconds start{};
+  std::chrono::milliseconds end{};
 };
 
 /// An event as it is stored and served. Empty fields do not apply to its type.
@@ -32,9 +40,14 @@ struct Event {
   std::string text;
   std::string thumbnail;  ///< A JPEG, on its way to the database.
   bool has_thumbnail = false;
+  std::vector<SpokenWord> words;
+  std::optional<UtcTime> match;  ///< In a search's result: when the first word asked for was said.
+  std::int64_t uid = 0;          ///< An event whose uid is stored already is not stored again. Zero for none.
+
+  UtcTime end() const { return words.empty() ? time : time + words.back().end; }
 };
 
-/// The API's shape. A stored thumbnail appears as its route.
+/// The API's shape. The thumbnail and the clip appear as their routes.
 nlohmann::json to_json(const Event& event);
 
 }  // namespace watchword::store

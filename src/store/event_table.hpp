@@ -1,22 +1,22 @@
 #pragma once
 
-#include <span>
-#include <string>
+#include "store/event.hpp"
+#include "store/sql.hpp"
 
-#include "store/database.hpp"
-
-namespace SQLite {
-class Database;
-}
-
-/// Events as rows. These throw SQLite's exceptions.
+/// Private to this module: events as rows.
 namespace watchword::store {
 
-void insert_events(SQLite::Database& connection, std::span<Event> events);
+/// What event_in() reads, of the event `e`.
+inline constexpr std::string_view event_columns =
+    R"(e.id, e.time_ms, e.camera, e.type, e.track, e.label, e.score, e.box_left, e.box_top, e.box_width, e.box_height,
+       e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id))";
 
-Result<EventPage> select_events(const SQLite::Database& connection, const EventQuery& query);
+Event event_in(const Row& row);
 
-/// The statement that select_events() runs.
-std::string selection_sql(const EventQuery& query);
+/// Gives its id.
+std::int64_t insert_event(Transaction& sql, const Event& event);
+
+/// Removes the events whose ids `selection` gives, with their thumbnails and terms. Gives their number.
+std::size_t delete_events(Transaction& sql, const Statement& selection);
 
 }  // namespace watchword::store

@@ -1,27 +1,39 @@
 #include "store/event_writer.hpp"
 
+#include <random>
 #include <utility>
 
 #include "base/log.hpp"
 #include "base/wait.hpp"
+#include "store/spool.hpp"
 
 namespace watchword::store {
 namespace {
 
 constexpr std::size_t largest_batch = 256;
 constexpr std::chrono::milliseconds retry_pause(200);
+constexpr std::chrono::seconds replay_pause(1);
 constexpr std::chrono::seconds flush_patience(1);
 constexpr std::chrono::seconds report_interval(10);
 
 std::size_t text_bytes_of(const Event& event) {
   return event.camera.size() + event.type.size() + event.zone.size() + event.line.size() + event.direction.size() +
-         event.text.size() + (event.track ? event.track->label.size() : 0);
+         event.text.size() + event.words.size() * sizeof(SpokenWord) + (event.track ? event.track->label.size() : 0);
+}
+
+/// Each run counts up from a place of its own, which keeps the index of uids cheap to add to.
+std::int64_t random_uid() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::int64_t>(1, std::int64_t{1} << 62)(random);
 }
 
 }  // namespace
 
 EventWriter::EventWriter(Database& database, std::function<void(const Event&)> on_stored)
-    : database_(database), on_stored_(std::move(on_stored)), thread_([this](std::stop_token stop) { run(stop); }) {}
+    : database_(database), on_stored_(std::move(on_stored)), last_uid_(random_uid()) {
+  for (auto left = spooling() ? database_.spool()->size() : 0; left > 0; --left) spool_ledger_.accept();
+  thread_ = std::jthread([this](std::stop_token stop) { run(stop); });
+}
 
 EventWriter::~EventWriter() { flush(); }
 
@@ -38,6 +50,7 @@ void EventWriter::submit(Event event) {
     }
     load_.thumbnail_bytes += event.thumbnail.size();
     load_.text_bytes += text_bytes_of(event);
+    event.uid = ++last_uid_;
     queue_.push_back({std::move(event), mono_now(), !shed.empty()});
     ledger_.accept();
     ++accepted_;
@@ -52,9 +65,15 @@ void EventWriter::flush() {
 
 sched::LedgerSnapshot EventWriter::ledger() const { return ledger_.snapshot(); }
 
+std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
+  return database_.spool() == nullptr ? std::nullopt : std::optional(spool_ledger_.snapshot());
+}
+
 void EventWriter::run(std::stop_token stop) {
+  pthread_setname_np(pthread_self(), "events");
   while (!stop.stop_requested()) {
     if (auto batch = take_batch(stop); !batch.empty()) write(std::move(batch), stop);
+    replay();
     report_losses();
   }
   {
@@ -69,7 +88,8 @@ void EventWriter::run(std::stop_token stop) {
 std::vector<EventWriter::Waiting> EventWriter::take_batch(std::stop_token stop) {
   std::vector<Waiting> batch;
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, stop, report_interval, [this] { return !queue_.empty(); });
+  changed_.wait_until(lock, stop, spooling() ? next_replay_ : mono_now() + report_interval,
+                      [this] { return !queue_.empty(); });
   while (!queue_.empty() && batch.size() < largest_batch) {
     batch.push_back(std::move(queue_.front()));
     queue_.pop_front();
@@ -92,15 +112,10 @@ void EventWriter::write(std::vector<Waiting> batch, std::stop_token stop) {
   const auto ran = mono_now() - started;
   for (std::size_t index = 0; index < events.size(); ++index) {
     ledger_.finish(outcome, ran);
-    if (!stored) continue;
-    if (batch[index].lost_thumbnail) ledger_.mark_stale();
-    std::string().swap(events[index].thumbnail);
-    try {
-      if (on_stored_) on_stored_(events[index]);
-    } catch (const std::exception& error) {
-      log::error("event {} is stored, but could not be announced: {}", events[index].id, error.what());
-    }
+    if (stored && batch[index].lost_thumbnail) ledger_.mark_stale();
   }
+  // A spooled event has no id yet.
+  if (stored && events.front().id != 0) announce(events);
 
   const std::scoped_lock lock(mutex_);
   load_.thumbnail_bytes -= freed.thumbnail_bytes;
@@ -112,7 +127,15 @@ void EventWriter::write(std::vector<Waiting> batch, std::stop_token stop) {
 
 sched::Outcome EventWriter::store(std::span<Event> events, std::stop_token stop) {
   for (bool first = true;; first = false) {
-    const auto result = database_.add_events(events);
+    // While some are spooled, new ones line up behind them.
+    const bool in_line = spooling();
+    Result<> result = in_line ? fail(Fault::unavailable, "") : database_.add_events(events);
+    if (!result && result.error().fault == Fault::unavailable && database_.spool() != nullptr) {
+      if (!in_line) log::warning("events are spooled to disk: {}", result.error().message);
+      result = database_.spool()->add(events).transform([&] {
+        for (std::size_t count = 0; count < events.size(); ++count) spool_ledger_.accept();
+      });
+    }
     if (result) {
       if (!first) log::info("events are being stored again");
       return sched::Outcome::completed;
@@ -123,7 +146,41 @@ sched::Outcome EventWriter::store(std::span<Event> events, std::stop_token stop)
     }
     if (first) log::warning("events are waiting in memory: {}", result.error().message);
     report_losses();
+    replay();
     if (!sleep_until(mono_now() + retry_pause, stop)) return sched::Outcome::cancelled;
+  }
+}
+
+bool EventWriter::spooling() const { return database_.spool() != nullptr && database_.spool()->size() > 0; }
+
+/// A crash between the two steps repeats a batch, and the uids make that harmless.
+void EventWriter::replay() {
+  const MonoTime started = mono_now();
+  if (!spooling() || started < next_replay_) return;
+  Spool& spool = *database_.spool();
+  auto events = spool.oldest(largest_batch);
+  const Result<> stored = events ? database_.add_events(*events) : fail(Fault::unavailable, "");
+  if ((!stored && stored.error().fault == Fault::unavailable) || !spool.remove_oldest(std::ssize(*events))) {
+    next_replay_ = mono_now() + replay_pause;
+    return;
+  }
+  for (const Event& event : *events) {
+    spool_ledger_.start(std::clamp<UtcTime::duration>(utc_now() - event.time, {}, std::chrono::years(1)));
+    spool_ledger_.finish(stored ? sched::Outcome::completed : sched::Outcome::failed, mono_now() - started);
+  }
+  if (!stored) return log::error("lost {} spooled events: {}", events->size(), stored.error().message);
+  announce(*events);
+  if (!spooling()) log::info("the spooled events are in the database");
+}
+
+void EventWriter::announce(std::span<Event> events) {
+  for (Event& event : events) {
+    std::string().swap(event.thumbnail);
+    try {
+      if (on_stored_) on_stored_(event);
+    } catch (const std::exception& error) {
+      log::error("event {} is stored, but could not be announced: {}", event.id, error.what());
+    }
   }
 }
 

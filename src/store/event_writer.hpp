@@ -13,9 +13,9 @@
 
 namespace watchword::store {
 
-/// Stores events in order, in batches, on its own thread, and tries again while the database is locked or the disk
-/// is full. When too much is waiting, new events lose their thumbnails, which the ledger counts as stale once the
-/// event is stored; after that they are refused.
+/// Stores events in order and once each, in batches, on its own thread. While the database is out of reach they go to
+/// its spool, or else wait in memory. When too much is waiting there, new events lose their thumbnails, which the
+/// ledger counts as stale once the event is stored; after that they are refused.
 class EventWriter {
  public:
   static constexpr std::size_t most_events = 10'000;
@@ -34,7 +34,11 @@ class EventWriter {
   /// Waits until what was submitted is stored or given up, for at most about a second.
   void flush();
 
+  /// An event is completed here once it is in the database or the spool.
   sched::LedgerSnapshot ledger() const;
+
+  /// Of the way from the spool to the database. Empty where there is no spool.
+  std::optional<sched::LedgerSnapshot> spool_ledger() const;
 
  private:
   struct Waiting {
@@ -53,22 +57,29 @@ class EventWriter {
   std::vector<Waiting> take_batch(std::stop_token stop);
   void write(std::vector<Waiting> batch, std::stop_token stop);
   sched::Outcome store(std::span<Event> events, std::stop_token stop);
+  bool spooling() const;
+  void replay();
+  void announce(std::span<Event> events);
   void report_losses();
 
   Database& database_;
   std::function<void(const Event&)> on_stored_;
   sched::Ledger ledger_;
+  sched::Ledger spool_ledger_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Waiting> queue_;
   Load load_;
+  std::int64_t last_uid_;
   std::uint64_t accepted_ = 0;
   std::uint64_t settled_ = 0;
   std::uint64_t unreported_events_ = 0;
   std::uint64_t unreported_thumbnails_ = 0;
 
-  MonoTime next_report_;  ///< The writer's thread only.
+  // The writer's thread.
+  MonoTime next_report_;
+  MonoTime next_replay_;
   std::jthread thread_;
 };
 

@@ -1,20 +1,18 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "base/error.hpp"
 
-namespace SQLite {
-class Database;
-}
-
-/// These throw SQLite's exceptions.
+/// Entry N takes a database from version N to N + 1. Never edit one that has been released; add one to each list.
 namespace watchword::store {
 
-int latest_version();
+inline constexpr int latest_version = 2;
 
-/// Zero for an empty database. An error for one that is newer, or another program's. Changes nothing.
-Result<int> read_version(SQLite::Database& connection);
+std::span<const char* const, latest_version> sqlite_migrations();
+std::span<const char* const, latest_version> postgres_migrations();
 
-/// Brings a database at `version` up to date, in one transaction.
-void migrate(SQLite::Database& connection, int version);
+Error newer_version(std::string_view database, int version);
 
 }  // namespace watchword::store

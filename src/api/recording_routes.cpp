@@ -1,0 +1,169 @@
+#include <nlohmann/json.hpp>
+
+#include "api/replies.hpp"
+#include "api/routes.hpp"
+#include "api/time_fields.hpp"
+#include "archive/excerpt.hpp"
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "config/field.hpp"
+
+namespace watchword::api {
+namespace {
+
+using nlohmann::json;
+
+/// Spelled START-CAMERA: the last recording of the page before.
+Result<std::optional<store::Recording>> recording_cursor(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  const auto dash = text.find('-', 1);
+  const auto start = parse_integer(text.substr(0, dash));
+  if (!start || dash == std::string::npos) return bad_field("cursor", "must be the \"next\" of an earlier page");
+  return store::Recording{text.substr(dash + 1), from_epoch_ms(*start)};
+}
+
+Result<Response> list_recordings(const Backend& backend, const Request& request) {
+  const auto range = time_range(request.query, store::all_time);
+  if (!range) return std::unexpected(range.error());
+  const auto after = recording_cursor(field(request.query, "cursor"));
+  if (!after) return std::unexpected(after.error());
+  const auto limit = page_size(request, store::RecordingQuery().limit);
+  if (!limit) return std::unexpected(limit.error());
+  return backend.archive.shelf()
+      .find({field(request.query, "camera"), *range, *after, *limit + 1})
+      .transform([&](std::vector<store::Recording> found) {
+        json next;
+        if (std::ssize(found) > *limit) {
+          found.pop_back();
+          next = formatted("{}-{}", to_epoch_ms(found.back().start), found.back().camera);
+        }
+        json recordings = json::array();
+        for (const store::Recording& each : found) {
+          recordings.push_back({{"camera", each.camera},
+                                {"start", format_rfc3339(each.start)},
+                                {"end", format_rfc3339(each.end)},
+                                {"bytes", each.bytes}});
+        }
+        return json_reply({{"recordings", recordings}, {"next", next}});
+      });
+}
+
+Response record_by_hand(const Backend& backend, bool wanted, const Call& call) {
+  return reply_or_error(backend.fleet.snapshot()->find(call.names.at("id")).and_then([&](const auto& camera) {
+    return camera->recorder().set_manual(wanted).transform(
+        [&] { return json_reply(describe_recorder(camera->recorder().status())); });
+  }));
+}
+
+json describe_star(const store::Star& star) {
+  return {{"id", star.id},
+          {"camera", star.camera},
+          {"from", format_rfc3339(star.range.from)},
+          {"to", format_rfc3339(star.range.to)},
+          {"note", star.note}};
+}
+
+json describe_stars(const std::vector<store::Star>& stars) {
+  json described = json::array();
+  std::ranges::transform(stars, std::back_inserter(described), describe_star);
+  return described;
+}
+
+Result<Response> list_stars(const Backend& backend, const Request& request) {
+  return time_range(request.query, store::all_time)
+      .and_then([&](TimeRange range) { return backend.database.stars(field(request.query, "camera"), range); })
+      .transform([](const std::vector<store::Star>& stars) { return json_reply({{"stars", describe_stars(stars)}}); });
+}
+
+Result<store::Star> read_star(const json& body) {
+  constexpr std::size_t longest_note = 1000;
+  if (!body.is_object()) return fail(Fault::invalid, "the body must be a JSON object with camera, from and to");
+  Fields fields;
+  for (const char* name : {"camera", "from", "to", "note"}) {
+    const json value = body.value(name, json());
+    if (!value.is_null() && !value.is_string()) return bad_field(name, "must be text");
+    if (value.is_string()) fields[name] = value.get<std::string>();
+  }
+  if (const auto fault = config::id_fault(fields["camera"])) return bad_field("camera", *fault);
+  if (fields["note"].size() > longest_note)
+    return bad_field("note", formatted("may have {} bytes at most", longest_note));
+  if (fields["note"].contains('\0')) return bad_field("note", "may not hold a NUL character");
+  return time_range(fields).transform(
+      [&](TimeRange range) { return store::Star{0, fields["camera"], range, fields["note"]}; });
+}
+
+Response add_star(const Backend& backend, const Call& call) {
+  return reply_or_error(json_body(call.body)
+                            .and_then(read_star)
+                            .and_then([&](const store::Star& star) -> Result<store::Star> {
+                              // A slip in the name would leave the footage unprotected.
+                              const auto footage = backend.archive.shelf().find({.camera = star.camera, .limit = 1});
+                              const auto running = backend.fleet.snapshot()->find(star.camera);
+                              if (!running && footage && footage->empty()) return std::unexpected(running.error());
+                              return backend.archive.keeper().add_star(star);
+                            })
+                            .transform([](const store::Star& star) { return json_reply(describe_star(star), 201); }));
+}
+
+Response remove_star(const Backend& backend, const Call& call) {
+  const auto id = parse_integer(call.names.at("id"));
+  if (!id) return error_reply(404, "a star's id is a number");
+  return reply_or_error(backend.database.remove_star(*id).transform([] { return Response{204}; }));
+}
+
+Result<Response> timeline(const Backend& backend, const std::string& camera, const Request& request) {
+  constexpr std::chrono::days longest(32);
+  const auto range = time_range(request.query);
+  if (!range) return std::unexpected(range.error());
+  if (range->to - range->from > longest) return bad_field("to", "may be at most 32 days after from");
+  const auto buckets = whole_number(request, "buckets", 1, 2000, 720);
+  if (!buckets) return std::unexpected(buckets.error());
+  const UtcTime::duration bucket = (range->to - range->from + UtcTime::duration(*buckets - 1)) / *buckets;
+
+  json reply{{"bucket_ms", bucket.count()}, {"spans", json::array()}, {"activity", json::array()}};
+  return archive::find_spans(backend.archive.shelf(), camera, *range)
+      .and_then([&](const std::vector<TimeRange>& spans) {
+        for (const TimeRange& span : spans)
+          reply["spans"].push_back({{"start", format_rfc3339(span.from)}, {"end", format_rfc3339(span.to)}});
+        return backend.database.activity(camera, *range, bucket);
+      })
+      .and_then([&](const std::vector<store::Activity>& activity) {
+        for (const store::Activity& each : activity) {
+          reply["activity"].push_back({{"time", format_rfc3339(each.time)},
+                                       {"motion", each.motion},
+                                       {"objects", each.objects},
+                                       {"speech", each.speech},
+                                       {"watchwords", each.watchwords}});
+        }
+        return backend.database.stars(camera, *range);
+      })
+      .transform([&](const std::vector<store::Star>& stars) {
+        reply["stars"] = describe_stars(stars);
+        return json_reply(reply);
+      });
+}
+
+}  // namespace
+
+json describe_recorder(const archive::RecorderStatus& status) {
+  return {{"mode", archive::mode_names.at(std::to_underlying(status.mode))},
+          {"active", status.active},
+          {"manual", status.manual},
+          {"error", text_or_null(status.problem)}};
+}
+
+void add_recording_routes(Router& router, const Backend& backend, sched::Executor& history) {
+  router.reply_on(history, "POST", "/api/v1/cameras/{id}/recording", std::bind_front(record_by_hand, backend, true));
+  router.reply_on(history, "DELETE", "/api/v1/cameras/{id}/recording", std::bind_front(record_by_hand, backend, false));
+  router.reply_on(history, "GET", "/api/v1/recordings",
+                  [backend](const Call& call) { return reply_or_error(list_recordings(backend, call.request())); });
+  router.reply_on(history, "GET", "/api/v1/cameras/{id}/timeline", [backend](const Call& call) {
+    return reply_or_error(timeline(backend, call.names.at("id"), call.request()));
+  });
+  router.reply_on(history, "GET", "/api/v1/stars",
+                  [backend](const Call& call) { return reply_or_error(list_stars(backend, call.request())); });
+  router.reply_on(history, "POST", "/api/v1/stars", std::bind_front(add_star, backend));
+  router.reply_on(history, "DELETE", "/api/v1/stars/{id}", std::bind_front(remove_star, backend));
+}
+
+}  // namespace watchword::api

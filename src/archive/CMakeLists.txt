@@ -1,0 +1,1 @@
+watchword_module(archive THREADED USES sched media store LIBRARIES PkgConfig::ZLIB)

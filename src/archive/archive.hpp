@@ -1,0 +1,66 @@
+#pragma once
+
+#include <thread>
+
+#include "archive/keeper.hpp"
+#include "archive/recorder.hpp"
+
+namespace watchword::archive {
+
+/// All cameras' footage. One thread writes, one syncs and one talks to the database, so that neither a slow sync nor an
+/// outage holds up a write. Safe on any thread, but one at a time calls configure() and stop().
+class Archive {
+ public:
+  /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait.
+  static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const Settings& settings,
+                                               store::Database& database, std::function<void()> changed);
+
+  /// Stops, and files what is finished if the database answers.
+  ~Archive();
+
+  /// Names the cameras that there are. Nothing is pruned before the first call.
+  void configure(const SettingsByCamera& cameras);
+
+  /// Null for a camera that is not configured.
+  std::shared_ptr<Recorder> recorder(const std::string& camera) const;
+
+  /// Hands an event to its camera's recorder. Never waits.
+  void note(const store::Event& event) const;
+
+  /// Writes and syncs what has come. The cameras' streams should have ended.
+  void stop();
+
+  const Shelf& shelf() const { return shelf_; }
+  Keeper& keeper() { return keeper_; }
+
+ private:
+  using Recorders = std::map<std::string, std::shared_ptr<Recorder>>;
+
+  Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database, File lock,
+          std::function<void()> changed);
+  void write(bool last);
+  void sync();
+  void keep();
+  FileLimits file_limits(const std::string& camera, const SettingsByCamera& cameras) const;
+
+  const Settings settings_;
+  const File lock_;
+  const std::function<void()> changed_;
+  Shelf shelf_;
+  Keeper keeper_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const SettingsByCamera> cameras_;
+  Recorders recorders_;
+  std::vector<std::shared_ptr<Recorder>> retired_;
+
+  std::string sync_problem_;  ///< The syncing thread's.
+  std::jthread keeping_;
+  std::jthread syncing_;
+  std::jthread writing_;
+};
+
+/// Creates the folder of recordings if need be, and holds it for this process: it may be a link to another disk.
+Result<File> lock_recordings(const Layout& layout);
+
+}  // namespace watchword::archive

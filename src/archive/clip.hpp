@@ -1,0 +1,62 @@
+#pragma once
+
+#include "archive/shelf.hpp"
+
+namespace watchword::archive {
+
+/// A range of one camera's footage as an ordinary MP4 that exists nowhere: its head is made here, and its data is read
+/// from the recordings as it is asked for. Immutable.
+class Clip {
+ public:
+  /// A gap keeps its length up to this, since MP4 counts a picture's duration in 32 bits.
+  static constexpr Duration longest_gap = std::chrono::hours(1);
+
+  static Result<Clip> make(const Shelf& shelf, const std::string& camera, TimeRange range);
+
+  std::uint64_t size() const { return head_.size() + data_bytes_; }
+
+  /// Fails once the footage has been pruned.
+  Result<std::string> read(std::uint64_t offset, std::uint64_t count) const;
+
+  /// What time zero shows: the range's start, or else the first picture after it.
+  UtcTime start() const { return UtcTime(std::chrono::floor<UtcTime::duration>(start_)); }
+
+  /// Where in the clip a moment falls. Negative before its start.
+  Duration offset_of(UtcTime time) const;
+
+  /// The same for equal bytes.
+  const std::string& fingerprint() const { return fingerprint_; }
+
+  std::size_t memory_bytes() const { return head_.size() + extents_.size() * sizeof(Extent); }
+
+ private:
+  class Maker;
+
+  /// Bytes of the data that come from one place.
+  struct Extent {
+    std::uint64_t start;
+    std::uint64_t bytes;
+    std::size_t recording;
+    std::uint64_t file_offset;
+    std::string_view repeated;  ///< If set, this stands in place of a file's bytes.
+  };
+
+  /// From `time` on, this much has been taken out of long gaps.
+  struct Skip {
+    Duration time;
+    Duration total;
+  };
+
+  explicit Clip(Layout layout) : layout_(std::move(layout)) {}
+
+  Layout layout_;
+  std::string head_;
+  std::string fingerprint_;
+  std::vector<store::Recording> recordings_;
+  std::vector<Extent> extents_;
+  std::uint64_t data_bytes_ = 0;
+  Duration start_{};  ///< Since 1970, as are the skips' times.
+  std::vector<Skip> skips_;
+};
+
+}  // namespace watchword::archive

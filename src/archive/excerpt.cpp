@@ -1,0 +1,85 @@
+#include "archive/excerpt.hpp"
+
+#include "base/log.hpp"
+#include "media/still.hpp"
+
+namespace watchword::archive {
+
+std::unexpected<Error> no_footage(const std::string& camera, TimeRange range) {
+  return fail(Fault::not_found, "camera \"{}\" has no footage from {} to {}", camera, format_rfc3339(range.from),
+              format_rfc3339(range.to));
+}
+
+std::unexpected<Error> too_much_footage() {
+  return std::unexpected(
+      Error{Fault::invalid, "this range holds more than a day of footage; ask for it in parts", "to"});
+}
+
+Result<Footage> read_recording(const File& file, const store::Recording& recording) {
+  return on_disk([&] { return read_footage(file, Depth::index); })
+      .and_then([&](std::optional<Footage> footage) -> Result<Footage> {
+        if (is_same(footage, recording) && !footage->fragments.empty()) return std::move(*footage);
+        return fail(Fault::not_found, "the recording of {} is damaged", format_rfc3339(recording.start));
+      });
+}
+
+Result<> visit_footage(const Shelf& shelf, const std::string& camera, TimeRange range, const VisitFootage& visit) {
+  std::vector<store::Recording> recordings;
+  Duration length{};
+  const Result<> listed = shelf.each({.camera = camera, .range = range}, [&](const store::Recording& recording) {
+    recordings.push_back(recording);
+    length += std::min(recording.end, range.to) - std::max(recording.start, range.from);
+    return length <= longest_excerpt;
+  });
+  if (!listed) return listed;
+  if (length > longest_excerpt) return too_much_footage();
+
+  for (const store::Recording& recording : recordings) {
+    const auto footage = on_disk([&] { return shelf.layout().open(recording); }).and_then([&](const File& file) {
+      return read_recording(file, recording);
+    });
+    if (!footage) {
+      log::warning("camera \"{}\": {}; `watchword check` tells more", camera, footage.error().message);
+    } else if (auto visited = visit(recording, *footage); !visited) {
+      return visited;
+    }
+  }
+  return {};
+}
+
+const Sample& entry_point(const Footage& footage, Duration time) {
+  const Sample* found = &footage.fragments.front().samples[video_track].front();
+  for (const Fragment& fragment : footage.fragments) {
+    for (const Sample& sample : fragment.samples[video_track]) {
+      if (sample.keyframe && footage.time_of(video_track, sample.decode_time + sample.delay) <= time) found = &sample;
+    }
+  }
+  return *found;
+}
+
+Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range) {
+  constexpr std::chrono::milliseconds rounding(2);
+  std::vector<TimeRange> spans;
+  const auto add = [&](const store::Recording& recording) {
+    const TimeRange span{std::max(recording.start, range.from), std::min(recording.end, range.to)};
+    if (spans.empty() || span.from > spans.back().to + rounding) spans.push_back(span);
+    spans.back().to = std::max(spans.back().to, span.to);
+    return true;
+  };
+  return shelf.each({.camera = camera, .range = range}, add).transform([&] { return std::move(spans); });
+}
+
+Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, UtcTime time) {
+  Result<media::Frame> still =
+      fail(Fault::not_found, "camera \"{}\" has no footage at {}", camera, format_rfc3339(time));
+  const auto decode = [&](const store::Recording& recording, const Footage& footage) {
+    return on_disk([&] {
+      const File file = shelf.layout().open(recording);
+      const Sample& keyframe = entry_point(footage, time.time_since_epoch());
+      still = media::decode_still(file.read(0, footage.header_bytes), file.read(keyframe.offset, keyframe.bytes));
+    });
+  };
+  return visit_footage(shelf, camera, {time, time + UtcTime::duration(1)}, decode).and_then([&] { return still; });
+}
+
+}  // namespace watchword::archive

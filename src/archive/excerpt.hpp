@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "archive/shelf.hpp"
+#include "media/frame.hpp"
+
+/// Finds the footage of a range of time. Safe on any thread; each call may wait on the database and the disk.
+namespace watchword::archive {
+
+/// Of footage in one clip or playlist.
+inline constexpr std::chrono::hours longest_excerpt{25};
+
+std::unexpected<Error> no_footage(const std::string& camera, TimeRange range);
+std::unexpected<Error> too_much_footage();
+
+/// The file's whole fragments, of which there is at least one.
+Result<Footage> read_recording(const File& file, const store::Recording& recording);
+
+using VisitFootage = std::function<Result<>(const store::Recording&, const Footage&)>;
+
+/// Oldest first, until one fails. A file that is gone or damaged is passed over, which leaves a gap.
+Result<> visit_footage(const Shelf& shelf, const std::string& camera, TimeRange range, const VisitFootage& visit);
+
+/// The last keyframe that is shown by `time`, since 1970, or else the first picture.
+const Sample& entry_point(const Footage& footage, Duration time);
+
+/// The stretches that have footage, cut to the range.
+Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range);
+
+/// The keyframe at or before `time`.
+Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, UtcTime time);
+
+}  // namespace watchword::archive

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace watchword::archive {
+
+/// An open file or folder. Its calls throw std::system_error, and are safe on any thread.
+class File {
+ public:
+  /// `flags` are those of open(2).
+  File(const std::filesystem::path& path, int flags);
+  File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+  File& operator=(File&&) = delete;
+  ~File();
+
+  std::uint64_t size() const;
+
+  /// Fewer bytes at the file's end.
+  std::string read(std::uint64_t offset, std::uint64_t count) const;
+
+  /// Writes at `end`, where the file ends. After a failure it ends there still.
+  void append(std::uint64_t end, std::string_view bytes) const;
+
+  void truncate(std::uint64_t size) const;
+  void sync() const;
+
+  /// False if another process holds it.
+  bool try_lock() const;
+
+ private:
+  void require(bool succeeded) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+/// Makes the folder's list of names outlast a power cut.
+void sync_folder(const std::filesystem::path& folder);
+
+/// Runs `work`, and gives a failure of the disk as an error.
+template <class Work>
+Result<std::invoke_result_t<Work>> on_disk(const Work& work) try {
+  if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
+    work();
+    return {};
+  } else {
+    return work();
+  }
+} catch (const std::system_error& error) {
+  const bool full = error.code() == std::errc::no_space_on_device || error.code().value() == EDQUOT;
+  const bool absent = error.code() == std::errc::no_such_file_or_directory;
+  return fail(full ? Fault::too_large : absent ? Fault::not_found : Fault::unavailable, "{}", error.what());
+}
+
+}  // namespace watchword::archive

@@ -1,0 +1,137 @@
+#include "archive/replay.hpp"
+
+#include <cmath>
+#include <ranges>
+
+#include "archive/boxes.hpp"
+#include "archive/excerpt.hpp"
+#include "base/number.hpp"
+
+namespace watchword::archive {
+namespace {
+
+constexpr Duration usual_segment = std::chrono::seconds(4);
+constexpr std::int64_t most_fragments = 16;
+
+/// A file's clock starts before its first picture by less than this, so no segment's times are negative.
+constexpr std::chrono::seconds clock_lead(5);
+
+/// Spelled FIRST-COUNT-SHIFT.m4s.
+struct SegmentName {
+  std::int64_t first = 0;  ///< Of the recording's fragments.
+  std::int64_t count = 0;
+  std::int64_t shift_ms = 0;  ///< From the playlist's clock to the recording's.
+
+  static std::optional<SegmentName> parse(std::string_view text) {
+    constexpr std::int64_t largest = std::int64_t{1} << 40;
+    if (!text.ends_with(".m4s")) return std::nullopt;
+    text.remove_suffix(4);
+    std::vector<std::int64_t> numbers;
+    for (const auto part : std::views::split(text, '-'))
+      numbers.push_back(parse_integer(std::string_view(part)).value_or(largest));
+    if (numbers.size() != 3 || std::ranges::max(numbers) >= largest || numbers[1] == 0 || numbers[1] > most_fragments)
+      return std::nullopt;
+    return SegmentName{numbers[0], numbers[1], numbers[2]};
+  }
+};
+
+class PlaylistWriter {
+ public:
+  explicit PlaylistWriter(TimeRange range) : from_(range.from.time_since_epoch()), to_(range.to.time_since_epoch()) {}
+
+  Result<> add(const store::Recording& recording, const Footage& footage) {
+    const auto& fragments = footage.fragments;
+    const auto start_of = [&](std::size_t index) {
+      return footage.time_of(video_track, fragments[index].first_tick());
+    };
+    const auto is_entry = [&](std::size_t index) { return fragments[index].samples[video_track].front().keyframe; };
+    std::size_t first = 0;
+    for (std::size_t index = 0; index < fragments.size() && start_of(index) <= from_; ++index)
+      first = is_entry(index) ? index : first;
+
+    for (std::size_t next = first + 1; first < fragments.size() && start_of(first) < to_; ++next) {
+      const Duration end = footage.time_of(video_track, fragments[next - 1].end_tick());
+      const bool long_enough = next < fragments.size() && is_entry(next) && end - start_of(first) >= usual_segment;
+      if (next < fragments.size() && end < to_ && !long_enough && next - first < most_fragments) continue;
+      add_segment(recording, footage, start_of(first), end, first, next - first);
+      first = next;
+    }
+    return {};
+  }
+
+  bool empty() const { return !end_; }
+
+  std::string text() const {
+    return formatted(
+        "#EXTM3U\n#EXT-X-VERSION:6\n#EXT-X-PLAYLIST-TYPE:VOD\n#EXT-X-TARGETDURATION:{}\n{}#EXT-X-ENDLIST\n", target_,
+        segments_);
+  }
+
+ private:
+  void add_segment(const store::Recording& recording, const Footage& footage, Duration start, Duration end,
+                   std::size_t first, std::size_t count) {
+    const std::string folder = formatted("footage/{}/", to_epoch_ms(recording.start));
+    const bool new_format = footage.tracks != tracks_;
+    const bool runs_on = end_ && !new_format && std::chrono::abs(start - *end_) < std::chrono::milliseconds(2);
+    if (!end_) origin_ = footage.label.start - clock_lead;
+    if (end_ && !runs_on) segments_ += "#EXT-X-DISCONTINUITY\n";
+    if (new_format) segments_ += formatted("#EXT-X-MAP:URI=\"{}init.mp4\"\n", folder);
+    if (!runs_on) {
+      segments_ += formatted("#EXT-X-PROGRAM-DATE-TIME:{}\n",
+                             format_rfc3339(UtcTime(std::chrono::round<UtcTime::duration>(start))));
+    }
+    const std::int64_t shift = std::max<std::int64_t>((footage.label.origin - origin_).count(), 0);
+    segments_ += formatted("#EXTINF:{:.3f},\n{}{}-{}-{}.m4s\n", to_seconds(end - start), folder, first, count, shift);
+    target_ = std::max(target_, std::lround(to_seconds(end - start)));
+    tracks_ = footage.tracks;
+    end_ = end;
+  }
+
+  Duration from_;
+  Duration to_;
+  UtcTime origin_;
+  std::optional<Duration> end_;
+  std::vector<Track> tracks_;
+  long target_ = 1;
+  std::string segments_;
+};
+
+std::string read_segment(const File& file, const Footage& footage, const SegmentName& name) {
+  std::string segment;
+  for (const Fragment& fragment : std::span(footage.fragments).subspan(name.first, name.count)) {
+    std::string bytes = file.read(fragment.offset, fragment.bytes);
+    for (std::size_t track = 0; track < footage.tracks.size(); ++track) {
+      if (fragment.samples[track].empty()) continue;
+      const std::int64_t shift = name.shift_ms * footage.tracks[track].ticks_per_second / 1000;
+      bytes.replace(fragment.time_offsets[track], 8,
+                    big_endian(fragment.samples[track].front().decode_time + shift, 8));
+    }
+    segment += bytes;
+  }
+  return segment;
+}
+
+}  // namespace
+
+Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camera, TimeRange range) {
+  PlaylistWriter writer(range);
+  return visit_footage(shelf, camera, range, std::bind_front(&PlaylistWriter::add, &writer))
+      .and_then([&]() -> Result<std::string> {
+        if (writer.empty()) return no_footage(camera, range);
+        return writer.text();
+      });
+}
+
+Result<std::string> replay_file(const Layout& layout, const store::Recording& recording, std::string_view name) {
+  const auto unknown = fail(Fault::not_found, "no such footage; start from clip.m3u8");
+  const auto file = on_disk([&] { return layout.open(recording); });
+  if (!file) return unknown;
+  return read_recording(*file, recording).and_then([&](const Footage& footage) -> Result<std::string> {
+    if (name == "init.mp4") return on_disk([&] { return file->read(0, footage.header_bytes); });
+    const auto segment = SegmentName::parse(name);
+    if (!segment || segment->first + segment->count > std::ssize(footage.fragments)) return unknown;
+    return on_disk([&] { return read_segment(*file, footage, *segment); });
+  });
+}
+
+}  // namespace watchword::archive

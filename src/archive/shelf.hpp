@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "archive/layout.hpp"
+#include "store/database.hpp"
+
+namespace watchword::archive {
+
+/// Keeps files and rows in step, in an order that start-up can repair wherever a crash cuts it off. It holds in memory
+/// what the database does not know yet: about a hundred bytes for each file on the disk. Safe on any thread, but one
+/// thread syncs, and one files and removes.
+class Shelf {
+ public:
+  Shelf(Layout layout, store::Database& database) : layout_(std::move(layout)), database_(database) {}
+
+  const Layout& layout() const { return layout_; }
+
+  /// Takes up what the last run left. It needs no database, and reads only unfiled files.
+  Result<> recover();
+
+  /// A file that is being written has grown to this.
+  void grow(const store::Recording& recording, const std::shared_ptr<const File>& file);
+
+  /// No more is written to it.
+  void close(const store::Recording& recording);
+
+  /// Syncs what has grown, and gives closed files their index.
+  Result<> sync();
+
+  /// Adds the rows of finished files, and removes those of deleted ones.
+  Result<> settle();
+
+  /// Deletes the files now, even if the database is down or the disk is full. settle() removes the rows.
+  Result<> remove(std::span<const store::Recording> recordings);
+
+  /// What can be played: the rows, and the files that have none yet.
+  Result<std::vector<store::Recording>> find(const store::RecordingQuery& query) const;
+
+  /// The same without a limit, for as long as `take` gives true.
+  Result<> each(store::RecordingQuery query, const std::function<bool(const store::Recording&)>& take) const;
+
+  /// Those of the rows that have a file which may be removed.
+  Result<std::vector<store::Recording>> find_filed(store::RecordingQuery query) const;
+
+  /// By camera. For the thread that files.
+  Result<std::map<std::string, std::uint64_t>> bytes() const;
+
+ private:
+  enum class Step { open, closed, finished };
+
+  struct Unfiled {
+    store::Recording recording;
+    std::shared_ptr<const File> file;  ///< Null once it is finished.
+    Step step = Step::open;
+    std::uint64_t synced_bytes = 0;
+  };
+
+  void recover_file(const store::Recording& named);
+  void sync(const Unfiled& entry);
+  Result<> file_finished();
+  Result<> forget_removed();
+  std::vector<Unfiled> unfiled() const;
+  std::set<store::Recording> removed() const;
+
+  const Layout layout_;
+  store::Database& database_;
+  mutable std::mutex mutex_;
+  std::map<store::Recording, Unfiled> unfiled_;
+  std::set<store::Recording> removed_;
+};
+
+}  // namespace watchword::archive

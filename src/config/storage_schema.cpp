@@ -1,0 +1,82 @@
+#include "config/storage_schema.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace watchword::config {
+namespace {
+
+using namespace std::chrono_literals;
+
+Duration read_age(const Field& field) { return field.duration(1s, std::chrono::days(36'500)); }
+
+std::vector<Field::Key> footage_keys(archive::FootageLimits& limits) {
+  return {
+      {"max_size", [&limits](const Field& value) { limits.max_bytes = value.size(); }},
+      {"max_age", [&limits](const Field& value) { limits.max_age = read_age(value); }},
+      {"event_footage_age", [&limits](const Field& value) { limits.event_footage_age = read_age(value); }},
+  };
+}
+
+std::set<std::string, std::less<>> read_triggers(const Field& field) {
+  std::set<std::string, std::less<>> triggers;
+  for (const std::string& word : field.words()) triggers.insert(to_lower(word));
+  const auto known = [](const std::string& name) { return std::ranges::contains(archive::trigger_names, name); };
+  if (!std::ranges::all_of(triggers, known))
+    field.refuse("takes motion, object, zone, line, scene, speech and watchword");
+  return triggers;
+}
+
+}  // namespace
+
+std::string read_database(const Field& field) {
+  std::string url = field.text();
+  if (to_lower(url) == "sqlite") return {};
+  if (!url.starts_with("postgresql://") && !url.starts_with("postgres://")) {
+    field.refuse("must be a URL such as postgresql://user:password@host/name; leave it out to use SQLite");
+  }
+  return url;
+}
+
+void read_storage(const Field& field, archive::Settings& storage) {
+  store::EventLimits& limits = storage.events;
+  const auto read_events = [&](const Field& events) {
+    events.read_keys(
+        {{"max_age", [&](const Field& value) { limits.event_age = read_age(value); }},
+         {"max_count", [&](const Field& value) { limits.event_count = value.integer(1, 2'000'000'000); }}});
+  };
+  const auto read_thumbnails = [&](const Field& thumbnails) {
+    thumbnails.read_keys({{"max_age", [&](const Field& value) { limits.thumbnail_age = read_age(value); }},
+                          {"max_size", [&](const Field& value) { limits.thumbnail_bytes = value.size(); }}});
+  };
+  const auto read_transcripts = [&](const Field& transcripts) {
+    transcripts.read_keys({{"max_age", [&](const Field& value) { limits.transcript_age = read_age(value); }}});
+  };
+  auto keys = footage_keys(storage.footage);
+  keys.insert(keys.end(), {{"reserve", [&](const Field& value) { storage.reserve_bytes = value.size(); }},
+                           {"events", read_events},
+                           {"thumbnails", read_thumbnails},
+                           {"transcripts", read_transcripts}});
+  field.read_keys(keys);
+}
+
+archive::Mode read_record_mode(const Field& field) {
+  const auto* found = std::ranges::find(archive::mode_names, field.respell(to_lower(field.text())));
+  if (found == archive::mode_names.end()) field.refuse("must be continuous, events or manual");
+  return static_cast<archive::Mode>(found - archive::mode_names.begin());
+}
+
+void read_recording(const Field& field, archive::CameraSettings& recording) {
+  field.read_keys({
+      {"pre_roll", [&](const Field& value) { recording.pre_roll = value.duration(0s, 1min); }},
+      {"post_roll", [&](const Field& value) { recording.post_roll = value.duration(0s, 1h); }},
+      {"triggers", [&](const Field& value) { recording.triggers = read_triggers(value); }},
+      {"audio", [&](const Field& value) { recording.sound = value.flag(); }},
+  });
+}
+
+void read_camera_storage(const Field& field, archive::FootageLimits& limits) { field.read_keys(footage_keys(limits)); }
+
+}  // namespace watchword::config

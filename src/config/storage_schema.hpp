@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/field.hpp"
+
+/// The keys that say what is recorded, where, and for how long.
+namespace watchword::config {
+
+std::string read_database(const Field& field);
+void read_storage(const Field& field, archive::Settings& storage);
+
+/// A camera's `record`, `recording` and `storage`.
+archive::Mode read_record_mode(const Field& field);
+void read_recording(const Field& field, archive::CameraSettings& recording);
+void read_camera_storage(const Field& field, archive::FootageLimits& limits);
+
+}  // namespace watchword::config

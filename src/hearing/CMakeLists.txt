@@ -1,0 +1,1 @@
+watchword_module(hearing THREADED USES speech store)

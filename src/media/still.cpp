@@ -1,0 +1,53 @@
+#include "media/still.hpp"
+
+#include <algorithm>
+
+#include "media/decoder.hpp"
+#include "media/ffmpeg.hpp"
+
+namespace watchword::media {
+namespace {
+
+/// Null if it has no track.
+ParametersHandle first_track_of(std::string_view header) {
+  const auto read = [](void* rest, std::uint8_t* target, int room) {
+    auto& bytes = *static_cast<std::string_view*>(rest);
+    const auto count = bytes.copy(reinterpret_cast<char*>(target), room);
+    bytes.remove_prefix(count);
+    return count == 0 ? AVERROR_EOF : static_cast<int>(count);
+  };
+  constexpr int buffer_bytes = 4096;
+  const std::unique_ptr<AVIOContext, void (*)(AVIOContext*)> bytes(
+      avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(buffer_bytes)), buffer_bytes, 0, &header, read, nullptr,
+                         nullptr),
+      [](AVIOContext* context) {
+        av_free(context->buffer);
+        avio_context_free(&context);
+      });
+  AVFormatContext* context = avformat_alloc_context();
+  if (context == nullptr || !bytes) throw std::bad_alloc();
+  context->pb = bytes.get();
+  avformat_open_input(&context, nullptr, av_find_input_format("mp4"), nullptr);
+  const InputHandle input(context);
+  return input && input->nb_streams > 0 ? copy_parameters(*input->streams[0]->codecpar) : nullptr;
+}
+
+}  // namespace
+
+Result<Frame> decode_still(std::string_view header, std::string_view sample) {
+  const auto damaged = fail(Fault::internal, "the recorded picture cannot be decoded");
+  ParametersHandle parameters = first_track_of(header);
+  PacketHandle data(av_packet_alloc());
+  if (!parameters || av_new_packet(data.get(), static_cast<int>(sample.size())) < 0) return damaged;
+  std::ranges::copy(sample, data->data);
+  const std::string codec = avcodec_get_name(parameters->codec_id);
+  const auto format = std::make_shared<VideoFormat>(VideoFormat{.codec = codec, .parameters = std::move(parameters)});
+
+  Decoder decoder;
+  auto decoded = decoder.decode({.data = std::move(data), .format = format, .keyframe = true});
+  if (decoded && decoded->frames.empty()) decoded = decoder.drain();
+  if (!decoded || decoded->frames.empty()) return damaged;
+  return decoded->frames.front();
+}
+
+}  // namespace watchword::media

@@ -1,0 +1,90 @@
+#include "base/url.hpp"
+#include "store/database.hpp"
+#include "store/folder_lock.hpp"
+#include "store/postgres.hpp"
+#include "store/sqlite.hpp"
+
+namespace watchword::store {
+namespace {
+
+struct Table {
+  std::string name;
+  std::string columns;  ///< The key's come first.
+  std::size_t key_columns = 1;
+  int rows_at_once = 20'000;
+  bool numbered = false;
+};
+
+const std::array copied_tables{
+    Table{.name = "events",
+          .columns =
+              "id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height, zone, line, "
+              "direction, text, uid, words, folded",
+          .numbered = true},
+    Table{"terms", "term, time_ms, event", 3},
+    Table{"thumbnails", "event, jpeg", 1, 500},
+    Table{"recordings", "camera, start_ms, end_ms, bytes", 2},
+    Table{"recording_totals", "camera, bytes"},
+    Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},
+    Table{"settings", "key, value"},
+};
+
+/// The rows that follow `last`, or the first ones if it is empty.
+Rows rows_after(Transaction& source, const Table& table, const Row& last) {
+  Statement statement;
+  std::size_t key_end = 0;
+  for (std::size_t index = 0; index < table.key_columns; ++index) {
+    key_end = table.columns.find(',', key_end + 1);
+    if (!last.empty()) statement.sql += "," + statement.bind(last[index]);
+  }
+  const std::string key = table.columns.substr(0, key_end);
+  const std::string condition = last.empty() ? "" : formatted("WHERE ({}) > ({})", key, statement.sql.substr(1));
+  return source.run(formatted("SELECT {} FROM {} {} ORDER BY {} LIMIT {}", table.columns, table.name, condition, key,
+                              table.rows_at_once),
+                    statement.parameters);
+}
+
+std::int64_t copy_table(Transaction& source, Transaction& target, const Table& table) {
+  std::int64_t count = 0;
+  for (Rows rows = rows_after(source, table, {}); !rows.empty(); rows = rows_after(source, table, rows.back())) {
+    load_postgres(target, table.name, table.columns, rows);
+    count += std::ssize(rows);
+  }
+  if (table.numbered) {
+    const Value last_id = source.value("SELECT seq FROM sqlite_sequence WHERE name = $1", {table.name});
+    target.run("SELECT setval(pg_get_serial_sequence($1, 'id'), $2, false)", {table.name, last_id.integer() + 1});
+  }
+  target.run("ANALYZE " + table.name);
+  return count;
+}
+
+}  // namespace
+
+Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesystem::path& folder,
+                                                             const std::string& url) {
+  const auto file = folder / sqlite_name;
+  if (sqlite_version(file) == 0)
+    return fail(Fault::not_found, "there is no database at {}; name its folder with --data", file.string());
+  const auto lock = FolderLock::acquire(folder);
+  if (!lock) return std::unexpected(lock.error());
+  const auto sqlite = open_sqlite(file);
+  if (!sqlite) return std::unexpected(sqlite.error());
+
+  return postgres_engine(url, true)->run(Access::survey, [&](Transaction& target) {
+    // A server that was started once with no cameras has stored nothing but its settings.
+    target.run("LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals");
+    if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
+             .is_null()) {
+      throw Refused({Fault::conflict,
+                     hide_url_password(url) + " has events, recordings or stars already; copy into a new database"});
+    }
+    std::map<std::string, std::int64_t> counts;
+    const Result<> copied = (*sqlite)->run(Access::survey, [&](Transaction& source) {
+      for (const Table& table : copied_tables) counts[table.name] = copy_table(source, target, table);
+    });
+    if (!copied) throw Refused(copied.error());
+    return counts;
+  });
+}
+
+}  // namespace watchword::store

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "store/database.hpp"
+#include "store/event_table.hpp"
+#include "store/search.hpp"
+
+namespace watchword::store {
+namespace {
+
+constexpr int largest_page = 1000;
+constexpr std::size_t most_types = 20;
+
+/// A place in the order of events. A page holds those before it.
+struct Position {
+  std::int64_t time_ms = 0;
+  std::int64_t id = 0;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+Position position_of(const Event& event) { return {to_epoch_ms(event.time), event.id}; }
+
+std::string to_cursor(Position position) {
+  return formatted("{:016x}{:016x}", static_cast<std::uint64_t>(position.time_ms), position.id);
+}
+
+std::optional<Position> from_cursor(const std::string& cursor) {
+  if (cursor.size() != 32) return std::nullopt;
+  std::uint64_t time_ms = 0;
+  std::int64_t id = 0;
+  std::from_chars(cursor.data(), cursor.data() + 16, time_ms, 16);
+  std::from_chars(cursor.data() + 16, cursor.data() + 32, id, 16);
+  const Position position{static_cast<std::int64_t>(time_ms), id};
+  return id > 0 && to_cursor(position) == cursor ? std::optional(position) : std::nullopt;
+}
+
+/// One empty type stands for all.
+std::set<std::string> types_in(std::string_view list) {
+  std::set<std::string> types;
+  for (const auto type : std::views::split(list, ',')) types.emplace(trim(std::string_view(type)));
+  types.erase("");
+  return types.empty() ? std::set<std::string>{""} : types;
+}
+
+/// A page's query, checked.
+struct Selection {
+  const EventQuery& query;
+  Search search;
+  Position before;
+  int limit;
+
+  /// Each statement reads one index backwards. Only with a `term` is it a search.
+  Statement statement(const std::set<std::string>& types, const std::string& term) const {
+    Statement made{formatted("SELECT {} FROM ", event_columns),
+                   {query.from.value_or(all_time.from), before.time_ms, before.id, limit}};
+    const auto [time, id] = term.empty() ? std::pair("e.time_ms", "e.id") : std::pair("t.time_ms", "t.event");
+    // SQLite keeps the order of a CROSS JOIN.
+    made.sql += term.empty() ? "events e WHERE"
+                             : formatted("terms t CROSS JOIN events e WHERE t.term = {} AND e.id = t.event AND",
+                                         made.bind(term));
+    made.sql += formatted(" {0} >= $1 AND ({0}, {1}) < ($2, $3)", time, id);
+    for (const auto& [column, value] :
+         {std::pair("camera", query.camera), {"label", query.label}, {"zone", query.zone}}) {
+      if (!value.empty()) made.sql += formatted(" AND e.{} = {}", column, made.bind(value));
+    }
+    if (!types.contains("")) {
+      std::string names;
+      for (const std::string& type : types) names += "," + made.bind(type);
+      made.sql += formatted(" AND e.type IN ({})", names.substr(1));
+    }
+    search.narrow(made);
+    made.sql += formatted(" ORDER BY {} DESC, {} DESC LIMIT $4", time, id);
+    return made;
+  }
+
+  std::vector<Event> run(Transaction& sql) const {
+    sql.walk_indexes();
+    std::vector<Statement> statements;
+    const auto types = types_in(query.type);
+    if (trim(query.text).empty()) {
+      for (const std::string& type : types) statements.push_back(statement({type}, ""));
+    } else if (const std::string term = search.rarest_term(sql); !term.empty()) {
+      statements.push_back(statement(types, term));
+    }
+    std::vector<Event> events;
+    for (const Statement& each : statements)
+      std::ranges::transform(sql.run(each.sql, each.parameters), std::back_inserter(events), event_in);
+    return events;
+  }
+};
+
+}  // namespace
+
+Result<EventPage> Database::find_events(const EventQuery& query) const {
+  if (query.limit < 1) return std::unexpected(Error{Fault::invalid, "limit must be at least 1", "limit"});
+  if (types_in(query.type).size() > most_types) {
+    return std::unexpected(Error{Fault::invalid, formatted("type may list {} types at most", most_types), "type"});
+  }
+  Position before{to_epoch_ms(query.to.value_or(all_time.to))};
+  if (!query.cursor.empty()) {
+    const auto position = from_cursor(query.cursor);
+    if (!position) {
+      return std::unexpected(
+          Error{Fault::invalid, "cursor must be the \"next\" of an earlier page, unchanged", "cursor"});
+    }
+    before = std::min(before, *position);
+  }
+  auto search = Search::parse(query.text);
+  if (!search) return std::unexpected(search.error());
+
+  const int limit = std::min(query.limit, largest_page);
+  const Selection selection{query, *search, before, limit + 1};  // The extra row shows whether there is another page.
+  return engine().run(Access::read, [&](Transaction& sql) {
+    EventPage page{selection.run(sql)};
+    std::ranges::sort(page.events, std::greater(), position_of);
+    if (std::ssize(page.events) > limit) {
+      page.events.resize(limit);
+      page.next = to_cursor(position_of(page.events.back()));
+    }
+    if (!trim(query.text).empty()) {
+      for (Event& event : page.events) event.match = search->first_match(event);
+    }
+    return page;
+  });
+}
+
+}  // namespace watchword::store

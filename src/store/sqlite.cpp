@@ -1,0 +1,213 @@
+#include "store/sqlite.hpp"
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/Transaction.h>
+#include <sqlite3.h>
+
+#include <map>
+#include <mutex>
+
+#include "store/migrations.hpp"
+
+namespace watchword::store {
+namespace {
+
+constexpr int application_id = 0x57574442;  // "WWDB"
+
+// A write gives up soon, so that a lock held by another program cannot hold up a shutdown.
+constexpr int write_patience_ms = 250;
+constexpr int read_patience_ms = 1000;
+
+/// Absolute, so that SQLite cannot take a folder named "file:" for a URI.
+std::filesystem::path unambiguous(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return std::filesystem::absolute(file, ignored).lexically_normal();
+}
+
+SQLite::Database open_reader(const std::filesystem::path& file) {
+  return {unambiguous(file).string(), SQLite::OPEN_READONLY, read_patience_ms};
+}
+
+std::unexpected<Error> damaged(const std::filesystem::path& file, std::string_view cause) {
+  return fail(Fault::internal, "{} is damaged ({}); restore a backup, or move it away to start afresh", file.string(),
+              cause);
+}
+
+/// Turns SQLite's exceptions into errors. Fault::unavailable marks those that may pass.
+template <class Work>
+std::invoke_result_t<Work> guarded(const std::filesystem::path& file, Work work) {
+  try {
+    return work();
+  } catch (const Refused& refused) {
+    return std::unexpected(refused.error);
+  } catch (const SQLite::Exception& error) {
+    switch (error.getErrorCode() & 0xFF) {
+      case SQLITE_CORRUPT:
+      case SQLITE_NOTADB:
+        return damaged(file, error.what());
+      case SQLITE_BUSY:
+      case SQLITE_LOCKED:
+        return fail(Fault::unavailable, "{} is locked by another program; close that program", file.string());
+      case SQLITE_FULL:
+      case SQLITE_IOERR:
+      case SQLITE_CANTOPEN:
+      case SQLITE_READONLY:
+      case SQLITE_NOMEM:
+        return fail(Fault::unavailable, "{}: {}; check the disk's free space and the file's permissions", file.string(),
+                    error.what());
+      default:
+        return fail(Fault::internal, "{}: {}", file.string(), error.what());
+    }
+  }
+}
+
+bool is_present(const std::filesystem::path& file) {
+  std::error_code error;
+  return std::filesystem::exists(file, error) || error;
+}
+
+/// The settings hold passwords. SQLite gives the files that it adds later the database's permissions.
+Result<> make_private(const std::filesystem::path& file) {
+  using std::filesystem::perms;
+  for (const char* suffix : {"", "-wal", "-shm"}) {
+    std::error_code error;
+    std::filesystem::permissions(file.string() + suffix, perms::owner_read | perms::owner_write, error);
+    if (error && error != std::errc::no_such_file_or_directory) {
+      return fail(Fault::unavailable, "cannot make {}{} private: {}; run as its owner", file.string(), suffix,
+                  error.message());
+    }
+  }
+  return {};
+}
+
+void bind_parameter(SQLite::Statement& statement, const std::string& name, const Value& value) {
+  const auto bind = [&]<class Type>(const Type& held) {
+    if constexpr (std::is_same_v<Type, std::monostate>) {
+      statement.bind(name);
+    } else if constexpr (std::is_same_v<Type, Blob>) {
+      statement.bind(name, held.bytes.data(), static_cast<int>(held.bytes.size()));
+    } else {
+      statement.bind(name, held);
+    }
+  };
+  std::visit(bind, value.held());
+}
+
+Value value_in(const SQLite::Column& column) {
+  if (column.isInteger()) return column.getInt64();
+  if (column.isFloat()) return column.getDouble();
+  if (column.isText()) return column.getString();
+  return column.isBlob() ? Value(Blob{column.getString()}) : Value();
+}
+
+class SqliteTransaction final : public Transaction {
+ public:
+  SqliteTransaction(SQLite::Database& connection, SQLite::TransactionBehavior behavior)
+      : connection_(connection), transaction_(connection, behavior) {}
+
+  Rows run(const std::string& sql, const Row& parameters) override {
+    SQLite::Statement& statement = prepared_.try_emplace(sql, connection_, sql).first->second;
+    statement.reset();
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+      bind_parameter(statement, "$" + std::to_string(index + 1), parameters[index]);
+    }
+    Rows rows;
+    while (statement.executeStep()) {
+      Row& row = rows.emplace_back();
+      row.reserve(statement.getColumnCount());
+      for (int index = 0; index < statement.getColumnCount(); ++index)
+        row.push_back(value_in(statement.getColumn(index)));
+    }
+    return rows;
+  }
+
+  Result<> finish(const std::function<void(Transaction&)>& work) {
+    work(*this);
+    transaction_.commit();
+    return {};
+  }
+
+ private:
+  SQLite::Database& connection_;
+  SQLite::Transaction transaction_;
+  std::map<std::string, SQLite::Statement> prepared_;
+};
+
+class SqliteEngine final : public Engine {
+ public:
+  SqliteEngine(std::filesystem::path file, std::optional<SQLite::Database> writer)
+      : file_(std::move(file)), writer_(std::move(writer)) {}
+
+  Result<> transact(Access access, const std::function<void(Transaction&)>& work) override {
+    return guarded(file_, [&] {
+      if (access == Access::write && writer_) {
+        const std::scoped_lock lock(writing_);
+        return SqliteTransaction(*writer_, SQLite::TransactionBehavior::IMMEDIATE).finish(work);
+      }
+      // Each read has a connection of its own, so that it waits neither for the writer nor for a slow search.
+      SQLite::Database reader = open_reader(file_);
+      return SqliteTransaction(reader, SQLite::TransactionBehavior::DEFERRED).finish(work);
+    });
+  }
+
+ private:
+  const std::filesystem::path file_;
+  std::optional<SQLite::Database> writer_;
+  std::mutex writing_;
+};
+
+void migrate_sqlite(SQLite::Database& connection, int version) {
+  if (version == latest_version) return;
+  SQLite::Transaction transaction(connection, SQLite::TransactionBehavior::IMMEDIATE);
+  for (const char* step : sqlite_migrations().subspan(version)) connection.exec(step);
+  connection.exec(formatted("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, latest_version));
+  transaction.commit();
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Engine>> open_sqlite(const std::filesystem::path& file) {
+  // Only a connection that cannot write is sure to leave a refused database as it was.
+  const auto version = sqlite_version(file);
+  if (!version) return std::unexpected(version.error());
+  return guarded(file, [&]() -> Result<std::unique_ptr<Engine>> {
+    SQLite::Database writer(unambiguous(file).string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
+                            write_patience_ms);
+    if (const auto made = make_private(file); !made) return std::unexpected(made.error());
+    writer.exec(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+                   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216)");
+    migrate_sqlite(writer, *version);
+    return std::make_unique<SqliteEngine>(file, std::move(writer));
+  });
+}
+
+std::unique_ptr<Engine> read_sqlite(const std::filesystem::path& file) {
+  return std::make_unique<SqliteEngine>(file, std::nullopt);
+}
+
+Result<int> sqlite_version(const std::filesystem::path& file) {
+  if (!is_present(file)) return 0;
+  return guarded(file, [&]() -> Result<int> {
+    SQLite::Database reader = open_reader(file);
+    const int version = reader.execAndGet("PRAGMA user_version").getInt();
+    const int tables = reader.execAndGet("SELECT count(*) FROM sqlite_schema").getInt();
+    if (version == 0 && tables == 0) return 0;
+    if (version < 1 || reader.execAndGet("PRAGMA application_id").getInt() != application_id) {
+      return fail(Fault::invalid, "{} is another program's database; move it, or use another data folder",
+                  file.string());
+    }
+    if (version > latest_version) return std::unexpected(newer_version(file.string(), version));
+    return version;
+  });
+}
+
+Result<> check_sqlite(const std::filesystem::path& file) {
+  return guarded(file, [&]() -> Result<> {
+    const auto verdict = open_reader(file).execAndGet("PRAGMA integrity_check(1)").getString();
+    if (verdict != "ok") return damaged(file, verdict.substr(verdict.rfind('\n') + 1));
+    return {};
+  });
+}
+
+}  // namespace watchword::store
