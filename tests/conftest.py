@@ -10,6 +10,8 @@ from scene import make_scene, watching
 
 from bench.accuracy import MODELS, SHARED
 from bench.cameras import Relay, RtspServer
+from bench.footage import talking_clip
+from bench.postgres import Postgres
 from bench.processes import output_of
 from bench.program import Server
 from bench.whisper import whisper_folder
@@ -65,6 +67,18 @@ def locked(rtsp):
     """The URL of a camera that needs a login."""
     with LockedCamera(rtsp.port) as camera:
         yield camera.url("h264")
+
+
+@pytest.fixture(scope="session")
+def talking(tmp_path_factory, shared_data):
+    """A clip of the street in which the famous words are said."""
+    return talking_clip(tmp_path_factory.mktemp("talking") / "talking.mkv", "-s 384x288")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as started:
+        yield started
 
 
 def start_server(stack, folder, *arguments, **configuration):

@@ -127,8 +127,16 @@ def test_a_bad_file_or_option_is_an_invalid_argument(client):
 def test_a_cancel_or_a_deadline_stops_the_job(client, speech_server, tmp_path, ending):
     before = wait_until_idle(speech_server, "speech")
     request = {"audio": unmeasured_speech(tmp_path).read_bytes()}
-    call = client.transcribe.future(request, timeout=PATIENCE if ending == Code.CANCELLED else 2)
-    wait_for(lambda: speech_server.stage(None, "speech")["accepted"] > before["accepted"], "the job")
+
+    def accepted():
+        return speech_server.stage(None, "speech")["accepted"] > before["accepted"]
+
+    # On a busy machine, a short deadline is refused as one that cannot be kept.
+    for timeout in [PATIENCE] if ending == Code.CANCELLED else [2, 4, 8, 16, 32]:
+        call = client.transcribe.future(request, timeout=timeout)
+        wait_for(lambda call=call: accepted() or call.done(), "the job")
+        if accepted():
+            break
     if ending == Code.CANCELLED:
         call.cancel()
     assert call.code() == ending

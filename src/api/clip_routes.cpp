@@ -156,13 +156,15 @@ Response recorded_frame(const Backend& backend, const Call& call) {
 
 void add_clip_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& footage) {
   const auto server = std::make_shared<ClipServer>(backend, footage);
-  for (const auto& [owner, find] : {std::pair("cameras", &camera_excerpt), {"events", &event_excerpt}}) {
-    for (const auto& [extension, serve] : {std::pair("mp4", &ClipServer::video), {"vtt", &ClipServer::captions}}) {
-      router.reply_on(history, "GET", formatted("/api/v1/{}/{{id}}/clip.{}", owner, extension), [=](const Call& call) {
-        return reply_or_error(find(backend, call).and_then(std::bind_front(serve, server, std::cref(call.request()))));
-      });
-    }
-  }
+  const auto serving = [&](auto find, auto serve) -> Router::Reply {
+    return [=](const Call& call) {
+      return reply_or_error(find(backend, call).and_then(std::bind_front(serve, server, std::cref(call.request()))));
+    };
+  };
+  router.reply_on(history, "GET", "/api/v1/cameras/{id}/clip.mp4", serving(camera_excerpt, &ClipServer::video));
+  router.reply_on(history, "GET", "/api/v1/cameras/{id}/clip.vtt", serving(camera_excerpt, &ClipServer::captions));
+  router.reply_on(history, "GET", "/api/v1/events/{id}/clip.mp4", serving(event_excerpt, &ClipServer::video));
+  router.reply_on(history, "GET", "/api/v1/events/{id}/clip.vtt", serving(event_excerpt, &ClipServer::captions));
   router.reply_on(history, "GET", "/api/v1/cameras/{id}/clip.m3u8", std::bind_front(replay_playlist, backend));
   router.reply_on(history, "GET", "/api/v1/cameras/{id}/frame.jpg", std::bind_front(recorded_frame, backend));
   router.reply_on(footage, "GET", "/api/v1/cameras/{id}/footage/{start}/{file}", std::bind_front(replay_file, backend));
