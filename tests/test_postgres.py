@@ -57,7 +57,7 @@ def test_a_copied_store_answers_as_before(serve, postgres, rtsp, tmp_path):
     server.stop()
 
     assert f"events: {len(before[0])} rows" in watchword("copy-database", url, "--data", data).stdout
-    assert "empty" in watchword("copy-database", url, "--data", data, status=1).stderr
+    assert "into a new database" in watchword("copy-database", url, "--data", data, status=1).stderr
     server = serve(database=url)
     assert contents(server) == before
     server.patch("gate", enabled=True)

@@ -22,6 +22,8 @@ struct FleetTest : ::testing::Test {
   std::condition_variable happened;
   std::map<std::string, int> seen;  ///< Counts of "CAMERA EVENT" and "CAMERA frame".
   bool disk_full = false;
+  std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
+  std::unique_ptr<archive::Archive> archive = archive::Archive::open(folder.path(), {}, *database, [] {}).value();
   std::optional<Fleet> fleet;
 
   void SetUp() override {
@@ -35,7 +37,8 @@ struct FleetTest : ::testing::Test {
         },
         [this](auto&&...) { return disk_full ? Result<>(fail(Fault::unavailable, "full")) : Result<>(); },
         Outputs{[this](const store::Event& event) { note(event.camera + " " + event.type); },
-                [this](const std::string& camera, const Observation&) { note(camera + " frame"); }, [] {}});
+                [this](const std::string& camera, const Observation&) { note(camera + " frame"); }, [] {}},
+        *archive, hearing::Services{.changed = [] {}});
     wait_for_more("gate frame");
   }
 
@@ -68,6 +71,15 @@ TEST_F(FleetTest, ASettingsChangeDoesNotReconnect) {
   wait_for_more("gate frame");
   EXPECT_EQ(count("gate camera.online"), 1);
   EXPECT_EQ(count("gate camera.offline"), 0);
+}
+
+TEST_F(FleetTest, RecordingAndTranscribingAreTurnedOnWithoutAReconnect) {
+  ASSERT_TRUE(patch("gate", {{"record", "continuous"}, {"transcribe", true}}));
+  const auto gate = fleet->snapshot()->find("gate").value();
+  while (gate->recorder().ledger().counts.completed == 0 || gate->ear().problem() == "") wait_for_more("gate frame");
+  EXPECT_TRUE(gate->ear().problem().value().contains("speech.enabled"));
+  EXPECT_EQ(count("gate camera.online"), 1);
+  EXPECT_EQ(fleet->snapshot()->find("yard").value()->recorder().ledger().counts.offered, 0);
 }
 
 TEST_F(FleetTest, AStoppedCameraStartsAgainAndTheOtherNeverNotices) {

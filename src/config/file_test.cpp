@@ -83,14 +83,34 @@ TEST_F(ConfigFile, EmptyFilesAndSectionsGiveTheDefaults) {
   EXPECT_EQ(gate(read(gate_with("zones:\n    motion:\n    labels:"))).analysis, Analysis());
 }
 
-TEST_F(ConfigFile, KeysOfFeaturesToComeAreWarnedOf) {
-  const auto warnings = good(read(gate_with("record: continuous\n    transcribe: true\n    watchwords: [help]") +
-                                  "storage: {max_size: 200GB}\n"))
-                            .warnings();
-  EXPECT_EQ(warnings.size(), 4);
-  EXPECT_THAT(warnings, Each(HasSubstr("has no effect yet")));
-  EXPECT_THAT(bad(read("database: postgresql://me:secret@host/db")).message,
-              AllOf(HasSubstr("PostgreSQL"), Not(HasSubstr("secret"))));
+TEST_F(ConfigFile, StorageAndRecordingTakeSizesAndAges) {
+  using std::chrono::days;
+  const auto configuration =
+      read(gate_with("record: Events\n    recording: {pre_roll: 2s, triggers: 'Line, zone', audio: no}\n"
+                     "    storage: {max_age: 2d}") +
+           "storage: {max_size: 200GB, max_age: 14d, transcripts: {max_age: 30 days}}\n");
+  const archive::Settings storage = good(configuration).server().storage;
+  EXPECT_EQ(storage.footage, (archive::FootageLimits{200'000'000'000, days(14)}));
+  EXPECT_EQ(storage.events.transcript_age, days(30));
+  EXPECT_EQ(gate(configuration).recording, (archive::CameraSettings{.mode = archive::Mode::events,
+                                                                    .pre_roll = std::chrono::seconds(2),
+                                                                    .triggers = {"line", "zone"},
+                                                                    .sound = false,
+                                                                    .limits = {.max_age = days(2)}}));
+  EXPECT_EQ(bad(read(gate_with("recording: {triggers: [person]}"))).param, "cameras.gate.recording.triggers");
+  EXPECT_THAT(bad(read("database: mysql://me:secret@host/db")).message,
+              AllOf(HasSubstr("postgresql://"), Not(HasSubstr("secret"))));
+}
+
+TEST_F(ConfigFile, ALimitThatWouldDeleteEverythingByASlipIsRefused) {
+  for (const char* storage : {"{max_age: 14}", "{max_size: 2000}", "{events: {max_age: 30}}", "{max_age: 0s}"}) {
+    EXPECT_THAT(bad(read(std::string("storage: ") + storage)).param, HasSubstr("storage.")) << storage;
+  }
+}
+
+TEST_F(ConfigFile, WatchwordsThatCannotFireAreNamed) {
+  EXPECT_THAT(good(read(gate_with("watchwords: [help]"))).warnings(), ElementsAre(HasSubstr("transcribe: true")));
+  EXPECT_EQ(bad(read(gate_with("watchwords: [help, '!!']"))).param, "cameras.gate.watchwords");
 }
 
 TEST_F(ConfigFile, SpeechTakesSizesPortsAndAFolderBesideTheFile) {

@@ -10,11 +10,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Duration read_age(const Field& field) { return field.duration(1s, std::chrono::days(36'500)); }
+/// Whoever types 14 for days, or 2000 for gigabytes, must not lose all footage over it.
+void require_unit(const Field& field, std::string_view example) {
+  const std::string text = field.text();
+  if (std::isalpha(static_cast<unsigned char>(text.back())) == 0)
+    field.refuse(formatted("needs a unit, as in {}", example));
+}
+
+Duration read_age(const Field& field) {
+  require_unit(field, "14d or 12h");
+  return field.duration(1s, std::chrono::days(36'500));
+}
+
+std::uint64_t read_limit(const Field& field) {
+  require_unit(field, "200GB");
+  return field.size();
+}
 
 std::vector<Field::Key> footage_keys(archive::FootageLimits& limits) {
   return {
-      {"max_size", [&limits](const Field& value) { limits.max_bytes = value.size(); }},
+      {"max_size", [&limits](const Field& value) { limits.max_bytes = read_limit(value); }},
       {"max_age", [&limits](const Field& value) { limits.max_age = read_age(value); }},
       {"event_footage_age", [&limits](const Field& value) { limits.event_footage_age = read_age(value); }},
   };
@@ -49,13 +64,13 @@ void read_storage(const Field& field, archive::Settings& storage) {
   };
   const auto read_thumbnails = [&](const Field& thumbnails) {
     thumbnails.read_keys({{"max_age", [&](const Field& value) { limits.thumbnail_age = read_age(value); }},
-                          {"max_size", [&](const Field& value) { limits.thumbnail_bytes = value.size(); }}});
+                          {"max_size", [&](const Field& value) { limits.thumbnail_bytes = read_limit(value); }}});
   };
   const auto read_transcripts = [&](const Field& transcripts) {
     transcripts.read_keys({{"max_age", [&](const Field& value) { limits.transcript_age = read_age(value); }}});
   };
   auto keys = footage_keys(storage.footage);
-  keys.insert(keys.end(), {{"reserve", [&](const Field& value) { storage.reserve_bytes = value.size(); }},
+  keys.insert(keys.end(), {{"reserve", [&](const Field& value) { storage.reserve_bytes = read_limit(value); }},
                            {"events", read_events},
                            {"thumbnails", read_thumbnails},
                            {"transcripts", read_transcripts}});

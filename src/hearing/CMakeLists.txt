@@ -1,1 +1,1 @@
-watchword_module(hearing THREADED USES speech store)
+watchword_module(hearing THREADED USES speech store TEST_LIBRARIES PkgConfig::FFMPEG)

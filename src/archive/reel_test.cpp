@@ -1,0 +1,73 @@
+#include "archive/reel.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "archive/triggers.hpp"
+
+namespace watchword::archive {
+namespace {
+
+using namespace std::chrono_literals;
+
+MediaTime frame_time(int frame) { return MediaTime(100ms * frame); }
+
+media::Packet numbered_packet(int frame, int gop, std::size_t bytes = 10) {
+  return {.bytes = bytes, .keyframe = frame % gop == 0, .time = frame_time(frame), .decode_time = frame_time(frame)};
+}
+
+TEST(Reel, EveryWantedPictureIsCutOnceAndCanBeDecoded) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    const int gop = 1 + static_cast<int>(random() % 40);
+    Reel reel;
+    std::set<MediaTime> wanted;
+    std::vector<MediaTime> written;
+    for (int frame = 0; frame < 500; ++frame) {
+      reel.add(numbered_packet(frame, gop));
+      if (frame == 499) reel.end_stream();
+      if (frame < 400 && random() % 60 == 0) {
+        reel.want(frame_time(frame - 30), frame_time(frame + 20));
+        for (int each = std::max(frame - 30, 0); each <= frame + 20; ++each) wanted.insert(frame_time(each));
+      }
+      while (const auto cut = reel.cut()) {
+        const media::Packet& first = cut->video.front();
+        ASSERT_TRUE(cut->continues ? first.time == written.back() + 100ms : first.keyframe);
+        ASSERT_LE(cut->end - first.time, Reel::fragment_length);
+        for (const media::Packet& packet : cut->video) written.push_back(packet.time);
+      }
+      ASSERT_EQ(reel.trim(frame_time(frame - 30)), 0);
+    }
+    EXPECT_TRUE(std::ranges::adjacent_find(written, std::greater_equal()) == written.end());
+    EXPECT_TRUE(std::ranges::includes(written, wanted)) << "round " << round;
+  }
+}
+
+TEST(Reel, PastItsBoundTheOldestGopsGoAndAreCounted) {
+  Reel reel;
+  std::size_t lost = 0;
+  for (int frame = 0; frame < 100; ++frame) {
+    reel.add(numbered_packet(frame, 10, 1 << 20));
+    reel.want_since({});
+    lost += reel.trim({});
+  }
+  EXPECT_EQ(lost, 40);
+  EXPECT_EQ(reel.cut().value().video.front().time, frame_time(40));
+}
+
+TEST(Triggers, AnObjectHoldsTheRecordingOnlyWhileSomethingMoves) {
+  const CameraSettings settings{.mode = Mode::events, .triggers = {"object"}};
+  Triggers triggers;
+  const auto note = [&](const char* type, double time) {
+    return triggers.note({.type = type, .media_time = time, .track = store::EventTrack{1}}, settings);
+  };
+  EXPECT_FALSE(note("motion.start", 10));
+  EXPECT_EQ(note("object.start", 11).value().from, MediaTime(6s));
+  EXPECT_TRUE(triggers.lasting(settings));
+  EXPECT_EQ(note("motion.end", 50).value().until, MediaTime(60s));
+  EXPECT_FALSE(triggers.lasting(settings));
+}
+
+}  // namespace
+}  // namespace watchword::archive

@@ -1,0 +1,173 @@
+#include "archive/shelf.hpp"
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <random>
+
+#include "archive/audit.hpp"
+#include "archive/clip.hpp"
+#include "archive/excerpt.hpp"
+#include "archive/packer.hpp"
+#include "archive/retention.hpp"
+#include "base/log.hpp"
+#include "base/testing.hpp"
+#include "media/testing.hpp"
+
+namespace watchword::archive {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using store::Recording;
+using ::testing::ElementsAre;
+
+struct ShelfTest : ::testing::Test {
+  testing::TemporaryFolder folder;
+  Layout layout{folder.path()};
+  std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
+  std::optional<Shelf> shelf{std::in_place, layout, *database};
+  std::vector<media::Packet> packets = testing::camera_packets(folder.path() / "source.mp4", 12);
+
+  static UtcTime hour(int number) { return UtcTime(std::chrono::days(20'000) + std::chrono::hours(number)); }
+
+  /// The three pieces of a file that lasts 1.2 s.
+  std::vector<Piece> pieces(const std::string& camera, UtcTime start) const {
+    Packer packer(camera);
+    std::vector<Piece> made;
+    for (int first = 0; first < 12; first += 4) {
+      const Cut cut{{packets.begin() + first, packets.begin() + first + 4}, {}, packets[first].time + 400ms, first > 0};
+      made.push_back(packer.pack(cut, start + 100ms * first, {}).value());
+    }
+    return made;
+  }
+
+  static void write(const fs::path& path, const std::string& bytes) {
+    create_directories(path.parent_path());
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
+
+  Recording leave_unfiled(const std::string& camera, UtcTime start) const {
+    const auto made = pieces(camera, start);
+    write(layout.unfiled(made[0].recording), made[0].bytes + made[1].bytes + made[2].bytes);
+    return made[2].recording;
+  }
+
+  /// As a new server does, after which all must agree.
+  std::vector<Recording> restart() {
+    shelf.emplace(layout, *database);
+    EXPECT_TRUE(shelf->recover() && shelf->settle());
+    EXPECT_TRUE(audit(layout, database.get(), Depth::checksums).value().findings.empty());
+    return shelf->find({}).value();
+  }
+
+  std::vector<Recording> record_hours(const std::string& camera, int count) {
+    for (int number = 0; number < count; ++number) leave_unfiled(camera, hour(number));
+    restart();
+    return shelf->find({.camera = camera}).value();
+  }
+};
+
+TEST_F(ShelfTest, APowerCutAtAnyByteKeepsTheWholeFragmentsBeforeIt) {
+  log::set_level(log::Level::error);
+  std::mt19937 random(1);
+  for (int round = 0; round < 60; ++round) {
+    const auto made = pieces("gate", hour(round));
+    const std::string whole = made[0].bytes + made[1].bytes + made[2].bytes;
+    const std::size_t kept = random() % whole.size();
+    // The file is short, or has its length and stale blocks in it.
+    std::string left = whole.substr(0, kept);
+    while (round % 2 == 0 && left.size() < whole.size()) left += static_cast<char>(~whole[left.size()]);
+    write(layout.unfiled(made[0].recording), left);
+    restart();
+
+    const auto found = shelf->find({.range = {hour(round), hour(round + 1)}}).value();
+    const auto intact = std::ranges::count_if(made, [&](const Piece& piece) { return piece.recording.bytes <= kept; });
+    EXPECT_EQ(found.empty() ? 0ms : found[0].end - found[0].start, 400ms * intact) << kept;
+  }
+  log::set_level(log::Level::info);
+}
+
+TEST_F(ShelfTest, ACrashBetweenAnyTwoStepsIsRepaired) {
+  const auto all = record_hours("gate", 4);
+  fs::rename(layout.filed(all[0]), layout.unfiled(all[0]));  // It has its row, and has not moved.
+  write(layout.marker(all[1]), "");                          // It is marked, and not deleted.
+  write(layout.marker(all[2]), "");                          // It is deleted, and has its row.
+  fs::remove(layout.filed(all[2]));
+  EXPECT_THAT(restart(), ElementsAre(all[0], all[3]));
+  EXPECT_EQ(shelf->bytes().value().at("gate"), all[0].bytes + all[3].bytes);
+  EXPECT_FALSE(exists(layout.filed(all[1])) || exists(layout.marker(all[1])) || exists(layout.marker(all[2])));
+}
+
+TEST_F(ShelfTest, WhatHasTakenAFilesPlaceIsNotDeleted) {
+  const auto all = record_hours("gate", 3);
+  write(layout.filed(all[0]), "notes");
+  fs::rename(layout.filed(all[1]), folder.path() / "saved.mp4");
+  create_symlink(folder.path() / "saved.mp4", layout.filed(all[1]));
+  ASSERT_TRUE(shelf->remove(all));
+  EXPECT_TRUE(restart().empty());
+  EXPECT_TRUE(exists(layout.filed(all[0])) && exists(layout.filed(all[1])) && !exists(layout.filed(all[2])));
+}
+
+TEST_F(ShelfTest, AgeSparesStarsAndKeepsEventsLonger) {
+  const auto gate = record_hours("gate", 6);
+  const auto yard = record_hours("yard", 6);
+  std::vector<store::Event> events{{.camera = "gate", .type = "line.cross", .time = hour(0)},
+                                   {.camera = "gate", .type = "line.cross", .time = hour(2) + 5s}};
+  ASSERT_TRUE(database->add_events(events) &&
+              database->add_star({.camera = "gate", .range = {hour(1), hour(1) + 1ms}}));
+  Retention retention({.footage = {.max_age = 90min, .event_footage_age = 5h}}, *shelf);
+  ASSERT_TRUE(retention.prune_by_age({{"yard", {.limits = {.max_age = 150min}}}}, hour(6)));
+  EXPECT_THAT(restart(), ElementsAre(gate[1], gate[2], yard[4], gate[5], yard[5]));
+}
+
+TEST_F(ShelfTest, SizeTakesTheOldestOfTheCameraAndThenOfAll) {
+  const auto gate = record_hours("gate", 4);
+  const auto yard = record_hours("yard", 4);
+  const std::uint64_t each = gate[0].bytes;
+  ASSERT_TRUE(database->add_star({.camera = "gate", .range = {hour(0), hour(1)}}));
+  Retention retention({.footage = {.max_bytes = 4 * each}}, *shelf);
+  ASSERT_TRUE(retention.prune_by_size({{"yard", {.limits = {.max_bytes = each}}}}));
+  EXPECT_THAT(shelf->find({}).value(), ElementsAre(gate[0], gate[2], gate[3], yard[3]));
+  EXPECT_EQ(retention.free(100 * each), 3 * each);
+  EXPECT_THAT(restart(), ElementsAre(gate[0]));
+}
+
+TEST_F(ShelfTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {
+  for (const UtcTime start : {hour(0), hour(0) + 10s, hour(0) + 20s, hour(30)}) leave_unfiled("gate", start);
+  fs::remove(layout.filed(restart()[1]));
+  const Clip clip = Clip::make(*shelf, "gate", {hour(0) + 250ms, hour(31)}).value();
+  EXPECT_EQ(clip.start(), hour(0) + 250ms);
+  EXPECT_EQ(clip.offset_of(hour(0) + 20s), 19'750ms);
+  EXPECT_EQ(std::chrono::round<std::chrono::milliseconds>(clip.offset_of(hour(30))), 20'950ms + Clip::longest_gap);
+
+  const std::string whole = clip.read(0, clip.size() + 1).value();
+  ASSERT_EQ(whole.size(), clip.size());
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    const std::size_t offset = random() % whole.size();
+    ASSERT_EQ(clip.read(offset, 999).value(), whole.substr(offset, 999));
+  }
+  EXPECT_EQ(find_spans(*shelf, "gate", {hour(0), hour(1)}).value().size(), 3);
+}
+
+TEST_F(ShelfTest, NoDamageToAFileUpsetsItsReaders) {
+  log::set_level(log::Level::error);
+  const auto made = pieces("gate", hour(0));
+  const Recording recording = record_hours("gate", 1)[0];
+  std::mt19937 random(1);
+  int played = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string bytes = made[0].bytes + made[1].bytes;
+    for (int flip = 0; flip < 3; ++flip) bytes[random() % 1000] = static_cast<char>(random());
+    write(layout.filed(recording), bytes);
+    const auto clip = Clip::make(*shelf, "gate", store::all_time);
+    played += clip && clip->read(0, 1 << 20) ? 1 : 0;
+  }
+  log::set_level(log::Level::info);
+  EXPECT_TRUE(0 < played && played < 500);
+}
+
+}  // namespace
+}  // namespace watchword::archive

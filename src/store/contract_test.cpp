@@ -1,0 +1,278 @@
+// What SQLite and PostgreSQL must both do.
+#include <SQLiteCpp/Database.h>
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "store/database.hpp"
+#include "store/test_postgres.hpp"
+
+namespace watchword::store {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::HasSubstr;
+
+class Contract : public ::testing::TestWithParam<std::string> {
+ protected:
+  static void TearDownTestSuite() { postgres.reset(); }
+
+  void SetUp() override {
+    if (GetParam() != "PostgreSQL") return;
+    if (!postgres) postgres.emplace();
+    url_ = postgres->create();
+  }
+
+  const std::filesystem::path& folder() const { return folder_.path(); }
+  const std::string& url() const { return url_; }
+
+  std::unique_ptr<Database> open() const {
+    auto database = Database::open(folder(), url_);
+    if (!database) throw std::runtime_error(database.error().message);
+    return std::move(*database);
+  }
+
+  std::unique_ptr<Database> open_with(std::vector<Event> events) const {
+    auto database = open();
+    database->add_events(events).value();
+    return database;
+  }
+
+  void set_version(int version) const {
+    if (!url_.empty())
+      return testing::TestPostgres::run(url_, formatted("UPDATE watchword_schema SET version = {}", version));
+    SQLite::Database((folder() / "watchword.db").string(), SQLite::OPEN_READWRITE)
+        .exec(formatted("PRAGMA user_version = {}", version));
+  }
+
+  static void prune(Database& database, const EventLimits& limits, UtcTime now) {
+    while (database.prune_events(limits, now).value()) {
+    }
+  }
+
+  static UtcTime at(int milliseconds) { return UtcTime(std::chrono::milliseconds(milliseconds)); }
+
+  static std::vector<std::int64_t> ids_of_all_pages(const Database& database, EventQuery query) {
+    std::vector<std::int64_t> ids;
+    do {
+      const EventPage page = database.find_events(query).value();
+      EXPECT_TRUE(query.cursor.empty() || !page.events.empty());
+      for (const Event& event : page.events) ids.push_back(event.id);
+      query.cursor = page.next;
+    } while (!query.cursor.empty());
+    return ids;
+  }
+
+ private:
+  static inline std::optional<testing::TestPostgres> postgres;
+  testing::TemporaryFolder folder_;
+  std::string url_;
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Contract, ::testing::Values("SQLite", "PostgreSQL"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(Contract, AnEventComesBackWholeAfterARestart) {
+  const std::string jpeg("\xFF\xD8\0\x01", 4);
+  std::vector<Event> events{{.camera = "門'; --",
+                             .type = "line.cross",
+                             .time = at(5678),
+                             .media_time = 12.3456789,
+                             .track = EventTrack{4, "person", 0.87F, {0.48F, 0.3F, 0.05F, 0.14F}},
+                             .line = "door",
+                             .direction = "left_to_right",
+                             .thumbnail = jpeg},
+                            {.camera = "gate", .type = "motion.start", .time = at(0)}};
+  ASSERT_TRUE(open()->add_events(events));
+  EXPECT_EQ(to_json(events[0])["media_time"].dump(), "12.3457");
+
+  const auto database = open();
+  const auto found = database->find_events({}).value().events;
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_EQ(to_json(found[0]).dump(),
+            R"({"box":[0.48,0.3,0.05,0.14],"camera":"門'; --","clip":"/api/v1/events/1/clip.mp4",)"
+            R"("direction":"left_to_right","id":1,"label":"person",)"
+            R"("line":"door","score":0.87,"thumbnail":"/api/v1/events/1/thumbnail.jpg",)"
+            R"("time":"1970-01-01T00:00:05.678Z","track":4,"type":"line.cross"})");
+  EXPECT_EQ(to_json(found[1]).dump(), R"({"camera":"gate","clip":"/api/v1/events/2/clip.mp4","id":2,)"
+                                      R"("time":"1970-01-01T00:00:00.000Z","type":"motion.start"})");
+  EXPECT_EQ(database->thumbnail(1).value(), jpeg);
+  EXPECT_EQ(database->thumbnail(2).error().fault, Fault::not_found);
+}
+
+TEST_P(Contract, PagesGiveEveryMatchOnceNewestFirst) {
+  std::mt19937 random(1);
+  const auto pick = [&](const char* one, const char* other) { return random() % 2 == 0 ? one : other; };
+  std::vector<Event> events(120);
+  for (Event& event : events) {
+    event = {.camera = pick("a", "b"), .type = pick("a", "b"), .time = at(static_cast<int>(random() % 20) - 5)};
+    event.zone = pick("a", "");
+    if (random() % 3 != 0) event.track = EventTrack{.label = pick("a", "b")};
+  }
+  const auto database = open();
+  ASSERT_TRUE(database->add_events(events));
+  std::ranges::sort(events, std::greater(), [](const Event& event) { return std::pair(event.time, event.id); });
+
+  for (int round = 0; round < 40; ++round) {
+    EventQuery query{pick("a", ""), pick("b", ""), pick("a", ""), pick("a", "")};
+    query.limit = 1 + static_cast<int>(random() % 9);
+    if (random() % 2 == 0) query.from = at(0);
+    if (random() % 2 == 0) query.to = at(10);
+    const auto fits = [](const std::string& wanted, const std::string& value) {
+      return wanted.empty() || wanted == value;
+    };
+    std::vector<std::int64_t> expected;
+    for (const Event& event : events) {
+      if (fits(query.camera, event.camera) && fits(query.type, event.type) && fits(query.zone, event.zone) &&
+          fits(query.label, event.track ? event.track->label : "") && event.time >= query.from.value_or(at(-9)) &&
+          event.time < query.to.value_or(at(99))) {
+        expected.push_back(event.id);
+      }
+    }
+    EXPECT_EQ(ids_of_all_pages(*database, query), expected);
+  }
+}
+
+TEST_P(Contract, ABadCursorOrLimitIsInvalid) {
+  const auto database = open();
+  for (const std::string& cursor :
+       {std::string("17"), std::string(32, 'z'), std::string(32, 'f'), std::string(33, '1')}) {
+    const auto page = database->find_events({.cursor = cursor});
+    ASSERT_FALSE(page);
+    EXPECT_EQ(page.error().fault, Fault::invalid);
+  }
+  EXPECT_EQ(database->find_events({.limit = 0}).error().param, "limit");
+  EXPECT_TRUE(database->find_events({.limit = std::numeric_limits<int>::max()}));
+}
+
+TEST_P(Contract, OneServerHoldsAFolderAtATime) {
+  auto first = open();
+  EXPECT_THAT(Database::open(folder(), url()).error().message, HasSubstr("another Watchword server"));
+  first.reset();
+  EXPECT_TRUE(Database::open(folder(), url()));
+}
+
+TEST_P(Contract, SearchFindsWordsInAnyScriptAndTakesNoSyntax) {
+  const auto database = open_with({{.text = "Open the gates, please."},
+                                   {.text = "100% sure"},
+                                   {.text = "Откройте ВОРОТА, ещё раз"},
+                                   {.text = "请把大门打开"},
+                                   {.text = "Le café est fermé"},
+                                   {.text = "The gate is open"},
+                                   {}});
+  const std::map<std::string, std::vector<std::int64_t>> expected{{"open THE", {6, 1}},
+                                                                  {"\"open the\"", {1}},
+                                                                  {"“the gate”", {6}},
+                                                                  {"gate", {6, 1}},
+                                                                  {"gates", {1}},
+                                                                  {"ate", {}},
+                                                                  {"ворота", {3}},
+                                                                  {"еще", {3}},
+                                                                  {"大门", {4}},
+                                                                  {"门大", {}},
+                                                                  {"CAFE", {5}},
+                                                                  {"100%", {2}},
+                                                                  {"%", {}},
+                                                                  {"_", {}},
+                                                                  {"' OR 1 --", {}},
+                                                                  {"open OR sure", {}},
+                                                                  {"\"", {}},
+                                                                  {"\xFF", {}},
+                                                                  {std::string("a\0b", 3), {}}};
+  for (const auto& [text, ids] : expected)
+    EXPECT_EQ(ids_of_all_pages(*database, {.text = text, .limit = 1}), ids) << text;
+  EXPECT_EQ(database->find_events({.text = std::string(301, 'x')}).error().param, "q");
+}
+
+TEST_P(Contract, AHitTellsWhenItsWordWasSaid) {
+  const auto database = open_with(
+      {{.time = at(1000), .text = "Your country.", .words = {{"Your", 0ms, 200ms}, {"country.", 250ms, 700ms}}}});
+  const Event hit = database->find_events({.text = "country"}).value().events.at(0);
+  EXPECT_EQ(hit.match, at(1250));
+  EXPECT_EQ(hit.end(), at(1700));
+}
+
+TEST_P(Contract, AnEventThatIsSentAgainIsStoredOnce) {
+  const auto database = open_with({{.text = "once", .uid = 7}});
+  std::vector<Event> again{{.text = "once", .uid = 7}, {.uid = 8}};
+  ASSERT_TRUE(database->add_events(again));
+  EXPECT_THAT(ids_of_all_pages(*database, {.type = " ,"}), ElementsAre(again[1].id, 1));
+  EXPECT_THAT(ids_of_all_pages(*database, {.text = "once"}), ElementsAre(again[0].id));
+}
+
+TEST_P(Contract, EachLimitPrunesItsOwnAndSparesStars) {
+  std::vector<Event> events;
+  events.reserve(6);
+  for (int second = 1; second <= 6; ++second) {
+    events.push_back(
+        {.camera = "a", .time = at(second * 1000), .text = second % 2 == 0 ? "word" : "", .thumbnail = "1234"});
+  }
+  const auto database = open_with(events);
+  ASSERT_TRUE(database->add_star({.camera = "a", .range = {at(2000), at(2001)}}));
+  prune(*database, {.transcript_age = 2s}, at(7000));
+  EXPECT_THAT(ids_of_all_pages(*database, {.text = "word"}), ElementsAre(6, 2));
+  prune(*database, {.thumbnail_bytes = 9}, at(7000));
+  EXPECT_TRUE(database->thumbnail(2) && !database->thumbnail(3) && database->thumbnail(5));
+  prune(*database, {.thumbnail_age = 1500ms}, at(7000));
+  EXPECT_TRUE(database->thumbnail(2) && !database->thumbnail(5) && database->thumbnail(6));
+  prune(*database, {.event_age = 5s}, at(7000));
+  EXPECT_THAT(ids_of_all_pages(*database, {}), ElementsAre(6, 5, 3, 2));
+  prune(*database, {.event_count = 1}, at(7000));
+  EXPECT_THAT(ids_of_all_pages(*database, {}), ElementsAre(6, 2));
+}
+
+TEST_P(Contract, ActivityAndCountsFallIntoBuckets) {
+  const auto crossing = [](int time, const char* direction) {
+    return Event{.camera = "a",
+                 .type = "line.cross",
+                 .time = at(time),
+                 .track = EventTrack{.label = "car"},
+                 .line = "door",
+                 .direction = direction};
+  };
+  const auto database = open_with({crossing(99, "in"),
+                                   crossing(100, "in"),
+                                   crossing(149, "in"),
+                                   crossing(150, "out"),
+                                   crossing(200, "in"),
+                                   {.camera = "a", .type = "speech", .time = at(160)},
+                                   {.camera = "b", .type = "speech", .time = at(160)}});
+  EXPECT_THAT(database->counts("", {at(100), at(200)}, 50ms).value(),
+              ElementsAre(FieldsAre(at(100), "a", "line", "door", "in", "car", 2),
+                          FieldsAre(at(150), "a", "line", "door", "out", "car", 1)));
+  EXPECT_THAT(database->activity("a", {at(100), at(200)}, 50ms).value(), ElementsAre(FieldsAre(at(150), 0, 0, 1, 0)));
+}
+
+TEST_P(Contract, RecordingsAreFoundByRangeStarAndEvent) {
+  const auto database = open_with(
+      {{.camera = "a", .type = "line.cross", .time = at(25)}, {.camera = "a", .type = "motion.start", .time = at(5)}});
+  const std::vector<Recording> all{
+      {"a", at(0), at(10), 1}, {"b", at(0), at(10), 2}, {"a", at(10), at(20), 4}, {"a", at(20), at(30), 5'000'000'000}};
+  ASSERT_TRUE(database->add_recordings(all) && database->add_recordings(all));
+  const Star star = database->add_star({.camera = "a", .range = {at(19), at(20)}}).value();
+  const auto find = [&](const RecordingQuery& query) { return database->find_recordings(query).value(); };
+  EXPECT_EQ(find({}), all);
+  EXPECT_THAT(find({.camera = "a", .range = {at(10), at(20)}}), ElementsAre(all[2]));
+  EXPECT_THAT(find({.after = all[0], .limit = 2}), ElementsAre(all[1], all[2]));
+  EXPECT_THAT(find({.camera = "a", .unstarred = true}), ElementsAre(all[0], all[3]));
+  EXPECT_THAT(find({.camera = "a", .uneventful_within = 6ms}), ElementsAre(all[0]));
+
+  ASSERT_TRUE(database->remove_recordings({all.data(), 2}));
+  EXPECT_THAT(database->recorded_bytes().value(), ElementsAre(FieldsAre("a", 5'000'000'004)));
+  EXPECT_TRUE(database->remove_star(star.id) && !database->remove_star(star.id));
+}
+
+TEST_P(Contract, ANewerStoreIsRefusedUntouched) {
+  open_with({{.camera = "kept"}});
+  set_version(1000);
+  EXPECT_THAT(Database::open(folder(), url()).error().message, HasSubstr("newer Watchword"));
+  EXPECT_THAT(Database::check(folder(), url()).error().message, HasSubstr("version 1000"));
+  set_version(2);
+  EXPECT_EQ(open()->event(1).value().camera, "kept");
+}
+
+}  // namespace
+}  // namespace watchword::store
