@@ -21,7 +21,7 @@ export function asApiError(error: unknown): ApiError {
     : new ApiError("The server did not answer. Check that Watchword is running, then try again.", 0);
 }
 
-async function request(path: string, init: RequestInit = {}): Promise<Response> {
+export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(timeoutMs), ...init });
   if (response.ok) return response;
   // A proxy in front of the server answers errors in its own format.
@@ -30,7 +30,7 @@ async function request(path: string, init: RequestInit = {}): Promise<Response> 
   throw new ApiError(message, response.status, body?.error?.param);
 }
 
-async function get<T>(path: string): Promise<T> {
+export async function get<T>(path: string): Promise<T> {
   return (await (await request(path)).json()) as T;
 }
 
@@ -44,19 +44,21 @@ function sendCamera(method: string, id: string, body: object, headers: Record<st
 
 export const cameraPath = (id: string) => `/api/v1/cameras/${encodeURIComponent(id)}`;
 
+/** Leaves out what is empty. */
+export function withQuery(path: string, query: Record<string, string | number>): string {
+  const given = Object.entries(query).filter(([, value]) => value !== "");
+  return `${path}?${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
+}
+
 export const api = {
   cameras: async () => (await get<{ cameras: Camera[] }>("/api/v1/cameras")).cameras,
   addCamera: (id: string, settings: object) => sendCamera("PUT", id, settings, { "If-None-Match": "*" }),
   changeCamera: (id: string, patch: object) => sendCamera("PATCH", id, patch),
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
+  record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),
   speech: () => get<SpeechService>("/api/v1/speech"),
-  events(query: Record<string, string>) {
-    const given = Object.entries(query).filter(([, value]) => value !== "");
-    return get<EventPage>(
-      `/api/v1/events?${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`,
-    );
-  },
+  events: (query: Record<string, string>) => get<EventPage>(withQuery("/api/v1/events", query)),
   signIn: (token: string) =>
     request("/api/v1/session", { method: "POST", headers: { Authorization: `Bearer ${token}` } }),
 };

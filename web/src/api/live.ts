@@ -1,10 +1,11 @@
 import { Timeline } from "../overlay/timeline.ts";
-import type { CameraEvent, LiveMessage } from "./types.ts";
+import type { CameraEvent, Caption, LiveMessage } from "./types.ts";
 
-/** What the WebSocket has said: a timeline for each camera, and events for whoever listens. */
+/** What the WebSocket has said: a timeline for each camera, and events and captions for whoever listens. */
 export class LiveFeed {
   readonly #timelines = new Map<string, Timeline>();
   readonly #listeners = new Set<(event: CameraEvent) => void>();
+  readonly #captionListeners = new Set<(caption: Caption) => void>();
 
   timeline(camera: string): Timeline {
     const timeline = this.#timelines.get(camera) ?? new Timeline();
@@ -22,6 +23,12 @@ export class LiveFeed {
     return () => this.#listeners.delete(listener);
   }
 
+  /** Returns the function that stops listening. */
+  onCaption(listener: (caption: Caption) => void): () => void {
+    this.#captionListeners.add(listener);
+    return () => this.#captionListeners.delete(listener);
+  }
+
   /** Connects once. The result is for watching its state and closing it. */
   connect(onCamerasChanged: () => void): WebSocket {
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/v1/live?history=1`);
@@ -34,6 +41,9 @@ export class LiveFeed {
         case "event":
           this.timeline(message.event.camera).addEvent(message.event);
           for (const listener of this.#listeners) listener(message.event);
+          break;
+        case "caption":
+          for (const listener of this.#captionListeners) listener(message);
           break;
         case "cameras":
           onCamerasChanged();

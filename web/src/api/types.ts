@@ -7,6 +7,15 @@ export interface Line {
   to: Point;
 }
 
+export interface Recorder {
+  mode: "manual" | "events" | "continuous";
+  /** Footage is being written. */
+  active: boolean;
+  /** It was started by hand. */
+  manual: boolean;
+  error: string | null;
+}
+
 export interface Camera {
   id: string;
   state: "connecting" | "online" | "offline" | "stopped";
@@ -19,6 +28,9 @@ export interface Camera {
   labels?: string[];
   zones?: Record<string, { polygon: Point[] }>;
   lines?: Record<string, Line>;
+  recorder: Recorder;
+  /** Null for a camera that is not transcribed. */
+  transcriber: { error: string | null } | null;
 }
 
 export type Direction = "left_to_right" | "right_to_left";
@@ -36,11 +48,47 @@ export interface CameraEvent {
   direction?: Direction;
   text?: string;
   thumbnail?: string;
+  words?: { word: string; start: string; end: string }[];
+  /** In a search's results, when the first matching word was said. */
+  match?: string;
 }
 
 export interface EventPage {
   events: CameraEvent[];
   next: string | null;
+}
+
+export interface Star {
+  id: number;
+  camera: string;
+  from: string;
+  to: string;
+  note: string | null;
+}
+
+export type ActivityKind = "motion" | "objects" | "speech" | "watchwords";
+
+export interface TimelineReply {
+  spans: { start: string; end: string }[];
+  bucket_ms: number;
+  activity: ({ time: string } & Record<ActivityKind, number>)[];
+  stars: Star[];
+}
+
+export interface Count {
+  time: string;
+  camera: string;
+  kind: "line" | "zone";
+  name: string;
+  direction: Direction | null;
+  label: string;
+  count: number;
+}
+
+export interface Caption {
+  camera: string;
+  text: string;
+  final: boolean;
 }
 
 export interface Track {
@@ -54,6 +102,7 @@ export interface Track {
 export type LiveMessage =
   | { kind: "tracks"; camera: string; time: string; tracks: Track[] }
   | { kind: "event"; event: CameraEvent }
+  | ({ kind: "caption" } & Caption)
   | { kind: "cameras" };
 
 export interface Model {
@@ -86,6 +135,8 @@ export interface Stats {
   stages: Stage[];
   cameras: { id: string; fps: number; frames_corrupt: number; restarts: number }[];
   models: Model[];
+  storage: { recording_bytes: number; free_bytes: number; reserve_bytes: number; error: string | null };
+  database: { error: string | null; spooled: number };
   version: string;
 }
 

@@ -24,6 +24,7 @@ export function LivePage({ server, cameras, openId }: Props) {
   const [adding, setAdding] = useState(false);
   const opened = cameras.find(({ id }) => id === openId);
   const shown = openId === null ? cameras : opened ? [opened] : [];
+  const transcribed = shown.some(({ transcriber }) => transcriber);
 
   function changeLayers(changed: Layers) {
     setLayers(changed);
@@ -49,7 +50,7 @@ export function LivePage({ server, cameras, openId }: Props) {
               All cameras
             </a>
           )}
-          {shown.length > 0 && <LayerToggles layers={layers} onChange={changeLayers} />}
+          {shown.length > 0 && <LayerToggles layers={layers} transcribed={transcribed} onChange={changeLayers} />}
           {opened && <CameraActions key={opened.id} camera={opened} />}
           {openId === null && cameras.length > 0 && addButton}
         </div>

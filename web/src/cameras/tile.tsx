@@ -8,6 +8,8 @@ import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Picture } from "../video/picture.tsx";
 import type { Mode } from "../video/player.ts";
+import { LiveCaptions } from "./live-captions.tsx";
+import { RecordButton } from "./record-button.tsx";
 
 type State = Camera["state"] | "unknown";
 
@@ -80,11 +82,14 @@ export function Tile({ server, camera, layers, opened }: Props) {
           />
         )}
         {mode === null && visible && <NoPicture state={state} cause={camera.error} opened={opened} />}
+        {camera.transcriber && layers.captions && <LiveCaptions feed={server.feed} camera={camera.id} />}
       </div>
       <div class="caption">
         <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
         <span class="format">{state === "online" && format(camera, mode)}</span>
+        {state !== "unknown" && camera.recorder.active && <span class="state recording">Recording</span>}
         <span class="state">{stateNames[state]}</span>
+        <RecordButton camera={camera} />
         {document.fullscreenEnabled && state === "online" && (
           <button
             type="button"

@@ -1,9 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { CameraEvent, EventPage } from "../api/types.ts";
-import { type EventLog, emptyLog, fetchMatching, maxEvents, withLiveEvent, withOlderPage } from "./event-log.ts";
-
-const anything = { camera: "", type: "", label: "" };
+import {
+  anything,
+  type EventLog,
+  emptyLog,
+  fetchMatching,
+  matches,
+  maxEvents,
+  withLiveEvent,
+  withOlderPage,
+} from "./event-log.ts";
 
 /** Every three events share a time. */
 function event(id: number, type = "object.start"): CameraEvent {
@@ -34,6 +41,13 @@ test("an event that arrives live and in a page shows once", () => {
   const log = withOlderPage(liveLog([event(4), event(3)]), emptyLog, { events: eventsDownFrom(3), next: null });
   assert.deepEqual(ids(log), [4, 3, 2, 1]);
   assert.equal(log.older, null);
+});
+
+test("a live event must be in the filter's zone and period", () => {
+  const period = { ...anything, from: event(3).time, to: event(6).time };
+  assert.deepEqual(ids({ events: eventsDownFrom(8).filter((each) => matches(each, period)) }), [5, 4, 3]);
+  assert.ok(matches({ ...event(1), zone: "porch" }, { ...anything, zone: "porch" }));
+  assert.ok(!matches(event(1), { ...anything, zone: "porch" }));
 });
 
 test("a full log stays bounded, and pages back to the first event without a gap", async () => {

@@ -3,7 +3,9 @@ import type { CameraEvent, EventPage } from "../api/types.ts";
 export const maxEvents = 300;
 
 /** An empty field matches anything, except that motion shows only when its type is asked for. */
-export type Filter = Record<"camera" | "type" | "label", string>;
+export type Filter = Record<"camera" | "type" | "label" | "zone" | "from" | "to" | "q", string>;
+
+export const anything: Filter = { camera: "", type: "", label: "", zone: "", from: "", to: "", q: "" };
 
 /** Where a page of events begins, as query parameters. */
 export type Position = Partial<Record<"to" | "cursor", string>>;
@@ -19,10 +21,14 @@ export interface EventLog {
 
 export const emptyLog: EventLog = { events: [], older: {}, live: true };
 
-export function matches(event: CameraEvent, { camera, type, label }: Filter): boolean {
+/** `q` is left out: only the server can judge a search. */
+export function matches(event: CameraEvent, { camera, type, label, zone, from, to }: Filter): boolean {
   return (
     (camera === "" || event.camera === camera) &&
     (label === "" || event.label === label) &&
+    (zone === "" || event.zone === zone) &&
+    (from === "" || Date.parse(event.time) >= Date.parse(from)) &&
+    (to === "" || Date.parse(event.time) < Date.parse(to)) &&
     (type === "" ? !event.type.startsWith("motion.") : event.type === type)
   );
 }

@@ -2,18 +2,23 @@ import { useMemo, useState } from "preact/hooks";
 import type { Camera, CameraEvent } from "../api/types.ts";
 import { href } from "../route.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { Icon } from "../ui/icon.tsx";
-import { dayOf, describe, timeOf } from "./wording.ts";
+import { Icon, type IconName } from "../ui/icon.tsx";
+import { isSpoken, momentHref } from "./moment.ts";
+import { aroundMatch, dayOf, describe, timeOf } from "./wording.ts";
 
-function Thumbnail({ event }: { event: CameraEvent }) {
+export function iconOf(event: CameraEvent): IconName {
+  if (isSpoken(event)) return "speech";
+  return event.type === "camera.offline" ? "warning" : event.type === "camera.online" ? "camera" : "activity";
+}
+
+export function Thumbnail({ event }: { event: CameraEvent }) {
   const [failed, setFailed] = useState(false);
-  const icon = event.type === "camera.offline" ? "warning" : event.type === "camera.online" ? "camera" : "activity";
   return (
     <span class="thumbnail">
       {event.thumbnail && !failed ? (
         <img loading="lazy" src={event.thumbnail} alt="" onError={() => setFailed(true)} />
       ) : (
-        <Icon name={icon} />
+        <Icon name={iconOf(event)} />
       )}
     </span>
   );
@@ -25,6 +30,28 @@ interface Props {
   camera?: Camera;
 }
 
+/** The text of a row. */
+export function EventSummary({ event, camera }: Props) {
+  const hit = aroundMatch(event);
+  return (
+    <>
+      {hit ? (
+        <span class="what">
+          “{hit[0]}
+          <mark>{hit[1]}</mark>
+          {hit[2]}”
+        </span>
+      ) : (
+        <span class="what">{describe(event, camera)}</span>
+      )}
+      <span class="where">
+        <bdi>{event.camera}</bdi>
+        <time dateTime={event.match ?? event.time}>{timeOf(event)}</time>
+      </span>
+    </>
+  );
+}
+
 export function EventRow({ event, camera, onOpen }: Props & { onOpen: (event: CameraEvent) => void }) {
   // Hundreds of rows would otherwise be rebuilt for each new event and each poll.
   return useMemo(
@@ -32,12 +59,11 @@ export function EventRow({ event, camera, onOpen }: Props & { onOpen: (event: Ca
       <li data-event-id={event.id}>
         <button type="button" class="event" onClick={() => onOpen(event)}>
           <Thumbnail event={event} />
-          <span class="what">{describe(event, camera)}</span>
-          <span class="where">
-            <bdi>{event.camera}</bdi>
-            <time dateTime={event.time}>{timeOf(event)}</time>
-          </span>
+          <EventSummary event={event} camera={camera} />
         </button>
+        <a class="button quiet" href={momentHref(event)} aria-label="Play this moment" title="Play this moment">
+          <Icon name="play" />
+        </a>
       </li>
     ),
     [event, camera, onOpen],
@@ -48,7 +74,7 @@ export function EventDialog({ event, camera, onClose }: Props & { onClose: () =>
   const facts = {
     Time: `${dayOf(event)}, ${timeOf(event)}`,
     Camera: event.camera,
-    Detail: event.text,
+    Detail: isSpoken(event) ? undefined : event.text,
     Confidence: event.score ? `${Math.round(event.score * 100)}%` : undefined,
     Track: event.track,
   };
@@ -65,13 +91,17 @@ export function EventDialog({ event, camera, onClose }: Props & { onClose: () =>
             </div>
           ))}
       </dl>
-      {camera && (
-        <div class="actions">
+      <div class="actions">
+        {camera && (
           <a class="button" href={href({ page: "camera", id: camera.id })} onClick={onClose}>
             Watch this camera
           </a>
-        </div>
-      )}
+        )}
+        <a class="button primary" href={momentHref(event)}>
+          <Icon name="play" />
+          Play this moment
+        </a>
+      </div>
     </Dialog>
   );
 }

@@ -41,9 +41,11 @@ export function useEventLog({ feed, connection }: Server, filter: Filter) {
   useEffect(() => {
     restart();
     return feed.onEvent((event) => {
-      if (matches(event, filter)) setLog((current) => withLiveEvent(current, event));
+      if (filter.q === "" && matches(event, filter)) setLog((current) => withLiveEvent(current, event));
     });
   }, [feed, connection, filter, restart]);
 
   return { log, loading, error, restart, loadMore: () => void loadOlder(log) };
 }
+
+export type LoadedEvents = ReturnType<typeof useEventLog>;

@@ -1,5 +1,6 @@
-import type { Camera, CameraEvent } from "../api/types.ts";
+import type { Camera, CameraEvent, Direction } from "../api/types.ts";
 import { crossingVector } from "../overlay/geometry.ts";
+import { dateText, timeText } from "../time/wording.ts";
 
 /** The types on offer in the filter. */
 export const typeNames = {
@@ -9,6 +10,8 @@ export const typeNames = {
   "zone.exit": "Left a zone",
   "zone.dwell": "Stayed in a zone",
   "line.cross": "Crossed a line",
+  speech: "Speech",
+  watchword: "Watchword",
   "motion.start": "Motion started",
   "motion.end": "Motion ended",
   "scene.change": "Scene changed",
@@ -19,13 +22,12 @@ export const typeNames = {
 export const capitalise = (text: string) => text.replace(/^./u, (first) => first.toUpperCase());
 
 /** The way that a crossing went on screen: "left to right" would mislead for a line that lies flat. */
-function heading({ line: name, direction }: CameraEvent, camera?: Camera): string {
-  if (!direction) return "";
-  const line = new Map(Object.entries(camera?.lines ?? {})).get(name ?? "");
-  if (!line) return `, ${direction.replaceAll("_", " ")}`;
+export function heading(name: string, direction: Direction, camera?: Camera): string {
+  const line = new Map(Object.entries(camera?.lines ?? {})).get(name);
+  if (!line) return direction.replaceAll("_", " ");
   const [x, y] = crossingVector(line, direction, camera?.video ?? { width: 16, height: 9 });
-  if (Math.abs(y) > Math.abs(x)) return y > 0 ? ", going down" : ", going up";
-  return x > 0 ? ", going right" : ", going left";
+  if (Math.abs(y) > Math.abs(x)) return y > 0 ? "going down" : "going up";
+  return x > 0 ? "going right" : "going left";
 }
 
 export function describe(event: CameraEvent, camera?: Camera): string {
@@ -43,17 +45,27 @@ export function describe(event: CameraEvent, camera?: Camera): string {
     case "zone.dwell":
       return `${who} stayed in ${place}`;
     case "line.cross":
-      return `${who} crossed ${place}${heading(event, camera)}`;
+      return `${who} crossed ${place}${event.direction ? `, ${heading(event.line ?? "", event.direction, camera)}` : ""}`;
     case "speech":
+      return `“${event.text?.trim() ?? ""}”`;
     case "watchword":
-      return `Heard “${event.text ?? ""}”`;
+      return `Watchword “${event.text ?? ""}” heard`;
     default:
       return new Map(Object.entries(typeNames)).get(event.type) ?? event.type;
   }
 }
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+/** A search hit's text, cut round the word that matched. */
+export function aroundMatch({ text = "", words = [], match }: CameraEvent): [string, string, string] | null {
+  let end = 0;
+  for (const { word, start } of words) {
+    const at = text.indexOf(word.trim(), end);
+    if (at < 0) continue;
+    end = at + word.trim().length;
+    if (start === match) return [text.slice(0, at).trimStart(), text.slice(at, end), text.slice(end).trimEnd()];
+  }
+  return null;
+}
 
-export const timeOf = (event: CameraEvent) => clock.format(Date.parse(event.time));
-export const dayOf = (event: CameraEvent) => calendar.format(Date.parse(event.time));
+export const timeOf = (event: CameraEvent) => timeText(Date.parse(event.match ?? event.time));
+export const dayOf = (event: CameraEvent) => dateText(Date.parse(event.time));

@@ -1,9 +1,17 @@
 import { type Layer, type Layers, layerNames } from "./layers.ts";
 
-export function LayerToggles({ layers, onChange }: { layers: Layers; onChange: (layers: Layers) => void }) {
+interface Props {
+  layers: Layers;
+  /** A camera on show has captions. */
+  transcribed: boolean;
+  onChange: (layers: Layers) => void;
+}
+
+export function LayerToggles({ layers, transcribed, onChange }: Props) {
+  const offered = (Object.keys(layerNames) as Layer[]).filter((layer) => layer !== "captions" || transcribed);
   return (
     <div class="toggles" role="group" aria-label="Overlay">
-      {(Object.keys(layerNames) as Layer[]).map((layer) => (
+      {offered.map((layer) => (
         <button
           key={layer}
           type="button"

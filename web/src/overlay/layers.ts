@@ -7,12 +7,21 @@ export const layerNames = {
   zones: "Zones",
   lines: "Lines",
   motion: "Motion",
+  captions: "Captions",
 } as const;
 
 export type Layer = keyof typeof layerNames;
 export type Layers = Record<Layer, boolean>;
 
-const defaults: Layers = { boxes: true, labels: true, trails: true, zones: true, lines: true, motion: false };
+const defaults: Layers = {
+  boxes: true,
+  labels: true,
+  trails: true,
+  zones: true,
+  lines: true,
+  motion: false,
+  captions: true,
+};
 const storageKey = "watchword.layers";
 
 export const loadLayers = () => loadStored(storageKey, defaults);

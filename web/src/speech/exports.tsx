@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { saveUrl } from "../ui/download.ts";
 import { Icon } from "../ui/icon.tsx";
 import { downloadName, plainText, srtText, vttText } from "./formats.ts";
 import type { Transcript } from "./transcript.ts";
@@ -14,7 +15,7 @@ const formats = [
 function download(name: string, text: string): void {
   // With a text type, some browsers add ".txt" to the name.
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  saveUrl(href, name);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -12,7 +12,8 @@ export function clock(seconds: number): string {
 }
 
 export function byteSize(bytes: number): string {
-  const [unit, size] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  const [unit, size] =
+    bytes >= 1e12 ? ["TB", 1e12] : bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 }
 

@@ -4,6 +4,7 @@ import type { Server } from "../api/use-server.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { OverloadBanner } from "./overload-banner.tsx";
+import { RecordingBanners } from "./recording-banners.tsx";
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
@@ -65,7 +66,7 @@ function ModelBanner({ model: { name, purpose, model, state, note, download } }:
 
 /** Each page tells only of the models that it uses. */
 export function Banners({ server, purpose }: { server: Server; purpose: Model["purpose"] }) {
-  const { problem, feedBlocked, stats } = server;
+  const { problem, feedBlocked, stats, cameras } = server;
   const models = stats?.models.filter((model) => model.purpose === purpose);
   return (
     <div class="banners">
@@ -80,6 +81,7 @@ export function Banners({ server, purpose }: { server: Server; purpose: Model["p
         </Banner>
       )}
       {!problem && stats && <OverloadBanner overload={stats.overload} />}
+      {stats && purpose === "detector" && <RecordingBanners stats={stats} cameras={cameras ?? []} />}
       {models?.map((model) => (
         <ModelBanner key={model.name} model={model} />
       ))}

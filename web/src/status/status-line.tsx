@@ -1,5 +1,6 @@
 import { useEffect, useId, useState } from "preact/hooks";
 import type { Stats } from "../api/types.ts";
+import { byteSize } from "../speech/formats.ts";
 import { frameMeter } from "../video/frame-meter.ts";
 import { speechTotals, totals } from "./totals.ts";
 
@@ -68,6 +69,25 @@ export function StatusLine({ stats, camera }: { stats: Stats | null; camera: str
         </Figure>
         <Figure name="Restarts" value={count(server?.restarts)}>
           Times that the server had to reconnect to a camera.
+        </Figure>
+      </span>
+    </div>
+  );
+}
+
+export function StorageStatusLine({ stats }: { stats: Stats | null }) {
+  const size = (bytes?: number) => (bytes === undefined ? "–" : byteSize(bytes));
+  return (
+    <div class="status" role="status" aria-live="off">
+      <span class="group">
+        <Figure name="Footage" value={size(stats?.storage.recording_bytes)}>
+          The size of all cameras' recordings.
+        </Figure>
+        <Figure name="Free" value={size(stats?.storage.free_bytes)}>
+          Space left on the disk that holds the recordings.
+        </Figure>
+        <Figure name="Reserve" value={size(stats?.storage.reserve_bytes)}>
+          Space that is kept free, by deleting the oldest footage that has no star.
         </Figure>
       </span>
     </div>

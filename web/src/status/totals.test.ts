@@ -9,6 +9,8 @@ const stats: Stats = {
   version: "1",
   overload: { step: 0, reason: "" },
   models: [],
+  storage: { recording_bytes: 0, free_bytes: 0, reserve_bytes: 0, error: null },
+  database: { error: null, spooled: 900 },
   cameras: [
     { id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },
     { id: "yard", fps: 15, frames_corrupt: 4, restarts: 0 },
@@ -17,13 +19,16 @@ const stats: Stats = {
     { ...idle, name: "decode", camera: "gate", queued: 1, replaced: 3, running: 1 },
     { ...idle, name: "motion", camera: "gate", replaced: 4, evicted: 5 },
     { ...idle, name: "events", queued: 7, evicted: 1 },
+    { ...idle, name: "events.spool", queued: 900 },
+    { ...idle, name: "record", camera: "gate", queued: 40, evicted: 9 },
+    { ...idle, name: "listen", camera: "gate", queued: 30, evicted: 9 },
     { ...idle, name: "speech", queued: 20, running: 2, refused: 3 },
     { ...idle, name: "speech.final", queued: 1, running: 1 },
     { ...idle, name: "speech.partial", queued: 1, running: 1, refused: 9, replaced: 50 },
   ],
 };
 
-test("figures cover all cameras or one, and no speech", () => {
+test("figures cover all cameras or one, and no speech or storage", () => {
   assert.deepEqual(totals(stats, null), { fps: 25, corrupt: 5, restarts: 2, replaced: 7, evicted: 6, queued: 8 });
   assert.deepEqual(totals(stats, "gate"), { fps: 10, corrupt: 1, restarts: 2, replaced: 7, evicted: 5, queued: 1 });
 });

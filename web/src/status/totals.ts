@@ -6,10 +6,15 @@ function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number 
 
 const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
 
+/** These count packets, sound and a backlog on disk, which would swamp the figures for frames. */
+const countedApart = ["record", "listen", "events.spool"];
+
+const isAnalysis = (stage: Stage) => !isSpeech(stage) && !countedApart.includes(stage.name);
+
 /** The server's figures for one camera, or with null, for all of them. */
 export function totals(stats: Stats, camera: string | null) {
   const cameras = stats.cameras.filter(({ id }) => camera === null || id === camera);
-  const stages = stats.stages.filter((stage) => !isSpeech(stage) && (camera === null || stage.camera === camera));
+  const stages = stats.stages.filter((stage) => isAnalysis(stage) && (camera === null || stage.camera === camera));
   return {
     fps: sum(cameras, "fps"),
     corrupt: sum(cameras, "frames_corrupt"),

@@ -39,6 +39,16 @@ export function useVisible(element: RefObject<Element | null>): boolean {
   return useBrowserValue(document, "visibilitychange", tabVisible) && onScreen;
 }
 
+/** The value, once it has stayed the same for a while. */
+export function useSettled<T>(value: T, ms: number): T {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), ms);
+    return () => clearTimeout(timer);
+  }, [value, ms]);
+  return settled;
+}
+
 /** The progress of a request that the user started. */
 export function useAction() {
   const [busy, setBusy] = useState(false);

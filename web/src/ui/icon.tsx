@@ -1,6 +1,8 @@
 const paths = {
   add: "M12 5v14M5 12h14",
   back: "M14.5 6l-6 6 6 6",
+  forward: "M9.5 6l6 6-6 6",
+  subtract: "M5 12h14",
   close: "M6 6l12 12M18 6L6 18",
   camera: "M5 6h9a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V8a2 2 0 0 1 2-2zM16 11l5-3v8l-5-3",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.01",
@@ -18,6 +20,17 @@ const paths = {
   copy: "M9 9h11v11H9zM15 5V4H4v11h1",
   done: "M5 12.5l4.5 4.5L19 7.5",
   again: "M19.5 13a7.5 7.5 0 1 1-2-6.2L20 9M20 4v5h-5",
+  rewind: "M4.5 13a7.5 7.5 0 1 0 2-6.2L4 9M4 4v5h5",
+  record: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM12 10a2 2 0 1 0 0 4 2 2 0 0 0 0-4zM12 11.5v1",
+  history: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM12 8v4.5l3 1.5",
+  search: "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20",
+  star: "M12 4l2.5 5.2 5.5.8-4 4 1 5.6-5-2.7-5 2.7 1-5.6-4-4 5.5-.8z",
+  speech: "M4 5h16v11h-9l-4 4v-4H4z",
+  captions: "M3 6h18v12H3zM7 11h2M12 11h5M7 14.5h6M16 14.5h1",
+  sound: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM15.5 9a4 4 0 0 1 0 6M18 6.5a8 8 0 0 1 0 11",
+  muted: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM16 9.5l5 5M21 9.5l-5 5",
+  range: "M8 5H5v14h3M16 5h3v14h-3M9 12h6",
+  chart: "M4 20h16M7 16v-5M12 16V5M17 16V9",
 };
 
 export type IconName = keyof typeof paths;

@@ -1,0 +1,68 @@
+import { fromTo, parsePeriod, type Period, rfc3339 } from "../time/period.ts";
+import { cameraPath, get, request, withQuery } from "./client.ts";
+import type { ActivityKind, Count, Star, TimelineReply } from "./types.ts";
+
+/** What a camera has for a period. */
+export interface Survey {
+  camera: string;
+  period: Period;
+  /** Unbroken footage, oldest first. */
+  spans: Period[];
+  activity: (Period & Record<ActivityKind, number>)[];
+}
+
+export async function fetchSurvey(camera: string, period: Period, buckets: number): Promise<Survey> {
+  const reply = await get<TimelineReply>(withQuery(`${cameraPath(camera)}/timeline`, { ...fromTo(period), buckets }));
+  return {
+    camera,
+    period,
+    spans: reply.spans.map(({ start, end }) => parsePeriod(start, end)),
+    activity: reply.activity.map(({ time, ...counts }) => {
+      const start = Date.parse(time);
+      return { ...counts, start, end: start + reply.bucket_ms };
+    }),
+  };
+}
+
+export const fetchSpans = async (camera: string, period: Period) => (await fetchSurvey(camera, period, 1)).spans;
+
+/** The first recorded moment from a time on. */
+export async function fetchFirstFootage(camera: string, from: number): Promise<number | null> {
+  const path = withQuery("/api/v1/recordings", { camera, from: rfc3339(from), limit: 1 });
+  const [first] = (await get<{ recordings: { start: string }[] }>(path)).recordings;
+  return first ? Math.max(from, Date.parse(first.start)) : null;
+}
+
+export function clipUrl(camera: string, period: Period, format: "mp4" | "vtt", download = false): string {
+  return withQuery(`${cameraPath(camera)}/clip.${format}`, { ...fromTo(period), download: download ? 1 : "" });
+}
+
+/** Throws the server's reason for refusing a clip, which neither a player nor a download would tell. */
+export async function checkClip(camera: string, period: Period): Promise<void> {
+  await (await request(clipUrl(camera, period, "mp4"), { headers: { Range: "bytes=0-0" } })).body?.cancel();
+}
+
+export async function fetchFrame(camera: string, time: number, width: number): Promise<Blob> {
+  return (await request(withQuery(`${cameraPath(camera)}/frame.jpg`, { time: rfc3339(time), width }))).blob();
+}
+
+export const fetchStars = async () => (await get<{ stars: Star[] }>("/api/v1/stars")).stars;
+
+export function addStar(camera: string, period: Period, note: string) {
+  return request("/api/v1/stars", {
+    method: "POST",
+    body: JSON.stringify({ camera, ...fromTo(period), ...(note && { note }) }),
+    headers: { "Content-Type": "application/json" },
+  });
+}
+
+export const removeStar = (id: number) => request(`/api/v1/stars/${id}`, { method: "DELETE" });
+
+/** By the hour. An empty camera stands for all. */
+export function countsUrl(camera: string, period: Period, format: "csv" | "" = ""): string {
+  return withQuery("/api/v1/counts", { camera, ...fromTo(period), interval: 3600, format });
+}
+
+export async function fetchCounts(camera: string, period: Period): Promise<Count[]> {
+  return (await get<{ counts: Count[] }>(countsUrl(camera, period))).counts;
+}

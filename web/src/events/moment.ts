@@ -1,0 +1,11 @@
+import type { CameraEvent } from "../api/types.ts";
+import { href } from "../route.ts";
+import { second } from "../time/period.ts";
+
+export const isSpoken = ({ type }: CameraEvent) => type === "speech" || type === "watchword";
+
+/** The address that plays an event, from early enough to see it coming or to hear the whole word. */
+export function momentHref(event: CameraEvent): string {
+  const at = Date.parse(event.match ?? event.time) - (isSpoken(event) ? 1 : 3) * second;
+  return href({ page: "history", camera: event.camera, at });
+}

@@ -1,0 +1,155 @@
+import { useMemo, useState } from "preact/hooks";
+import { fetchStars } from "../api/history.ts";
+import type { Camera, Star } from "../api/types.ts";
+import { useFetched } from "../api/use-fetched.ts";
+import type { Server } from "../api/use-server.ts";
+import { type HistoryRoute, href } from "../route.ts";
+import { DayPicker } from "../time/day-picker.tsx";
+import { dayAround, lengthOf, minute, parsePeriod, type Period, second } from "../time/period.ts";
+import { optionsOf } from "../ui/choice.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { ErrorText, Notice } from "../ui/notice.tsx";
+import { Player } from "./player.tsx";
+import { RangeBar } from "./range-bar.tsx";
+import { RangeHandles } from "./range-handles.tsx";
+import { SidePanel } from "./side-panel.tsx";
+import { StarList } from "./star-list.tsx";
+import { Timeline } from "./timeline.tsx";
+import { usePlayback } from "./use-playback.ts";
+import { useSurveys } from "./use-surveys.ts";
+import { useZoom } from "./use-zoom.ts";
+import { zoomTo } from "./view.ts";
+
+const linkedViewMs = 30 * minute;
+const newRangeMs = 30 * second;
+/** A range is shown in a view this many times as long, where its handles can be told apart. */
+const viewPerRange = 10;
+
+const periodOf = ({ from, to }: Star) => parsePeriod(from, to);
+
+interface Props {
+  server: Server;
+  cameras: Camera[];
+  route: HistoryRoute;
+}
+
+function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstCamera: string }) {
+  const [playback, state] = usePlayback(route, firstCamera);
+  const { camera, time, playing } = state;
+  const midnight = dayAround(time).start;
+  const day = useMemo(() => dayAround(midnight), [midnight]);
+  const [view, setZoom] = useZoom(day, state, route.at === null ? Infinity : linkedViewMs);
+  const { whole, inView, error } = useSurveys(camera, day, view);
+  const [scrub, setScrub] = useState<number | null>(null);
+
+  const [selection, setSelection] = useState<{ camera: string; range: Period } | null>(null);
+  const range = selection?.camera === camera ? selection.range : null;
+  const setRange = (changed: Period | null) => setSelection(changed && { camera, range: changed });
+
+  const stars = useFetched(fetchStars, minute);
+  const ownStars = useMemo(() => stars.value?.filter((star) => star.camera === camera) ?? [], [stars.value, camera]);
+  const starred = useMemo(() => ownStars.map(periodOf), [ownStars]);
+  const selectedStar = ownStars[starred.findIndex(({ start, end }) => start === range?.start && end === range.end)];
+
+  function select(owner: string, chosen: Period) {
+    setSelection({ camera: owner, range: chosen });
+    setZoom(zoomTo(day, viewPerRange * lengthOf(chosen), (chosen.start + chosen.end) / 2, 0.5));
+  }
+
+  function changeDay(chosen: Period) {
+    setSelection(null);
+    playback.goToDay(camera, chosen);
+  }
+
+  function changeCamera(chosen: string) {
+    // The same moment from another side, unless there was nothing to see.
+    if (state.phase.name === "gap" || state.phase.name === "failed") playback.goToDay(chosen, day);
+    else playback.go(chosen, time);
+  }
+
+  return (
+    <main class="live history">
+      <section class="wall" aria-label="Footage">
+        <div class="toolbar">
+          <h1>History</h1>
+          <select aria-label="Camera" value={camera} onChange={(event) => changeCamera(event.currentTarget.value)}>
+            {optionsOf([firstCamera, camera, ...cameras.map(({ id }) => id)]).map(([id]) => (
+              <option key={id} value={id}>
+                {id}
+              </option>
+            ))}
+          </select>
+          <DayPicker day={day} onChange={changeDay} />
+          <button
+            type="button"
+            class="button"
+            title="Select range"
+            onClick={() => select(camera, { start: time - newRangeMs / 2, end: time + newRangeMs / 2 })}
+          >
+            <Icon name="range" />
+            <span class="roomy-only">Select range</span>
+          </button>
+        </div>
+        <Player
+          playback={playback}
+          state={state}
+          camera={cameras.find(({ id }) => id === camera)}
+          scrub={scrub}
+          spans={inView?.spans ?? []}
+        />
+        <Timeline
+          day={day}
+          view={view}
+          whole={whole}
+          inView={inView}
+          stars={starred}
+          time={scrub ?? time}
+          onZoom={setZoom}
+          onScrub={setScrub}
+          onSeek={(chosen) => playback.go(camera, chosen)}
+          onTogglePlay={() => playback.setPlaying(!playing)}
+        >
+          {range && <RangeHandles view={view} range={range} onChange={setRange} onScrub={setScrub} />}
+        </Timeline>
+        <ErrorText error={error} />
+        {range && (
+          <RangeBar
+            camera={camera}
+            range={range}
+            time={time}
+            star={selectedStar}
+            onChange={setRange}
+            onStarsChanged={stars.reload}
+          />
+        )}
+      </section>
+      <SidePanel server={server} cameras={cameras} camera={camera} day={day} range={range}>
+        <StarList
+          stars={stars.value}
+          error={stars.error}
+          selected={selectedStar}
+          onSelect={(star) => select(star.camera, periodOf(star))}
+          onChanged={stars.reload}
+        />
+      </SidePanel>
+    </main>
+  );
+}
+
+export function HistoryPage({ server, cameras, route }: Props) {
+  const recorded = cameras.find(({ recorder }) => recorder.mode !== "manual");
+  const firstCamera = route.camera ?? (recorded ?? cameras[0])?.id;
+  if (firstCamera !== undefined) {
+    return <CameraHistory server={server} cameras={cameras} route={route} firstCamera={firstCamera} />;
+  }
+  return (
+    <main>
+      <Notice icon="history" title="No history yet">
+        <p>Add a camera. Its recordings, events and speech then appear here.</p>
+        <a class="button" href={href({ page: "cameras" })}>
+          Go to the cameras
+        </a>
+      </Notice>
+    </main>
+  );
+}

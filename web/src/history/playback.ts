@@ -1,0 +1,218 @@
+import { asApiError } from "../api/client.ts";
+import { checkClip, clipUrl, fetchFirstFootage, fetchSpans } from "../api/history.ts";
+import { sleep } from "../sleep.ts";
+import { clamp, contains, type Period, second } from "../time/period.ts";
+import { canSeekIn, clipFor, openingMoment, reachOf } from "./footage.ts";
+
+const leadMs = 30 * second;
+const pollMs = 3 * second;
+
+export type Phase =
+  | { name: "loading" | "ready" | "unplayable" }
+  /** The moment has no footage. */
+  | { name: "gap"; next: number | null }
+  /** All footage has been played, and more is awaited. */
+  | { name: "end" }
+  | { name: "failed"; message: string };
+
+export interface PlaybackState {
+  camera: string;
+  time: number;
+  /** The moment last chosen or paused at. */
+  anchor: number;
+  /** What the user wants, even while there is nothing to play. */
+  playing: boolean;
+  phase: Phase;
+  /** What the video holds. */
+  clip: Period | null;
+  /** The gap that was jumped to reach this clip. */
+  skipped: Period | null;
+}
+
+const loading: Phase = { name: "loading" };
+
+/** Plays a camera's footage by the wall clock, one clip after another. */
+export class Playback {
+  readonly video = Object.assign(document.createElement("video"), { playsInline: true, preload: "auto" });
+  /** Holds the last picture while the next clip loads. It belongs behind the video. */
+  readonly backdrop = document.createElement("canvas");
+  readonly #onChange: (state: PlaybackState) => void;
+  #state: PlaybackState;
+  #task = new AbortController();
+
+  constructor(camera: string, time: number, onChange: (state: PlaybackState) => void) {
+    this.#state = { camera, time, anchor: time, playing: false, phase: loading, clip: null, skipped: null };
+    this.#onChange = onChange;
+    const { video } = this;
+    // Where a browser knows only the sound's codec, it plays that and reports no error.
+    video.onloadedmetadata = () => {
+      if (video.videoWidth === 0) this.#explainFailure(true);
+    };
+    video.onerror = () => this.#explainFailure(video.error?.code !== MediaError.MEDIA_ERR_NETWORK);
+    video.oncanplay = video.onseeked = () => this.#onPlayable();
+    video.ontimeupdate = () => {
+      const { phase, clip } = this.#state;
+      if (phase.name !== "ready" || !clip) return;
+      this.#set({ time: Math.min(clip.end - 1, Math.round(clip.start + video.currentTime * second)) });
+    };
+    // Media keys and headsets act on the element.
+    video.onplay = video.onpause = () => {
+      if (this.#state.phase.name === "ready" && !video.ended) this.setPlaying(!video.paused);
+    };
+    video.onended = () => this.#carryOn();
+  }
+
+  get state(): PlaybackState {
+    return this.#state;
+  }
+
+  go(camera: string, time: number, playing = this.#state.playing): void {
+    const { clip } = this.#state;
+    const loaded = clip && camera === this.#state.camera && canSeekIn(clip, time);
+    this.#set({ camera, time, anchor: time, playing, phase: loading, skipped: null });
+    if (loaded) this.video.currentTime = (time - clip.start) / second;
+    else this.#start((signal) => this.#open(time, signal));
+  }
+
+  goToDay(camera: string, day: Period): void {
+    const time = contains(day, Date.now()) ? Date.now() : day.start;
+    this.#set({ camera, time, anchor: time, playing: false, phase: loading, skipped: null });
+    this.#start(async (signal) => {
+      const spans = await fetchSpans(camera, day);
+      signal.throwIfAborted();
+      this.go(camera, openingMoment(spans, day, time));
+    });
+  }
+
+  setPlaying(playing: boolean): void {
+    const { phase, camera, time, anchor } = this.#state;
+    if (playing === this.#state.playing) return;
+    this.#set({ playing, anchor: playing ? anchor : time });
+    if (phase.name === "ready") this.#obey();
+    else if (playing && phase.name === "gap" && phase.next !== null) this.go(camera, phase.next);
+  }
+
+  /** Stops all requests. */
+  stop(): void {
+    this.#task.abort();
+    this.#state = { ...this.#state, clip: null };
+    const { video, backdrop } = this;
+    if (video.readyState >= video.HAVE_CURRENT_DATA && video.videoWidth > 0) {
+      Object.assign(backdrop, { width: video.videoWidth, height: video.videoHeight });
+      backdrop.getContext("2d")?.drawImage(video, 0, 0);
+    }
+    video.removeAttribute("src");
+    video.load();
+  }
+
+  #set(change: Partial<PlaybackState>): void {
+    this.#state = { ...this.#state, ...change };
+    this.#onChange(this.#state);
+  }
+
+  /** Lets go of the clip, and runs a task in place of any earlier one. */
+  #start(task: (signal: AbortSignal) => Promise<void>): void {
+    this.stop();
+    this.#set({ phase: loading });
+    const { signal } = (this.#task = new AbortController());
+    task(signal).catch((error: unknown) => {
+      if (!signal.aborted) this.#set({ phase: { name: "failed", message: asApiError(error).message } });
+    });
+  }
+
+  async #find(time: number, lead: number, signal: AbortSignal): Promise<ReturnType<typeof clipFor>> {
+    const { camera } = this.#state;
+    const reach = reachOf(time, lead);
+    let found = clipFor(await fetchSpans(camera, reach), time);
+    if ("next" in found && found.next === null) found = { next: await fetchFirstFootage(camera, reach.end) };
+    signal.throwIfAborted();
+    return found;
+  }
+
+  async #open(time: number, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      const found = await this.#find(time, leadMs, signal);
+      if ("clip" in found) {
+        this.#load(found.clip, time);
+        return;
+      }
+      this.#set({ phase: { name: "gap", next: found.next } });
+      if (found.next !== null) {
+        this.#set({ playing: false });
+        return;
+      }
+      // The moment may be so new that its footage is not listed yet.
+      await sleep(pollMs, signal);
+      signal.throwIfAborted();
+    }
+  }
+
+  #carryOn(): void {
+    const reached = this.#state.clip?.end;
+    if (reached === undefined) return;
+    this.#start(async (signal) => {
+      for (let time = reached; ; ) {
+        const found = await this.#find(time, 0, signal);
+        if ("clip" in found) {
+          const { start } = found.clip;
+          this.#set({ skipped: start - reached >= second ? { start: reached, end: start } : null });
+          this.#load(found.clip, start);
+          return;
+        }
+        if (found.next === null) {
+          this.#set({ phase: { name: "end" } });
+          await sleep(pollMs, signal);
+          signal.throwIfAborted();
+        } else time = found.next;
+      }
+    });
+  }
+
+  #load(clip: Period, wanted: number): void {
+    const time = clamp(wanted, clip.start, clip.end);
+    this.#set({ clip, time, phase: loading });
+    this.video.src = clipUrl(this.#state.camera, clip, "mp4");
+    this.video.currentTime = (time - clip.start) / second;
+  }
+
+  #onPlayable(): void {
+    const { clip, phase } = this.#state;
+    if (!clip || phase.name !== "loading" || this.video.seeking) return;
+    this.#set({ phase: { name: "ready" } });
+    // To play a video that has ended would start it again.
+    if (this.video.ended) this.#carryOn();
+    else this.#obey();
+  }
+
+  #obey(): void {
+    const { video } = this;
+    if (!this.#state.playing) {
+      video.pause();
+      return;
+    }
+    // Other rejections come of a pause or a new clip, or have an event of their own.
+    video.play().catch((error: unknown) => {
+      if (!(error instanceof DOMException) || error.name !== "NotAllowedError") return;
+      // Until the page has been touched, as after following a link, only silent video may start.
+      if (video.muted) this.#set({ playing: false });
+      else {
+        video.muted = true;
+        this.#obey();
+      }
+    });
+  }
+
+  /** A video reports a refusal by the server as it does an unknown codec, so the server is asked. */
+  #explainFailure(maybeCodec: boolean): void {
+    const { camera, clip } = this.#state;
+    if (!clip) return;
+    const begun = this.video.videoWidth > 0;
+    this.#set({ playing: false });
+    this.#start(async (signal) => {
+      await checkClip(camera, clip);
+      signal.throwIfAborted();
+      const message = maybeCodec ? "The footage here is damaged. Choose a later moment." : "The connection was lost.";
+      this.#set({ phase: maybeCodec && !begun ? { name: "unplayable" } : { name: "failed", message } });
+    });
+  }
+}

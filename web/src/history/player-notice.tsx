@@ -1,0 +1,81 @@
+import { clipUrl } from "../api/history.ts";
+import type { Camera } from "../api/types.ts";
+import { href } from "../route.ts";
+import { contains, dayAround, minute } from "../time/period.ts";
+import { momentText, timeText } from "../time/wording.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Notice } from "../ui/notice.tsx";
+import type { Playback, PlaybackState } from "./playback.ts";
+
+const recordingHints = {
+  manual: "This camera records only while Record is on. To keep more, set its “record” to “events” or “continuous”.",
+  events: "This camera records only around events.",
+  continuous: "The camera was not being recorded then, or the footage has been pruned.",
+};
+
+interface Props {
+  playback: Playback;
+  state: PlaybackState;
+  /** Missing once the camera has been removed. */
+  camera?: Camera;
+}
+
+/** Says why there is no video, and what to do about it. */
+export function PlayerNotice({ playback, state: { phase, time, camera: id }, camera }: Props) {
+  const watchLive = camera && (
+    <a class="button" href={href({ page: "camera", id })}>
+      Watch live
+    </a>
+  );
+  switch (phase.name) {
+    case "ready":
+      return null;
+    case "loading":
+      return <Notice title="Loading footage" />;
+    case "gap": {
+      const { next } = phase;
+      return (
+        <Notice icon="history" title={`No footage at ${timeText(time)}`}>
+          <p>{camera ? recordingHints[camera.recorder.mode] : "No camera has this name now."}</p>
+          {next === null ? (
+            watchLive
+          ) : (
+            <button type="button" class="button" onClick={() => playback.go(id, next, true)}>
+              <Icon name="play" />
+              Next footage: {(contains(dayAround(time), next) ? timeText : momentText)(next)}
+            </button>
+          )}
+        </Notice>
+      );
+    }
+    case "end":
+      return (
+        <Notice icon="history" title="That is the newest footage">
+          <p>Playing carries on when there is more.</p>
+          {watchLive}
+        </Notice>
+      );
+    case "unplayable":
+      return (
+        <Notice icon="warning" title="This browser cannot play the camera's codec">
+          <p>
+            No browser plays MJPEG recordings, and only some play H.265. You can still scrub, and download clips for a
+            player such as VLC. To play them here, set the camera to H.264.
+          </p>
+          <a class="button" href={clipUrl(id, { start: time, end: time + minute }, "mp4", true)} download>
+            <Icon name="download" />
+            Download a minute from here
+          </a>
+        </Notice>
+      );
+    case "failed":
+      return (
+        <Notice icon="warning" title="The footage did not play">
+          <p>{phase.message}</p>
+          <button type="button" class="button" onClick={() => playback.go(id, time, true)}>
+            Try again
+          </button>
+        </Notice>
+      );
+  }
+}
