@@ -5,9 +5,10 @@ import {
   anything,
   type EventLog,
   emptyLog,
-  fetchMatching,
+  hitQuery,
   matches,
   maxEvents,
+  pageQuery,
   withLiveEvent,
   withOlderPage,
 } from "./event-log.ts";
@@ -31,7 +32,7 @@ function pager(stored: CameraEvent[]) {
 
 async function loadMore(log: EventLog, stored: CameraEvent[]): Promise<EventLog> {
   assert.ok(log.older);
-  return withOlderPage(log, log, await fetchMatching(pager(stored), anything, log.older));
+  return withOlderPage(log, log, await pager(stored)(pageQuery(anything, log.older)));
 }
 
 const eventsDownFrom = (newest: number) => countDown(newest, 1).map((id) => event(id));
@@ -66,16 +67,20 @@ test("a full log stays bounded, and pages back to the first event without a gap"
 test("live events during a request leave no gap", async () => {
   const stored = eventsDownFrom(500);
   const asked = liveLog(stored.slice(10));
-  const page = await fetchMatching(pager(stored), anything, asked.older ?? {});
+  const page = await pager(stored)(pageQuery(anything, asked.older ?? {}));
   const log = withOlderPage(stored.slice(0, 10).reduce(withLiveEvent, asked), asked, page);
   const oldest = page.events.at(-1)?.id ?? 0;
   assert.deepEqual(ids(log), countDown(oldest + maxEvents - 1, oldest));
 });
 
-test("paging reads on through hidden motion, but not for ever", async () => {
-  const stored = (newest: number) => countDown(newest, 1).map((id) => event(id, id > 2 ? "motion.start" : "zone.exit"));
-  assert.deepEqual(ids(await loadMore(emptyLog, stored(200))), [2, 1]);
-  const buried = await loadMore(emptyLog, stored(600));
-  assert.deepEqual(ids(buried), []);
-  assert.deepEqual(ids(await loadMore(buried, stored(600))), [2, 1]);
+test("motion is left out unless it is asked for", () => {
+  assert.doesNotMatch(pageQuery(anything, {}).type ?? "motion", /motion/);
+  assert.ok(!matches(event(1, "motion.start"), anything));
+  assert.ok(matches(event(1, "motion.start"), { ...anything, type: "speech,motion.start" }));
+});
+
+test("a search asks about a live event alone", async () => {
+  const query = hitQuery({ ...anything, q: "gate" }, event(4));
+  assert.deepEqual([query.q, query.from], ["gate", event(4).time]);
+  assert.equal((await pager(eventsDownFrom(8))(query)).events[0]?.id, 5);
 });

@@ -1,8 +1,10 @@
 import type { CameraEvent, EventPage } from "../api/types.ts";
+import { rfc3339 } from "../time/period.ts";
+import { typeNames } from "./wording.ts";
 
 export const maxEvents = 300;
 
-/** An empty field matches anything, except that motion shows only when its type is asked for. */
+/** An empty field matches anything, except that motion shows only when it is asked for. `type` may be a comma list. */
 export type Filter = Record<"camera" | "type" | "label" | "zone" | "from" | "to" | "q", string>;
 
 export const anything: Filter = { camera: "", type: "", label: "", zone: "", from: "", to: "", q: "" };
@@ -21,15 +23,20 @@ export interface EventLog {
 
 export const emptyLog: EventLog = { events: [], older: {}, live: true };
 
+const usualTypes = Object.keys(typeNames).filter((type) => !type.startsWith("motion."));
+const typesOf = ({ type }: Filter) => (type === "" ? usualTypes : type.split(","));
+const justAfter = (time: string) => rfc3339(Date.parse(time) + 1);
+
 /** `q` is left out: only the server can judge a search. */
-export function matches(event: CameraEvent, { camera, type, label, zone, from, to }: Filter): boolean {
+export function matches(event: CameraEvent, filter: Filter): boolean {
+  const { camera, label, zone, from, to } = filter;
   return (
     (camera === "" || event.camera === camera) &&
     (label === "" || event.label === label) &&
     (zone === "" || event.zone === zone) &&
     (from === "" || Date.parse(event.time) >= Date.parse(from)) &&
     (to === "" || Date.parse(event.time) < Date.parse(to)) &&
-    (type === "" ? !event.type.startsWith("motion.") : event.type === type)
+    typesOf(filter).includes(event.type)
   );
 }
 
@@ -45,8 +52,7 @@ export function withLiveEvent(log: EventLog, event: CameraEvent): EventLog {
   const firstCut = events[maxEvents];
   if (!firstCut) return { ...log, events };
   // The cursor points beyond what is cut, so paging resumes by time. Any overlap is merged away.
-  const to = new Date(Date.parse(firstCut.time) + 1).toISOString();
-  return { events: events.slice(0, maxEvents), older: { to }, live: true };
+  return { events: events.slice(0, maxEvents), older: { to: justAfter(firstCut.time) }, live: true };
 }
 
 /**
@@ -63,20 +69,13 @@ export function withOlderPage(log: EventLog, asked: EventLog, page: EventPage): 
 }
 
 const pageSize = 40;
-const maxRequests = 10;
 
-/** Fetches about a page of matching events, reading on for a bounded while through runs of hidden ones. */
-export async function fetchMatching(
-  fetchPage: (query: Record<string, string>) => Promise<EventPage>,
-  filter: Filter,
-  from: Position,
-): Promise<EventPage> {
-  const events: CameraEvent[] = [];
-  let next: string | null = from.cursor ?? "";
-  for (let requests = 0; next !== null && requests < maxRequests && events.length < pageSize / 2; requests++) {
-    const page = await fetchPage({ ...filter, ...from, cursor: next, limit: String(pageSize) });
-    events.push(...page.events.filter((event) => matches(event, filter)));
-    next = page.next;
-  }
-  return { events, next };
+/** The query for the page of matching events that begins at a position. */
+export function pageQuery(filter: Filter, position: Position): Record<string, string> {
+  return { ...filter, type: typesOf(filter).join(","), ...position, limit: String(pageSize) };
+}
+
+/** The query that gives an event back if a search finds it. */
+export function hitQuery(filter: Filter, { camera, time }: CameraEvent): Record<string, string> {
+  return { ...pageQuery(filter, { to: justAfter(time) }), camera, from: time };
 }

@@ -36,10 +36,7 @@ export function EventPanel({ server, cameras, openId }: { server: Server; camera
         events={events}
         row={(event) => <EventRow key={event.id} event={event} camera={cameraOf(event)} onOpen={setDetail} />}
       >
-        <Notice
-          icon="activity"
-          title={filtered ? "No events match" : events.log.older ? "Only motion lately" : "No events yet"}
-        >
+        <Notice icon="activity" title={filtered ? "No events match" : "No events yet"}>
           <p>
             {filtered
               ? "Widen the filters to see more."

@@ -1,12 +1,14 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, api, asApiError } from "../api/client.ts";
+import type { CameraEvent } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import {
   type EventLog,
   emptyLog,
   type Filter,
-  fetchMatching,
+  hitQuery,
   matches,
+  pageQuery,
   withLiveEvent,
   withOlderPage,
 } from "./event-log.ts";
@@ -24,7 +26,7 @@ export function useEventLog({ feed, connection }: Server, filter: Filter) {
       const request = ++newestRequest.current;
       setLoading(true);
       setError(null);
-      const page = await fetchMatching((query) => api.events(query), filter, asked.older).catch(asApiError);
+      const page = await api.events(pageQuery(filter, asked.older)).catch(asApiError);
       if (request !== newestRequest.current) return;
       setLoading(false);
       if (page instanceof Error) setError(page);
@@ -40,9 +42,19 @@ export function useEventLog({ feed, connection }: Server, filter: Filter) {
 
   useEffect(() => {
     restart();
-    return feed.onEvent((event) => {
-      if (filter.q === "" && matches(event, filter)) setLog((current) => withLiveEvent(current, event));
+    let wanted = true;
+    const add = (events: CameraEvent[]) => {
+      if (wanted) setLog((current) => events.reduce(withLiveEvent, current));
+    };
+    const stopListening = feed.onEvent((event) => {
+      if (!matches(event, filter)) return;
+      if (filter.q === "") add([event]);
+      else api.events(hitQuery(filter, event)).then(({ events }) => add(events), console.warn);
     });
+    return () => {
+      wanted = false;
+      stopListening();
+    };
   }, [feed, connection, filter, restart]);
 
   return { log, loading, error, restart, loadMore: () => void loadOlder(log) };
