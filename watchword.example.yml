@@ -8,7 +8,14 @@
 listen: 127.0.0.1:8420 # Any address but loopback needs a token.
 # token: ${WATCHWORD_TOKEN}
 # hosts: [nvr.example.org] # Further names by which browsers reach this server.
-data: ./data # Events and changes made over the API. Paths start at this file's folder.
+data: ./data # Recordings, events and changes made over the API. Paths start at this file's folder.
+# database: postgresql://watchword@db.example/watchword # In place of SQLite.
+
+storage: # The oldest footage goes first. With no limit, it fills the disk but for 1GB.
+  max_size: 200GB
+  max_age: 14d
+  # event_footage_age: 60d # Footage with events stays longer.
+  # transcripts: {max_age: 30d}
 
 detector:
   model: auto # A model's name, or the path of an ONNX file.
@@ -35,6 +42,10 @@ cameras:
     username: admin
     # password: ${GATE_PASSWORD} # From the environment. Put a password typed here in 'single quotes'.
     labels: [person, car] # Add "unknown" for moving things that have none of these.
+    record: events # Or continuous, or manual.
+    # recording: {pre_roll: 5s, post_roll: 10s, audio: false}
+    # transcribe: true # Makes what it hears searchable. Recording speech may need consent.
+    # watchwords: [help, open the gate]
 
     # Points are [x, y], as fractions of the picture from its top left corner.
     zones:

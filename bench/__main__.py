@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bench import offline, online, overload, pools, sharing, speech, speech_accuracy
+from bench import history, listening, offline, online, overload, pools, recording, sharing, speech, speech_accuracy
 from bench.accuracy import SHARED
 
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
@@ -26,6 +26,13 @@ BENCHMARKS = {
         speech_accuracy.wer,
         speech.speech,
         speech.long,
+        recording.kills,
+        recording.stall,
+        recording.trouble,
+        recording.cost,
+        listening.talking,
+        listening.hiss,
+        history.history,
         *OVERLOAD,
         sharing.steady,
     ]

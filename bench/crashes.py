@@ -37,7 +37,10 @@ def crash(folder: Path, configuration: Json, seconds: float, after_footage: bool
             for message in map(json.loads, feed):
                 if message["kind"] == "event":
                     told.append(message["event"])
-    with Server(folder, configuration=configuration | {"cameras": {}}) as server, tempfile.TemporaryDirectory() as clips:
+    with (
+        Server(folder, configuration=configuration | {"cameras": {}}) as server,
+        tempfile.TemporaryDirectory() as clips,
+    ):
         listed = [each for each in recordings(server) if seconds_of(each["end"]) > started]
         spans = [(each["camera"], {"from": each["start"], "to": each["end"]}) for each in listed]
         spoiled = [complaints(save_clip(server, camera, Path(clips) / "clip.mp4", span)) for camera, span in spans]
@@ -49,4 +52,6 @@ def crash(folder: Path, configuration: Json, seconds: float, after_footage: bool
     reached = {each["camera"]: seconds_of(each["time"]) for each in online if seconds_of(each["time"]) > started}
     reached |= {each["camera"]: seconds_of(each["end"]) for each in listed}
     lost = [event for event in told if stored.get(event["id"], {}).get("time") != event["time"]]
-    return Aftermath(len(listed), sum(map(bool, spoiled)), len(told), len(lost), killed - min(reached.values()) if reached else None)
+    return Aftermath(
+        len(listed), sum(map(bool, spoiled)), len(told), len(lost), killed - min(reached.values()) if reached else None
+    )

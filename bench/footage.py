@@ -53,7 +53,9 @@ def complaints(source: object) -> str:
 
 
 def probe(source: object, *options: object) -> Json:
-    return json.loads(output_of("ffprobe", "-v", "error", "-of", "json", "-show_format", "-show_streams", *options, source))
+    return json.loads(
+        output_of("ffprobe", "-v", "error", "-of", "json", "-show_format", "-show_streams", *options, source)
+    )
 
 
 def picture_hashes(source: object) -> list[str]:
@@ -64,4 +66,6 @@ def picture_hashes(source: object) -> list[str]:
 
 def is_run_of_loop(recorded: list[str], loop: list[str]) -> bool:
     """Whether no picture of the looped clip is left out or repeated."""
-    return any(all(each == loop[(first + at) % len(loop)] for at, each in enumerate(recorded)) for first in range(len(loop)))
+    return any(
+        all(each == loop[(first + at) % len(loop)] for at, each in enumerate(recorded)) for first in range(len(loop))
+    )

@@ -53,4 +53,6 @@ class Postgres:
 
 
 def psql(url: str, *statements: str) -> str:
-    return output_of("psql", "-XqAt", "-v", "ON_ERROR_STOP=1", url, *[f"--command={each}" for each in statements]).strip()
+    return output_of(
+        "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", url, *[f"--command={each}" for each in statements]
+    ).strip()

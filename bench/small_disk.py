@@ -8,7 +8,9 @@ from bench.program import Json, Server
 
 
 def can_mount() -> bool:
-    return subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "small", "/mnt"], capture_output=True).returncode == 0
+    return (
+        subprocess.run(["unshare", "-rm", "mount", "-t", "tmpfs", "small", "/mnt"], capture_output=True).returncode == 0
+    )
 
 
 class CrampedServer(Server):

@@ -7,11 +7,11 @@ from contextlib import ExitStack
 import pytest
 from conftest import start_server
 from description import check_json
-from hearing import bare_words
 
 from bench.footage import recordings, seconds_of, spelled
 from bench.processes import PATIENCE, wait_for
 from bench.program import balances, camera_path
+from hearing import bare_words
 
 
 @pytest.fixture(scope="module")

@@ -14,11 +14,11 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
-from hearing import unmeasured_speech
 
 from bench.accuracy import SHARED
 from bench.processes import PATIENCE, ffmpeg, wait_for
 from bench.program import balances, watchword
+from hearing import unmeasured_speech
 
 SERVICE = "watchword.speech.v1.Speech"
 JFK = SHARED / "data/speech/jfk.wav"

@@ -4,11 +4,11 @@ import json
 
 import pytest
 from description import check_json
-from hearing import bare_words, famous_pcm
 
 from bench.processes import PATIENCE, ffmpeg, wait_for
 from bench.program import balances
 from bench.whisper import JFK
+from hearing import bare_words, famous_pcm
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import openai
 import pytest
-from hearing import FAMOUS_WORDS, bare_words, has_famous_words, repeated_speech
 
 from bench.processes import PATIENCE, ffmpeg, wait_for
 from bench.program import balances
 from bench.whisper import JFK
+from hearing import FAMOUS_WORDS, bare_words, has_famous_words, repeated_speech
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 

@@ -10,7 +10,6 @@ from contextlib import ExitStack
 
 import pytest
 from browser import chromium
-from hearing import has_famous_words, repeated_speech, unmeasured_speech
 from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 from scene import watching
@@ -20,6 +19,7 @@ from bench.program import balances
 from bench.traffic import Trial
 from bench.uploads import offer, prepare
 from bench.whisper import JFK
+from hearing import has_famous_words, repeated_speech, unmeasured_speech
 
 
 def post(server, file=JFK, **headers):

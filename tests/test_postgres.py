@@ -26,7 +26,9 @@ def test_an_outage_with_a_kill_in_it_loses_nothing(serve, postgres, rtsp, clips,
         server = serve()
         server.wait_for_frames("gate", 20)
         assert database_status(server)["spooled"] >= 3
-    wait_for(lambda: database_status(server) == {"kind": "postgresql", "error": None, "spooled": 0}, "the spool to empty")
+    wait_for(
+        lambda: database_status(server) == {"kind": "postgresql", "error": None, "spooled": 0}, "the spool to empty"
+    )
     wait_for(lambda: len(recordings(server)) == 2 and recorded_seconds(server, "gate") > 2, "both runs' footage")
 
     events = server.events()

@@ -65,7 +65,9 @@ def test_events_are_recorded_with_their_rolls_and_counted(serve, rtsp):
     crossing = seconds_of(server.events(type="line.cross")[0]["time"])
 
     def covering():
-        return [each for each in recordings(server) if seconds_of(each["start"]) <= crossing <= seconds_of(each["end"]) - 1]
+        return [
+            each for each in recordings(server) if seconds_of(each["start"]) <= crossing <= seconds_of(each["end"]) - 1
+        ]
 
     wait_for(covering, "the post-roll")
     wait_for(lambda: not server.get(camera_path("-gate"))["recorder"]["active"], "the recording to end")

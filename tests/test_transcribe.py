@@ -5,12 +5,12 @@ import shutil
 import subprocess
 
 import pytest
-from hearing import bare_words, has_famous_words
 
 from bench.accuracy import MODELS
 from bench.processes import ffmpeg
 from bench.program import PROGRAM, json_lines, watchword
 from bench.whisper import JFK, SPEECH, join, librispeech, true_texts, word_error_rate
+from hearing import bare_words, has_famous_words
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 

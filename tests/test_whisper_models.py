@@ -10,11 +10,11 @@ from threading import Thread
 
 import numpy
 import pytest
-from hearing import has_famous_words
 from safetensors.numpy import load_file
 
 from bench.program import PROGRAM, offline_environment, watchword
 from bench.whisper import JFK
+from hearing import has_famous_words
 
 pytestmark = pytest.mark.usefixtures("shared_data")
 
