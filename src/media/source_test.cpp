@@ -75,10 +75,11 @@ TEST_F(ClipTest, FragmentsMuxedApartPlayAsOneStream) {
   const std::vector<Packet> packets = testing::camera_packets(clip, 11);
   const std::span all(packets);
   const MediaTime origin = packets[0].time;
+  const Tracks tracks{.video = packets[0].format, .sound = nullptr};
   const auto joined = folder.path() / "joined.mp4";
-  std::ofstream(joined) << mux_header(*packets[0].format).value()
-                        << mux_fragment(all.first(4), origin, packets[4].time, 1).value()
-                        << mux_fragment(all.subspan(4, 6), origin, packets[10].time, 2).value();
+  std::ofstream(joined) << mux_header(tracks).value()
+                        << mux_fragment(tracks, all.first(4), {}, origin, packets[4].time, 1).value()
+                        << mux_fragment(tracks, all.subspan(4, 6), {}, origin, packets[10].time, 2).value();
 
   const std::vector<Frame> frames = all_frames(joined);
   ASSERT_EQ(frames.size(), 10);
