@@ -12,7 +12,7 @@ namespace watchword::archive {
 namespace {
 
 std::jthread repeat(const char* name, Duration interval, std::function<void()> work) {
-  return std::jthread([=](const std::stop_token& stop) {
+  return std::jthread([name, interval, work = std::move(work)](const std::stop_token& stop) {
     pthread_setname_np(pthread_self(), name);
     while (sleep_until(mono_now() + interval, stop)) {
       try {

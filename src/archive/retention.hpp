@@ -16,7 +16,7 @@ FootageLimits limits_of(const std::string& camera, const SettingsByCamera& camer
 /// no star may be added during a call.
 class Retention {
  public:
-  Retention(Settings settings, Shelf& shelf) : settings_(std::move(settings)), shelf_(shelf) {}
+  Retention(Settings settings, Shelf& shelf) : settings_(settings), shelf_(shelf) {}
 
   Result<> prune_by_age(const SettingsByCamera& cameras, UtcTime now);
   Result<> prune_by_size(const SettingsByCamera& cameras);

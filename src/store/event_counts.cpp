@@ -20,6 +20,7 @@ Result<std::vector<Activity>> Database::activity(const std::string& camera, Time
       }
     }
     std::vector<Activity> found;
+    found.reserve(buckets.size());
     for (const auto& [index, each] : buckets) found.push_back(each);
     return found;
   });
