@@ -48,7 +48,7 @@ def filling(months: int, end_ms: int) -> Iterator[str]:
     yield f"""{numbers(count)}
         INSERT INTO events (id, uid, time_ms, camera, type, track, label, score, box_left, box_top, box_width,
                             box_height, zone, line, direction, text, folded)
-        SELECT n, n, {time_of}, 'camera' || n % {CAMERAS}, CASE WHEN text IS NULL THEN {kind} ELSE 'speech' END,
+        SELECT n, n, {time_of}, 'camera' || (n % {CAMERAS}), CASE WHEN text IS NULL THEN {kind} ELSE 'speech' END,
                CASE WHEN n % 7 > 1 THEN n / 7 END,
                CASE WHEN n % 7 < 2 THEN NULL WHEN n % 1009 = 0 THEN 'cat' WHEN n % 5 = 0 THEN 'car' ELSE 'person' END,
                0.8, 0.1, 0.2, 0.3, 0.4, CASE WHEN n % 7 IN (4, 5) THEN 'porch' END,
@@ -59,7 +59,7 @@ def filling(months: int, end_ms: int) -> Iterator[str]:
         JOIN parts ON sentence = {sentence} ORDER BY 1, 2"""
     minute = f"{start} + (n - 1) / {CAMERAS} * 60000"
     yield f"""{numbers(months * CAMERAS * MONTH_MS // 60_000)}
-        INSERT INTO recordings SELECT 'camera' || n % {CAMERAS}, {minute}, {minute} + 60000, 30000000 FROM series"""
+        INSERT INTO recordings SELECT 'camera' || (n % {CAMERAS}), {minute}, {minute} + 60000, 30000000 FROM series"""
     yield "INSERT INTO recording_totals SELECT camera, sum(bytes) FROM recordings GROUP BY camera"
     yield "DROP TABLE said; DROP TABLE parts"
 
