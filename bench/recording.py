@@ -29,16 +29,21 @@ TROUBLE_SECONDS = 60
 
 
 @contextmanager
-def talking_camera() -> Iterator[tuple[Path, Path, Json]]:
+def talking_camera(picture: str = "") -> Iterator[tuple[Path, Path, Json]]:
     """A folder, the clip, and the settings of a camera that shows it and is recorded."""
     with tempfile.TemporaryDirectory() as name, RtspServer(folder := Path(name)) as rtsp:
-        clip = talking_clip(folder / "talking.mkv")
+        clip = talking_clip(folder / "talking.mkv", picture)
         with rtsp.publish("gate", clip):
             yield (
                 folder,
                 clip,
                 {"url": rtsp.url("gate"), "record": "continuous", "labels": ["unknown"], "lines": MIDDLE_LINE},
             )
+
+
+def add_speech(clip: Path, seconds: int, file: Path) -> None:
+    sources = "-stream_loop", -1, "-i", clip, "-stream_loop", -1, "-i", JFK
+    ffmpeg(*sources, "-t", seconds, "-c:v", "copy", "-c:a", "pcm_alaw", "-ar", 8000, file)
 
 
 def kills() -> Rows:
@@ -78,8 +83,7 @@ def stall() -> Rows:
         Server(folder, "--models", MODELS, configuration=configuration) as server,
     ):
         sent, requests = folder / "sent.mkv", excerpts(3, 60)
-        sources = "-stream_loop", 1, "-i", busy_clip(), "-stream_loop", 5, "-i", JFK
-        ffmpeg(*sources, "-t", TROUBLE_SECONDS, "-c:v", "copy", "-c:a", "pcm_alaw", "-ar", 8000, sent)
+        add_speech(busy_clip(), TROUBLE_SECONDS, sent)
         server.wait_for_models()
         with rtsp.publish("gate", sent, TROUBLE_SECONDS) as publisher:
             server.put("gate", url=rtsp.url("gate"), record="continuous", transcribe=True)
@@ -122,8 +126,9 @@ def after_trouble(server: Server, folder: Path, clip: Path) -> tuple[object, ...
 def trouble() -> Rows:
     """One camera, through 60 s of each failure. All footage is starred, so nothing can be pruned to make room."""
     yield "Failure", "Well again after", "Pictures recorded", "In order", "Events stored", "Duplicates"
+    in_order = "-bf 0"  # With B-frames, stopping the camera leaves a hole among its last pictures.
     with (
-        talking_camera() as (folder, clip, camera),
+        talking_camera(in_order) as (folder, clip, camera),
         CrampedServer(folder, 128, {"cameras": {"gate": camera}}) as cramped,
     ):
         cramped.http.post("/api/v1/stars", json={"camera": "gate", **ALL_TIME}).raise_for_status()
@@ -133,7 +138,7 @@ def trouble() -> Rows:
         cramped.make_room()
         yield "Another program fills the disk, a tmpfs", *after_trouble(cramped, folder, clip)
     with (
-        talking_camera() as (folder, clip, camera),
+        talking_camera(in_order) as (folder, clip, camera),
         Postgres() as postgres,
         Server(folder, configuration={"cameras": {"gate": camera}, "database": postgres.create()}) as server,
     ):
@@ -159,23 +164,7 @@ def cost() -> Rows:
     count, seconds = 4, 65
     with tempfile.TemporaryDirectory() as name, RtspServer(folder := Path(name)) as rtsp:
         main, still = folder / "main.mkv", folder / "still.mp4"
-        ffmpeg(
-            "-i",
-            busy_clip(),
-            "-stream_loop",
-            2,
-            "-i",
-            JFK,
-            "-t",
-            30,
-            "-c:v",
-            "copy",
-            "-c:a",
-            "pcm_alaw",
-            "-ar",
-            8000,
-            main,
-        )
+        add_speech(busy_clip(), 30, main)
         ffmpeg("-f", "lavfi", "-i", "color=gray:s=160x90:r=5:d=10", "-g", 5, "-bf", 0, still)
         no_detector = {"region": {"enabled": False}, "sweep": {"enabled": False}}
         with rtsp.publish("main", main), rtsp.publish("still", still):
