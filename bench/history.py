@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 
 from bench.footage import spelled
@@ -28,12 +29,18 @@ def numbers(count: int) -> str:
     )
 
 
+def terms_of(text: str) -> list[str]:
+    """As the store indexes a text."""
+    stems = [word[:4] for word in text.split()]
+    return stems + [" ".join(pair) for pair in pairwise(stems)]
+
+
 def sentence_statements() -> Iterator[str]:
     """The first sentence is said only once, in the oldest utterance."""
     texts = [text.lower().replace("'", "") for text in [RARE_WORD, *true_texts(librispeech())]]
     yield "CREATE TABLE said (sentence int PRIMARY KEY, text text); CREATE TABLE parts (sentence int, term text)"
     yield "INSERT INTO said VALUES " + ",".join(f"({number}, '{text}')" for number, text in enumerate(texts))
-    terms = {f"({number}, '{word[:4]}')" for number, text in enumerate(texts) for word in text.split()}
+    terms = {f"({number}, '{term}')" for number, text in enumerate(texts) for term in terms_of(text)}
     yield "INSERT INTO parts VALUES " + ",".join(sorted(terms))
 
 
@@ -57,6 +64,7 @@ def filling(months: int, end_ms: int) -> Iterator[str]:
     yield f"""{numbers(count // ONE_IN_SPOKEN)} INSERT INTO terms SELECT term, {time_of}, n
         FROM (SELECT n * {ONE_IN_SPOKEN} AS n FROM series) AS spoken
         JOIN parts ON sentence = {sentence} ORDER BY 1, 2"""
+    yield "INSERT INTO terms SELECT '@' || camera, time_ms, id FROM events WHERE text IS NOT NULL"
     minute = f"{start} + (n - 1) / {CAMERAS} * 60000"
     yield f"""{numbers(months * CAMERAS * MONTH_MS // 60_000)}
         INSERT INTO recordings SELECT 'camera' || (n % {CAMERAS}), {minute}, {minute} + 60000, 30000000 FROM series"""
@@ -78,6 +86,8 @@ def questions(months: int, end_ms: int) -> dict[str, tuple[str, Json]]:
         "Search: a word said once": (events, {"q": RARE_WORD}),
         "Search: a phrase": (events, {"q": '"of the"'}),
         "Search: common words in an order never said": (events, {"q": '"the of"'}),
+        "Search: a common word, on one camera": (events, {"q": "the", "camera": "camera3"}),
+        "Search: a common word, on a silent camera": (events, {"q": "the", "camera": "silent"}),
         "A day's timeline": ("/api/v1/cameras/camera3/timeline", day),
         "A day's recordings": ("/api/v1/recordings", {"camera": "camera3", **day}),
         "A day's counts": ("/api/v1/counts", day),

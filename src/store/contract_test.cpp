@@ -166,6 +166,8 @@ TEST_P(Contract, SearchFindsWordsInAnyScriptAndTakesNoSyntax) {
   const std::map<std::string, std::vector<std::int64_t>> expected{{"open THE", {6, 1}},
                                                                   {"\"open the\"", {1}},
                                                                   {"“the gate”", {6}},
+                                                                  {"\"the open\"", {}},
+                                                                  {"the-gate", {6, 1}},
                                                                   {"gate", {6, 1}},
                                                                   {"gates", {1}},
                                                                   {"ate", {}},
@@ -185,6 +187,18 @@ TEST_P(Contract, SearchFindsWordsInAnyScriptAndTakesNoSyntax) {
   for (const auto& [text, ids] : expected)
     EXPECT_EQ(ids_of_all_pages(*database, {.text = text, .limit = 1}), ids) << text;
   EXPECT_EQ(database->find_events({.text = std::string(301, 'x')}).error().param, "q");
+}
+
+TEST_P(Contract, ASearchOnOneCameraIsTheSameWhetherTheWordOrTheCameraIsRarer) {
+  const auto database = open_with({{.camera = "a", .text = "the cat"},
+                                   {.camera = "a", .text = "the dog"},
+                                   {.camera = "a", .text = "the bird"},
+                                   {.camera = "b", .text = "the cat"},
+                                   {.camera = "b", .text = "a"}});
+  EXPECT_THAT(ids_of_all_pages(*database, {.camera = "a", .text = "cat"}), ElementsAre(1));
+  EXPECT_THAT(ids_of_all_pages(*database, {.camera = "b", .text = "the"}), ElementsAre(4));
+  EXPECT_THAT(ids_of_all_pages(*database, {.camera = "c", .text = "the"}), ElementsAre());
+  EXPECT_THAT(ids_of_all_pages(*database, {.text = "@a"}), ElementsAre(5));
 }
 
 TEST_P(Contract, AHitTellsWhenItsWordWasSaid) {

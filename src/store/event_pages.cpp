@@ -82,7 +82,7 @@ struct Selection {
     const auto types = types_in(query.type);
     if (trim(query.text).empty()) {
       for (const std::string& type : types) statements.push_back(statement({type}, ""));
-    } else if (const std::string term = search.rarest_term(sql); !term.empty()) {
+    } else if (const std::string term = search.rarest_term(sql, query.camera); !term.empty()) {
       statements.push_back(statement(types, term));
     }
     std::vector<Event> events;

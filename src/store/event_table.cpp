@@ -70,7 +70,8 @@ std::int64_t insert_event(Transaction& sql, const Event& event) {
   if (!event.thumbnail.empty())
     sql.run("INSERT INTO thumbnails (event, jpeg) VALUES ($1, $2)", {id, Blob{event.thumbnail}});
   Statement terms{.parameters = {event.time, id}};
-  for (const std::string& term : terms_of(folded)) terms.sql += formatted(",({}, $1, $2)", terms.bind(term));
+  for (const std::string& term : terms_of(event.camera, folded))
+    terms.sql += formatted(",({}, $1, $2)", terms.bind(term));
   if (!terms.sql.empty())
     sql.run("INSERT INTO terms (term, time_ms, event) VALUES " + terms.sql.substr(1), terms.parameters);
   return id.integer();
@@ -78,11 +79,11 @@ std::int64_t insert_event(Transaction& sql, const Event& event) {
 
 std::size_t delete_events(Transaction& sql, const Statement& selection) {
   const Rows removed =
-      sql.run(formatted("DELETE FROM events WHERE id IN ({}) RETURNING time_ms, id, folded", selection.sql),
+      sql.run(formatted("DELETE FROM events WHERE id IN ({}) RETURNING time_ms, id, camera, folded", selection.sql),
               selection.parameters);
   for (const Row& row : removed) {
     Statement terms{.parameters = {row[0], row[1]}};
-    for (const std::string& term : terms_of(row[2].text())) terms.sql += "," + terms.bind(term);
+    for (const std::string& term : terms_of(row[2].text(), row[3].text())) terms.sql += "," + terms.bind(term);
     if (terms.sql.empty()) continue;
     sql.run(formatted("DELETE FROM terms WHERE time_ms = $1 AND event = $2 AND term IN ({})", terms.sql.substr(1)),
             terms.parameters);

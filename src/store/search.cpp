@@ -19,6 +19,22 @@ std::string spaced(std::span<const std::string> words) {
   return text;
 }
 
+std::set<std::string> word_terms(std::string_view folded) {
+  std::set<std::string> terms;
+  std::string previous;
+  for (const auto word : std::views::split(folded, ' ')) {
+    if (word.empty()) continue;
+    const std::string_view term = first_characters(std::string_view(word), term_letters);
+    terms.emplace(term);
+    if (!previous.empty()) terms.insert(previous.append(" ").append(term));
+    previous = term;
+  }
+  return terms;
+}
+
+/// No folded word has punctuation, so this is never a word's term.
+std::string camera_term(std::string_view camera) { return formatted("@{}", camera); }
+
 /// Phones type curly quotes.
 std::string with_plain_quotes(std::string text) {
   for (const std::string_view quote : {"“", "”", "„", "«", "»"}) {
@@ -32,11 +48,9 @@ std::string with_plain_quotes(std::string text) {
 
 std::string folded_text(std::string_view text) { return spaced(folded_words(text)); }
 
-std::set<std::string> terms_of(std::string_view folded) {
-  std::set<std::string> terms;
-  for (const auto word : std::views::split(folded, ' ')) {
-    if (!word.empty()) terms.emplace(first_characters(std::string_view(word), term_letters));
-  }
+std::set<std::string> terms_of(std::string_view camera, std::string_view folded) {
+  auto terms = word_terms(folded);
+  if (!terms.empty()) terms.insert(camera_term(camera));
   return terms;
 }
 
@@ -64,16 +78,19 @@ void Search::add(std::string_view text, bool quoted) {
   phrases_.push_back(std::move(phrase));
 }
 
-std::string Search::rarest_term(Transaction& sql) const {
+std::string Search::rarest_term(Transaction& sql, std::string_view camera) const {
   std::set<std::string> terms;
-  for (const Phrase& phrase : phrases_) terms.merge(terms_of(spaced(phrase.words)));
-  if (terms.size() <= 1) return terms.empty() ? "" : *terms.begin();
-  std::vector<std::string> longest(terms.begin(), terms.end());
-  std::ranges::stable_sort(longest, std::greater(), &std::string::size);
+  for (const Phrase& phrase : phrases_) terms.merge(word_terms(spaced(phrase.words)));
+  if (terms.empty()) return "";
+  std::vector<std::string> candidates(terms.begin(), terms.end());
+  std::ranges::stable_sort(candidates, std::greater(), &std::string::size);
+  candidates.resize(std::min(candidates.size(), most_terms_weighed));
+  if (!camera.empty()) candidates.push_back(camera_term(camera));
 
-  std::string rarest = longest.front();
+  std::string rarest = candidates.front();
+  if (candidates.size() == 1) return rarest;
   std::int64_t fewest = common_count;
-  for (const std::string& term : longest | std::views::take(most_terms_weighed)) {
+  for (const std::string& term : candidates) {
     const auto count =
         sql.value("SELECT count(*) FROM (SELECT 1 FROM terms WHERE term = $1 LIMIT $2) AS found", {term, fewest})
             .integer();
