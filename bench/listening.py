@@ -4,7 +4,7 @@ import json
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,8 +18,10 @@ from bench.processes import ffmpeg
 from bench.program import Server
 from bench.whisper import JFK, whisper_folder
 
-# Seconds into jfk.wav at which "country" begins, and at which its sentence ends. Model-labelled from the loudness.
-COUNTRY = {5.88: 7.52, 9.7: 10.25}
+# Seconds into jfk.wav at which "country" begins, twice, and at which the utterance with both ends. Model-labelled from
+# the loudness.
+COUNTRY = 5.88, 9.7
+UTTERANCE_END = 10.25
 RATE = 8000
 
 
@@ -43,17 +45,17 @@ def samples_of(source: Path, folder: Path) -> np.ndarray:
 
 
 def find_country(server: Server, near: float, folder: Path) -> tuple[float, float]:
-    """When the nearest "country" begins in the recorded clip, and when its sentence ends, by cross-correlation."""
+    """When the nearest "country" begins in the recorded clip, and when its utterance ends, by cross-correlation."""
     start = max(near - 8, seconds_of(recordings(server)[0]["start"]))
     clip = save_clip(server, "gate", folder / "clip.mp4", {"from": spelled(start), "to": spelled(near + 8)})
     heard, known = samples_of(clip, folder), samples_of(JFK, folder)
     words = [known[round(onset * RATE) : round((onset + 0.5) * RATE)] for onset in COUNTRY]
     found = [start + float(np.correlate(heard, word).argmax()) / RATE for word in words]
-    ends = [at + end - onset for at, (onset, end) in zip(found, COUNTRY.items(), strict=True)]
+    ends = [at + UTTERANCE_END - onset for at, onset in zip(found, COUNTRY, strict=True)]
     return min(zip(found, ends, strict=True), key=lambda times: abs(times[0] - near))
 
 
-def spread(values: list[float]) -> str:
+def spread(values: Sequence[float]) -> str:
     return f"{statistics.median(values):.2f}, {max(values):.2f} s"
 
 
@@ -61,12 +63,14 @@ def talking() -> Rows:
     """The street with jfk.wav in G.711, five times over RTSP, with default settings and the watchword "country".
 
     The word's true place is where its sound lies in the recorded clip. A watchword has fired when the WebSocket tells.
+    Times are the median and the most.
     """
     yield (
         "Model",
         "Found by search, of 10",
-        "Stored time's error: median, most",
-        "Watchword after the sentence: median, most",
+        "Stored time's error",
+        "Watchword after the utterance ends",
+        "Watchword after the word begins",
     )
     with tempfile.TemporaryDirectory() as name:
         clip = talking_clip((folder := Path(name)) / "talking.mkv")
@@ -81,8 +85,9 @@ def talking() -> Rows:
                 hits = server.events(q="country", type="speech")
                 said = [seconds_of(w["start"]) for hit in hits for w in hit["words"] if "country" in w["word"].lower()]
                 errors = [abs(at - find_country(server, at, folder)[0]) for at in said]
-                delays = [told - find_country(server, at, folder)[1] for at, told in fired.items()]
-            yield size, len(said), spread(errors), spread(delays)
+                delays = [[told - moment for moment in find_country(server, at, folder)] for at, told in fired.items()]
+            after_word, after_utterance = zip(*delays, strict=True)
+            yield size, len(said), spread(errors), spread(after_utterance), spread(after_word)
 
 
 def hiss() -> Rows:
