@@ -27,6 +27,8 @@ from bench.processes import wait_for
 from bench.program import camera_path, watchword
 from bench.small_disk import CrampedServer, can_mount
 
+ROUNDING = 0.005  # Times are stored in whole milliseconds, each rounded by itself. A picture lasts 100.
+
 
 def wait_for_footage(server, seconds, camera="gate"):
     wanted = recorded_seconds(server, camera) + seconds
@@ -65,14 +67,18 @@ def test_events_are_recorded_with_their_rolls_and_counted(serve, rtsp):
     crossing = seconds_of(server.events(type="line.cross")[0]["time"])
 
     def covering():
+        until = crossing + 1 - ROUNDING
         return [
-            each for each in recordings(server) if seconds_of(each["start"]) <= crossing <= seconds_of(each["end"]) - 1
+            each
+            for each in recordings(server)
+            if seconds_of(each["start"]) <= crossing and until <= seconds_of(each["end"])
         ]
 
     wait_for(covering, "the post-roll")
     wait_for(lambda: not server.get(camera_path("-gate"))["recorder"]["active"], "the recording to end")
     [recording] = covering()
-    assert 1 <= crossing - seconds_of(recording["start"]) < 2.5 and seconds_of(recording["end"]) - crossing < 1.5
+    assert 1 - ROUNDING <= crossing - seconds_of(recording["start"]) < 2.5
+    assert seconds_of(recording["end"]) - crossing < 1.5
 
     asked = {"from": spelled(crossing - 1), "to": spelled(crossing + 0.1), "interval": 60}
     counted = next(each for each in server.get("/api/v1/counts", **asked)["counts"] if each["kind"] == "line")
@@ -95,7 +101,7 @@ def test_old_footage_goes_but_not_what_is_starred_or_foreign(serve, rtsp, tmp_pa
     wait_for(lambda: (found := recordings(server)) and seconds_of(found[-1]["end"]) > now + 7, "footage past the star")
     server.patch("gate", enabled=False)
     wait_for(lambda: seconds_of(recordings(server)[-1]["start"]) < now + 5, "all but the star to go")
-    assert seconds_of(recordings(server)[-1]["end"]) >= now + 5 - 0.001
+    assert seconds_of(recordings(server)[-1]["end"]) >= now + 5 - ROUNDING
 
     server.http.delete(f"/api/v1/stars/{added['id']}").raise_for_status()
     wait_for(lambda: not recordings(server) and files_of(tmp_path / "data") == [foreign], "the rest to go")
