@@ -21,6 +21,8 @@ dependencies:
   - libcurl
   - prometheus-cpp
   - libsodium
+  - mosquitto
+  - openssl
   # Storage and formats
   - sqlitecpp
   - libpqxx
@@ -28,6 +30,7 @@ dependencies:
   - zlib
   - yaml-cpp
   - nlohmann_json
+  - pugixml
   # Terminal
   - cli11
   - spdlog
