@@ -1,13 +1,22 @@
-"""Holds replies to what src/api/openapi.json says of them."""
+"""Holds replies to what the API's description says of them."""
 
 import json
 import re
+from functools import reduce
 
 from jsonschema import Draft202012Validator
 
 from bench.processes import ROOT
 
-DESCRIPTION = json.loads((ROOT / "src/api/openapi.json").read_text())
+
+def merged(whole, part):
+    if not isinstance(whole, dict) or not isinstance(part, dict):
+        return part
+    return whole | {key: merged(whole.get(key), value) for key, value in part.items()}
+
+
+FILES = [ROOT / "src/api/openapi.json", *sorted(ROOT.glob("src/api/openapi/*.json"))]
+DESCRIPTION = reduce(merged, (json.loads(file.read_text()) for file in FILES))
 ERROR = {"$ref": "#/components/responses/Error"}
 
 

@@ -1,9 +1,19 @@
-watchword_module(api USES governor LIBRARIES assets boost prometheus)
+watchword_module(api USES access alerts governor onvif LIBRARIES assets boost prometheus OpenSSL::SSL)
+
+# As one unit this module would take minutes, so each folder is one, and so is the server.
+set_target_properties(api PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources api SOURCES)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_source_files_properties(http_server.cpp PROPERTIES UNITY_GROUP server)
 
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/*)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/* openapi/*)
 
 add_custom_command(
   OUTPUT ${web}/node_modules/.package-lock.json
@@ -15,6 +25,7 @@ add_custom_command(
   OUTPUT assets.cpp
   COMMAND npm run --silent build -- --outDir ${viewer} --emptyOutDir --logLevel warn
   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json ${viewer}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/openapi ${viewer}/openapi
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${viewer} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.cpp -P ${embed}
   DEPENDS ${web}/node_modules/.package-lock.json ${web}/index.html ${web}/vite.config.ts ${viewer_sources} openapi.json
           ${embed}

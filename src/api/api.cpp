@@ -15,6 +15,8 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
   add_metrics_route(router_, backend, queries_);
   add_openai_routes(router_, backend, uploads_);
   add_speech_routes(router_, backend);
+  add_onvif_routes(router_, backend);
+  add_alert_routes(router_, backend, changes_, history_);
   add_viewer_routes(router_);
   router_.reply("POST", "/api/v1/session", [this](const Call&) { return guard_.start_session(); });
 

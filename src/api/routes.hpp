@@ -6,6 +6,10 @@
 #include "store/database.hpp"
 #include "store/event_writer.hpp"
 
+namespace watchword::alerts {
+class Service;
+}
+
 namespace watchword::api {
 
 /// What the API serves. All of it outlives the API.
@@ -17,6 +21,7 @@ struct Backend {
   LiveFeed& feed;
   const governor::Governor& governor;
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
+  alerts::Service* alerts = nullptr;
 };
 
 nlohmann::json describe_recorder(const archive::RecorderStatus& status);
@@ -34,6 +39,8 @@ void add_load_route(Router& router, const Backend& backend);
 void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries);
 void add_openai_routes(Router& router, const Backend& backend, sched::Executor& uploads);
 void add_speech_routes(Router& router, const Backend& backend);
+void add_onvif_routes(Router& router, const Backend& backend);
+void add_alert_routes(Router& router, const Backend& backend, sched::Executor& changes, sched::Executor& history);
 void add_viewer_routes(Router& router);
 
 }  // namespace watchword::api

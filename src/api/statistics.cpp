@@ -1,5 +1,7 @@
 #include "api/statistics.hpp"
 
+#include "alerts/service.hpp"
+
 namespace watchword::api {
 
 Statistics gather_statistics(const Backend& backend) {
@@ -20,6 +22,7 @@ Statistics gather_statistics(const Backend& backend) {
     statistics.database.kind = "postgresql";
     statistics.database.spooled = spooled->counts.queued;
   }
+  for (const auto& [name, ledger] : backend.alerts->stages()) statistics.stages.push_back({name, "", ledger});
   if (backend.speech != nullptr) {
     for (const auto& [name, ledger] : backend.speech->ledgers()) statistics.stages.push_back({name, "", ledger});
   }

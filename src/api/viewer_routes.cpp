@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <nlohmann/json.hpp>
 
 #include "api/assets.hpp"
 #include "api/routes.hpp"
@@ -22,17 +23,27 @@ Response asset_reply(const Asset& asset) {
             "frame-ancestors 'none'"}}};
 }
 
-std::string_view route_of(const Asset& asset) {
-  if (asset.path == "index.html") return "/";
-  return asset.path == "openapi.json" ? "/api/v1/openapi.json" : asset.path;
+bool describes_api(const Asset& asset) { return asset.path.starts_with("openapi"); }
+
+/// openapi.json, with what each file in openapi/ adds to it.
+std::string whole_description() {
+  nlohmann::json whole;
+  for (const Asset& asset : embedded_assets()) {
+    if (describes_api(asset)) whole.update(nlohmann::json::parse(asset.bytes), true);
+  }
+  return whole.dump();
 }
 
 }  // namespace
 
 void add_viewer_routes(Router& router) {
   for (const Asset& asset : embedded_assets()) {
-    router.reply("GET", route_of(asset), [&asset](const Call&) { return asset_reply(asset); });
+    if (describes_api(asset)) continue;
+    router.reply("GET", asset.path == "index.html" ? "/" : asset.path,
+                 [&asset](const Call&) { return asset_reply(asset); });
   }
+  router.reply("GET", "/api/v1/openapi.json",
+               [text = whole_description()](const Call&) { return asset_reply({"openapi.json", text}); });
 }
 
 }  // namespace watchword::api

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "alerts/service.hpp"
 #include "api/api.hpp"
 #include "app/setup.hpp"
 #include "app/speech_server.hpp"
@@ -89,8 +90,19 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
                           SpeechServer& speech, const sigset_t& stop_signals) {
   const infer::ModelStore models = model_store(options);
   api::LiveFeed feed;
-  store::EventWriter event_writer(database, std::bind_front(&api::LiveFeed::publish_event, &feed));
-  const auto cameras_changed = std::bind_front(&api::LiveFeed::publish_cameras_changed, &feed);
+  alerts::Service alerts(database);
+  store::EventWriter event_writer(database, [&](const store::Event& event) {
+    feed.publish_event(event);
+    alerts.take_stored(event);
+  });
+  const auto cameras_changed = [&] {
+    feed.publish_cameras_changed();
+    alerts.take_change();
+  };
+  const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
+    feed.publish_tracks(camera, observation);
+    alerts.take_observation(camera, observation);
+  };
   const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed);
   if (!opened) return std::unexpected(opened.error());
   archive::Archive& archive = **opened;
@@ -110,7 +122,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
         });
       },
       {.event = raise,
-       .observation = std::bind_front(&api::LiveFeed::publish_tracks, &feed),
+       .observation = observe,
        .cameras_changed = cameras_changed},
       archive,
       {.speech = speech.service(),
@@ -119,7 +131,8 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
        .changed = cameras_changed});
   governor::Governor governor(fleet, speech.service(), settings.shares);
-  const api::Api api(server, settings, {fleet, database, archive, event_writer, feed, governor, speech.service()});
+  const api::Api api(server, settings, {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts});
+  alerts.start(fleet);
   print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;
@@ -132,6 +145,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   speech.drain();
   server.stop();
   event_writer.flush();
+  alerts.stop();
   return {};
 }
 

@@ -38,6 +38,10 @@ class Camera {
   /// Closes the connections and ends the open tracks.
   void disconnect();
 
+  /// For a camera that is being steered: ends its tracks, and raises nothing from pictures that arrive before `time`.
+  /// A later call replaces the time.
+  void pause_analysis_until(MonoTime time) { pipeline_.pause_until(time); }
+
   const std::string& id() const { return id_; }
   CameraStatus status() const;
   PipelineStats stats() const { return pipeline_.stats(); }

@@ -148,14 +148,15 @@ Verdict Pipeline::analyze(OfStream<media::Frame>& frame) {
 
   media::Frame& picture = frame.value;
   picture.time = last_time_ = std::max(picture.time, last_time_ + Duration(1));
-  vision::Analysis analysis = analyzer_.analyze(picture);
+  const bool paused = picture.arrival < paused_until_.load();
+  vision::Analysis analysis = paused ? vision::Analysis{.events = analyzer_.finish()} : analyzer_.analyze(picture);
   {
     const std::scoped_lock lock(mutex_);
     frame_age_.add(mono_now() - picture.arrival);
     picture_size_ = picture.size();
   }
 
-  if (analysis.motion || !analysis.tracks.empty() || !stirred_) stirred_ = picture.time;
+  if (paused || analysis.motion || !analysis.tracks.empty() || !stirred_) stirred_ = picture.time;
   quiet_ = picture.time - *stirred_ > quiet_after;
   order_searches(analysis, picture.time, generations);
   for (const vision::Event& event : analysis.events) {

@@ -53,6 +53,9 @@ class Pipeline {
 
   void configure(const config::Analysis& settings);
 
+  /// Frames that arrive before `time` are shown, but not analysed. The scene is learnt afresh after them.
+  void pause_until(MonoTime time) { paused_until_ = time; }
+
   /// Takes no more work, and asks running work to stop.
   void cancel();
 
@@ -109,6 +112,8 @@ class Pipeline {
   bool skipping_ = false;
   bool resting_ = false;
   std::atomic<bool> quiet_ = false;  ///< Set by the motion stage.
+
+  std::atomic<MonoTime> paused_until_;
 
   // The decode stage.
   std::optional<media::Decoder> decoder_;

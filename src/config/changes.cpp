@@ -117,7 +117,7 @@ std::vector<std::string> drop_outdated(CameraChanges& changes, const Declared& d
   const bool has_password = changes.keys.contains("password") ? !changes.keys["password"].patch.is_null()
                                                               : declared.settings.contains("password");
   if (has_password && changes.hosts != hosts_of(declared.settings)) {
-    for (const char* key : {"url", "analysis_url", "password"}) {
+    for (const char* key : {"url", "analysis_url", "onvif_url", "password"}) {
       if (changes.keys.erase(key) > 0) dropped.emplace_back(key);
     }
   }

@@ -9,7 +9,7 @@
 /// Cameras and detectors are documents in the validator's spelling. The checks throw a Refusal.
 namespace watchword::config {
 
-inline constexpr std::array<const char*, 2> url_keys{"url", "analysis_url"};
+inline constexpr std::array<const char*, 3> url_keys{"url", "analysis_url", "onvif_url"};
 
 /// The hosts, with their ports, that are sent this camera's password.
 std::set<std::string> hosts_of(const nlohmann::json& camera);

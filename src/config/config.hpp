@@ -24,6 +24,14 @@ struct Source {
   bool operator==(const Source&) const = default;
 };
 
+/// Where a camera is steered. It takes the source's login.
+struct Onvif {
+  std::string url;      ///< Of the device service. Empty for a camera that is not steered.
+  std::string profile;  ///< Empty for the first that can be steered.
+
+  bool operator==(const Onvif&) const = default;
+};
+
 /// How pictures are analysed, with the top-level `detector` settings filled in.
 struct Analysis {
   std::string region_model = "auto";
@@ -41,6 +49,7 @@ struct Camera {
   Analysis analysis;
   archive::CameraSettings recording;
   hearing::Settings hearing;
+  Onvif onvif;
 
   bool operator==(const Camera&) const = default;
 };
@@ -56,6 +65,12 @@ struct Address {
 struct Shares {
   double cameras = 0.5;
   double speech = 0.25;
+};
+
+/// PEM files.
+struct Tls {
+  std::filesystem::path certificate;
+  std::filesystem::path key;
 };
 
 /// The settings that hold for the life of the process.
@@ -74,6 +89,8 @@ struct Server {
 
   std::string database;  ///< A PostgreSQL URL, or empty for SQLite.
   archive::Settings storage;
+
+  std::optional<Tls> tls;  ///< For HTTP and gRPC.
 };
 
 }  // namespace watchword::config

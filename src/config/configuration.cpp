@@ -71,7 +71,7 @@ void change_camera(Layers& layers, const std::string& id, const json& sent, json
   for (const char* key : {"id", "state", "node", "error", "video", "recorder", "transcriber"}) wanted.erase(key);
   if (!sent.contains("password")) wanted.erase("password");
   // A form sends its blank fields.
-  for (const char* key : {"analysis_url", "username", "password"}) {
+  for (const char* key : {"analysis_url", "onvif_url", "onvif_profile", "username", "password"}) {
     if (wanted.contains(key) && wanted[key] == nlohmann::json("")) wanted.erase(key);
   }
   Node node = to_node(wanted);

@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/url.hpp"
 #include "base/words.hpp"
 #include "config/configuration.hpp"
 #include "config/limits.hpp"
@@ -47,6 +48,15 @@ std::string read_source(const Field& field) {
     field.warn(formatted("there is no file {}; a camera's address starts with rtsp:// or http://", source));
   }
   return field.respell(source);
+}
+
+std::string read_onvif_url(const Field& field) {
+  std::string url = field.text();
+  if (!is_camera_url(url) || !parse_url(url)->scheme.starts_with("http")) {
+    field.refuse("must be an http:// or https:// address, such as http://camera/onvif/device_service");
+  }
+  if (const auto fault = url_fault(url)) field.refuse(*fault);
+  return url;
 }
 
 std::vector<Field::Key> loop_keys(vision::LoopSettings& loop, std::string& model) {
@@ -105,6 +115,16 @@ std::vector<std::string> read_hosts(const Field& field) {
     host = to_lower(host);
   }
   return hosts;
+}
+
+Tls read_tls(const Field& field) {
+  Tls tls;
+  const auto file = [](std::filesystem::path& path) {
+    return [&path](const Field& value) { path = resolve_path(value.text(), *value.reading().folder); };
+  };
+  field.read_keys({{.name = "certificate", .read = file(tls.certificate), .required = true},
+                   {.name = "key", .read = file(tls.key), .required = true}});
+  return tls;
 }
 
 speech::Precision read_precision(const Field& field) {
@@ -190,6 +210,7 @@ Server read_file_settings(Node& root, Reading& reading) {
           {"node", [&](const Field& value) { server.node = value.text(); }},
           {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
+          {"tls", [&](const Field& value) { server.tls = read_tls(value); }},
           {.name = "database",
            .read = [&](const Field& value) { server.database = read_database(value); },
            .secret = true},
@@ -227,10 +248,13 @@ Camera read_camera(const Field& field) {
       {"analysis_url", [&](const Field& value) { source.analysis_url = read_source(value); }},
       {"username", [&](const Field& value) { source.username = value.exact_text(); }},
       {.name = "password", .read = [&](const Field& value) { source.password = value.exact_text(); }, .secret = true},
+      {"onvif_url", [&](const Field& value) { camera.onvif.url = read_onvif_url(value); }},
+      {"onvif_profile", [&](const Field& value) { camera.onvif.profile = value.text(); }},
       {"enabled", [&](const Field& value) { camera.enabled = value.flag(); }},
       {"labels", [&](const Field& value) { settings.labels = value.words(); }},
       {"zones", [&](const Field& value) { settings.zones = read_zones(value); }},
       {"lines", [&](const Field& value) { settings.lines = read_lines(value); }},
+      {"privacy_masks", [&](const Field& value) { settings.privacy_masks = read_masks(value); }},
       {"motion", [&](const Field& value) { read_motion(value, settings.motion); }},
       {"tracker", [&](const Field& value) { read_tracker(value, settings.tracker); }},
       {"detector", [&](const Field& value) { read_detector(value, camera.analysis); }},

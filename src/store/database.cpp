@@ -8,6 +8,7 @@
 #include "store/folder_lock.hpp"
 #include "store/migrations.hpp"
 #include "store/postgres.hpp"
+#include "store/setting_table.hpp"
 #include "store/spool.hpp"
 #include "store/sqlite.hpp"
 
@@ -15,19 +16,6 @@ namespace watchword::store {
 namespace {
 
 const std::string known_database_key = "database";
-
-Result<std::string> read_setting(Engine& engine, const std::string& key) {
-  return engine.run(Access::read, [&](Transaction& sql) {
-    return sql.value("SELECT value FROM settings WHERE key = $1", {key}).text();
-  });
-}
-
-Result<> write_setting(Engine& engine, const std::string& key, const std::string& value) {
-  return engine.run(Access::write, [&](Transaction& sql) {
-    sql.run("INSERT INTO settings (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET value = $2",
-            {key, value});
-  });
-}
 
 Result<int> stored_version(const std::filesystem::path& folder, const std::string& url) {
   if (url.empty()) return sqlite_version(folder / sqlite_name);
@@ -100,6 +88,19 @@ Result<std::unique_ptr<Database>> Database::inspect(const std::filesystem::path&
   });
 }
 
+Result<std::unique_ptr<Database>> Database::visit(const std::filesystem::path& folder, const std::string& url) {
+  if (url.empty() && sqlite_version(folder / sqlite_name) != latest_version) return open(folder);
+  auto state = std::make_unique<State>();
+  auto engine = url.empty() ? open_sqlite(folder / sqlite_name) : postgres_engine(url, true);
+  if (!engine) return std::unexpected(engine.error());
+  state->inner = std::move(*engine);
+  // A server that starts during an outage goes by the spool's copy of the settings.
+  if (!url.empty() && std::filesystem::exists(folder / Spool::file_name)) {
+    state->spool = Spool::open(folder).value_or(nullptr);
+  }
+  return std::unique_ptr<Database>(new Database(std::move(state)));
+}
+
 Result<std::string> Database::check(const std::filesystem::path& folder, const std::string& url) {
   const std::string name = url.empty() ? (folder / sqlite_name).string() : hide_url_password(url);
   const auto version = stored_version(folder, url);
@@ -121,19 +122,5 @@ std::string Database::problem() const {
 Spool* Database::spool() const { return state_->spool.get(); }
 
 Engine& Database::engine() const { return *state_; }
-
-Result<std::string> Database::setting(const std::string& key) const {
-  const auto value = read_setting(engine(), key);
-  if (spool() == nullptr) return value;
-  const auto copy = read_setting(spool()->engine(), key);
-  if (value && copy != *value) std::ignore = write_setting(spool()->engine(), key, *value);
-  return value ? value : copy;
-}
-
-Result<> Database::set_setting(const std::string& key, const std::string& value) {
-  return write_setting(engine(), key, value).transform([&] {
-    if (spool() != nullptr) std::ignore = write_setting(spool()->engine(), key, value);
-  });
-}
 
 }  // namespace watchword::store

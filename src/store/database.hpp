@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -24,6 +25,9 @@ class Database {
   /// For reading only, even while a server runs. Null if there are no tables of today's version.
   static Result<std::unique_ptr<Database>> inspect(const std::filesystem::path& folder, const std::string& url = {});
 
+  /// For changing settings, even while a server runs.
+  static Result<std::unique_ptr<Database>> visit(const std::filesystem::path& folder, const std::string& url = {});
+
   /// Checks the database without changing it, even while a server runs. Gives a line that describes it.
   static Result<std::string> check(const std::filesystem::path& folder, const std::string& url = {});
 
@@ -38,6 +42,13 @@ class Database {
   /// Empty when nothing is stored under `key`. During an outage, the value that was last seen.
   Result<std::string> setting(const std::string& key) const;
   Result<> set_setting(const std::string& key, const std::string& value);
+
+  /// Replaces a setting with what `edit` makes of it, with no other writer in between. `edit` may run twice.
+  using EditSetting = std::function<Result<std::string>(const std::string&)>;
+  Result<std::string> update_setting(const std::string& key, const EditSetting& edit);
+
+  /// Differs after any process has changed a setting.
+  Result<std::string> settings_revision() const;
 
   /// Stores all or none, and sets each event's id.
   Result<> add_events(std::span<Event> events);
@@ -68,10 +79,12 @@ class Database {
   /// Oldest first. An empty `camera` stands for all.
   Result<std::vector<Star>> stars(const std::string& camera, TimeRange range = all_time) const;
 
+  /// For this module's other tables.
+  Engine& engine() const;
+
  private:
   struct State;
   explicit Database(std::unique_ptr<State> state);
-  Engine& engine() const;
 
   std::unique_ptr<State> state_;
 };

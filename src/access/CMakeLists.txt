@@ -1,0 +1,1 @@
+watchword_module(access THREADED USES sched store LIBRARIES PkgConfig::SODIUM)

@@ -1,0 +1,1 @@
+watchword_module(alerts USES camera)

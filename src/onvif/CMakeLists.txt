@@ -1,0 +1,1 @@
+watchword_module(onvif USES base)
