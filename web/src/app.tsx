@@ -5,6 +5,7 @@ import { CountsPage } from "./counts/counts-page.tsx";
 import { HistoryPage } from "./history/history-page.tsx";
 import logo from "./logo.svg";
 import { href, parseRoute, type Route } from "./route.ts";
+import { SetupPage } from "./setup/setup-page.tsx";
 import { SignIn } from "./sign-in.tsx";
 import { SpeechPage } from "./speech/speech-page.tsx";
 import { useTranscriber } from "./speech/use-transcriber.ts";
@@ -15,7 +16,7 @@ import { Notice } from "./ui/notice.tsx";
 
 const currentRoute = () => parseRoute(location.hash);
 
-const pageNames = { cameras: "Cameras", history: "History", counts: "Counts", speech: "Speech" };
+const pageNames = { cameras: "Cameras", history: "History", counts: "Counts", speech: "Speech", alerts: "Alerts", diagnostics: "Diagnostics", accounts: "Accounts" };
 
 function CameraPages({ server, route }: { server: Server; route: Route }) {
   const { cameras } = server;
@@ -27,6 +28,7 @@ function CameraPages({ server, route }: { server: Server; route: Route }) {
     );
   }
   if (route.page === "history") return <HistoryPage server={server} cameras={cameras} route={route} />;
+  if (route.page === "setup") return <SetupPage server={server} cameras={cameras} id={route.id} section={route.section} />;
   if (route.page === "counts") return <CountsPage cameras={cameras} />;
   return <LivePage server={server} cameras={cameras} openId={route.page === "camera" ? route.id : null} />;
 }
@@ -35,8 +37,8 @@ export function App() {
   const server = useServer();
   const transcriber = useTranscriber();
   const route = useBrowserValue(window, "hashchange", currentRoute);
-  const openId = route.page === "camera" ? route.id : null;
-  const page = route.page === "camera" ? "cameras" : route.page;
+  const openId = "id" in route ? route.id : null;
+  const page = route.page === "camera" || route.page === "setup" ? "cameras" : route.page;
   const subject = page === "cameras" ? openId : pageNames[page];
   const links = [
     { page: "cameras" },

@@ -5,6 +5,7 @@ import { href, parseRoute } from "./route.ts";
 test("any camera name survives the address bar", () => {
   for (const id of ["gate", "front door", "a/b?c#d", "100%", "門"]) {
     assert.deepEqual(parseRoute(href({ page: "camera", id })), { page: "camera", id });
+    assert.deepEqual(parseRoute(href({ page: "alerts", camera: id })), { page: "alerts", camera: id });
   }
 });
 
@@ -35,4 +36,13 @@ test("the speech page has an address that no camera shares", () => {
   assert.deepEqual(parseRoute(href({ page: "speech" })), { page: "speech" });
   assert.deepEqual(parseRoute("#/speech/"), { page: "speech" });
   assert.deepEqual(parseRoute("#/cameras/speech"), { page: "camera", id: "speech" });
+});
+
+test("a camera's settings have an address, even if it is called setup", () => {
+  for (const id of ["setup", "a/setup", "門"]) {
+    for (const section of [null, "tuning"]) {
+      assert.deepEqual(parseRoute(href({ page: "setup", id, section })), { page: "setup", id, section });
+    }
+    assert.deepEqual(parseRoute(href({ page: "camera", id })), { page: "camera", id });
+  }
 });

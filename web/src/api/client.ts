@@ -34,8 +34,8 @@ export async function get<T>(path: string): Promise<T> {
   return (await (await request(path)).json()) as T;
 }
 
-function sendCamera(method: string, id: string, body: object, headers: Record<string, string> = {}) {
-  return request(cameraPath(id), {
+export function send(method: string, path: string, body: object, headers: Record<string, string> = {}) {
+  return request(path, {
     method,
     body: JSON.stringify(body),
     headers: { "Content-Type": "application/json", ...headers },
@@ -43,6 +43,8 @@ function sendCamera(method: string, id: string, body: object, headers: Record<st
 }
 
 export const cameraPath = (id: string) => `/api/v1/cameras/${encodeURIComponent(id)}`;
+
+export const socketUrl = (path: string) => location.origin.replace(/^http/, "ws") + path;
 
 /** Leaves out what is empty. */
 export function withQuery(path: string, query: Record<string, string | number>): string {
@@ -52,8 +54,8 @@ export function withQuery(path: string, query: Record<string, string | number>):
 
 export const api = {
   cameras: async () => (await get<{ cameras: Camera[] }>("/api/v1/cameras")).cameras,
-  addCamera: (id: string, settings: object) => sendCamera("PUT", id, settings, { "If-None-Match": "*" }),
-  changeCamera: (id: string, patch: object) => sendCamera("PATCH", id, patch),
+  addCamera: (id: string, settings: object) => send("PUT", cameraPath(id), settings, { "If-None-Match": "*" }),
+  changeCamera: (id: string, patch: object) => send("PATCH", cameraPath(id), patch),
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
   record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),

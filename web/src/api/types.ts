@@ -28,6 +28,7 @@ export interface Camera {
   labels?: string[];
   zones?: Record<string, { polygon: Point[] }>;
   lines?: Record<string, Line>;
+  privacy_masks?: Point[][];
   recorder: Recorder;
   /** Null for a camera that is not transcribed. */
   transcriber: { error: string | null } | null;

@@ -1,17 +1,14 @@
 import { useRef, useState } from "preact/hooks";
+import { useRights } from "../accounts/rights.ts";
 import type { Camera } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import type { Layers } from "../overlay/layers.ts";
 import { href } from "../route.ts";
-import { useVisible } from "../ui/hooks.ts";
 import { Icon } from "../ui/icon.tsx";
-import { Notice } from "../ui/notice.tsx";
-import { Picture } from "../video/picture.tsx";
-import type { Mode } from "../video/player.ts";
-import { LiveCaptions } from "./live-captions.tsx";
+import type { Showing } from "../video/picture.tsx";
+import type { Transport } from "../video/player.ts";
 import { RecordButton } from "./record-button.tsx";
-
-type State = Camera["state"] | "unknown";
+import { Screen, type State, stateOf } from "./screen.tsx";
 
 const stateNames: Record<State, string> = {
   online: "Live",
@@ -21,35 +18,12 @@ const stateNames: Record<State, string> = {
   unknown: "Unknown",
 };
 const codecNames: Record<string, string> = { h264: "H.264", hevc: "H.265" };
+const meansNames: Record<Transport, string> = { mse: "", hls: " over HLS", mjpeg: " as preview", jpeg: " as snapshots" };
 
-function format({ video }: Camera, mode: Mode | null): string {
+function format({ video }: Camera, showing: Showing | null): string {
   if (!video) return "";
-  const means = mode === "preview" || mode === "snapshots" ? ` as ${mode}` : "";
+  const means = showing ? meansNames[showing.transport] : "";
   return `${video.width}×${video.height} · ${codecNames[video.codec] ?? video.codec.toUpperCase()}${means}`;
-}
-
-function NoPicture({ state, cause, opened }: { state: State; cause: string | null; opened: boolean }) {
-  switch (state) {
-    case "online":
-      return <Notice title="Waiting for a picture" />;
-    case "connecting":
-      return <Notice title="Connecting to the camera">{cause && <p>{cause}</p>}</Notice>;
-    case "offline":
-      return (
-        <Notice icon="warning" title="Camera offline">
-          {cause && <p class="cause">{cause}</p>}
-          <p>Retrying. Check the camera or its source.</p>
-        </Notice>
-      );
-    case "stopped":
-      return (
-        <Notice icon="pause" title="Camera stopped">
-          <p>{opened ? "Choose Start" : "Open it and choose Start"} to watch it again.</p>
-        </Notice>
-      );
-    case "unknown":
-      return <Notice title="Waiting for the server" />;
-  }
 }
 
 interface Props {
@@ -60,36 +34,20 @@ interface Props {
 }
 
 export function Tile({ server, camera, layers, opened }: Props) {
-  const tile = useRef<HTMLElement>(null);
   const screen = useRef<HTMLDivElement>(null);
-  const visible = useVisible(tile);
-  const [mode, setMode] = useState<Mode | null>(null);
-  const state = server.problem ? "unknown" : camera.state;
-  // A new source starts a new playlist, and so does a server that restarted between two polls.
-  const stream = `${Math.max(server.connection, 1)} ${camera.url}`;
+  const [showing, setShowing] = useState<Showing | null>(null);
+  const { admin } = useRights();
+  const state = stateOf(server, camera);
 
   return (
-    <article class="tile" ref={tile} data-camera={camera.id} data-state={state}>
-      <div class="screen" ref={screen}>
-        {state === "online" && visible && (
-          <Picture
-            key={stream}
-            camera={camera}
-            timeline={server.feed.timeline(camera.id)}
-            layers={layers}
-            mode={mode}
-            onMode={setMode}
-          />
-        )}
-        {mode === null && visible && <NoPicture state={state} cause={camera.error} opened={opened} />}
-        {camera.transcriber && layers.captions && <LiveCaptions feed={server.feed} camera={camera.id} />}
-      </div>
+    <article class="tile" data-camera={camera.id} data-state={state}>
+      <Screen server={server} camera={camera} layers={layers} elementRef={screen} onShowing={setShowing} />
       <div class="caption">
         <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
-        <span class="format">{state === "online" && format(camera, mode)}</span>
+        <span class="format">{state === "online" && format(camera, showing)}</span>
         {state !== "unknown" && camera.recorder.active && <span class="state recording">Recording</span>}
         <span class="state">{stateNames[state]}</span>
-        <RecordButton camera={camera} />
+        {admin && <RecordButton camera={camera} />}
         {document.fullscreenEnabled && state === "online" && (
           <button
             type="button"

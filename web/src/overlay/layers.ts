@@ -22,6 +22,7 @@ const defaults: Layers = {
   motion: false,
   captions: true,
 };
+export const noLayers = Object.fromEntries(Object.keys(layerNames).map((layer) => [layer, false])) as Layers;
 const storageKey = "watchword.layers";
 
 export const loadLayers = () => loadStored(storageKey, defaults);

@@ -5,24 +5,31 @@ import type { Layers } from "../overlay/layers.ts";
 import type { Timeline } from "../overlay/timeline.ts";
 import { useSize } from "../ui/hooks.ts";
 import { canPlayHls } from "./hls-session.ts";
-import { type Frame, type Mode, play } from "./player.ts";
+import { type Frame, play, type Transport } from "./player.ts";
+
+export type Showing = Omit<Frame, "time">;
+
+const modes: Record<Transport, string> = { mse: "video", hls: "video", mjpeg: "preview", jpeg: "snapshots" };
 
 interface Props {
   camera: Camera;
   timeline: Timeline;
   layers: Layers;
-  /** What is on show, as last reported through `onMode`. */
-  mode: Mode | null;
-  onMode: (mode: Mode | null) => void;
+  /** As last reported through `onShowing`. */
+  showing: Showing | null;
+  onShowing: (showing: Showing | null) => void;
+  onFrame?: (frame: Frame) => void;
 }
 
 /** A camera's live picture and its overlay. Streams for as long as it is mounted. */
-export function Picture({ camera, timeline, layers, mode, onMode }: Props) {
+export function Picture({ camera, timeline, layers, showing, onShowing, onFrame }: Props) {
   const video = useRef<HTMLVideoElement>(null);
   const still = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
   const frame = useRef<Frame>(null);
   const redraw = useRef<() => void>(null);
+  const listener = useRef(onFrame);
+  listener.current = onFrame;
   const size = useSize(overlay);
   const useHls = canPlayHls(camera.video);
 
@@ -37,20 +44,25 @@ export function Picture({ camera, timeline, layers, mode, onMode }: Props) {
   useEffect(() => {
     if (!video.current || !still.current) return;
     const stop = new AbortController();
+    let last: Frame | undefined;
     const onFrame = (shown: Frame) => {
       frame.current = shown;
       redraw.current?.();
-      onMode(shown.mode);
+      listener.current?.(shown);
+      if (shown.transport !== last?.transport || shown.width !== last.width || shown.height !== last.height) {
+        onShowing(shown);
+      }
+      last = shown;
     };
     void play(camera.id, useHls, timeline, { video: video.current, still: still.current, onFrame }, stop.signal);
     return () => {
       stop.abort();
-      onMode(null);
+      onShowing(null);
     };
-  }, [camera.id, useHls, timeline, onMode]);
+  }, [camera.id, useHls, timeline, onShowing]);
 
   return (
-    <div class="picture" data-mode={mode} aria-hidden="true">
+    <div class="picture" data-mode={showing && modes[showing.transport]} data-transport={showing?.transport} aria-hidden="true">
       <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
       <canvas ref={still} class="still" />
       <canvas ref={overlay} class="overlay" />

@@ -6,10 +6,11 @@ import { frameMeter } from "./frame-meter.ts";
 import { playHls } from "./hls-session.ts";
 import { type ShowJpeg, showPreview, showSnapshot } from "./stills.ts";
 
-export type Mode = "video" | "preview" | "snapshots";
+/** From best to worst. */
+export type Transport = "mse" | "hls" | "mjpeg" | "jpeg";
 
 export interface Frame extends Size {
-  mode: Mode;
+  transport: Transport;
   /** On the server's clock. */
   time: number | null;
 }
@@ -36,7 +37,7 @@ export async function play(camera: string, useHls: boolean, timeline: Timeline, 
     return `${path}/${name}?width=${Math.min(Math.max(width, 320), 1920)}`;
   }
 
-  function showAs(mode: Mode, until: AbortSignal): ShowJpeg {
+  function showAs(transport: Transport, until: AbortSignal): ShowJpeg {
     return async (jpeg) => {
       // A JPEG is made from the latest frame, so the latest tracks belong to it.
       const time = timeline.newestTime;
@@ -46,14 +47,14 @@ export async function play(camera: string, useHls: boolean, timeline: Timeline, 
         if (still.width !== width || still.height !== height) Object.assign(still, { width, height });
         still.getContext("2d")?.drawImage(bitmap, 0, 0);
         frameMeter.shown++;
-        onFrame({ mode, time, width, height });
+        onFrame({ transport, time, width, height });
       }
       bitmap.close();
     };
   }
 
   async function pollSnapshots(until: AbortSignal) {
-    while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("snapshots", until), until);
+    while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", until), until);
   }
 
   /** One HLS session after a delay, with snapshots until its first frame. */
@@ -64,7 +65,7 @@ export async function play(camera: string, useHls: boolean, timeline: Timeline, 
     let frames = 0;
     const shown = (time: number | null) => {
       if (frames++ === 0) posters.abort();
-      onFrame({ mode: "video", time, width: video.videoWidth, height: video.videoHeight });
+      onFrame({ transport: "hls", time, width: video.videoWidth, height: video.videoHeight });
     };
     const ending = signal.aborted ? "interrupted" : await playHls(`${path}/hls/index.m3u8`, video, shown, signal);
     posters.abort();
@@ -81,7 +82,7 @@ export async function play(camera: string, useHls: boolean, timeline: Timeline, 
   }
 
   while (!signal.aborted) {
-    await showPreview(jpegUrl("preview.mjpg"), showAs("preview", signal), signal);
-    await showSnapshot(jpegUrl("snapshot.jpg"), showAs("snapshots", signal), signal);
+    await showPreview(jpegUrl("preview.mjpg"), showAs("mjpeg", signal), signal);
+    await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", signal), signal);
   }
 }

@@ -1,0 +1,89 @@
+import type { ComponentChildren, RefObject } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Camera } from "../api/types.ts";
+import type { Server } from "../api/use-server.ts";
+import { letterbox } from "../overlay/geometry.ts";
+import type { Layers } from "../overlay/layers.ts";
+import { useSize, useVisible } from "../ui/hooks.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Picture, type Showing } from "../video/picture.tsx";
+import type { Frame } from "../video/player.ts";
+import { LiveCaptions } from "./live-captions.tsx";
+
+export type State = Camera["state"] | "unknown";
+
+export const stateOf = (server: Server, camera: Camera): State => (server.problem ? "unknown" : camera.state);
+
+function NoPicture({ state, cause }: { state: State; cause: string | null }) {
+  switch (state) {
+    case "online":
+      return <Notice title="Waiting for a picture" />;
+    case "connecting":
+      return <Notice title="Connecting to the camera">{cause && <p>{cause}</p>}</Notice>;
+    case "offline":
+      return (
+        <Notice icon="warning" title="Camera offline">
+          {cause && <p class="cause">{cause}</p>}
+          <p>Retrying. Check the camera or its source.</p>
+        </Notice>
+      );
+    case "stopped":
+      return (
+        <Notice icon="pause" title="Camera stopped">
+          <p>An admin can choose Start on its page to watch it again.</p>
+        </Notice>
+      );
+    case "unknown":
+      return <Notice title="Waiting for the server" />;
+  }
+}
+
+interface Props {
+  server: Server;
+  camera: Camera;
+  layers: Layers;
+  elementRef?: RefObject<HTMLDivElement | null>;
+  onShowing?: (showing: Showing | null) => void;
+  /** Called for each frame as it is shown. */
+  onFrame?: (frame: Frame) => void;
+  /** Laid exactly over the picture, without its letterbox, whether or not there is video. */
+  children?: ComponentChildren;
+}
+
+/** A camera's live picture, or why there is none. Its shape is `--aspect` if that is set, and else the picture's. */
+export function Screen({ server, camera, layers, elementRef, onShowing, onFrame, children }: Props) {
+  const ownRef = useRef<HTMLDivElement>(null);
+  const element = elementRef ?? ownRef;
+  const visible = useVisible(element);
+  const space = useSize(element);
+  const [showing, setShowing] = useState<Showing | null>(null);
+  const state = stateOf(server, camera);
+  const size = showing ?? camera.video ?? { width: 16, height: 9 };
+  const { left, top, width, height } = letterbox(size, space);
+  // A new source starts a new playlist, and so does a server that restarted between two polls.
+  const stream = `${Math.max(server.connection, 1)} ${camera.url}`;
+  useEffect(() => onShowing?.(showing), [onShowing, showing]);
+
+  return (
+    <div class="screen" ref={element} style={{ "--own-aspect": size.width / size.height }}>
+      {state === "online" && visible && (
+        <Picture
+          key={stream}
+          camera={camera}
+          timeline={server.feed.timeline(camera.id)}
+          layers={layers}
+          showing={showing}
+          onShowing={setShowing}
+          onFrame={onFrame}
+        />
+      )}
+      {showing === null && visible && <NoPicture state={state} cause={camera.error} />}
+      {camera.transcriber && layers.captions && <LiveCaptions feed={server.feed} camera={camera.id} />}
+      {children && (
+        <div class="over-picture" style={{ inset: `${top}px auto auto ${left}px`, width: `${width}px`, height: `${height}px` }}>
+          {children}
+        </div>
+      )}
+    </div>
+  );
+}
