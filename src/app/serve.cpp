@@ -121,17 +121,15 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
           return database.set_setting(saved_changes_key, after.saved_changes());
         });
       },
-      {.event = raise,
-       .observation = observe,
-       .cameras_changed = cameras_changed},
-      archive,
+      {.event = raise, .observation = observe, .cameras_changed = cameras_changed}, archive,
       {.speech = speech.service(),
        .event = raise,
        .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
        .changed = cameras_changed});
   governor::Governor governor(fleet, speech.service(), settings.shares);
-  const api::Api api(server, settings, {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts});
+  const api::Api api(server, settings,
+                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts});
   alerts.start(fleet);
   print_line("Viewer: {}", viewer_address(settings.listen));
 

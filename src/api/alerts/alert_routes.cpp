@@ -2,6 +2,7 @@
 
 namespace watchword::api {
 
-void add_alert_routes(Router& /*router*/, const Backend& /*backend*/, sched::Executor& /*changes*/, sched::Executor& /*history*/) {}
+void add_alert_routes(Router& /*router*/, const Backend& /*backend*/, sched::Executor& /*changes*/,
+                      sched::Executor& /*history*/) {}
 
 }  // namespace watchword::api
