@@ -1,6 +1,7 @@
 import { render } from "preact";
 import "./ui/base.css";
 import "./ui/controls.css";
+import "./ui/cards.css";
 import "./cameras/cameras.css";
 import "./counts/counts.css";
 import "./events/events.css";

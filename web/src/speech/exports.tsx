@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { copy } from "../ui/clipboard.ts";
 import { saveUrl } from "../ui/download.ts";
 import { Icon } from "../ui/icon.tsx";
 import { downloadName, plainText, srtText, vttText } from "./formats.ts";
@@ -17,20 +18,6 @@ function download(name: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   saveUrl(href, name);
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-async function copy(text: string): Promise<void> {
-  if (isSecureContext) return navigator.clipboard.writeText(text);
-  // Over plain HTTP, as on most home networks, there is only the old way.
-  const fill = (event: ClipboardEvent) => {
-    event.clipboardData?.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", fill);
-  // eslint-disable-next-line @typescript-eslint/no-deprecated
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", fill);
-  if (!copied) throw new Error("The browser refused to copy.");
 }
 
 export function Exports({ transcript: { file, segments } }: { transcript: Transcript }) {

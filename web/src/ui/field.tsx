@@ -11,9 +11,11 @@ interface Props {
   maxLength?: number;
   /** Hides the text, and tells a password manager whether to fill it in. */
   secret?: "current-password" | "new-password";
+  autocomplete?: "username";
 }
 
-export function Field({ label, value, onInput, hint, error, placeholder, required, maxLength, secret }: Props) {
+export function Field(props: Props) {
+  const { label, value, onInput, hint, error, placeholder, required, maxLength, secret, autocomplete } = props;
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const note = error ?? hint;
@@ -31,7 +33,7 @@ export function Field({ label, value, onInput, hint, error, placeholder, require
         placeholder={placeholder}
         required={required}
         maxLength={maxLength}
-        autocomplete={secret ?? "off"}
+        autocomplete={secret ?? autocomplete ?? "off"}
         autocapitalize="off"
         spellcheck={false}
         aria-invalid={error !== undefined}

@@ -30,6 +30,9 @@ const paths = {
   sound: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM15.5 9a4 4 0 0 1 0 6M18 6.5a8 8 0 0 1 0 11",
   muted: "M4 9.5v5h3.5L12 19V5L7.5 9.5zM16 9.5l5 5M21 9.5l-5 5",
   range: "M8 5H5v14h3M16 5h3v14h-3M9 12h6",
+  bell: "M6 17v-6a6 6 0 0 1 12 0v6M4.5 17h15M10 20.5h4",
+  person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM5 20a7 5.5 0 0 1 14 0",
+  leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   chart: "M4 20h16M7 16v-5M12 16V5M17 16V9",
 };
 
