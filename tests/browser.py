@@ -1,11 +1,11 @@
 """The system's Chromium, driven by Playwright."""
 
 import os
-import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from bench.chromium import installed_chromium, launched
 from bench.processes import PATIENCE, ROOT
 
 AXE = ROOT / "web/node_modules/axe-core/axe.min.js"
@@ -20,19 +20,19 @@ SIDEWAYS_SCROLLERS = """() => [...document.querySelectorAll("html, main, dialog"
 @contextmanager
 def chromium(require, *switches):
     """Yields a browser context."""
-    found = (shutil.which(name) for name in ["chromium", "chromium-browser", "google-chrome"])
-    program = require(next(filter(None, found), None), "Chromium or Chrome on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program,
-            chromium_sandbox=os.geteuid() != 0,
-            args=["--disable-background-networking", "--no-proxy-server", *switches],
-        )
-        context = browser.new_context()
-        context.set_default_timeout(PATIENCE * 1000)
+    with launched(require(installed_chromium(), "Chromium or Chrome on PATH"), *switches) as context:
         expect.set_options(timeout=PATIENCE * 1000)
         yield context
-        browser.close()
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def log_in(page, name, password):
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(password)
+    button(page, "Log in").click()
 
 
 class Traffic:

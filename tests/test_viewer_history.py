@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime
 
 import pytest
-from browser import Traffic, chromium
+from browser import Traffic, button, chromium
 from conftest import start_server
 from playwright.sync_api import expect
 from scene import describe_video, watching
@@ -49,10 +49,6 @@ def browser(require):
 def page(browser):
     with browser.new_page() as opened:
         yield opened
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
 
 
 def downloaded(page, control):

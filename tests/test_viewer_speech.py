@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browser import Traffic, chromium
+from browser import Traffic, button, chromium
 from playwright.sync_api import expect
 
 from bench.accuracy import SHARED
@@ -30,10 +30,6 @@ def browser(require, shared_data):
 def page(browser):
     with browser.new_page() as opened:
         yield opened
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def downloaded(page, kind):
