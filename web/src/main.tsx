@@ -7,6 +7,7 @@ import "./counts/counts.css";
 import "./events/events.css";
 import "./history/history.css";
 import "./history/timeline.css";
+import "./setup/setup.css";
 import "./speech/speech.css";
 import "./status/status.css";
 import { App } from "./app.tsx";

@@ -1,4 +1,6 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { useRights } from "../accounts/rights.ts";
 import { api } from "../api/client.ts";
 import type { Camera } from "../api/types.ts";
 import { href } from "../route.ts";
@@ -39,7 +41,8 @@ function Action({ icon, text, busy, onClick }: { icon: IconName; text: string; b
   );
 }
 
-export function CameraActions({ camera }: { camera: Camera }) {
+export function CameraActions({ camera, children }: { camera: Camera; children?: ComponentChildren }) {
+  const { owner } = useRights();
   const [dialog, setDialog] = useState<"source" | "remove" | null>(null);
   const { busy, error, run } = useAction();
   const close = () => setDialog(null);
@@ -54,7 +57,8 @@ export function CameraActions({ camera }: { camera: Camera }) {
         onClick={toggle}
       />
       <Action icon="edit" text="Change source" onClick={() => setDialog("source")} />
-      <Action icon="remove" text="Remove" onClick={() => setDialog("remove")} />
+      {owner && <Action icon="remove" text="Remove" onClick={() => setDialog("remove")} />}
+      {children}
       {dialog === "source" && <SourceDialog camera={camera} onClose={close} />}
       {dialog === "remove" && <RemoveDialog camera={camera} onClose={close} />}
     </div>

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ApiError } from "../api/client.ts";
-import { cameraName, placeError, sourceOf, sourcePatch } from "./source.ts";
+import { cameraName, placeError, sourceLogin, sourceOf, sourcePatch } from "./source.ts";
 
 const saved = { ...sourceOf(), id: "gate", url: "rtsp://admin:***@camera/main", username: "admin" };
 
@@ -20,6 +20,12 @@ test("a hidden password is never sent back", () => {
 
 test("clearing the user clears the password", () => {
   assert.deepEqual(sourcePatch(saved, { ...saved, username: "" }), { username: null, password: null });
+});
+
+test("a test of the connection uses the login that saving would leave", () => {
+  assert.deepEqual(sourceLogin(saved, saved), { username: "admin", camera: "gate" });
+  assert.deepEqual(sourceLogin(saved, { ...saved, username: " " }), {});
+  assert.deepEqual(sourceLogin(sourceOf(), { ...saved, password: " p " }), { username: "admin", password: " p " });
 });
 
 test("a name that cannot be part of an address is refused", () => {

@@ -1,12 +1,14 @@
 import { ApiError } from "../api/client.ts";
-import type { Camera } from "../api/types.ts";
+import type { CameraSettings, Login } from "../api/setup.ts";
+
+const shownKeys = ["url", "analysis_url", "onvif_url", "onvif_profile", "username"] as const;
 
 /** The camera form's fields, named as in the API. */
-export type Source = Record<"id" | "url" | "analysis_url" | "username" | "password", string>;
+export type Source = Record<"id" | "password" | (typeof shownKeys)[number], string>;
 
-export function sourceOf(camera?: Camera): Source {
-  const { id = "", url = "", analysis_url = "", username = "" } = camera ?? {};
-  return { id, url, analysis_url, username, password: "" };
+export function sourceOf(camera?: CameraSettings): Source {
+  const { id = "", url = "", analysis_url = "", onvif_url = "", onvif_profile = "", username = "" } = camera ?? {};
+  return { id, url, analysis_url, onvif_url, onvif_profile, username, password: "" };
 }
 
 const invalid = (param: keyof Source, message: string) => new ApiError(message, 400, param);
@@ -23,7 +25,7 @@ export function cameraName(typed: Source): string {
 export function sourcePatch(before: Source, typed: Source): Record<string, string | null> {
   const patch: Record<string, string | null> = {};
   if (typed.url.trim() === "") throw invalid("url", "Give the address of the camera's stream.");
-  for (const key of ["url", "analysis_url", "username"] as const) {
+  for (const key of shownKeys) {
     const value = typed[key].trim();
     if (value === before[key]) continue;
     if (before[key].includes("***") && value.includes("***")) {
@@ -31,9 +33,21 @@ export function sourcePatch(before: Source, typed: Source): Record<string, strin
     }
     patch[key] = value === "" ? null : value;
   }
+  if (patch.onvif_url === null) patch.onvif_profile = null;
   if (typed.password !== "") patch.password = typed.password;
   else if (patch.username === null) patch.password = null;
   return patch;
+}
+
+/** The login that saving would leave the camera with. */
+export function sourceLogin(before: Source, typed: Source): Login {
+  const username = typed.username.trim();
+  const cleared = username === "" && before.username !== "";
+  return {
+    ...(username !== "" && { username }),
+    ...(typed.password !== "" && { password: typed.password }),
+    ...(before.id !== "" && !cleared && { camera: before.id }),
+  };
 }
 
 /** Where to show an error: beside a field, or with null, under the form. */

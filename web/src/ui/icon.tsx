@@ -6,6 +6,8 @@ const paths = {
   close: "M6 6l12 12M18 6L6 18",
   camera: "M5 6h9a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V8a2 2 0 0 1 2-2zM16 11l5-3v8l-5-3",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.01",
+  tune: "M4 8h9M17 8h3M15 5.5v5M4 16h3M11 16h9M9 13.5v5",
+  home: "M4 11.5L12 4l8 7.5M6.5 10v10h11V10",
   pause: "M9 6v12M15 6v12",
   play: "M8 5.5v13l10-6.5z",
   edit: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",

@@ -1,0 +1,68 @@
+import { heading } from "../../events/wording.ts";
+import type { Editor } from "../editor.ts";
+import { type Path, patchAt, valueAt } from "../merge-patch.ts";
+import { TextSetting } from "../text-setting.tsx";
+import { crossesItself } from "./outline.ts";
+import { isMask, type Kind, type Shape } from "./shapes.ts";
+import type { Sketch } from "./use-sketch.ts";
+
+export const purposes: Record<Kind, string> = {
+  zone: "Raises an event when something enters, stays or leaves. A thing is where its feet are, so draw on the ground.",
+  line: "Raises an event when something crosses, and counts each way. Draw it on the ground, with room on both sides.",
+  motion: "Ignores movement, such as a tree, a road or the camera's clock. The picture stays as it is.",
+  privacy: "Blacks out a part of the picture, such as a neighbour's window. Nothing there is detected.",
+};
+
+export function PrivacyCover() {
+  return (
+    <dl class="cover">
+      <div data-tone="good">
+        <dt>Blacked out</dt>
+        <dd>Analysis, snapshots, the MJPEG preview, new thumbnails, MQTT pictures and stills from footage.</dd>
+      </div>
+      <div data-tone="warn">
+        <dt>Not blacked out</dt>
+        <dd>
+          Live video (WebSocket and HLS), recordings, clips and older thumbnails. This viewer paints over video, but a
+          download or another player shows everything. To hide it there too, set a mask in the camera itself.
+        </dd>
+      </div>
+    </dl>
+  );
+}
+
+function DwellField({ editor, path }: { editor: Editor; path: Path }) {
+  const dwell = valueAt(editor.camera, path) as string | undefined;
+  return (
+    <TextSetting
+      label="Report a stay after"
+      value={dwell ?? ""}
+      placeholder="Never"
+      hint="Such as 10s or 2m. It raises one more event for each visit that lasts this long."
+      onCommit={(text) => editor.change(patchAt(path, text || null))}
+    />
+  );
+}
+
+export function ShapeDetails({ editor, sketch, shape }: { editor: Editor; sketch: Sketch; shape: Shape }) {
+  const { kind, name, points } = shape;
+  return (
+    <div class="shape-details">
+      <p class="hint">{purposes[kind]}</p>
+      {crossesItself(points) && <p class="error">The outline crosses itself. Move a point to untangle it.</p>}
+      {!isMask(kind) && <TextSetting label="Name" value={name} onCommit={(text) => sketch.rename(shape, text)} />}
+      {kind === "zone" && <DwellField editor={editor} path={["zones", name, "dwell"]} />}
+      {kind === "line" && (
+        <div class="with-button">
+          <p class="hint">
+            The arrow, {heading(name, "left_to_right", editor.camera)}, is <code>left_to_right</code> in alerts.
+          </p>
+          <button type="button" class="button" onClick={() => sketch.reshape(shape, points.toReversed())}>
+            Turn round
+          </button>
+        </div>
+      )}
+      {kind === "privacy" && <PrivacyCover />}
+    </div>
+  );
+}

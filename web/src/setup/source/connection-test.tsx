@@ -1,0 +1,89 @@
+import { useRef, useState } from "preact/hooks";
+import { asApiError } from "../../api/client.ts";
+import { type Login, type Probe, setup } from "../../api/setup.ts";
+import { type Source, sourceLogin } from "../../cameras/source.ts";
+import { Badge } from "../../ui/card.tsx";
+import { formatText } from "./streams.ts";
+
+interface Result {
+  title: string;
+  /** Null while it runs. */
+  probe: Probe | null;
+}
+
+const subjectOf = ({ url, analysis_url, username, password }: Source) =>
+  JSON.stringify([url, analysis_url, username, password]);
+
+function probeOf(url: string, login: Login): Promise<Probe> {
+  const failed = { ok: false, video: null, audio: null, advice: [], picture: null };
+  return setup.probe(url, login).catch((error: unknown) => ({ ...failed, error: asApiError(error).message }));
+}
+
+/** Results are shown only while the form still says what was tested. */
+export function useConnectionTest(before: Source, typed: Source) {
+  const [test, setTest] = useState({ subject: "", results: [] as Result[] });
+  const runs = useRef(0);
+  const results = test.subject === subjectOf(typed) ? test.results : [];
+
+  async function start(source: Source) {
+    const run = ++runs.current;
+    const subject = subjectOf(source);
+    const done: Result[] = [];
+    // In turn: cheap cameras allow few connections, and lock out after a few wrong logins.
+    for (const [title, url] of Object.entries({
+      "Viewed stream": source.url,
+      "Analysed stream": source.analysis_url,
+    })) {
+      if (url.trim() === "") continue;
+      setTest({ subject, results: [...done, { title, probe: null }] });
+      const probe = await probeOf(url.trim(), sourceLogin(before, source));
+      if (run !== runs.current) return;
+      done.push({ title, probe });
+      setTest({ subject, results: [...done] });
+      if (!probe.ok) return;
+    }
+  }
+
+  return { results, busy: results.some(({ probe }) => !probe), start };
+}
+
+function Outcome({ title, probe }: Result) {
+  if (!probe) {
+    return (
+      <div class="probe">
+        <span class="spinner" />
+        <p>Connecting to the {title.toLowerCase()}…</p>
+      </div>
+    );
+  }
+  const { ok, error, video, audio, advice, picture } = probe;
+  return (
+    <div class="probe">
+      {picture && <img src={picture} alt={`A picture from the ${title.toLowerCase()}`} />}
+      <div>
+        <strong>{title}</strong> <Badge tone={ok ? "good" : "bad"}>{ok ? "Works" : "Failed"}</Badge>
+        {video && (
+          <p>
+            {formatText(video)} · {audio ? "with sound" : "no sound"}
+          </p>
+        )}
+        {error && <p class="error">{error}</p>}
+        {advice.map((text) => (
+          <p key={text} class="hint">
+            {text}
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function TestResults({ results }: { results: Result[] }) {
+  return (
+    <div class="probes" role="status">
+      {results.map((result) => (
+        <Outcome key={result.title} {...result} />
+      ))}
+    </div>
+  );
+}
