@@ -10,6 +10,10 @@ namespace watchword::alerts {
 class Service;
 }
 
+namespace watchword::onvif {
+class Service;
+}
+
 namespace watchword::api {
 
 /// What the API serves. All of it outlives the API.
@@ -22,6 +26,7 @@ struct Backend {
   const governor::Governor& governor;
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
   alerts::Service* alerts = nullptr;
+  onvif::Service* onvif = nullptr;
 };
 
 nlohmann::json describe_recorder(const archive::RecorderStatus& status);

@@ -1,6 +1,7 @@
 #include "api/statistics.hpp"
 
 #include "alerts/service.hpp"
+#include "onvif/service.hpp"
 
 namespace watchword::api {
 
@@ -16,6 +17,7 @@ Statistics gather_statistics(const Backend& backend) {
       statistics.stages.push_back({"listen", added.id, heard});
     }
   }
+  for (const auto& [camera, ledger] : backend.onvif->ledgers()) statistics.stages.push_back({"ptz", camera, ledger});
   statistics.stages.push_back({"events", "", backend.event_writer.ledger()});
   if (const auto spooled = backend.event_writer.spool_ledger()) {
     statistics.stages.push_back({"events.spool", "", *spooled});

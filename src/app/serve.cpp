@@ -11,6 +11,7 @@
 #include "archive/audit.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
+#include "onvif/service.hpp"
 #include "sched/cores.hpp"
 
 namespace watchword::app {
@@ -128,8 +129,9 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
        .changed = cameras_changed});
   governor::Governor governor(fleet, speech.service(), settings.shares);
+  onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   const api::Api api(server, settings,
-                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts});
+                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif});
   alerts.start(fleet);
   print_line("Viewer: {}", viewer_address(settings.listen));
 
@@ -137,6 +139,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   sigwait(&stop_signals, &received);
   log::info("stopping");
   exit_soon_whatever_hangs();
+  onvif.request_stop();
   governor.stop();
   fleet.stop();
   archive.stop();

@@ -1,1 +1,1 @@
-watchword_module(onvif USES base)
+watchword_module(onvif USES base sched LIBRARIES CURL::libcurl OpenSSL::Crypto pugixml)
