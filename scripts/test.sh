@@ -24,6 +24,7 @@ threads() {
 e2e() {
   say "end-to-end tests"
   build release
+  npm ci --prefix tests/onvif_client --prefer-offline --silent
   use_python
   pytest "$@"
 }
