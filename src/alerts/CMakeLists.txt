@@ -1,1 +1,1 @@
-watchword_module(alerts USES camera)
+watchword_module(alerts USES camera LIBRARIES CURL::libcurl PkgConfig::SODIUM mosquitto)

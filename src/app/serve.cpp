@@ -102,7 +102,6 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   };
   const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
     feed.publish_tracks(camera, observation);
-    alerts.take_observation(camera, observation);
   };
   const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed);
   if (!opened) return std::unexpected(opened.error());
@@ -132,7 +131,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   const api::Api api(server, settings,
                      {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif});
-  alerts.start(fleet);
+  alerts.start(fleet, viewer_address(settings.listen));
   print_line("Viewer: {}", viewer_address(settings.listen));
 
   int received = 0;

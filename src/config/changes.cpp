@@ -62,7 +62,9 @@ Changes Changes::parse(std::string_view text) {
     if (document.at("version").get<int>() > changes_version) {
       throw Refusal("the changes saved in the data folder are from a newer Watchword; upgrade, or use another folder");
     }
-    return document.get<Changes>();
+    auto changes = document.get<Changes>();
+    changes.alerts = document.value("alerts", Overrides());
+    return changes;
   } catch (const nlohmann::json::exception&) {
     throw Refusal("the changes saved in the data folder are damaged; restore a backup, or use another folder");
   }
@@ -71,6 +73,7 @@ Changes Changes::parse(std::string_view text) {
 std::string Changes::text() const {
   nlohmann::json document = *this;
   document["version"] = changes_version;
+  if (!alerts.empty()) document["alerts"] = alerts;
   return document.dump();
 }
 

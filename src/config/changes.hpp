@@ -8,7 +8,7 @@
 
 namespace watchword::config {
 
-/// What the file or the command line says of one camera, or of the detector.
+/// What the file or the command line says of one camera, of the detector, or of the alerts.
 struct Declared {
   Declared() = default;
 
@@ -56,6 +56,7 @@ struct Changes {
 
   Overrides detector;
   std::vector<CameraChanges> cameras;
+  Overrides alerts;  ///< Left out when it is empty.
 };
 
 /// The overrides that turn what is declared into `wanted`.

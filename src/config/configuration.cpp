@@ -5,6 +5,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
+#include "config/alert_layers.hpp"
+#include "config/alert_schema.hpp"
 #include "config/client_input.hpp"
 #include "config/layers.hpp"
 #include "config/limits.hpp"
@@ -38,7 +40,10 @@ void load_file(Layers& layers, const std::filesystem::path& file) {
   Node root = read_yaml(file);
   const json written = to_document(root);
   Reading reading{.folder = std::filesystem::absolute(file).parent_path()};
-  layers.server = read_file_settings(root, reading);
+  Alerts alerts;
+  layers.server = read_file_settings(root, reading, alerts);
+  if (root.kind == Node::Kind::map)
+    layers.declared_alerts = declare_alerts(alerts, written.value("alerts", json::object()));
   for (const Refusal& warning : reading.warnings) layers.warnings.push_back(explain(warning, file.string()));
   for (const Node& section : root.children) {
     if (section.key == "detector" && written.contains("detector")) {
@@ -197,6 +202,13 @@ Result<Configuration> Configuration::patch_detector(const json& patch) const {
   });
 }
 
+Result<Configuration> Configuration::patch_alerts(const json& patch) const {
+  return State::derive(*state_, [&](Layers& layers) {
+    require_object(patch);
+    change_alerts(layers, patch);
+  });
+}
+
 const Server& Configuration::server() const { return state_->server; }
 
 const std::vector<Camera>& Configuration::cameras() const { return state_->cameras; }
@@ -205,6 +217,8 @@ const Camera* Configuration::find_camera(std::string_view id) const {
   const auto found = std::ranges::find(state_->cameras, id, &Camera::id);
   return found == state_->cameras.end() ? nullptr : &*found;
 }
+
+const Alerts& Configuration::alerts() const { return state_->alerts; }
 
 const Analysis& Configuration::default_analysis() const { return state_->default_analysis; }
 
@@ -224,6 +238,13 @@ Result<json> Configuration::describe_camera(const std::string& id) const {
 json Configuration::describe_detector() const {
   json described = state_->detector;
   described.emplace("model", Analysis().region_model);
+  return described;
+}
+
+json Configuration::describe_alerts() const {
+  json described = spell_alerts(state_->alerts);
+  for (json& webhook : described["webhooks"]) webhook = {{"url", hide_url_password(webhook.value("url", ""))}};
+  if (described.contains("mqtt")) described["mqtt"].erase("password");
   return described;
 }
 

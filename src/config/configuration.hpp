@@ -12,6 +12,8 @@
 
 namespace watchword::config {
 
+struct Alerts;
+
 /// The file's settings, the command line's sources, and the changes made over the API on top of them.
 /// Immutable and cheap to copy: a change gives a new, valid configuration or an error.
 class Configuration {
@@ -32,10 +34,12 @@ class Configuration {
   Result<Configuration> patch_camera(const std::string& id, const nlohmann::json& patch) const;
   Result<Configuration> remove_camera(const std::string& id) const;
   Result<Configuration> patch_detector(const nlohmann::json& patch) const;
+  Result<Configuration> patch_alerts(const nlohmann::json& patch) const;
 
   const Server& server() const;
   const std::vector<Camera>& cameras() const;
   const Camera* find_camera(std::string_view id) const;
+  const Alerts& alerts() const;
 
   /// What a camera with no settings of its own gets.
   const Analysis& default_analysis() const;
@@ -43,6 +47,7 @@ class Configuration {
   /// In the file's shape, without passwords.
   Result<nlohmann::json> describe_camera(const std::string& id) const;
   nlohmann::json describe_detector() const;
+  nlohmann::json describe_alerts() const;
 
   /// The API's changes, as text to store. It may hold passwords.
   std::string saved_changes() const;

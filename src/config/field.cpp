@@ -9,6 +9,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/words.hpp"
 #include "config/limits.hpp"
 
 namespace watchword::config {
@@ -194,6 +195,14 @@ std::vector<std::string> Field::words() const {
   return found;
 }
 
+std::vector<std::string> Field::phrases() const {
+  std::vector<std::string> found = words();
+  if (std::ranges::any_of(found, [](const std::string& phrase) { return folded_words(phrase).empty(); })) {
+    refuse("holds a phrase with no letter or digit, which nobody can say");
+  }
+  return found;
+}
+
 std::vector<Field> Field::list(std::size_t most, std::string_view example) const {
   if (node_->kind != Node::Kind::list) refuse(formatted("must be a list, such as {}", example));
   if (node_->children.size() > most) refuse(formatted("may hold at most {} items, as in {}", most, example));
@@ -201,6 +210,10 @@ std::vector<Field> Field::list(std::size_t most, std::string_view example) const
   items.reserve(node_->children.size());
   for (Node& child : node_->children) items.emplace_back(child, *reading_, path_);
   return items;
+}
+
+std::vector<Field> Field::maps(std::size_t most, std::string_view example) const {
+  return node_->kind == Node::Kind::map ? std::vector{*this} : list(most, example);
 }
 
 std::vector<Field> Field::named(std::size_t most) const {

@@ -53,8 +53,12 @@ class Field {
   std::uint64_t size() const;
   /// A list of texts, or one text with commas.
   std::vector<std::string> words() const;
+  /// The same, where each must be something that can be said.
+  std::vector<std::string> phrases() const;
 
   std::vector<Field> list(std::size_t most, std::string_view example) const;
+  /// A list of maps, or one map alone.
+  std::vector<Field> maps(std::size_t most, std::string_view example) const;
   /// The members of a map whose keys the user chooses.
   std::vector<Field> named(std::size_t most) const;
   /// Reads a map with fixed keys. A key with no value counts as absent.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "config/alert_layers.hpp"
 #include "config/limits.hpp"
 #include "config/schema.hpp"
 #include "config/sources.hpp"
@@ -72,6 +73,8 @@ void Layers::settle() {
     default_analysis = analysis_from(settings);
     detector = settings;
   });
+
+  settle_alerts(*this);
 
   cameras.clear();
   documents.clear();

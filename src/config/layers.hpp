@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "config/alert_settings.hpp"
 #include "config/changes.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
@@ -26,6 +27,7 @@ struct Layers {
   Server server;
   Declared declared_detector;
   std::vector<Declared> declared_cameras;
+  Declared declared_alerts;
   Changes changes;
   std::vector<std::string> warnings;
 
@@ -34,6 +36,7 @@ struct Layers {
   Analysis default_analysis;
   std::vector<Camera> cameras;
   std::map<std::string, nlohmann::json> documents;  ///< Each camera's own settings, by id.
+  Alerts alerts;
 };
 
 }  // namespace watchword::config

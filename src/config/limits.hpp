@@ -15,5 +15,8 @@ inline constexpr std::size_t cameras = 1000;
 inline constexpr std::size_t shapes = 100;  ///< Of each kind, in one camera.
 inline constexpr std::size_t points = 500;
 inline constexpr std::size_t words = 1000;  ///< In a list of labels, hosts or watchwords.
+inline constexpr std::size_t rules = 200;
+inline constexpr std::size_t webhooks = 50;
+inline constexpr std::size_t time_windows = 50;  ///< In one rule's schedule.
 
 }  // namespace watchword::config::limits

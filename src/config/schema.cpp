@@ -8,7 +8,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
-#include "base/words.hpp"
+#include "config/alert_schema.hpp"
 #include "config/configuration.hpp"
 #include "config/limits.hpp"
 #include "config/shapes.hpp"
@@ -84,14 +84,6 @@ void read_motion(const Field& field, vision::MotionSettings& motion) {
 
 void read_tracker(const Field& field, vision::TrackerSettings& tracker) {
   field.read_keys({{"max_gap", [&](const Field& value) { tracker.max_gap = value.duration(0s, 1h); }}});
-}
-
-std::vector<std::string> read_watchwords(const Field& field) {
-  std::vector<std::string> phrases = field.words();
-  if (std::ranges::any_of(phrases, [](const std::string& phrase) { return folded_words(phrase).empty(); })) {
-    field.refuse("holds a phrase with no letter or digit, which nobody can say");
-  }
-  return phrases;
 }
 
 Address read_listen(const Field& field) {
@@ -197,7 +189,7 @@ Server default_server() {
   return {.node = name.data()};
 }
 
-Server read_file_settings(Node& root, Reading& reading) {
+Server read_file_settings(Node& root, Reading& reading, Alerts& alerts) {
   std::erase_if(root.children, [](const Node& child) { return child.key.starts_with("x-"); });
   Server server = default_server();
   Analysis checked;
@@ -205,6 +197,7 @@ Server read_file_settings(Node& root, Reading& reading) {
       .read_keys({
           {"cameras", check_cameras},
           {"detector", [&](const Field& value) { read_detector(value, checked); }},
+          {"alerts", [&](const Field& value) { read_alerts(value, alerts); }},
           {"listen", [&](const Field& value) { server.listen = read_listen(value); }},
           {"data", [&](const Field& value) { server.data = resolve_path(value.text(), *reading.folder); }},
           {"node", [&](const Field& value) { server.node = value.text(); }},
@@ -263,7 +256,7 @@ Camera read_camera(const Field& field) {
       {"storage", [&](const Field& value) { read_camera_storage(value, camera.recording.limits); }},
       {"transcribe", [&](const Field& value) { camera.hearing.enabled = value.flag(); }},
       {"language", [&](const Field& value) { camera.hearing.language = value.text(); }},
-      {"watchwords", [&](const Field& value) { camera.hearing.watchwords = read_watchwords(value); }},
+      {"watchwords", [&](const Field& value) { camera.hearing.watchwords = value.phrases(); }},
   });
   if (!camera.hearing.enabled && !camera.hearing.watchwords.empty())
     field.warn("its watchwords are heard only with `transcribe: true`");

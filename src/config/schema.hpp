@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/alert_settings.hpp"
 #include "config/config.hpp"
 #include "config/field.hpp"
 
@@ -9,8 +10,8 @@ namespace watchword::config {
 /// The defaults, with this host's name.
 Server default_server();
 
-/// Checks the whole file, and gives its server settings.
-Server read_file_settings(Node& root, Reading& reading);
+/// Checks the whole file, and gives its server settings and its alerts.
+Server read_file_settings(Node& root, Reading& reading, Alerts& alerts);
 
 void read_detector(const Field& field, Analysis& analysis);
 

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "store/database.hpp"
+#include "store/migrations.hpp"
 #include "store/test_postgres.hpp"
 
 namespace watchword::store {
@@ -284,7 +285,7 @@ TEST_P(Contract, ANewerStoreIsRefusedUntouched) {
   set_version(1000);
   EXPECT_THAT(Database::open(folder(), url()).error().message, HasSubstr("newer Watchword"));
   EXPECT_THAT(Database::check(folder(), url()).error().message, HasSubstr("version 1000"));
-  set_version(2);
+  set_version(latest_version);
   EXPECT_EQ(open()->event(1).value().camera, "kept");
 }
 

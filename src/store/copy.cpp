@@ -26,6 +26,11 @@ const std::array copied_tables{
     Table{"recordings", "camera, start_ms, end_ms, bytes", 2},
     Table{"recording_totals", "camera, bytes"},
     Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},
+    Table{.name = "outbox",
+          .columns =
+              "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, payload",
+          .rows_at_once = 100,
+          .numbered = true},
     Table{"settings", "key, value"},
 };
 
@@ -72,7 +77,8 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
 
   return postgres_engine(url, true)->run(Access::survey, [&](Transaction& target) {
     // A server that was started once with no cameras has stored nothing but its settings.
-    target.run("LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals");
+    target.run(
+        "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

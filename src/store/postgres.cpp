@@ -78,6 +78,8 @@ struct PostgresTransaction final : Transaction {
     work.exec("SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off; SET LOCAL enable_seqscan = off");
   }
 
+  std::string skip_locked() const override { return " FOR UPDATE SKIP LOCKED"; }
+
   pqxx::work work;
 };
 

@@ -86,6 +86,10 @@ class Transaction {
 
   /// The statements that follow want a few rows in the order of an index, whatever the statistics suggest.
   virtual void walk_indexes() {}
+
+  /// Ends a SELECT whose rows this transaction takes for itself, passing over those that another has taken. SQLite
+  /// has one writer, and so needs nothing.
+  virtual std::string skip_locked() const { return {}; }
 };
 
 /// A `survey` reads much, and so has no time limit.

@@ -1,0 +1,149 @@
+#include "alerts/mqtt/bridge.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/log.hpp"
+
+namespace watchword::alerts {
+
+Bridge::Bridge(camera::Fleet& fleet, const store::Database& database)
+    : fleet_(fleet),
+      database_(database),
+      commands_(switching_, [this](const Command& command, std::stop_token) { return obey(command); }) {}
+
+void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& sender) {
+  const config::Configuration& configuration = snapshot.configuration;
+  std::erase_if(tallies_, [&](const auto& entry) { return configuration.find_camera(entry.first) == nullptr; });
+  for (const config::Camera& camera : configuration.cameras()) {
+    tallies_[camera.id].keep_lines([&](const std::string& line) {
+      return std::ranges::contains(camera.analysis.vision.lines, line, &vision::Line::name);
+    });
+  }
+
+  const auto& settings = configuration.alerts().mqtt;
+  const auto layout = settings ? std::make_shared<const Layout>(configuration, sender) : nullptr;
+  if (settings != settings_) disconnect(!layout || (layout_ && layout->topics != layout_->topics));
+  settings_ = settings;
+  {
+    const std::scoped_lock lock(mutex_);
+    layout_ = layout;
+  }
+  if (!layout) return;
+  if (!mailbox_) mailbox_ = std::make_shared<Mailbox>(ledger_);
+  mailbox_->own(layout->retained);
+  for (const auto& [topic, payload] : layout->fixed) mailbox_->set_state(topic, payload);
+  for (const config::Camera& camera : configuration.cameras()) show_gauges(camera.id);
+  show_states(snapshot);
+  if (!client_) connect(*settings);
+}
+
+void Bridge::connect(const config::Mqtt& settings) {
+  const Topics& topics = layout_->topics;
+  const std::string birth = topics.discovery + "/status";
+  const auto receive = [this, birth, mailbox = mailbox_](const std::string& topic, std::string_view payload) {
+    constexpr std::size_t longest_command = 64;
+    if (topic == birth && payload == "online") mailbox->resend_states();
+    if (!topic.ends_with("/set")) return;
+    commands_.offer({topic, std::string(payload.substr(0, longest_command))}, 0, [](const sched::Backlog& backlog) {
+      return backlog.count < most_commands ? sched::Admission::append : sched::Admission::refuse;
+    });
+  };
+  BrokerClient::Options options{.settings = settings,
+                                .client_id = topics.id,
+                                .will_topic = topics.status(),
+                                .swept = {topics.base + "/cameras/#", topics.base + "/rules/#",
+                                          topics.discovery + "/+/" + topics.id + "/+/config"},
+                                .receive = receive};
+  if (settings.discovery) options.subscriptions.push_back(birth);
+  if (settings.switches) options.subscriptions.push_back(topics.base + "/+/+/+/set");
+  auto client = std::make_unique<BrokerClient>(std::move(options), mailbox_);
+  const std::scoped_lock lock(mutex_);
+  client_ = std::move(client);
+}
+
+/// What waits is kept for the next connection, unless its topics go `for_good`.
+void Bridge::disconnect(bool for_good) {
+  if (!client_) return;
+  for_good ? mailbox_->own({}) : mailbox_->set_state(layout_->topics.status(), "offline");
+  std::unique_lock lock(mutex_);
+  auto ending = std::move(client_);
+  lock.unlock();
+  ending.reset();
+  for_good ? mailbox_.reset() : mailbox_->connection_lost();
+}
+
+void Bridge::stop() {
+  commands_.close();
+  disconnect(false);
+  mailbox_.reset();
+}
+
+void Bridge::show_states(const camera::Fleet::Snapshot& snapshot) {
+  if (!mailbox_) return;
+  for (const auto& camera : snapshot.cameras) {
+    const bool online = camera->status().state == camera::State::online;
+    mailbox_->set_state(layout_->topics.camera(camera->id()) + "/status", online ? "online" : "offline");
+  }
+}
+
+void Bridge::publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender) {
+  const auto tally = tallies_.find(event.camera);
+  if (tally != tallies_.end()) tally->second.add(event);
+  if (!mailbox_) return;
+  // States first, so that an automation which the news sets off finds them.
+  show_gauges(event.camera);
+  if (event.type == "object.start" || !rules.empty()) show_pictures(event);
+  const std::string root = layout_->topics.camera(event.camera);
+  mailbox_->announce(root + "/events", payload_text(describe_event(event, sender)));
+  for (const std::string& rule : rules) {
+    nlohmann::json alert = describe_alert(rule, event, sender);
+    alert["event_type"] = rule;  // For Home Assistant's event entity.
+    mailbox_->announce(root + "/alerts", payload_text(alert));
+  }
+}
+
+void Bridge::show_gauges(const std::string& camera) {
+  const auto gauges = layout_->gauges.find(camera);
+  if (gauges == layout_->gauges.end()) return;
+  for (const auto& [topic, read] : gauges->second) mailbox_->set_state(topic, read(tallies_.at(camera)));
+}
+
+void Bridge::show_pictures(const store::Event& event) {
+  constexpr int snapshot_width = 1280;
+  const std::string root = layout_->topics.camera(event.camera);
+  if (event.track && event.has_thumbnail) {
+    if (auto jpeg = database_.thumbnail(event.id)) mailbox_->set_state(root + "/thumbnail", std::move(*jpeg));
+  }
+  const auto camera = fleet_.snapshot()->find(event.camera);
+  if (!camera) return;
+  (*camera)->preview().watch(snapshot_width, [root, weak = std::weak_ptr(mailbox_)](const camera::Preview::Jpeg& jpeg) {
+    if (const auto mailbox = weak.lock(); mailbox && jpeg) mailbox->set_state(root + "/snapshot", *jpeg);
+    return false;
+  });
+}
+
+sched::Verdict Bridge::obey(const Command& command) {
+  std::unique_lock lock(mutex_);
+  const auto layout = layout_;
+  lock.unlock();
+  // Clearing a retained command comes back as an empty one.
+  if (command.payload.empty()) return sched::Verdict::stale;
+  if (!layout || !layout->controls.contains(command.topic)) {
+    log::warning("MQTT command {}: there is no such switch", command.topic);
+    return sched::Verdict::failed;
+  }
+  const Control& control = layout->controls.at(command.topic);
+  const auto changed = control.read(command.payload).and_then([&](const std::string& choice) {
+    log::info("MQTT command {}: {}", command.topic, choice);
+    return fleet_.change([&](const config::Configuration& now) { return control.change(now, choice); });
+  });
+  if (!changed) log::warning("MQTT command {}: {}", command.topic, changed.error().message);
+  return changed ? sched::Verdict::completed : sched::Verdict::failed;
+}
+
+std::optional<BrokerStatus> Bridge::status() const {
+  const std::scoped_lock lock(mutex_);
+  return client_ ? std::optional(client_->status()) : std::nullopt;
+}
+
+}  // namespace watchword::alerts

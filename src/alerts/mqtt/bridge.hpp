@@ -1,0 +1,58 @@
+#pragma once
+
+#include "alerts/mqtt/client.hpp"
+#include "alerts/mqtt/layout.hpp"
+#include "camera/fleet.hpp"
+
+namespace watchword::alerts {
+
+/// Mirrors the cameras at the broker, and obeys its switches. configure(), stop() and the two ways to publish come from
+/// one thread at a time; the rest from any. Only configure() and stop() wait, when they end a connection.
+class Bridge {
+ public:
+  static constexpr std::size_t most_commands = 100;
+
+  Bridge(camera::Fleet& fleet, const store::Database& database);
+  ~Bridge() { stop(); }
+
+  /// Connects, reconnects or leaves, as the configuration says.
+  void configure(const camera::Fleet::Snapshot& snapshot, const Sender& sender);
+  /// Publishes whether each camera is online.
+  void show_states(const camera::Fleet::Snapshot& snapshot);
+  /// `rules` are those that it fired.
+  void publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender);
+  void stop();
+
+  /// Empty when there is no broker.
+  std::optional<BrokerStatus> status() const;
+  sched::LedgerSnapshot ledger() const { return ledger_->snapshot(); }
+  sched::LedgerSnapshot command_ledger() const { return commands_.ledger(); }
+
+ private:
+  struct Command {
+    std::string topic;
+    std::string payload;
+  };
+
+  void connect(const config::Mqtt& settings);
+  void disconnect(bool for_good);
+  void show_gauges(const std::string& camera);
+  void show_pictures(const store::Event& event);
+  sched::Verdict obey(const Command& command);
+
+  camera::Fleet& fleet_;
+  const store::Database& database_;
+  const std::shared_ptr<sched::Ledger> ledger_ = std::make_shared<sched::Ledger>();
+  std::map<std::string, Tally> tallies_;
+  std::optional<config::Mqtt> settings_;
+  std::shared_ptr<Mailbox> mailbox_;
+
+  mutable std::mutex mutex_;  ///< For other threads to read these two.
+  std::shared_ptr<const Layout> layout_;
+  std::unique_ptr<BrokerClient> client_;
+
+  sched::Lane switching_{"switches", 1};  ///< A change waits for cameras and the disk.
+  sched::Stage<Command> commands_;
+};
+
+}  // namespace watchword::alerts

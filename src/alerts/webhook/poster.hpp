@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+
+#include "config/alert_settings.hpp"
+
+namespace watchword::alerts {
+
+/// The header `webhook-signature` of the Standard Webhooks specification.
+std::string sign_webhook(const std::string& key, const std::string& id, std::int64_t timestamp,
+                         const std::string& body);
+
+/// How one attempt ended.
+struct Receipt {
+  std::string error;  ///< Empty for a success.
+  bool gone = false;  ///< The receiver does not want it, now or later.
+  bool cancelled = false;
+  std::chrono::seconds retry_after{};
+};
+
+/// Makes signed POST requests side by side; its caller bounds their number. wake() is for any thread, and the rest for
+/// one.
+class Poster {
+ public:
+  static constexpr std::chrono::seconds patience{15};
+
+  using Done = std::function<void(const Receipt&)>;
+
+  Poster();
+  ~Poster();
+
+  /// `done` is called once, by run() or cancel().
+  void post(const config::Webhook& webhook, const std::string& id, const std::string& body, Done done);
+
+  /// Waits for the network, for at most `longest` or until wake(). True if a request has ended.
+  bool run(std::chrono::milliseconds longest);
+  void wake();
+  void cancel();
+
+ private:
+  struct Transfer;
+
+  const std::unique_ptr<void, void (*)(void*)> multi_;
+  std::list<Transfer> transfers_;
+};
+
+}  // namespace watchword::alerts

@@ -1,0 +1,131 @@
+#include "config/alert_layers.hpp"
+
+#include "base/format.hpp"
+#include "base/url.hpp"
+#include "config/alert_schema.hpp"
+
+namespace watchword::config {
+namespace {
+
+using nlohmann::json;
+
+json flatten_alerts(const json& nested) {
+  json flat = json::object();
+  for (const auto& [key, value] : nested.items()) {
+    if (key != "rules" && key != "webhooks") {
+      flat[key] = value;
+      continue;
+    }
+    for (const auto& [name, entry] : value.items()) flat[key + "." + name] = entry;
+  }
+  return flat;
+}
+
+json nest_alert_entry(const std::string& key, const json& value) {
+  const auto dot = key.find('.');
+  json nested;
+  (dot == std::string::npos ? nested[key] : nested[key.substr(0, dot)][key.substr(dot + 1)]) = value;
+  return nested;
+}
+
+void read_alert_document(const json& document, Alerts& alerts) {
+  Node node = to_node(document);
+  Reading reading;
+  read_alerts(Field(node, reading), alerts);
+}
+
+/// Pairs of a rule and a webhook that it names in vain.
+std::set<std::pair<std::string, std::string>> missing_webhooks(const Alerts& alerts) {
+  std::set<std::pair<std::string, std::string>> missing;
+  for (const auto& [name, rule] : alerts.rules) {
+    for (const std::string& webhook : rule.webhooks.value_or(std::vector<std::string>())) {
+      if (!alerts.webhooks.contains(webhook)) missing.emplace(name, webhook);
+    }
+  }
+  return missing;
+}
+
+/// A form sends back what it was shown: a blank for the secret, and "***" for a URL's password.
+void keep_hidden_parts(json& patch, const Alerts& before) {
+  if (!patch.contains("webhooks") || !patch["webhooks"].is_object()) return;
+  for (const auto& [name, sent] : patch["webhooks"].items()) {
+    if (!sent.is_object()) continue;
+    if (sent.value("secret", json()) == json("")) sent.erase("secret");
+    const json url = sent.value("url", json());
+    if (!url.is_string() || !url.get<std::string>().contains("***")) continue;
+    const auto known = before.webhooks.find(name);
+    if (known == before.webhooks.end() || url != json(hide_url_password(known->second.url))) {
+      throw Refusal("holds \"***\", but is not the stored address; send it with its password",
+                    "webhooks." + name + ".url");
+    }
+    sent.erase("url");
+  }
+}
+
+bool sends_broker_password(const json& patch) {
+  const json mqtt = patch.value("mqtt", json::object());
+  const json url = mqtt.value("url", json());
+  const std::string text = url.is_string() ? url.get<std::string>() : "";
+  const auto parts = parse_url(text.contains("://") ? text : "mqtt://" + text);
+  return mqtt.contains("password") || (parts && parts->userinfo.contains(':'));
+}
+
+}  // namespace
+
+Declared declare_alerts(const Alerts& alerts, const json& written) {
+  const json settings = flatten_alerts(spell_alerts(alerts));
+  json marks = flatten_alerts(written);
+  // A rule with no keys is there all the same.
+  for (const auto& [key, value] : settings.items()) marks.emplace(key, nullptr);
+  // A password from the API must not follow ${NAME} to another broker.
+  if (alerts.mqtt) marks["mqtt"]["broker"] = alerts.mqtt->url();
+  return {{}, settings, marks};
+}
+
+void settle_alerts(Layers& layers) {
+  Overrides& overrides = layers.changes.alerts;
+  for (const std::string& key : drop_outdated(overrides, layers.declared_alerts)) {
+    layers.warn(formatted("alerts.{}: the file has changed since this was set over the API, and now wins", key));
+  }
+  layers.alerts = {};
+  const json entries = with_overrides(layers.declared_alerts, overrides);
+  for (const auto& [key, value] : entries.items()) {
+    try {
+      read_alert_document(nest_alert_entry(key, value), layers.alerts);
+    } catch (const Refusal& refusal) {
+      if (overrides.erase(key) == 0) throw;
+      layers.warn(formatted("alerts.{}: a change made over the API no longer fits and is dropped: {}", refusal.path,
+                            refusal.what()));
+      if (!layers.declared_alerts.settings.contains(key)) continue;
+      read_alert_document(nest_alert_entry(key, layers.declared_alerts.settings[key]), layers.alerts);
+    }
+  }
+  for (const auto& [rule, webhook] : missing_webhooks(layers.alerts)) {
+    layers.warn(formatted("alerts.rules.{}.webhooks: there is no webhook \"{}\" any more", rule, webhook));
+  }
+}
+
+void change_alerts(Layers& layers, json patch) {
+  const Alerts& before = layers.alerts;
+  keep_hidden_parts(patch, before);
+  json wanted = spell_alerts(before);
+  wanted.merge_patch(patch);
+  Alerts after;
+  read_alert_document(wanted, after);
+
+  if (before.mqtt && after.mqtt && !before.mqtt->password.empty() && before.mqtt->url() != after.mqtt->url() &&
+      !sends_broker_password(patch)) {
+    throw Refusal("the stored password is not sent to a new host; send it again, or null to clear it", "mqtt.password");
+  }
+  const auto missing_before = missing_webhooks(before);
+  for (const auto& [rule, webhook] : missing_webhooks(after)) {
+    if (missing_before.contains({rule, webhook})) continue;
+    throw Refusal(before.webhooks.contains(webhook)
+                      ? formatted("still names the webhook \"{}\"; take it out of this rule too", webhook)
+                      : formatted("there is no webhook \"{}\"; add it first", webhook),
+                  "rules." + rule + ".webhooks");
+  }
+  layers.changes.alerts = overrides_between(layers.declared_alerts, flatten_alerts(spell_alerts(after)));
+}
+
+}  // namespace watchword::config

@@ -1,0 +1,143 @@
+#include "store/outbox.hpp"
+
+#include "base/text.hpp"
+#include "store/sql.hpp"
+
+namespace watchword::store {
+namespace {
+
+const std::string delivery_columns = "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, error";
+
+std::optional<UtcTime> time_or_none(const Value& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.time());
+}
+
+Delivery delivery_in(const Row& row) {
+  return {row[0].integer(), row[1].text(), row[2].text(),    row[3].text(),        row[4].integer(),
+          row[5].time(),    row[6].text(), row[7].integer(), time_or_none(row[8]), row[9].text()};
+}
+
+/// A finished letter's payload is not kept: it may hold speech, which has a retention of its own.
+std::int64_t fail_pending(Transaction& sql, const std::string& error, const std::string& condition, const Row& values) {
+  return std::ssize(sql.run(formatted("UPDATE outbox SET state = 'failed', next_ms = NULL, payload = NULL, error = {} "
+                                      "WHERE state = 'pending' AND {} RETURNING id",
+                                      error, condition),
+                            values));
+}
+
+}  // namespace
+
+bool add_to_outbox(Transaction& sql, const Letter& letter, UtcTime now) {
+  if (letter.payload.size() > Letter::max_payload_bytes) {
+    throw Refused(
+        {Fault::too_large, formatted("a webhook's payload may have {} bytes at most", Letter::max_payload_bytes)});
+  }
+  const std::string message = "msg_" + sha256(letter.webhook + '\n' + letter.key).substr(0, 32);
+  return !sql.run(R"(INSERT INTO outbox (message, webhook, rule, event, created_ms, state, attempts, next_ms, payload)
+                     VALUES ($1, $2, $3, $4, $5, 'pending', 0, $5, $6) ON CONFLICT (message) DO NOTHING RETURNING id)",
+                  {message, letter.webhook, letter.rule.empty() ? Value() : Value(letter.rule),
+                   letter.event == 0 ? Value() : Value(letter.event), now, letter.payload})
+              .empty();
+}
+
+Result<> Outbox::add(std::span<const Letter> letters, UtcTime now) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    for (const Letter& letter : letters) add_to_outbox(sql, letter, now);
+  });
+}
+
+Result<std::map<std::string, bool>> Outbox::due(UtcTime now) const {
+  return database_.engine().run(Access::read, [&](Transaction& sql) {
+    std::map<std::string, bool> webhooks;
+    for (const Row& row :
+         sql.run("SELECT webhook, min(attempts) FROM outbox WHERE state = 'pending' AND next_ms <= $1 GROUP BY webhook",
+                 {now})) {
+      webhooks[row[0].text()] = row[1].integer() == 0;
+    }
+    return webhooks;
+  });
+}
+
+Result<std::optional<Delivery>> Outbox::claim(const std::string& webhook, bool untried_only, UtcTime now,
+                                              UtcTime lease_end) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) -> std::optional<Delivery> {
+    const Value id =
+        sql.value(formatted("SELECT id FROM outbox WHERE state = 'pending' AND webhook = $1 AND next_ms <= $2 "
+                            "{} ORDER BY next_ms, id LIMIT 1{}",
+                            untried_only ? "AND attempts = 0" : "", sql.skip_locked()),
+                  {webhook, now});
+    if (id.is_null()) return std::nullopt;
+    const Rows rows = sql.run("UPDATE outbox SET attempts = attempts + 1, next_ms = $2 WHERE id = $1 RETURNING " +
+                                  delivery_columns + ", payload",
+                              {id, lease_end});
+    Delivery claimed = delivery_in(rows.at(0));
+    claimed.payload = rows[0].back().text();
+    return claimed;
+  });
+}
+
+Result<> Outbox::mark_delivered(const Delivery& claimed, UtcTime now) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    sql.run(R"(UPDATE outbox SET state = 'delivered', next_ms = NULL, attempted_ms = $2, error = NULL, payload = NULL
+               WHERE id = $1)",
+            {claimed.id, now});
+  });
+}
+
+Result<> Outbox::mark_failed(const Delivery& claimed, const std::string& error, UtcTime now,
+                             std::optional<UtcTime> retry) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    const Value held = sql.value(R"(UPDATE outbox SET next_ms = $3, attempted_ms = $4, error = $5
+                                    WHERE id = $1 AND attempts = $2 AND state = 'pending' RETURNING id)",
+                                 {claimed.id, claimed.attempts, retry.value_or(now), now, error});
+    if (!held.is_null() && !retry) fail_pending(sql, "error", "id = $1", {claimed.id});
+  });
+}
+
+Result<std::int64_t> Outbox::abandon(const std::string& webhook, const std::string& why) {
+  return database_.engine().run(
+      Access::write, [&](Transaction& sql) { return fail_pending(sql, "$1", "webhook = $2", {why, webhook}); });
+}
+
+Result<Outbox::Trimmed> Outbox::trim(const OutboxLimits& limits, UtcTime now) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    Trimmed trimmed;
+    trimmed.expired = fail_pending(sql, "'given up as too old' || coalesce(': ' || error, '')", "created_ms < $1",
+                                   {now - limits.pending_age});
+    trimmed.evicted = fail_pending(sql, "'given up, as too many were waiting'", R"(id IN (
+        SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY webhook ORDER BY id DESC) AS place
+                        FROM outbox WHERE state = 'pending') AS ranked WHERE place > $1))",
+                                   {limits.pending});
+    sql.run(R"(DELETE FROM outbox WHERE state <> 'pending' AND (created_ms < $1 OR
+               id <= (SELECT id FROM outbox WHERE state <> 'pending' ORDER BY id DESC LIMIT 1 OFFSET $2)))",
+            {now - limits.finished_age, limits.finished});
+    return trimmed;
+  });
+}
+
+Result<std::vector<Delivery>> Outbox::recent(int limit) const {
+  return database_.engine().run(Access::read, [&](Transaction& sql) {
+    std::vector<Delivery> found;
+    for (const Row& row : sql.run("SELECT " + delivery_columns + " FROM outbox ORDER BY id DESC LIMIT $1", {limit})) {
+      found.push_back(delivery_in(row));
+    }
+    return found;
+  });
+}
+
+Result<std::map<std::string, WebhookRecord>> Outbox::records(const std::vector<std::string>& webhooks) const {
+  return database_.engine().run(Access::read, [&](Transaction& sql) {
+    const std::string attempted = "FROM outbox WHERE webhook = $1 AND attempted_ms IS NOT NULL";
+    const std::string latest = " ORDER BY attempted_ms DESC LIMIT 1";
+    std::map<std::string, WebhookRecord> records;
+    for (const std::string& name : webhooks) {
+      records[name] = {
+          sql.value("SELECT count(*) FROM outbox WHERE state = 'pending' AND webhook = $1", {name}).integer(),
+          sql.value("SELECT error " + attempted + latest, {name}).text(),
+          time_or_none(sql.value("SELECT attempted_ms " + attempted + " AND state = 'delivered'" + latest, {name}))};
+    }
+    return records;
+  });
+}
+
+}  // namespace watchword::store

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "store/database.hpp"
+
+namespace watchword::store {
+
+class Transaction;
+
+/// Something to send to one webhook.
+struct Letter {
+  static constexpr std::size_t max_payload_bytes = std::size_t{1} << 20;
+
+  std::string webhook;
+  std::string key;      ///< While the outbox remembers a key for this webhook, another letter with it is not added.
+  std::string payload;  ///< JSON.
+  std::string rule;     ///< Empty unless it is an alert.
+  std::int64_t event = 0;
+};
+
+/// A letter in the outbox, and how it has fared.
+struct Delivery {
+  std::int64_t id = 0;
+  std::string message;  ///< The id that the receiver sees, made from the webhook and the key.
+  std::string webhook;
+  std::string rule;
+  std::int64_t event = 0;
+  UtcTime created;
+  std::string state;  ///< pending, delivered or failed.
+  std::int64_t attempts = 0;
+  std::optional<UtcTime> next_attempt;
+  std::string error;
+  std::string payload;  ///< Only in a claim.
+};
+
+struct WebhookRecord {
+  std::int64_t pending = 0;
+  std::string last_error;  ///< Of the latest attempt.
+  std::optional<UtcTime> last_success;
+};
+
+struct OutboxLimits {
+  std::int64_t pending = 10'000;  ///< For each webhook.
+  UtcTime::duration pending_age = std::chrono::days(1);
+  std::int64_t finished = 10'000;
+  UtcTime::duration finished_age = std::chrono::days(7);
+};
+
+/// Adds a letter as part of a transaction that writes. False if its key is there already. Throws as the transaction's
+/// calls do, and Refused for a payload that is too large.
+bool add_to_outbox(Transaction& sql, const Letter& letter, UtcTime now);
+
+/// The letters that wait for their webhooks, and the record of those that are done. Safe on many threads, and for
+/// servers that share the database; every call may block.
+class Outbox {
+ public:
+  explicit Outbox(Database& database) : database_(database) {}
+
+  /// Adds all or none.
+  Result<> add(std::span<const Letter> letters, UtcTime now);
+
+  /// The webhooks that have a letter due, each with whether one of those is untried.
+  Result<std::map<std::string, bool>> due(UtcTime now) const;
+
+  /// Takes the letter that has been due longest, and counts an attempt. Nobody else gets it before `lease_end`.
+  Result<std::optional<Delivery>> claim(const std::string& webhook, bool untried_only, UtcTime now, UtcTime lease_end);
+
+  // These end a claim. Only a success counts once another has claimed the letter.
+  Result<> mark_delivered(const Delivery& claimed, UtcTime now);
+  /// With no `retry`, the letter has failed for good.
+  Result<> mark_failed(const Delivery& claimed, const std::string& error, UtcTime now, std::optional<UtcTime> retry);
+
+  /// Fails all that waits for a webhook, and gives the number.
+  Result<std::int64_t> abandon(const std::string& webhook, const std::string& why);
+
+  struct Trimmed {
+    std::int64_t expired = 0;
+    std::int64_t evicted = 0;
+  };
+
+  /// Fails the waiting letters that are past the limits, and forgets the finished ones that are.
+  Result<Trimmed> trim(const OutboxLimits& limits, UtcTime now);
+
+  /// Newest first.
+  Result<std::vector<Delivery>> recent(int limit) const;
+  Result<std::map<std::string, WebhookRecord>> records(const std::vector<std::string>& webhooks) const;
+
+ private:
+  Database& database_;
+};
+
+}  // namespace watchword::store
