@@ -291,7 +291,10 @@ def test_a_clock_that_jumps_and_a_login_that_changes_are_followed(console, mock)
         pad.do("stop")
     assert len(camera.calls("Stop")) == 3
     camera.password = "changed"
-    assert "refused the login" in refusal(pad.post("stop"), 503)
+    before = camera.refused_logins
+    for _ in range(10):
+        assert "refused the login" in refusal(pad.post("move", **CREEP), 503)
+    assert camera.refused_logins - before <= 2, "a real camera would lock the account"
     console.patch(pad.id, password="changed")
     pad.do("stop")
     console.patch(pad.id, username=None, password=None, url=camera.video_url.replace("//", "//admin:changed@"))

@@ -18,6 +18,11 @@ constexpr auto parting_limit = 1s;
 
 std::unexpected<Error> shutting_down() { return fail(Fault::cancelled, "the server is stopping"); }
 
+/// The camera answered, and did not obey.
+bool is_refusal(const Error& error) {
+  return error.fault == Fault::conflict || error.fault == Fault::not_found || is_wrong_login(error);
+}
+
 /// Some cameras obey only one axis of a command, so one that has nothing to do is left out.
 Axes without_idle_axes(const Axes& wanted, const Axes& running) {
   Axes axes;
@@ -109,7 +114,7 @@ Result<> Driver::start(Order& order, const std::stop_token& stop) {
   order.target.pause_analysis_until(mono_now() + pause_step);
   moving_ = true;
   Result<> started = (*head)->start(move, stop);
-  if (!started && (started.error().fault == Fault::conflict || started.error().fault == Fault::not_found)) {
+  if (!started && is_refusal(started.error())) {
     moving_ = movement_.has_value();
     if (!movement_) order.target.pause_analysis_until(mono_now());
     return started;
@@ -134,7 +139,7 @@ void Driver::follow(const std::stop_token& stop) {
   if (is_running()) {
     const Result<> halted = halt(stop);
     if (halted || stop.stop_requested()) return;
-    const bool hopeless = halted.error().fault == Fault::conflict || mono_now() > movement.lease_end + stop_patience;
+    const bool hopeless = is_refusal(halted.error()) || mono_now() > movement.lease_end + stop_patience;
     if (!hopeless) return;
     log::warning("camera \"{}\" could not be told to stop moving: {}", movement.target.camera, halted.error().message);
     return end_movement();

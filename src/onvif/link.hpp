@@ -21,11 +21,16 @@ class Link {
   /// Waits for the camera if the Head is missing or was made for other settings.
   Result<std::shared_ptr<Head>> head(const Target& target, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    if (head_ && endpoint_ == target.endpoint && profile_ == target.profile) return head_;
+    if (endpoint_ == target.endpoint && profile_ == target.profile) {
+      if (head_) return head_;
+      if (mono_now() < refused_until_) return std::unexpected(refusal_);
+    }
     lock.unlock();
     auto made = Head::connect(target.endpoint, target.profile, stop);
     lock.lock();
     head_ = made.value_or(nullptr);
+    refusal_ = made.error_or(Error());
+    refused_until_ = is_wrong_login(refusal_) ? mono_now() + login_rest : MonoTime();
     endpoint_ = target.endpoint;
     profile_ = target.profile;
     return made;
@@ -38,10 +43,15 @@ class Link {
   }
 
  private:
+  /// A held button repeats its request, and cameras lock an account after a few wrong logins.
+  static constexpr std::chrono::seconds login_rest{30};
+
   std::mutex mutex_;
   std::shared_ptr<Head> head_;
   Endpoint endpoint_;
   std::string profile_;
+  Error refusal_;
+  MonoTime refused_until_;
 };
 
 }  // namespace watchword::onvif

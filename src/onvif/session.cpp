@@ -121,7 +121,7 @@ Result<Xml> Session::call(const Port& port, std::string_view operation, std::str
     reply = attempt(false);
     if (reply && !refused()) takes_token_ = false;
   }
-  if (refused()) return login_refused();
+  if (refused()) return std::unexpected(Error{Fault::unavailable, explain_refusal(), "password"});
   return reply.and_then([&](const HttpReply& answer) { return read_response(answer, port.url, operation); });
 }
 
@@ -135,9 +135,9 @@ Result<HttpReply> Session::send(const Port& port, std::string_view operation, st
   return post_soap(port.url, endpoint_.login, formatted("{}/{}", port.space, operation), message, stop);
 }
 
-std::unexpected<Error> Session::login_refused() const {
+std::string Session::explain_refusal() const {
   const std::string host = parse_url(endpoint_.url)->host;
-  if (endpoint_.login.username.empty()) return fail(Fault::unavailable, "{} needs a username and password", host);
+  if (endpoint_.login.username.empty()) return formatted("{} needs a username and password", host);
   const std::chrono::seconds error = std::chrono::abs(clock_ahead_.load());
   std::string clock;
   if (!clock_known_) {
@@ -146,9 +146,9 @@ std::unexpected<Error> Session::login_refused() const {
     clock = formatted(". Its clock is {} min off, which was allowed for; if the login is right, set the clock",
                       std::chrono::round<std::chrono::minutes>(error).count());
   }
-  return fail(Fault::unavailable,
-              "{} refused the login; check the username and password (many cameras keep separate accounts for ONVIF){}",
-              host, clock);
+  return formatted(
+      "{} refused the login; check the username and password (many cameras keep separate accounts for ONVIF){}", host,
+      clock);
 }
 
 }  // namespace watchword::onvif

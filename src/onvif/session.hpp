@@ -33,13 +33,15 @@ class Session {
  private:
   Result<HttpReply> send(const Port& port, std::string_view operation, std::string_view arguments, bool with_token,
                          const std::stop_token& stop) const;
-  std::unexpected<Error> login_refused() const;
+  std::string explain_refusal() const;
 
   const Endpoint endpoint_;
   std::atomic<std::chrono::seconds> clock_ahead_{};
   std::atomic<bool> clock_known_ = false;
   std::atomic<bool> takes_token_ = true;
 };
+
+inline bool is_wrong_login(const Error& error) { return error.param == "password"; }
 
 /// Bytes that nobody can guess.
 std::string random_bytes(std::size_t count);
