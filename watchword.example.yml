@@ -5,7 +5,8 @@
 #
 # Only a camera's url is required. docs/configuration.md has every key and its default.
 
-listen: 127.0.0.1:8420 # Any address but loopback needs a token.
+listen: 127.0.0.1:8420 # Any address but loopback needs an account or a token.
+# tls: {certificate: fullchain.pem, key: privkey.pem} # For HTTPS and gRPC.
 # token: ${WATCHWORD_TOKEN}
 # hosts: [nvr.example.org] # Further names by which browsers reach this server.
 data: ./data # Recordings, events and changes made over the API. Paths start at this file's folder.
@@ -41,6 +42,7 @@ cameras:
     analysis_url: rtsp://camera.example/sub # Analysed instead. A small stream is far cheaper to decode.
     username: admin
     # password: ${GATE_PASSWORD} # From the environment. Put a password typed here in 'single quotes'.
+    # onvif_url: http://camera.example/onvif/device_service # For pan, tilt and zoom, with the same login.
     labels: [person, car] # Add "unknown" for moving things that have none of these.
     record: events # Or continuous, or manual.
     # recording: {pre_roll: 5s, post_roll: 10s, audio: false}
@@ -57,3 +59,25 @@ cameras:
     motion:
       masks: # Motion here is ignored: a clock, a tree, a busy road.
         - [[0, 0], [0.3, 0], [0.3, 0.06], [0, 0.06]]
+    # privacy_masks: # Blacked out in analysis and pictures, but not in recordings or the camera's own video.
+    #   - [[0.8, 0], [1, 0], [1, 0.4], [0.8, 0.4]]
+
+alerts: # docs/alerts.md has the payloads and topics.
+  # public_url: https://nvr.example.org # Starts the links in alerts.
+  rules:
+    night: # Each filter that is left out matches anything.
+      types: [zone.enter]
+      labels: [person]
+      zones: [porch]
+      schedule: {days: mon-fri, from: 22:00, to: 6:00}
+      # time_zone: Europe/Berlin # The server's by default.
+      cooldown: 5m # For each camera.
+  # webhooks:
+  #   home:
+  #     url: https://home.example.org/hook
+  #     secret: ${HOOK_SECRET} # Signs each request.
+  # mqtt: # Home Assistant finds the cameras by itself.
+  #   url: mqtt://broker.example # mqtts:// for TLS.
+  #   username: watchword
+  #   password: ${MQTT_PASSWORD}
+  #   switches: false # Otherwise the broker's clients can turn cameras and rules on and off.

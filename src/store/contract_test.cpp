@@ -4,9 +4,11 @@
 
 #include <nlohmann/json.hpp>
 #include <random>
+#include <thread>
 
 #include "store/database.hpp"
 #include "store/migrations.hpp"
+#include "store/outbox.hpp"
 #include "store/test_postgres.hpp"
 
 namespace watchword::store {
@@ -42,11 +44,20 @@ class Contract : public ::testing::TestWithParam<std::string> {
     return database;
   }
 
+  void run_sql(const std::string& sql) const {
+    if (!url_.empty()) return testing::TestPostgres::run(url_, sql);
+    SQLite::Database((folder() / "watchword.db").string(), SQLite::OPEN_READWRITE).exec(sql);
+  }
+
   void set_version(int version) const {
-    if (!url_.empty())
-      return testing::TestPostgres::run(url_, formatted("UPDATE watchword_schema SET version = {}", version));
-    SQLite::Database((folder() / "watchword.db").string(), SQLite::OPEN_READWRITE)
-        .exec(formatted("PRAGMA user_version = {}", version));
+    run_sql((url_.empty() ? "PRAGMA user_version = " : "UPDATE watchword_schema SET version = ") +
+            std::to_string(version));
+  }
+
+  static void add_letters(Outbox& outbox, const std::string& webhook, int count, UtcTime now) {
+    std::vector<Letter> letters(count, {.webhook = webhook});
+    for (int index = 0; index < count; ++index) letters[index].key = letters[index].payload = std::to_string(index);
+    outbox.add(letters, now).value();
   }
 
   static void prune(Database& database, const EventLimits& limits, UtcTime now) {
@@ -278,6 +289,78 @@ TEST_P(Contract, RecordingsAreFoundByRangeStarAndEvent) {
   ASSERT_TRUE(database->remove_recordings({all.data(), 2}));
   EXPECT_THAT(database->recorded_bytes().value(), ElementsAre(FieldsAre("a", 5'000'000'004)));
   EXPECT_TRUE(database->remove_star(star.id) && !database->remove_star(star.id));
+}
+
+TEST_P(Contract, AVersionTwoStoreKeepsItsDataAndGainsAnOutbox) {
+  ASSERT_TRUE(
+      open_with({{.camera = "kept", .text = "open the gate", .thumbnail = "jpeg"}})->set_setting("key", "value"));
+  run_sql("DROP TABLE outbox");
+  set_version(2);
+
+  const auto database = open();
+  EXPECT_EQ(database->find_events({.text = "gate"}).value().events.at(0).camera, "kept");
+  EXPECT_EQ(database->thumbnail(1).value(), "jpeg");
+  EXPECT_EQ(database->setting("key").value(), "value");
+  Outbox outbox(*database);
+  add_letters(outbox, "home", 1, at(0));
+  EXPECT_EQ(outbox.recent(9).value().size(), 1);
+}
+
+TEST_P(Contract, ALetterIsAddedOnceAndLeasedToOneSender) {
+  const auto database = open();
+  Outbox outbox(*database);
+  add_letters(outbox, "門'", 1, at(0));
+  add_letters(outbox, "門'", 1, at(0));
+  const auto claim = [&](int now) { return outbox.claim("門'", false, at(now), at(now + 100)).value(); };
+  const Delivery crashed = claim(0).value();
+  EXPECT_FALSE(claim(99));
+  const Delivery second = claim(100).value();
+  EXPECT_EQ(std::tie(second.message, second.payload, second.attempts), std::tuple(crashed.message, "0", 2));
+
+  ASSERT_TRUE(outbox.mark_failed(crashed, "too late", at(101), std::nullopt));
+  ASSERT_TRUE(outbox.mark_failed(second, "refused", at(102), at(500)));
+  EXPECT_THAT(outbox.records({"門'"}).value().at("門'"), FieldsAre(1, "refused", std::nullopt));
+  EXPECT_TRUE(outbox.due(at(499)).value().empty());
+  EXPECT_THAT(outbox.due(at(500)).value(), ElementsAre(FieldsAre("門'", false)));
+  EXPECT_FALSE(outbox.claim("門'", true, at(500), at(600)).value());
+
+  ASSERT_TRUE(outbox.mark_delivered(claim(500).value(), at(501)));
+  EXPECT_THAT(outbox.records({"門'"}).value().at("門'"), FieldsAre(0, "", at(501)));
+  EXPECT_FALSE(claim(9999));
+}
+
+TEST_P(Contract, SendersSideBySideNeverShareALetter) {
+  const auto database = open();
+  Outbox outbox(*database);
+  add_letters(outbox, "home", 60, at(0));
+  std::atomic<int> claims = 0;
+  {
+    std::array<std::jthread, 3> senders;
+    for (std::jthread& sender : senders) {
+      sender = std::jthread([&] {
+        while (outbox.claim("home", false, at(0), at(100)).value()) ++claims;
+      });
+    }
+  }
+  EXPECT_EQ(claims, 60);
+  EXPECT_THAT(outbox.recent(99).value(), ::testing::Each(::testing::Field(&Delivery::attempts, 1)));
+}
+
+TEST_P(Contract, TheOutboxIsBoundedForEachWebhook) {
+  const auto database = open();
+  Outbox outbox(*database);
+  add_letters(outbox, "old", 1, at(0));
+  add_letters(outbox, "quiet", 2, at(900));
+  add_letters(outbox, "dead", 9, at(900));
+  const OutboxLimits limits{.pending = 3, .pending_age = 500ms, .finished = 4};
+  EXPECT_THAT(outbox.trim(limits, at(1000)).value(), FieldsAre(1, 6));
+  EXPECT_EQ(outbox.recent(99).value().size(), 2 + 3 + 4);
+  EXPECT_EQ(outbox.claim("dead", false, at(1000), at(2000)).value()->payload, "6");
+  EXPECT_EQ(outbox.abandon("quiet", "removed").value(), 2);
+
+  const std::vector<Letter> letters{{"a", "1", "{}"}, {"a", "2", std::string(Letter::max_payload_bytes + 1, ' ')}};
+  EXPECT_EQ(outbox.add(letters, at(0)).error().fault, Fault::too_large);
+  EXPECT_EQ(outbox.records({"a"}).value().at("a").pending, 0);
 }
 
 TEST_P(Contract, ANewerStoreIsRefusedUntouched) {

@@ -144,8 +144,8 @@ class BrokerClient::Session {
     if (accepted_) return code == MOSQ_ERR_KEEPALIVE ? "the broker stopped answering" : "the connection broke";
     if (code == MOSQ_ERR_EAI) return "its name cannot be found";
     if (!complaint_.empty()) return "TLS failed (SSL_CERT_FILE names the certificates to trust): " + complaint_;
-    if (code == MOSQ_ERR_ERRNO) return cause;
-    return cause + " Check the port, and whether it takes mqtt:// or mqtts://";
+    if (code != MOSQ_ERR_TLS && code != MOSQ_ERR_CONN_LOST && code != MOSQ_ERR_PROTOCOL) return cause;
+    return "the connection was refused or closed; check the port, and whether it takes mqtt:// or mqtts://";
   }
 
   BrokerClient& client_;

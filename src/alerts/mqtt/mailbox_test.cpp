@@ -1,0 +1,72 @@
+#include "alerts/mqtt/mailbox.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace watchword::alerts {
+namespace {
+
+struct MailboxTest : ::testing::Test {
+  std::shared_ptr<sched::Ledger> ledger = std::make_shared<sched::Ledger>();
+  Mailbox mailbox{ledger};
+  std::vector<Mailbox::Message> sent;
+
+  void flush(MonoTime now = mono_now()) {
+    mailbox.flush(
+        [&](const Mailbox::Message& message) {
+          sent.push_back(message);
+          return static_cast<int>(sent.size());
+        },
+        now);
+  }
+
+  void drain() {
+    for (std::size_t done = 0; !mailbox.empty(); flush()) {
+      while (done < sent.size()) mailbox.acknowledge(static_cast<int>(++done));
+    }
+  }
+};
+
+TEST_F(MailboxTest, TheOldestNewsMakesRoomAndLateNewsIsNotSent) {
+  const MonoTime start = mono_now();
+  for (std::size_t count = 0; count < Mailbox::most_news + 7; ++count)
+    mailbox.announce("t", std::to_string(count), start);
+  flush(start);
+  EXPECT_EQ(sent.size(), Mailbox::most_unacknowledged);
+  EXPECT_EQ(sent.front().payload, "7");
+  mailbox.connection_lost();
+  flush(start + 2 * Mailbox::oldest_news);
+  EXPECT_TRUE(mailbox.empty());
+  EXPECT_EQ(ledger->snapshot().counts.evicted, 7);
+  EXPECT_EQ(ledger->snapshot().counts.expired, Mailbox::most_news);
+}
+
+TEST_F(MailboxTest, TheBrokerEndsWithTheNewestOwnedStatesWhateverBreaks) {
+  std::mt19937 random(1);
+  std::set<std::string> owned;
+  std::map<std::string, std::string> wanted;
+  for (int step = 0; step < 2000; ++step) {
+    const std::string topic = std::to_string(random() % 40);
+    const auto action = random() % 10;
+    if (action < 2) {
+      if (owned.erase(topic) == 0) owned.insert(topic);
+      wanted.erase(topic);
+      mailbox.own(owned);
+    } else if (action < 8) {
+      mailbox.set_state(topic, std::to_string(step));
+      if (owned.contains(topic)) wanted[topic] = std::to_string(step);
+    } else {
+      action == 8 ? flush() : mailbox.connection_lost();
+    }
+    ASSERT_TRUE(ledger->snapshot().counts.balances());
+  }
+  drain();
+  std::map<std::string, std::string> retained;
+  for (const Mailbox::Message& message : sent) retained[message.topic] = message.payload;
+  std::erase_if(retained, [](const auto& entry) { return entry.second.empty(); });
+  EXPECT_EQ(retained, wanted);
+}
+
+}  // namespace
+}  // namespace watchword::alerts
