@@ -1,1 +1,1 @@
-watchword_module(access THREADED USES sched store LIBRARIES PkgConfig::SODIUM)
+watchword_module(access THREADED USES sched store LIBRARIES PkgConfig::SODIUM PkgConfig::UTF8PROC)

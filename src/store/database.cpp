@@ -123,4 +123,6 @@ Spool* Database::spool() const { return state_->spool.get(); }
 
 Engine& Database::engine() const { return *state_; }
 
+Engine& Database::unwatched_engine() const { return *state_->inner; }
+
 }  // namespace watchword::store

@@ -86,6 +86,9 @@ class Database {
   struct State;
   explicit Database(std::unique_ptr<State> state);
 
+  /// For polling, whose success must not hide from problem() that writes fail.
+  Engine& unwatched_engine() const;
+
   std::unique_ptr<State> state_;
 };
 

@@ -47,7 +47,7 @@ std::set<std::string> types_in(std::string_view list) {
 
 /// A page's query, checked.
 struct Selection {
-  const EventQuery& query;
+  EventQuery query;
   Search search;
   Position before;
   int limit;
@@ -112,9 +112,14 @@ Result<EventPage> Database::find_events(const EventQuery& query) const {
   if (!search) return std::unexpected(search.error());
 
   const int limit = std::min(query.limit, largest_page);
-  const Selection selection{query, *search, before, limit + 1};  // The extra row shows whether there is another page.
+  Selection selection{query, *search, before, limit + 1};  // The extra row shows whether there is another page.
+  const auto cameras = query.among && query.camera.empty() ? *query.among : std::set{query.camera};
   return engine().run(Access::read, [&](Transaction& sql) {
-    EventPage page{selection.run(sql)};
+    EventPage page;
+    for (const std::string& camera : cameras) {
+      selection.query.camera = camera;
+      std::ranges::move(selection.run(sql), std::back_inserter(page.events));
+    }
     std::ranges::sort(page.events, std::greater(), position_of);
     if (std::ssize(page.events) > limit) {
       page.events.resize(limit);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <tuple>
 
 #include "store/event.hpp"
@@ -22,6 +23,7 @@ struct EventQuery {
   std::optional<UtcTime> to;
   int limit = 100;
   std::string cursor;
+  std::optional<std::set<std::string>> among;  ///< If set, and `camera` is not, only these cameras' events are found.
 };
 
 struct EventPage {

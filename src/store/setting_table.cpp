@@ -53,6 +53,6 @@ Result<std::string> Database::update_setting(const std::string& key, const EditS
   return updated;
 }
 
-Result<std::string> Database::settings_revision() const { return read_setting(engine(), revision_key); }
+Result<std::string> Database::settings_revision() const { return read_setting(unwatched_engine(), revision_key); }
 
 }  // namespace watchword::store

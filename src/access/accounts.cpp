@@ -1,0 +1,62 @@
+#include "access/accounts.hpp"
+
+#include "store/database.hpp"
+
+namespace watchword::access {
+namespace {
+
+const std::string accounts_key = "accounts";
+
+std::shared_ptr<const Accounts::Snapshot> index_keys(Book book) {
+  auto snapshot = std::make_shared<Accounts::Snapshot>(std::move(book));
+  for (const User& user : snapshot->book.users) {
+    const auto priority = user.rights.is_owner() ? sched::Priority::critical : sched::Priority::normal;
+    for (const Session& session : user.sessions) {
+      snapshot->keys[session.hash] = {{user.name, user.rights, priority, 0, session.hash}, session.expires};
+    }
+    for (const Token& token : user.tokens) {
+      snapshot->keys[token.hash] = {
+          {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash}};
+    }
+  }
+  return snapshot;
+}
+
+}  // namespace
+
+Result<> Accounts::refresh() {
+  const std::scoped_lock lock(change_mutex_);
+  return database_.setting(accounts_key).and_then(std::bind_front(&Accounts::adopt, this));
+}
+
+Result<> Accounts::change(const Edit& edit) {
+  const auto edit_text = [&](const std::string& text) {
+    return Book::parse(text).and_then([&](Book book) { return edit(book).transform([&] { return book.text(); }); });
+  };
+  const std::scoped_lock lock(change_mutex_);
+  return database_.update_setting(accounts_key, edit_text).and_then(std::bind_front(&Accounts::adopt, this));
+}
+
+std::shared_ptr<const Accounts::Snapshot> Accounts::snapshot() const {
+  const std::scoped_lock lock(snapshot_mutex_);
+  return snapshot_;
+}
+
+void Accounts::on_change(std::function<void()> listener) {
+  const std::scoped_lock lock(change_mutex_);
+  listener_ = std::move(listener);
+}
+
+Result<> Accounts::adopt(const std::string& text) {
+  if (text == text_) return {};
+  return Book::parse(text).transform(index_keys).transform([&](std::shared_ptr<const Snapshot> snapshot) {
+    text_ = text;
+    {
+      const std::scoped_lock lock(snapshot_mutex_);
+      snapshot_.swap(snapshot);
+    }
+    if (listener_) listener_();
+  });
+}
+
+}  // namespace watchword::access

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "access/book.hpp"
+
+namespace watchword::store {
+class Database;
+}
+
+namespace watchword::access {
+
+/// The book in the database, and a copy in memory by which requests are checked, during an outage too. Safe on any
+/// thread; refresh() and change() wait on the database.
+class Accounts {
+ public:
+  /// The book as of one moment.
+  struct Snapshot {
+    struct Key {
+      Caller caller;
+      std::optional<UtcTime> expires;  ///< Only a session has an end.
+    };
+
+    Book book;
+    std::unordered_map<std::string, Key> keys;  ///< By hash.
+  };
+
+  /// It may run twice.
+  using Edit = std::function<Result<>(Book&)>;
+
+  /// Holds no account until refresh().
+  explicit Accounts(store::Database& database) : database_(database) {}
+
+  /// Takes up what other processes have changed.
+  Result<> refresh();
+
+  /// A failure changes nothing.
+  Result<> change(const Edit& edit);
+
+  std::shared_ptr<const Snapshot> snapshot() const;
+
+  /// There is one listener. Once this returns, the one before is called no more.
+  void on_change(std::function<void()> listener);
+
+ private:
+  Result<> adopt(const std::string& text);
+
+  store::Database& database_;
+
+  std::mutex change_mutex_;  ///< Keeps an older book from replacing a newer.
+  std::string text_;
+  std::function<void()> listener_;
+
+  mutable std::mutex snapshot_mutex_;
+  std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
+};
+
+}  // namespace watchword::access
