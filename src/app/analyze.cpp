@@ -14,6 +14,7 @@
 #include "media/video_writer.hpp"
 #include "vision/draw.hpp"
 #include "vision/offline.hpp"
+#include "vision/privacy.hpp"
 
 namespace watchword::app {
 namespace {
@@ -124,7 +125,7 @@ Result<> analyze_frames(const Options& options, media::VideoReader& video, const
 
   auto next = video.next();
   for (; next && *next; next = video.next()) {
-    const media::Frame& frame = **next;
+    const media::Frame frame = vision::paint_out(**next, settings.privacy_masks);
     const auto analysis = vision::analyze_and_detect(analyzer, frame, detectors.region.get(), detectors.sweep.get());
     if (!analysis) return std::unexpected(analysis.error());
     if (!analysis->events.empty() || options.format == "mot") progress.hide();

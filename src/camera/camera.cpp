@@ -77,8 +77,11 @@ void Camera::connect() {
 }
 
 void Camera::take_packet(Link& link, const media::Packet& packet) {
-  if (link.viewed) recorder_->add(packet);
-  if (link.viewed) live_stream_.add(packet);
+  if (link.viewed) {
+    recorder_->add(packet);
+    live_stream_.add(packet);
+    live_video_.add(packet);
+  }
   if (link.analysed) pipeline_.add(packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
@@ -95,6 +98,7 @@ void Camera::end_viewed_stream() {
   recorder_->end_stream();
   ear_.end_stream();
   live_stream_.clear();
+  live_video_.clear();
 }
 
 void Camera::take_failure(Link& link, const Error& error) {

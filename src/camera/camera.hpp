@@ -6,6 +6,7 @@
 #include "archive/recorder.hpp"
 #include "camera/connection.hpp"
 #include "camera/live_stream.hpp"
+#include "camera/live_video.hpp"
 #include "camera/pipeline.hpp"
 #include "hearing/ear.hpp"
 
@@ -48,6 +49,7 @@ class Camera {
   media::Size picture_size() const { return pipeline_.picture_size(); }
   Preview& preview() { return pipeline_.preview(); }
   LiveStream& live_stream() { return live_stream_; }
+  LiveVideo& live_video() { return live_video_; }
   archive::Recorder& recorder() { return *recorder_; }
   const hearing::Ear& ear() const { return ear_; }
 
@@ -73,6 +75,7 @@ class Camera {
   const Services& services_;
   config::Camera settings_;
   LiveStream live_stream_;
+  LiveVideo live_video_;
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
   hearing::Ear ear_;

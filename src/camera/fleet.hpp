@@ -44,6 +44,7 @@ class Fleet {
 
   std::shared_ptr<const Snapshot> snapshot() const;
   std::vector<ModelStatus> models() const { return models_.status(); }
+  std::shared_ptr<const vision::Detector> find_detector(const std::string& model) const { return models_.find(model); }
   Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool()}; }
   Pressure& pressure() { return services_.pressure; }
 

@@ -2,6 +2,7 @@
 
 #include "base/log.hpp"
 #include "base/wait.hpp"
+#include "vision/privacy.hpp"
 
 namespace watchword::camera {
 
@@ -141,12 +142,12 @@ Pipeline::Generations Pipeline::catch_up() {
   return generations;
 }
 
-Verdict Pipeline::analyze(OfStream<media::Frame>& frame) {
+Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
   const std::scoped_lock analysis_lock(analysis_mutex_);
   const Generations generations = catch_up();
   if (frame.stream != generations.stream) return Verdict::stale;
 
-  media::Frame& picture = frame.value;
+  media::Frame picture = vision::paint_out(frame.value, applied_->vision.privacy_masks);
   picture.time = last_time_ = std::max(picture.time, last_time_ + Duration(1));
   const bool paused = picture.arrival < paused_until_.load();
   vision::Analysis analysis = paused ? vision::Analysis{.events = analyzer_.finish()} : analyzer_.analyze(picture);
@@ -162,7 +163,12 @@ Verdict Pipeline::analyze(OfStream<media::Frame>& frame) {
   for (const vision::Event& event : analysis.events) {
     services_.outputs.event(events_.make(event, &picture, analysis.tracks));
   }
-  services_.outputs.observation(camera_, {picture.time, analysis.motion, std::move(analysis.tracks)});
+  Observation observation{picture.time, analysis.motion, std::move(analysis.tracks)};
+  if (services_.outputs.is_tuned(camera_)) {
+    observation.insight =
+        std::make_shared<vision::Insight>(paused ? vision::Insight{.paused = true} : analyzer_.insight());
+  }
+  services_.outputs.observation(camera_, observation);
   preview_.show(picture, preview_ration_.allows(services_.pressure.step, picture.time));
   return Verdict::completed;
 }

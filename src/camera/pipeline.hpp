@@ -88,7 +88,7 @@ class Pipeline {
 
   sched::Admission admit(const media::Packet& packet, const sched::Backlog& backlog);
   sched::Verdict decode(const OfStream<media::Packet>& packet);
-  sched::Verdict analyze(OfStream<media::Frame>& frame);
+  sched::Verdict analyze(const OfStream<media::Frame>& frame);
   Generations catch_up();
   void order_searches(vision::Analysis& analysis, MediaTime now, Generations generations);
   sched::Verdict search(const Search& search, const std::stop_token& stop);

@@ -17,6 +17,7 @@ struct Observation {
   MediaTime time;
   bool motion = false;
   std::vector<vision::TrackView> tracks;
+  std::shared_ptr<const vision::Insight> insight;  ///< Null unless the camera is being tuned.
 };
 
 /// Where cameras report to. These are called on any thread, and must not wait.
@@ -24,6 +25,7 @@ struct Outputs {
   std::function<void(store::Event)> event;
   std::function<void(const std::string& camera, const Observation&)> observation;
   std::function<void()> cameras_changed;
+  std::function<bool(const std::string& camera)> is_tuned = [](const std::string&) { return false; };
 };
 
 /// What all cameras share.

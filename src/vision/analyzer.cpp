@@ -1,7 +1,9 @@
 #include "vision/analyzer.hpp"
 
 #include <algorithm>
+#include <ranges>
 
+#include "vision/explain.hpp"
 #include "vision/motion.hpp"
 #include "vision/planner.hpp"
 #include "vision/rules.hpp"
@@ -14,6 +16,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration motion_start_delay = 150ms;
 constexpr Duration motion_end_delay = 3s;
+constexpr Duration search_shown_for = 2s;
 constexpr int idle_sweep_slowdown = 10;
 
 /// Leaves out the models that the settings have no use for.
@@ -44,6 +47,9 @@ struct Analyzer::State {
   std::optional<MediaTime> last_sweep;
   std::optional<MediaTime> stirring_since;
   std::optional<MediaTime> last_motion;  // Set between motion.start and motion.end.
+
+  Motion newest_motion;
+  std::map<Loop, std::pair<MediaTime, DetectionResult>> newest_results;  // Each with the time when it came.
 
   void follow_motion(const Motion& found, std::vector<Event>& events) {
     if (found.scene_changed) events.push_back({"scene.change", *now});
@@ -91,7 +97,7 @@ void Analyzer::configure(const Settings& settings, const LoopModels& models) {
 Analysis Analyzer::analyze(const media::Frame& frame) {
   State& state = *state_;
   state.now = frame.time;
-  const Motion motion = state.motion.detect(frame);
+  const Motion& motion = state.newest_motion = state.motion.detect(frame);
   state.tracker.advance(frame, motion);
 
   Analysis analysis;
@@ -105,7 +111,26 @@ Analysis Analyzer::analyze(const media::Frame& frame) {
 }
 
 void Analyzer::accept(const DetectionResult& result) {
-  if (state_->now && result.time <= *state_->now) state_->tracker.accept(result);
+  State& state = *state_;
+  if (!state.now || result.time > *state.now) return;
+  state.tracker.accept(result);
+  state.newest_results[result.loop] = {*state.now, {result.loop, result.time, result.searched, result.detections}};
+}
+
+Insight Analyzer::insight() const {
+  const State& state = *state_;
+  if (!state.now) return {};
+  Insight insight{.foreground = state.newest_motion.foreground, .blobs = state.newest_motion.blobs};
+  for (const auto& [came, result] : state.newest_results | std::views::values) {
+    if (*state.now - came <= search_shown_for) insight.searches.push_back(weigh_search(result, state.settings));
+  }
+  for (const TrackReport& track : state.tracker.report()) {
+    if (!track.visible) continue;
+    insight.tracks.push_back(
+        {track.view, track.standing, explain_standing(track.view, track.standing, insight.searches)});
+    state.rules.annotate(insight.tracks.back(), state.settings, *state.now);
+  }
+  return insight;
 }
 
 std::vector<TrackView> Analyzer::tracks() const {
@@ -122,6 +147,7 @@ std::vector<Event> Analyzer::finish() {
   std::vector<Event> events = state.rules.update(state.settings, {}, *state.now);
   if (state.last_motion) events.push_back({"motion.end", *state.now});
   state.tracker.clear();
+  state.newest_results.clear();
   state.motion = MotionDetector(state.settings.motion);
   state.now = state.last_region = state.last_sweep = state.stirring_since = state.last_motion = std::nullopt;
   return events;

@@ -7,6 +7,7 @@
 #include "media/frame.hpp"
 #include "vision/detection_task.hpp"
 #include "vision/event.hpp"
+#include "vision/insight.hpp"
 #include "vision/settings.hpp"
 
 namespace watchword::vision {
@@ -43,6 +44,9 @@ class Analyzer {
 
   /// The tracks in the last frame, with what was accepted since. The events that follow come with the next frame.
   std::vector<TrackView> tracks() const;
+
+  /// Of the last frame.
+  Insight insight() const;
 
   /// Ends all that is open, as when the stream stops, and forgets the scene. Track numbers are not used again.
   std::vector<Event> finish();

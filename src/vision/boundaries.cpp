@@ -57,6 +57,7 @@ std::optional<LineWatch::Crossing> LineWatch::update(const Line& line, const Foo
   if (std::abs(offset) < footing.margin) return std::nullopt;
 
   const bool crossed = settled_right_ == !right && passed_between_ends_;
+  if (settled_right_ == !right) went_around_ = !crossed;
   settled_right_ = right;
   if (!crossed) return std::nullopt;
   return right ? Crossing::left_to_right : Crossing::right_to_left;
@@ -78,6 +79,11 @@ std::optional<ZoneWatch::Change> ZoneWatch::update(const Zone& zone, const Footi
   if (dwelt_ || !zone.dwell || footing.time - *inside_since_ < *zone.dwell) return std::nullopt;
   dwelt_ = true;
   return Change::dwell;
+}
+
+std::optional<Duration> ZoneWatch::dwell_left(const Zone& zone, MediaTime now) const {
+  if (!entered_ || dwelt_ || !zone.dwell) return std::nullopt;
+  return *inside_since_ + *zone.dwell - now;
 }
 
 }  // namespace watchword::vision

@@ -21,7 +21,11 @@ class LineWatch {
 
   std::optional<Crossing> update(const Line& line, const Footing& footing);
 
+  /// Its latest change of side was beyond the line's ends.
+  bool went_around() const { return went_around_; }
+
  private:
+  bool went_around_ = false;
   std::optional<Point> last_;
   std::optional<bool> settled_right_;
   bool passed_between_ends_ = false;  ///< At its latest change of side.
@@ -34,6 +38,9 @@ class ZoneWatch {
 
   std::optional<Change> update(const Zone& zone, const Footing& footing);
   bool inside() const { return entered_; }
+
+  /// How long it must still stay for the zone's dwell event. Empty when none is due.
+  std::optional<Duration> dwell_left(const Zone& zone, MediaTime now) const;
 
  private:
   std::optional<MediaTime> inside_since_;

@@ -57,8 +57,11 @@ void Rules::Record::forget_stale(MediaTime time) {
 }
 
 void Rules::Record::release(std::vector<Event>& events, MediaTime time) {
-  if (!std::exchange(started, true)) events.push_back({"object.start", time, view});
+  constexpr std::size_t most_remembered = 12;
+  if (!std::exchange(started, true)) held.insert(held.begin(), {"object.start"});
   for (Event& event : held) {
+    if (raised.size() == most_remembered) raised.erase(raised.begin());
+    raised.push_back({event.type, event.zone + event.line});
     event.time = time;
     event.track = view;
     events.push_back(std::move(event));
@@ -95,6 +98,31 @@ std::vector<Event> Rules::update(const Settings& settings, std::span<const Track
     }
   }
   return events;
+}
+
+void Rules::annotate(TrackInsight& track, const Settings& settings, MediaTime now) const {
+  const auto found = records_.find(track.view.id);
+  if (found == records_.end()) return;
+  const Record& record = found->second;
+  track.raised = record.raised;
+  for (const Event& event : record.held) {
+    track.notes.push_back(
+        formatted("{} \"{}\" is held back until the track is confirmed.", event.type, event.zone + event.line));
+  }
+  for (const Zone& zone : settings.zones) {
+    const auto watch = record.zones.find(zone.name);
+    if (watch == record.zones.end()) continue;
+    if (const auto left = watch->second.dwell_left(zone, now)) {
+      track.notes.push_back(formatted("It must stay in \"{}\" for {:.0f} s more to raise zone.dwell.", zone.name,
+                                      std::ceil(to_seconds(*left))));
+    } else if (!watch->second.inside() && contains(zone.polygon, track.view.box.centre())) {
+      track.notes.push_back(
+          formatted("Its box reaches into \"{}\", but a zone goes by the middle of the bottom edge.", zone.name));
+    }
+  }
+  for (const auto& [name, line] : record.lines) {
+    if (line.second.went_around()) track.notes.push_back(formatted("It went around the end of \"{}\".", name));
+  }
 }
 
 }  // namespace watchword::vision

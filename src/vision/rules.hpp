@@ -17,6 +17,9 @@ class Rules {
   /// `tracks` is every live track; one that is missing has ended. Zones and lines may differ from call to call.
   std::vector<Event> update(const Settings& settings, std::span<const TrackReport> tracks, MediaTime time);
 
+  /// Fills in the track's notes, and what it has raised.
+  void annotate(TrackInsight& track, const Settings& settings, MediaTime now) const;
+
  private:
   struct Record {
     TrackView view;
@@ -24,6 +27,7 @@ class Rules {
     std::map<std::string, ZoneWatch> zones;
     std::map<std::string, std::pair<Line, LineWatch>> lines;
     std::vector<Event> held;  ///< What it did while unconfirmed.
+    std::vector<RaisedEvent> raised;
 
     void watch(const Settings& settings, const Footing& footing);
     void forget_stale(MediaTime time);

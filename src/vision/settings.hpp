@@ -64,7 +64,7 @@ struct Settings {
   LoopSettings sweep{.interval = std::chrono::seconds(2)};
   std::vector<Zone> zones;
   std::vector<Line> lines;
-  std::vector<Polygon> privacy_masks;  ///< The analyzer's caller paints these out; see PrivacyScreen.
+  std::vector<Polygon> privacy_masks;  ///< The analyzer's caller paints these out; see paint_out().
 
   bool operator==(const Settings&) const = default;
 };

@@ -30,6 +30,13 @@ float rigid_distance(const Box& from, const Box& to) {
 /// As a share of the box.
 float noise_of(const Detection& detection) { return 0.06F + 0.1F * (1 - detection.score); }
 
+Standing standing_of(const Track& track) {
+  if (track.confirmed) return Standing::confirmed;
+  if (!track.moved) return Standing::not_moved;
+  if (track.labelled()) return Standing::unsure_label;
+  return track.misses == 0 ? Standing::awaiting_model : Standing::no_wanted_label;
+}
+
 }  // namespace
 
 Tracker::Tracker(const Settings& settings, bool has_model) { configure(settings, has_model); }
@@ -292,7 +299,8 @@ std::vector<TrackReport> Tracker::report() const {
         {.view = {track.id, label, track.score, intersection(track.box(), whole_picture), track.confirmed},
          .origin = intersection(track.origin, whole_picture).foot(),
          .visible = track.shown(now_),
-         .seen = now_ - track.seen <= fresh_sighting});
+         .seen = now_ - track.seen <= fresh_sighting,
+         .standing = standing_of(track)});
   }
   return reports;
 }

@@ -6,6 +6,7 @@
 
 #include "vision/detection_task.hpp"
 #include "vision/event.hpp"
+#include "vision/insight.hpp"
 #include "vision/match_detections.hpp"
 #include "vision/motion.hpp"
 #include "vision/settings.hpp"
@@ -19,6 +20,7 @@ struct TrackReport {
   Point origin;         ///< Where it stood when first seen.
   bool visible = true;  ///< False while it is lost and may yet be found again.
   bool seen = true;     ///< It was sighted just now, so its box is no guess.
+  Standing standing = Standing::not_moved;
 };
 
 /// Follows things from frame to frame, by their pixels, their blobs and the model's detections.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "vision/insight.hpp"
+#include "vision/settings.hpp"
+
+namespace watchword::vision {
+
+SearchInsight weigh_search(const DetectionResult& result, const Settings& settings);
+
+/// A sentence on why the track stands as it does, and what would change that.
+std::string explain_standing(const TrackView& track, Standing standing, std::span<const SearchInsight> searches);
+
+}  // namespace watchword::vision
