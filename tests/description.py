@@ -17,6 +17,9 @@ def merged(whole, part):
 
 FILES = [ROOT / "src/api/openapi.json", *sorted(ROOT.glob("src/api/openapi/*.json"))]
 DESCRIPTION = reduce(merged, (json.loads(file.read_text()) for file in FILES))
+OPERATIONS = [
+    (method.upper(), path) for path, item in DESCRIPTION["paths"].items() for method in item if method != "parameters"
+]
 ERROR = {"$ref": "#/components/responses/Error"}
 
 

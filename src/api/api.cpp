@@ -1,9 +1,17 @@
 #include "api/api.hpp"
 
+#include "api/accounts/account_routes.hpp"
+#include "api/replies.hpp"
+#include "api/rights.hpp"
+
 namespace watchword::api {
 
-Api::Api(HttpServer& server, const config::Server& settings, const Backend& backend)
-    : server_(server), guard_(settings) {
+Api::Api(HttpServer& server, const config::Server& settings, const Backend& backend, const access::Gate* gate)
+    : server_(server),
+      own_accounts_(backend.database),
+      accounts_(gate != nullptr && gate->accounts() != nullptr ? *gate->accounts() : own_accounts_),
+      own_gate_(settings.token, &accounts_),
+      guard_(settings, gate != nullptr ? gate : &own_gate_, server.on_loopback()) {
   add_camera_routes(router_, backend, changes_);
   add_picture_routes(router_, backend, queries_);
   add_event_routes(router_, backend, history_);
@@ -18,12 +26,52 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
   add_onvif_routes(router_, backend);
   add_alert_routes(router_, backend, changes_, history_);
   add_viewer_routes(router_);
-  router_.reply("POST", "/api/v1/session", [this](const Call&) { return guard_.start_session(); });
+  add_video_route(router_, backend, queries_);
+  add_tuning_route(router_, backend);
+  add_probe_route(router_, backend);
+  add_session_routes(router_, guard_, accounts_, passwords_);
+  add_user_routes(router_, guard_, accounts_, passwords_);
 
-  server_.start([this](const std::shared_ptr<Exchange>& exchange) {
-    auto refusal = guard_.refusal(exchange->request());
-    refusal ? exchange->respond(std::move(*refusal)) : router_.dispatch(exchange);
+  if (&accounts_ == &own_accounts_) std::ignore = accounts_.refresh();
+  accounts_.on_change([this] { visitors_.review(); });
+  server_.start(std::bind_front(&Api::receive, this));
+}
+
+Api::~Api() {
+  server_.stop();
+  accounts_.on_change({});
+}
+
+void Api::receive(const std::shared_ptr<Exchange>& exchange) {
+  const Request& request = exchange->request();
+  const bool shows_key = request.headers.contains("authorization") || request.headers.contains("cookie");
+  const bool for_page = request.path.empty() || request.path[0] == "assets";
+  if (!shows_key || for_page || guard_.identify(request)) return admit(exchange);
+  // Another process may have made this key a moment ago. One look serves all who came before it.
+  rechecks_.post([this, exchange, came = mono_now()]() noexcept {
+    guarded(*exchange, [&] {
+      if (rechecked_ < came) {
+        rechecked_ = mono_now();
+        std::ignore = accounts_.refresh();
+      }
+      admit(exchange);
+    });
   });
+}
+
+void Api::admit(const std::shared_ptr<Exchange>& exchange) {
+  const Request& request = exchange->request();
+  // In this order, one whose login ends in between is refused, and is not taken for a nobody.
+  const auto caller = guard_.identify(request);
+  if (auto refusal = guard_.refusal(request)) return exchange->respond(std::move(*refusal));
+  if (caller && !is_public(request)) {
+    if (const Result<> charged = guard_.gate().charge(*caller); !charged) {
+      return exchange->respond(error_reply(charged.error()));
+    }
+  }
+  const access::Caller nobody{.rights = {access::Role::viewer, access::CameraSet()},
+                              .max_priority = sched::Priority::low};
+  router_.dispatch(visitors_.admit(exchange, caller.value_or(nobody)), check_rights);
 }
 
 }  // namespace watchword::api

@@ -3,6 +3,7 @@
 #include "api/guard.hpp"
 #include "api/http_server.hpp"
 #include "api/routes.hpp"
+#include "api/visitors.hpp"
 #include "sched/lane.hpp"
 
 namespace watchword::api {
@@ -10,18 +11,29 @@ namespace watchword::api {
 /// Serves every route on `server` for as long as it lives.
 class Api {
  public:
-  Api(HttpServer& server, const config::Server& settings, const Backend& backend);
-  ~Api() { server_.stop(); }
+  /// Give a `gate` to share it with gRPC, and to follow the accounts that other processes change.
+  Api(HttpServer& server, const config::Server& settings, const Backend& backend, const access::Gate* gate = nullptr);
+  ~Api();
 
  private:
+  void receive(const std::shared_ptr<Exchange>& exchange);
+  void admit(const std::shared_ptr<Exchange>& exchange);
+
   HttpServer& server_;
+  access::Accounts own_accounts_;
+  access::Accounts& accounts_;
+  const access::Gate own_gate_;
   const Guard guard_;
+  Visitors visitors_{guard_};
+  MonoTime rechecked_;
   Router router_;
   sched::Lane changes_{"changes", 1};
   sched::Lane queries_{"queries", 2};
   sched::Lane footage_{"footage", 2, 5};
   sched::Lane history_{"history", 4};
   sched::Lane uploads_{"uploads", 2, 5};
+  sched::Lane passwords_{"passwords", 1, 5};
+  sched::Lane rechecks_{"rechecks", 1};
 };
 
 }  // namespace watchword::api

@@ -11,6 +11,9 @@ using camera::Fleet;
 using config::Configuration;
 using nlohmann::json;
 
+/// With these, an admin of one camera could point it at another's stream, and a viewer could go around the server.
+constexpr std::array source_keys{"url", "analysis_url", "username", "password", "onvif_url", "onvif_profile"};
+
 json describe_video(camera::Camera& camera) {
   const auto format = camera.live_stream().format();
   if (!format) return nullptr;
@@ -22,7 +25,7 @@ json describe_video(camera::Camera& camera) {
           {"codec_string", format->codec_string}};
 }
 
-json describe_camera(const Configuration& configuration, camera::Camera& camera) {
+json describe_camera(const Configuration& configuration, camera::Camera& camera, const access::Rights& rights) {
   const camera::CameraStatus status = camera.status();
   const auto deafness = camera.ear().problem();
   json described = configuration.describe_camera(camera.id()).value();
@@ -33,12 +36,16 @@ json describe_camera(const Configuration& configuration, camera::Camera& camera)
                     {"video", describe_video(camera)},
                     {"recorder", describe_recorder(camera.recorder().status())},
                     {"transcriber", deafness ? json{{"error", text_or_null(*deafness)}} : json()}});
+  if (!rights.is_admin()) {
+    for (const char* key : source_keys) described.erase(key);
+  }
   return described;
 }
 
 Response camera_reply(const Fleet::Snapshot& snapshot, const Call& call, int status = 200) {
   const auto camera = snapshot.find(call.names.at("id"));
-  return camera ? json_reply(describe_camera(snapshot.configuration, **camera), status) : error_reply(camera.error());
+  return camera ? json_reply(describe_camera(snapshot.configuration, **camera, call.rights()), status)
+                : error_reply(camera.error());
 }
 
 /// `edit` takes the configuration and the request's body.
@@ -49,10 +56,13 @@ auto change_with_body(Fleet& fleet, const Call& call, const Edit& edit) {
   });
 }
 
-Response list_cameras(const Fleet& fleet, const Call& /*call*/) {
+Response list_cameras(const Fleet& fleet, const Call& call) {
   const auto snapshot = fleet.snapshot();
   json cameras = json::array();
-  for (const auto& camera : snapshot->cameras) cameras.push_back(describe_camera(snapshot->configuration, *camera));
+  for (const auto& camera : snapshot->cameras) {
+    if (call.rights().sees(camera->id()))
+      cameras.push_back(describe_camera(snapshot->configuration, *camera, call.rights()));
+  }
   return json_reply({{"cameras", cameras}});
 }
 
@@ -68,6 +78,10 @@ Response put_camera(Fleet& fleet, const Call& call) {
 }
 
 Response patch_camera(Fleet& fleet, const Call& call) {
+  const json patch = call.rights().is_owner() ? json() : json_body(call.body).value_or(json());
+  for (const char* key : source_keys) {
+    if (patch.contains(key)) return error_reply(403, "only an admin of all cameras may change a camera's source", key);
+  }
   const auto changed =
       change_with_body(fleet, call, [&](auto& now, auto& body) { return now.patch_camera(call.names.at("id"), body); });
   return changed ? camera_reply(**changed, call) : error_reply(changed.error());

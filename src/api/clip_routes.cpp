@@ -2,6 +2,7 @@
 #include "api/clip_cache.hpp"
 #include "api/clip_captions.hpp"
 #include "api/replies.hpp"
+#include "api/rights.hpp"
 #include "api/routes.hpp"
 #include "api/time_fields.hpp"
 #include "archive/excerpt.hpp"
@@ -11,6 +12,7 @@
 #include "base/url.hpp"
 #include "config/field.hpp"
 #include "media/convert.hpp"
+#include "vision/privacy.hpp"
 
 namespace watchword::api {
 namespace {
@@ -146,7 +148,10 @@ Response recorded_frame(const Backend& backend, const Call& call) {
     return recorded_camera(call).and_then(
         [&](const std::string& camera) { return archive::find_still(backend.archive.shelf(), camera, time); });
   });
-  return bytes_reply("image/jpeg", frame.transform([&](const media::Frame& found) {
+  const auto snapshot = backend.fleet.snapshot();
+  const config::Camera* camera = snapshot->configuration.find_camera(call.names.at("id"));
+  return bytes_reply("image/jpeg", frame.transform([&](media::Frame found) {
+    if (camera != nullptr) found = vision::paint_out(found, camera->analysis.vision.privacy_masks);
     return media::encode_jpeg(media::to_image(found, found.bounds(), media::fit_within(found.size(), {*width, widest})),
                               quality);
   }));
@@ -158,7 +163,9 @@ void add_clip_routes(Router& router, const Backend& backend, sched::Executor& hi
   const auto server = std::make_shared<ClipServer>(backend, footage);
   const auto serving = [&](auto find, auto serve) -> Router::Reply {
     return [=](const Call& call) {
-      return reply_or_error(find(backend, call).and_then(std::bind_front(serve, server, std::cref(call.request()))));
+      const Result<Excerpt> excerpt = find(backend, call);
+      if (excerpt && !call.rights().sees(excerpt->camera)) return not_your_camera();
+      return reply_or_error(excerpt.and_then(std::bind_front(serve, server, std::cref(call.request()))));
     };
   };
   router.reply_on(history, "GET", "/api/v1/cameras/{id}/clip.mp4", serving(camera_excerpt, &ClipServer::video));

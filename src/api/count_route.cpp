@@ -56,6 +56,10 @@ Result<Response> find_counts(const store::Database& database, const Request& req
   if (range->to - range->from > interval * most_buckets)
     return bad_field("interval", formatted("cuts the range into more than {} parts", most_buckets));
   return database.counts(field(request.query, "camera"), *range, interval)
+      .transform([&](std::vector<store::Count> counts) {
+        std::erase_if(counts, [&](const store::Count& count) { return !request.caller.rights.sees(count.camera); });
+        return counts;
+      })
       .transform(format == "csv" ? counts_as_csv : counts_as_json);
 }
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/replies.hpp"
+#include "api/rights.hpp"
 #include "api/routes.hpp"
 #include "api/time_fields.hpp"
 #include "base/number.hpp"
@@ -22,7 +23,8 @@ Result<store::EventQuery> event_query(const Request& request) {
                              .from = *from,
                              .to = *to,
                              .limit = limit,
-                             .cursor = field(request.query, "cursor")};
+                             .cursor = field(request.query, "cursor"),
+                             .among = request.caller.rights.cameras};
   });
 }
 
@@ -37,13 +39,19 @@ Response list_events(const store::Database& database, const Call& call) {
 Response event_thumbnail(const store::Database& database, const Call& call) {
   const auto id = parse_integer(call.names.at("id"));
   if (!id) return error_reply(404, "an event's id is a number");
+  if (call.rights().cameras) {
+    const auto event = database.event(*id);
+    if (!event) return error_reply(event.error());
+    if (!call.rights().sees(event->camera)) return not_your_camera();
+  }
   return bytes_reply("image/jpeg", database.thumbnail(*id));
 }
 
-std::vector<std::string> cameras_followed(const camera::Fleet& fleet, const std::string& wanted) {
+std::vector<std::string> cameras_followed(const camera::Fleet& fleet, const std::string& wanted,
+                                          const access::Rights& rights) {
   std::vector<std::string> ids;
   for (const auto snapshot = fleet.snapshot(); const auto& camera : snapshot->cameras) {
-    if (wanted.empty() || camera->id() == wanted) ids.push_back(camera->id());
+    if (wanted.empty() ? rights.sees(camera->id()) : camera->id() == wanted) ids.push_back(camera->id());
   }
   return ids;
 }
@@ -52,10 +60,14 @@ void follow_live(const Backend& backend, const Call& call) {
   if (!call.request().wants_websocket) return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
   const auto history = whole_number(call.request(), "history", 0, 1, 0);
   if (!history) return call.exchange->respond(error_reply(history.error()));
+  const auto tuning = whole_number(call.request(), "tuning", 0, 1, 0);
+  if (!tuning) return call.exchange->respond(error_reply(tuning.error()));
+  if (*tuning == 1 && !call.rights().is_admin())
+    return call.exchange->respond(error_reply(403, "tuning needs an admin"));
   const std::string camera = field(call.request().query, "camera");
   const auto outlet = call.exchange->accept_websocket();
-  if (*history == 1) backend.feed.replay(*outlet, cameras_followed(backend.fleet, camera));
-  backend.feed.subscribe(outlet, camera);
+  if (*history == 1) backend.feed.replay(*outlet, cameras_followed(backend.fleet, camera, call.rights()));
+  backend.feed.subscribe(outlet, camera, call.rights(), *tuning == 1);
 }
 
 }  // namespace

@@ -2,10 +2,9 @@
 
 #include <arpa/inet.h>
 
-#include <algorithm>
-#include <ranges>
-
+#include "access/secrets.hpp"
 #include "api/replies.hpp"
+#include "api/rights.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
@@ -23,22 +22,17 @@ bool is_ip_address(const std::string& host) {
   return inet_pton(AF_INET, host.c_str(), &ignored) == 1 || inet_pton(AF_INET6, host.c_str(), &ignored) == 1;
 }
 
-/// The viewer's own files, and the health checks that balancers make, hold nothing private.
-bool is_public(const Request& request) {
-  return request.path.empty() || std::set<std::string>{"assets", "healthz", "readyz"}.contains(request.path[0]);
-}
-
-/// Comparing hashes takes a time that tells nothing about the secret.
-bool is_secret(std::string_view given, std::string_view secret) { return sha256(given) == sha256(secret); }
-
 }  // namespace
 
-Guard::Guard(const config::Server& settings)
-    : own_names_{"localhost", to_lower(settings.listen.host), to_lower(settings.node),
+Guard::Guard(const config::Server& settings, const access::Gate* gate, bool on_loopback)
+    : token_gate_(settings.token),
+      gate_(gate != nullptr ? *gate : token_gate_),
+      on_loopback_(on_loopback),
+      own_names_{"localhost", to_lower(settings.listen.host), to_lower(settings.node),
                  to_lower(settings.node) + ".local"},
-      token_(settings.token),
       // Servers on one host share a browser's cookies, so the name differs with the port.
-      cookie_(formatted("watchword-{}={}", settings.listen.port, sha256("session " + settings.token))) {
+      cookie_name_(formatted("watchword-{}", settings.listen.port)),
+      cookie_value_(sha256("session " + settings.token)) {
   for (const std::string& host : settings.hosts) listed_names_.insert(without_port(to_lower(host)));
 }
 
@@ -55,21 +49,36 @@ std::optional<Response> Guard::refusal(const Request& request) const {
       return error_reply(403, "pages of another origin may not use this server");
     }
   }
-  if (token_.empty() || is_public(request) || has_token(request)) return std::nullopt;
-  return error_reply(401, "this needs the server's token, as \"Authorization: Bearer TOKEN\"");
+  if (is_public(request) || identify(request)) return std::nullopt;
+  return error_reply(401, gate_.has_token() && !gate_.has_accounts()
+                              ? R"(this needs the server's token, as "Authorization: Bearer TOKEN")"
+                              : R"(this needs a login, or an API token as "Authorization: Bearer TOKEN")");
 }
 
-Response Guard::start_session() const {
-  return {.status = 204, .headers = {{"Set-Cookie", cookie_ + "; Path=/; Max-Age=2592000; HttpOnly; SameSite=Strict"}}};
+std::optional<access::Caller> Guard::identify(const Request& request) const {
+  const access::Credentials credentials = credentials_of(request);
+  if (auto caller = gate_.identify(credentials)) return caller;
+  const bool showed_token =
+      gate_.has_token() && !credentials.bearer() && access::is_secret(credentials.cookie(cookie_name_), cookie_value_);
+  return showed_token ? std::optional(access::Caller()) : std::nullopt;
 }
 
-bool Guard::has_token(const Request& request) const {
-  constexpr std::string_view scheme = "bearer ";
-  const std::string authorization = field(request.headers, "authorization");
-  if (to_lower(authorization).starts_with(scheme)) return is_secret(trim(authorization.substr(scheme.size())), token_);
-  const std::string cookies = field(request.headers, "cookie");
-  return std::ranges::any_of(std::views::split(cookies, ';'),
-                             [&](auto cookie) { return is_secret(trim(std::string_view(cookie)), cookie_); });
+Response Guard::start_session() const { return cookie_reply(cookie_name_, cookie_value_); }
+
+std::optional<Response> Guard::end_session(const Request& request) const {
+  if (credentials_of(request).cookie(cookie_name_).empty()) return std::nullopt;
+  return cookie_reply(cookie_name_, "");
+}
+
+access::Credentials Guard::credentials_of(const Request& request) const {
+  return {field(request.headers, "authorization"), field(request.headers, "cookie"), on_loopback_};
+}
+
+Response cookie_reply(const std::string& name, const std::string& value) {
+  const std::chrono::seconds lifetime = value.empty() ? std::chrono::days(0) : access::Session::lifetime;
+  return {.status = 204,
+          .headers = {{"Set-Cookie", formatted("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict", name, value,
+                                               lifetime.count())}}};
 }
 
 }  // namespace watchword::api

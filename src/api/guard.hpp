@@ -3,29 +3,45 @@
 #include <optional>
 #include <set>
 
+#include "access/gate.hpp"
 #include "api/http.hpp"
 #include "config/config.hpp"
 
 namespace watchword::api {
 
-/// Keeps out other people's web pages, and clients without the token.
+/// Keeps out other people's web pages, and strangers. Safe on any thread; nothing here waits.
 class Guard {
  public:
-  explicit Guard(const config::Server& settings);
+  /// Without a `gate`, only the settings' token counts.
+  explicit Guard(const config::Server& settings, const access::Gate* gate = nullptr, bool on_loopback = true);
 
   /// The answer for a request that may not pass.
   std::optional<Response> refusal(const Request& request) const;
 
-  /// Lets a browser that has shown the token send it with pictures, video and WebSockets too.
+  /// Absent for a stranger.
+  std::optional<access::Caller> identify(const Request& request) const;
+
+  const access::Gate& gate() const { return gate_; }
+
+  /// Lets a browser that has shown the server's token send it with pictures, video and WebSockets too.
   Response start_session() const;
 
- private:
-  bool has_token(const Request& request) const;
+  /// Ends what start_session() began. Empty if the request has no such cookie.
+  std::optional<Response> end_session(const Request& request) const;
 
+ private:
+  access::Credentials credentials_of(const Request& request) const;
+
+  const access::Gate token_gate_;
+  const access::Gate& gate_;
+  bool on_loopback_;
   std::set<std::string> own_names_;
   std::set<std::string> listed_names_;
-  std::string token_;
-  std::string cookie_;
+  std::string cookie_name_;
+  std::string cookie_value_;
 };
+
+/// A 204 that sets a cookie which scripts cannot read and other sites cannot send. An empty value removes it.
+Response cookie_reply(const std::string& name, const std::string& value);
 
 }  // namespace watchword::api

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "access/caller.hpp"
 #include "api/outlet.hpp"
 
 namespace watchword::api {
@@ -24,6 +25,9 @@ struct Request {
   Fields headers;                           ///< By lower-case name.
   std::optional<std::uint64_t> body_bytes;  ///< Absent when the body comes in chunks.
   bool wants_websocket = false;
+  std::string peer;  ///< The address that the connection came from.
+  bool encrypted = false;
+  access::Caller caller;  ///< Set by the guard.
 
   /// Sets `path` and `query`.
   void set_target(std::string_view target);
@@ -74,7 +78,7 @@ class Exchange {
   /// Sends the head, and then what is given to the outlet as the body.
   virtual std::shared_ptr<Outlet> stream(Response head) = 0;
 
-  /// What is given to the outlet goes out as text messages. `receive` is dropped when the client has gone; without
+  /// What is given to the outlet goes out as messages. `receive` is dropped when the client has gone; without
   /// it, what the client sends is ignored.
   virtual std::shared_ptr<Outlet> accept_websocket(Receive receive = {}) = 0;
 };

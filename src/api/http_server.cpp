@@ -1,4 +1,4 @@
-// The only file that includes Beast, which is slow to compile.
+// With channel.cpp, the only unit that includes Beast, which is slow to compile.
 #include "api/http_server.hpp"
 
 #include <netinet/tcp.h>
@@ -13,6 +13,7 @@
 #include <list>
 #include <thread>
 
+#include "api/channel.hpp"
 #include "api/replies.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
@@ -55,10 +56,10 @@ class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
     close_socket();
   }
 
-  virtual void write(Message message) = 0;
+  virtual void write(Message message, bool binary) = 0;
   virtual void close_socket() = 0;
   /// After the last message.
-  virtual void say_goodbye() { close_socket(); }
+  virtual void say_goodbye() = 0;
 
   const asio::any_io_executor& executor() const { return executor_; }
 
@@ -69,7 +70,7 @@ class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
 
   void write_next() {
     Next next = take();
-    if (next.message) write(std::move(next.message));
+    if (next.message) write(std::move(next.message), next.binary);
     if (next.closed) say_goodbye();
   }
 
@@ -80,39 +81,47 @@ class BodyPump final : public Pump {
  public:
   BodyPump(const asio::any_io_executor& executor, std::stop_source over) : Pump(executor), over_(std::move(over)) {}
 
-  void start(beast::tcp_stream stream, Seat seat, Message head) {
-    stream_.emplace(std::move(stream));
+  void start(Channel channel, Seat seat, Message head) {
+    channel_.emplace(std::move(channel));
     seat_ = std::move(seat);
-    write(std::move(head));
-    stream_->socket().async_wait(tcp::socket::wait_read, on_gone());
+    write(std::move(head), false);
+    channel_->next_layer().socket().async_wait(tcp::socket::wait_read, on_gone());
   }
 
  private:
-  void write(Message message) override {
-    stream_->expires_after(patience);
-    asio::async_write(*stream_, asio::buffer(*message), on_written(message));
+  void write(Message message, bool /*binary*/) override {
+    channel_->next_layer().expires_after(patience);
+    asio::async_write(*channel_, asio::buffer(*message), on_written(message));
+  }
+
+  void say_goodbye() override {
+    if (!channel_->is_encrypted()) return close_socket();
+    channel_->next_layer().expires_after(patience);
+    channel_->finish(on_gone());
   }
 
   void close_socket() override {
-    stream_->close();
+    channel_->next_layer().close();
     over_.request_stop();
   }
 
-  std::optional<beast::tcp_stream> stream_;
+  std::optional<Channel> channel_;
   Seat seat_;
   std::stop_source over_;
 };
 
 class WebSocketPump final : public Pump {
  public:
-  WebSocketPump(beast::tcp_stream stream, Seat seat, Exchange::Receive receive)
-      : Pump(stream.get_executor()),
-        socket_(stream.release_socket()),
+  WebSocketPump(Channel channel, Seat seat, Exchange::Receive receive)
+      : Pump(channel.get_executor()),
+        socket_(std::move(channel)),
         seat_(std::move(seat)),
         receive_(std::move(receive)) {}
 
   void start(const http::request<http::buffer_body>& request) {
+    beast::get_lowest_layer(socket_).expires_never();
     allow_silence(patience);
+    socket_.auto_fragment(false);
     socket_.read_message_max(receive_ ? HttpServer::max_message_bytes : 4096);
     socket_.async_accept(request, [this, written = on_written()](error_code error) {
       if (!error) read();
@@ -139,18 +148,21 @@ class WebSocketPump final : public Pump {
     });
   }
 
-  void write(Message message) override { socket_.async_write(asio::buffer(*message), on_written(message)); }
+  void write(Message message, bool binary) override {
+    socket_.binary(binary);
+    socket_.async_write(asio::buffer(*message), on_written(message));
+  }
 
   void say_goodbye() override {
     socket_.is_open() ? socket_.async_close(beast::websocket::close_code::normal, on_gone()) : close_socket();
   }
 
   void close_socket() override {
-    beast::close_socket(socket_.next_layer());
+    beast::get_lowest_layer(socket_).close();
     receive_ = nullptr;
   }
 
-  beast::websocket::stream<tcp::socket, false> socket_;
+  beast::websocket::stream<Channel, false> socket_;
   Seat seat_;
   Exchange::Receive receive_;
   beast::flat_buffer incoming_;
@@ -163,7 +175,17 @@ using Idlers = std::list<beast::tcp_stream*>;
 class Session final : public Exchange, public std::enable_shared_from_this<Session> {
  public:
   Session(tcp::socket socket, Seat seat, const HttpServer::Handler& handler, Idlers& idlers)
-      : stream_(std::move(socket)), seat_(std::move(seat)), handler_(handler), idlers_(idlers) {}
+      : channel_(std::move(socket)), seat_(std::move(seat)), handler_(handler), idlers_(idlers) {}
+
+  /// `identity` is null for plain HTTP.
+  void start(std::shared_ptr<TlsIdentity> identity) {
+    error_code gone;
+    peer_ = stream_.socket().remote_endpoint(gone).address().to_string();
+    if (!identity) return read_head();
+    begin_idling();
+    stream_.expires_after(patience);
+    channel_.encrypt(std::move(identity), then(&Session::greet));
+  }
 
   void read_head() {
     begin_idling();
@@ -172,7 +194,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     parser_->header_limit(HttpServer::max_header_bytes);
     parser_->body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
     stream_.expires_after(patience);
-    http::async_read_header(stream_, buffer_, *parser_, then(&Session::dispatch));
+    http::async_read_header(channel_, buffer_, *parser_, then(&Session::dispatch));
   }
 
   const Request& request() const override { return request_; }
@@ -188,11 +210,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     over_ = std::stop_source();
     asio::post(executor_, [self = shared_from_this(), over = over_] {
       self->stream_.socket().async_wait(tcp::socket::wait_read, [self, over](error_code error) {
-        // Bytes are the client's next request; none are its leaving.
-        char next = 0;
-        if (!error && recv(self->stream_.socket().native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT) <= 0) {
-          over.request_stop();
-        }
+        if (!error && self->seat_ && self->is_leaving()) over.request_stop();
       });
     });
     return over_.get_token();
@@ -216,13 +234,13 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     if (request_.method == "HEAD") pump->close();
     asio::post(executor_, [pump, self = shared_from_this(), text = std::make_shared<std::string>(head_of(head))] {
       self->stop_watching();
-      pump->start(std::move(self->stream_), std::move(self->seat_), text);
+      pump->start(std::move(self->channel_), std::move(self->seat_), text);
     });
     return pump;
   }
 
   std::shared_ptr<Outlet> accept_websocket(Receive receive) override {
-    const auto pump = std::make_shared<WebSocketPump>(std::move(stream_), std::move(seat_), std::move(receive));
+    const auto pump = std::make_shared<WebSocketPump>(std::move(channel_), std::move(seat_), std::move(receive));
     asio::post(executor_, [pump, self = shared_from_this()] { pump->start(self->parser_->get()); });
     return pump;
   }
@@ -247,10 +265,26 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     if (among_idlers_) idlers_.erase(*std::exchange(among_idlers_, std::nullopt));
   }
 
+  /// Bytes are the client's next request, and none are its leaving. With TLS it leaves by sending some.
+  bool is_leaving() {
+    char next = 0;
+    return channel_.is_encrypted() || recv(stream_.socket().native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT) <= 0;
+  }
+
+  void greet() {
+    end_idling();
+    if (channel_.is_encrypted()) return read_head();
+    parser_.emplace();
+    refuse(error_reply(400, "this server uses TLS; begin its address with https://"));
+  }
+
   void dispatch() {
     end_idling();
     const auto& message = parser_->get();
-    request_ = {.method = message.method_string(), .wants_websocket = beast::websocket::is_upgrade(message)};
+    request_ = {.method = message.method_string(),
+                .wants_websocket = beast::websocket::is_upgrade(message),
+                .peer = peer_,
+                .encrypted = channel_.is_encrypted()};
     if (!parser_->chunked()) request_.body_bytes = parser_->content_length().value_or(0);
     request_.set_target(message.target());
     for (const auto& header : message) request_.headers[to_lower(header.name_string())] = header.value();
@@ -268,7 +302,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   void write_outgoing(void (Session::*next)()) {
     stream_.expires_after(patience);
-    asio::async_write(stream_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])}, then(next));
+    asio::async_write(channel_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])}, then(next));
   }
 
   void send_rest() {
@@ -289,7 +323,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     buffer_.reserve(piece_.size() / 2);
     parser_->get().body() = {.data = piece_.data(), .size = piece_.size()};
     parser_->is_done() ? hand_over_piece()
-                       : http::async_read(stream_, buffer_, *parser_, then(&Session::hand_over_piece));
+                       : http::async_read(channel_, buffer_, *parser_, then(&Session::hand_over_piece));
   }
 
   void hand_over_piece() {
@@ -345,8 +379,10 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     return head + "\r\n";
   }
 
-  beast::tcp_stream stream_;
+  Channel channel_;
+  beast::tcp_stream& stream_ = channel_.next_layer();  ///< Not to be used once a pump has the channel.
   const asio::any_io_executor executor_ = stream_.get_executor();
+  std::string peer_;
   Seat seat_;
   const HttpServer::Handler& handler_;
   Idlers& idlers_;
@@ -369,6 +405,7 @@ struct HttpServer::State {
   std::atomic<int> connections = 0;
   Handler handler;
   Idlers idlers;
+  std::shared_ptr<TlsIdentity> identity;
   asio::io_context context;
   tcp::acceptor acceptor{context};
   tcp::endpoint endpoint;
@@ -385,7 +422,7 @@ struct HttpServer::State {
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &enabled, sizeof enabled);
       ++connections;
-      std::make_shared<Session>(std::move(socket), Seat(&connections), handler, idlers)->read_head();
+      std::make_shared<Session>(std::move(socket), Seat(&connections), handler, idlers)->start(identity);
       accept();
     });
   }
@@ -437,6 +474,13 @@ Result<std::unique_ptr<HttpServer>> HttpServer::listen(const config::Address& ad
 HttpServer::HttpServer() : state_(std::make_unique<State>()) {}
 
 HttpServer::~HttpServer() { stop(); }
+
+Result<> HttpServer::use_tls(const config::Tls& files) {
+  return load_tls(files).transform([this](const std::shared_ptr<TlsIdentity>& identity) {
+    if (!state_->thread.joinable()) state_->identity = identity;
+    asio::post(state_->context, [this, identity] { state_->identity = identity; });
+  });
+}
 
 void HttpServer::start(Handler handler) {
   state_->handler = std::move(handler);

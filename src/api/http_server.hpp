@@ -20,6 +20,9 @@ class HttpServer {
   static Result<std::unique_ptr<HttpServer>> listen(const config::Address& address);
   ~HttpServer();
 
+  /// For the connections that are made from now on. A failure changes nothing.
+  Result<> use_tls(const config::Tls& files);
+
   void start(Handler handler);
 
   /// Returns once the handler can no longer be called.

@@ -2,20 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/pictures/tuning.hpp"
 #include "api/replies.hpp"
 #include "base/number.hpp"
 
 namespace watchword::api {
 namespace {
-
-nlohmann::json describe_track(const vision::TrackView& track) {
-  const vision::Box& box = track.box;
-  return {{"id", track.id},
-          {"label", track.label},
-          {"score", rounded(track.score, 2)},
-          {"box", {rounded(box.left, 4), rounded(box.top, 4), rounded(box.width, 4), rounded(box.height, 4)}},
-          {"confirmed", track.confirmed}};
-}
 
 nlohmann::json describe_observation(const std::string& camera, const camera::Observation& observation) {
   auto tracks = nlohmann::json::array();
@@ -46,14 +38,15 @@ void LiveFeed::replay(Outlet& outlet, const std::vector<std::string>& cameras) {
   }
 }
 
-void LiveFeed::subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera) {
+void LiveFeed::subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera, access::Rights rights,
+                         bool tuning) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(subscribers_, [](const Subscriber& subscriber) { return subscriber.outlet.expired(); });
-  subscribers_.push_back({outlet, std::move(camera)});
+  subscribers_.push_back({outlet, std::move(camera), std::move(rights), tuning});
 }
 
 void LiveFeed::publish_tracks(const std::string& camera, const camera::Observation& observation) {
-  auto kept = std::make_shared<const camera::Observation>(observation);
+  auto kept = std::make_shared<const camera::Observation>(observation.time, observation.motion, observation.tracks);
   {
     const std::scoped_lock lock(mutex_);
     History& history = histories_[camera];
@@ -63,6 +56,8 @@ void LiveFeed::publish_tracks(const std::string& camera, const camera::Observati
     }
   }
   publish(camera, "tracks/" + camera, [&] { return describe_observation(camera, observation); });
+  if (!observation.insight) return;
+  publish(camera, "tuning/" + camera, [&] { return describe_insight(camera, observation); }, true);
 }
 
 void LiveFeed::publish_event(const store::Event& event) {
@@ -91,19 +86,20 @@ void LiveFeed::forget_old_tracks() {
   std::erase_if(histories_, [&](const auto& entry) { return entry.second.back()->time < oldest; });
 }
 
-std::vector<std::shared_ptr<Outlet>> LiveFeed::outlets_of(const std::string& camera) {
+std::vector<std::shared_ptr<Outlet>> LiveFeed::outlets_of(const std::string& camera, bool tuning) {
   std::vector<std::shared_ptr<Outlet>> outlets;
   const std::scoped_lock lock(mutex_);
   for (const Subscriber& subscriber : subscribers_) {
     if (!camera.empty() && !subscriber.camera.empty() && camera != subscriber.camera) continue;
+    if ((!camera.empty() && !subscriber.rights.sees(camera)) || (tuning && !subscriber.tuning)) continue;
     if (auto outlet = subscriber.outlet.lock()) outlets.push_back(std::move(outlet));
   }
   return outlets;
 }
 
-void LiveFeed::publish(const std::string& camera, const std::string& topic,
-                       const std::function<nlohmann::json()>& make) {
-  const auto outlets = outlets_of(camera);
+void LiveFeed::publish(const std::string& camera, const std::string& topic, const std::function<nlohmann::json()>& make,
+                       bool tuning) {
+  const auto outlets = outlets_of(camera, tuning);
   if (outlets.empty()) return;
   const auto message = std::make_shared<std::string>(json_text(make()));
   for (const auto& outlet : outlets) outlet->send(message, topic);

@@ -5,6 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
+#include "access/caller.hpp"
 #include "api/outlet.hpp"
 #include "camera/services.hpp"
 
@@ -22,8 +23,9 @@ class LiveFeed {
   /// the outlet's room equally, and what does not fit is left off at the old end. Call it before subscribe().
   void replay(Outlet& outlet, const std::vector<std::string>& cameras);
 
-  /// An empty `camera` stands for all.
-  void subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera);
+  /// An empty `camera` stands for all that `rights` allow. With `tuning`, the client is also told why.
+  void subscribe(const std::shared_ptr<Outlet>& outlet, std::string camera, access::Rights rights = {},
+                 bool tuning = false);
 
   void publish_tracks(const std::string& camera, const camera::Observation& observation);
   void publish_event(const store::Event& event);
@@ -31,23 +33,27 @@ class LiveFeed {
   void publish_cameras_changed();
 
   bool is_followed(const std::string& camera) { return !outlets_of(camera).empty(); }
+  bool is_tuned(const std::string& camera) { return !outlets_of(camera, true).empty(); }
 
  private:
   struct Subscriber {
     std::weak_ptr<Outlet> outlet;
     std::string camera;
+    access::Rights rights;
+    bool tuning;
   };
 
   using History = std::deque<std::shared_ptr<const camera::Observation>>;
 
-  std::vector<std::shared_ptr<Outlet>> outlets_of(const std::string& camera);
+  std::vector<std::shared_ptr<Outlet>> outlets_of(const std::string& camera, bool tuning = false);
   History history_of(const std::string& camera);
 
   /// A camera that is gone adds nothing more, so this drops its history whole.
   void forget_old_tracks();
 
   /// The message is made only if someone listens.
-  void publish(const std::string& camera, const std::string& topic, const std::function<nlohmann::json()>& make);
+  void publish(const std::string& camera, const std::string& topic, const std::function<nlohmann::json()>& make,
+               bool tuning = false);
 
   std::mutex mutex_;
   std::vector<Subscriber> subscribers_;

@@ -119,8 +119,8 @@ void expose_process(Exposition& out) {
 }  // namespace
 
 void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries) {
-  router.reply_on(queries, "GET", "/metrics", [backend](const Call&) {
-    const Statistics statistics = gather_statistics(backend);
+  router.reply_on(queries, "GET", "/metrics", [backend](const Call& call) {
+    const Statistics statistics = gather_statistics(backend, call.rights());
     Exposition out;
     for (const auto& stage : statistics.stages) expose_stage(out, stage);
     for (const auto& camera : statistics.cameras) expose_camera(out, camera);

@@ -23,6 +23,21 @@ bool Outlet::send(Message message, const std::string& topic) {
   return true;
 }
 
+bool Outlet::offer_binary(Message message, Duration max_lag) {
+  const std::scoped_lock lock(mutex_);
+  const bool behind = bytes_ > max_video_bytes || (!waiting_.empty() && mono_now() - waiting_.front().since > max_lag);
+  if (closed_ || behind) return false;
+  bytes_ += message->size();
+  waiting_.push_back({.message = std::move(message), .binary = true});
+  wake_if_idle();
+  return true;
+}
+
+bool Outlet::is_closed() const {
+  const std::scoped_lock lock(mutex_);
+  return closed_;
+}
+
 void Outlet::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
@@ -35,10 +50,10 @@ Outlet::Next Outlet::take() {
     idle_ = !closed_;
     return {nullptr, closed_};
   }
-  Message message = std::move(waiting_.front().message);
+  Next next{.message = std::move(waiting_.front().message), .binary = waiting_.front().binary};
   waiting_.pop_front();
-  bytes_ -= message->size();
-  return {std::move(message)};
+  bytes_ -= next.message->size();
+  return next;
 }
 
 void Outlet::wake_if_idle() {

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "base/time.hpp"
+
 namespace watchword::api {
 
 /// The messages on their way to one client, bounded by bytes. Sending never waits. Safe on any thread.
@@ -14,12 +16,18 @@ class Outlet {
 
   /// A client that falls this far behind is disconnected.
   static constexpr std::size_t max_bytes = std::size_t{2} << 20;
+  static constexpr std::size_t max_video_bytes = std::size_t{64} << 20;
 
   virtual ~Outlet() = default;
 
   /// A message with a `topic` replaces an unsent one of that topic, so a slow client skips to the newest.
   /// False once the client has gone.
   bool send(Message message, const std::string& topic = {});
+
+  /// For video on a WebSocket. False, and nothing is sent, while the client is more than `max_lag` behind.
+  bool offer_binary(Message message, Duration max_lag);
+
+  bool is_closed() const;
 
   /// Ends the stream after what is waiting.
   void close();
@@ -28,6 +36,7 @@ class Outlet {
   struct Next {
     Message message;  ///< Null when nothing waits. wake() is then called when something does.
     bool closed = false;
+    bool binary = false;
   };
 
   Next take();
@@ -37,11 +46,13 @@ class Outlet {
   struct Entry {
     Message message;
     std::string topic;
+    bool binary = false;
+    MonoTime since = mono_now();
   };
 
   void wake_if_idle();
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::deque<Entry> waiting_;
   std::size_t bytes_ = 0;
   bool closed_ = false;

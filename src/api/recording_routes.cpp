@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/replies.hpp"
+#include "api/rights.hpp"
 #include "api/routes.hpp"
 #include "api/time_fields.hpp"
 #include "archive/excerpt.hpp"
@@ -22,6 +23,21 @@ Result<std::optional<store::Recording>> recording_cursor(const std::string& text
   return store::Recording{text.substr(dash + 1), from_epoch_ms(*start)};
 }
 
+Result<std::vector<store::Recording>> find_recordings(const archive::Shelf& shelf, store::RecordingQuery query,
+                                                      const access::Rights& rights) {
+  if (!rights.cameras || !query.camera.empty()) return shelf.find(query);
+  std::vector<store::Recording> merged;
+  for (const std::string& camera : *rights.cameras) {
+    query.camera = camera;
+    const auto found = shelf.find(query);
+    if (!found) return found;
+    merged.insert(merged.end(), found->begin(), found->end());
+    std::ranges::sort(merged);
+    merged.resize(std::min<std::size_t>(merged.size(), query.limit));
+  }
+  return merged;
+}
+
 Result<Response> list_recordings(const Backend& backend, const Request& request) {
   const auto range = time_range(request.query, store::all_time);
   if (!range) return std::unexpected(range.error());
@@ -29,8 +45,8 @@ Result<Response> list_recordings(const Backend& backend, const Request& request)
   if (!after) return std::unexpected(after.error());
   const auto limit = page_size(request, store::RecordingQuery().limit);
   if (!limit) return std::unexpected(limit.error());
-  return backend.archive.shelf()
-      .find({field(request.query, "camera"), *range, *after, *limit + 1})
+  return find_recordings(backend.archive.shelf(), {field(request.query, "camera"), *range, *after, *limit + 1},
+                         request.caller.rights)
       .transform([&](std::vector<store::Recording> found) {
         json next;
         if (std::ssize(found) > *limit) {
@@ -72,7 +88,10 @@ json describe_stars(const std::vector<store::Star>& stars) {
 Result<Response> list_stars(const Backend& backend, const Request& request) {
   return time_range(request.query, store::all_time)
       .and_then([&](TimeRange range) { return backend.database.stars(field(request.query, "camera"), range); })
-      .transform([](const std::vector<store::Star>& stars) { return json_reply({{"stars", describe_stars(stars)}}); });
+      .transform([&](std::vector<store::Star> stars) {
+        std::erase_if(stars, [&](const store::Star& star) { return !request.caller.rights.sees(star.camera); });
+        return json_reply({{"stars", describe_stars(stars)}});
+      });
 }
 
 Result<store::Star> read_star(const json& body) {
@@ -93,21 +112,26 @@ Result<store::Star> read_star(const json& body) {
 }
 
 Response add_star(const Backend& backend, const Call& call) {
-  return reply_or_error(json_body(call.body)
-                            .and_then(read_star)
-                            .and_then([&](const store::Star& star) -> Result<store::Star> {
-                              // A slip in the name would leave the footage unprotected.
-                              const auto footage = backend.archive.shelf().find({.camera = star.camera, .limit = 1});
-                              const auto running = backend.fleet.snapshot()->find(star.camera);
-                              if (!running && footage && footage->empty()) return std::unexpected(running.error());
-                              return backend.archive.keeper().add_star(star);
-                            })
-                            .transform([](const store::Star& star) { return json_reply(describe_star(star), 201); }));
+  const auto star = json_body(call.body).and_then(read_star);
+  if (!star) return error_reply(star.error());
+  if (!call.rights().sees(star->camera)) return not_your_camera();
+  // A slip in the name would leave the footage unprotected.
+  const auto footage = backend.archive.shelf().find({.camera = star->camera, .limit = 1});
+  const auto running = backend.fleet.snapshot()->find(star->camera);
+  if (!running && footage && footage->empty()) return error_reply(running.error());
+  const auto added = backend.archive.keeper().add_star(*star);
+  return added ? json_reply(describe_star(*added), 201) : error_reply(added.error());
 }
 
 Response remove_star(const Backend& backend, const Call& call) {
   const auto id = parse_integer(call.names.at("id"));
   if (!id) return error_reply(404, "a star's id is a number");
+  if (call.rights().cameras) {
+    const auto stars = backend.database.stars("");
+    if (!stars) return error_reply(stars.error());
+    const auto star = std::ranges::find(*stars, *id, &store::Star::id);
+    if (star != stars->end() && !call.rights().sees(star->camera)) return not_your_camera();
+  }
   return reply_or_error(backend.database.remove_star(*id).transform([] { return Response{204}; }));
 }
 

@@ -46,7 +46,7 @@ void Router::add(const std::string& method, std::string_view pattern, Handler ha
 void Router::add_upload(const std::string& method, std::string_view pattern, Handler handler) {
   Request parsed;
   parsed.set_target(pattern);
-  routes_.push_back({method, std::move(parsed.path), std::move(handler)});
+  routes_.push_back({method, std::move(parsed.path), std::move(handler), formatted("{} {}", method, pattern)});
 }
 
 void Router::reply(const std::string& method, std::string_view pattern, Reply reply) {
@@ -59,14 +59,16 @@ void Router::reply_on(sched::Executor& executor, const std::string& method, std:
   });
 }
 
-void Router::dispatch(const std::shared_ptr<Exchange>& exchange) const {
+void Router::dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check) const {
   const Request& request = exchange->request();
   std::string allowed;
   for (const Route& route : routes_) {
     auto names = match(route.pattern, request.path);
     if (!names) continue;
     if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
-      return route.handler({exchange, std::move(*names)});
+      const Call call{exchange, std::move(*names)};
+      auto refusal = check ? check(route.name, call) : std::nullopt;
+      return refusal ? exchange->respond(std::move(*refusal)) : route.handler(call);
     }
     if (!allowed.contains(route.method)) allowed += (allowed.empty() ? "" : ", ") + route.method;
   }

@@ -12,6 +12,7 @@ struct Call {
   std::string body;
 
   const Request& request() const { return exchange->request(); }
+  const access::Rights& rights() const { return request().caller.rights; }
 };
 
 /// Finds the handler for a request. Routes are added before the server starts.
@@ -33,13 +34,17 @@ class Router {
   /// For work that may wait. A connection has one request at a time, which bounds the executor's queue.
   void reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply);
 
-  void dispatch(const std::shared_ptr<Exchange>& exchange) const;
+  /// Gives the answer for a call that may not go on. `route` is spelled as in "GET /api/v1/cameras/{id}".
+  using Check = std::function<std::optional<Response>(const std::string& route, const Call&)>;
+
+  void dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check = {}) const;
 
  private:
   struct Route {
     std::string method;
     std::vector<std::string> pattern;
     Handler handler;
+    std::string name;
   };
 
   std::vector<Route> routes_;

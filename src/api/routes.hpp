@@ -46,6 +46,9 @@ void add_openai_routes(Router& router, const Backend& backend, sched::Executor& 
 void add_speech_routes(Router& router, const Backend& backend);
 void add_onvif_routes(Router& router, const Backend& backend);
 void add_alert_routes(Router& router, const Backend& backend, sched::Executor& changes, sched::Executor& history);
+void add_video_route(Router& router, const Backend& backend, sched::Executor& queries);
+void add_tuning_route(Router& router, const Backend& backend);
+void add_probe_route(Router& router, const Backend& backend);
 void add_viewer_routes(Router& router);
 
 }  // namespace watchword::api

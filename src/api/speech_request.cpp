@@ -30,7 +30,8 @@ Result<speech::Request> read_speech_request(const Fields& fields) {
 }
 
 Result<speech::Urgency> read_urgency(const Request& request) {
-  return speech::read_urgency(field(request.headers, "x-priority"), field(request.headers, "x-deadline-ms"));
+  return speech::read_urgency(field(request.headers, "x-priority"), field(request.headers, "x-deadline-ms"),
+                              request.caller.max_priority);
 }
 
 Result<media::PcmFormat> read_pcm_format(const Request& request) {

@@ -102,7 +102,8 @@ void transcribe_live(speech::Service* service, const Call& call) {
   say(*outlet, {{"kind", "ready"}});
 }
 
-json describe_service(const speech::Service* service) {
+json describe_service(const Backend& backend) {
+  const speech::Service* service = backend.speech;
   if (service == nullptr) return {{"enabled", false}};
   json languages = json::array();
   for (const auto& [code, name] : service->languages()) languages.push_back({{"code", code}, {"name", name}});
@@ -111,6 +112,7 @@ json describe_service(const speech::Service* service) {
           {"model", describe_model({"speech", service->model()})},
           {"language", settings.language},
           {"languages", languages},
+          {"wyoming", backend.fleet.snapshot()->configuration.server().wyoming.has_value()},
           {"max_upload_bytes", settings.max_upload_bytes},
           {"max_duration", to_seconds(settings.max_duration)}};
 }
@@ -118,8 +120,7 @@ json describe_service(const speech::Service* service) {
 }  // namespace
 
 void add_speech_routes(Router& router, const Backend& backend) {
-  router.reply("GET", "/api/v1/speech",
-               [backend](const Call&) { return json_reply(describe_service(backend.speech)); });
+  router.reply("GET", "/api/v1/speech", [backend](const Call&) { return json_reply(describe_service(backend)); });
   router.add("GET", "/api/v1/transcribe", std::bind_front(transcribe_live, backend.speech));
 }
 

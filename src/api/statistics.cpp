@@ -5,11 +5,12 @@
 
 namespace watchword::api {
 
-Statistics gather_statistics(const Backend& backend) {
+Statistics gather_statistics(const Backend& backend, const access::Rights& rights) {
   Statistics statistics{.models = gather_models(backend),
                         .storage = backend.archive.keeper().status(),
                         .database = {.problem = backend.database.problem()}};
   for (const auto snapshot = backend.fleet.snapshot(); const auto& camera : snapshot->cameras) {
+    if (!rights.sees(camera->id())) continue;
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
     statistics.stages.push_back({"record", added.id, camera->recorder().ledger()});

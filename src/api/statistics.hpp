@@ -39,7 +39,8 @@ struct Statistics {
   Database database;
 };
 
-Statistics gather_statistics(const Backend& backend);
+/// Of the cameras that `rights` allow.
+Statistics gather_statistics(const Backend& backend, const access::Rights& rights = {});
 std::vector<Statistics::Model> gather_models(const Backend& backend);
 std::map<std::string, const sched::Pool*> gather_pools(const Backend& backend);
 

@@ -88,8 +88,8 @@ json describe_model(const Statistics::Model& described) {
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries) {
   router.reply("GET", "/healthz", [](const Call&) { return json_reply({{"status", "alive"}}); });
   router.reply("GET", "/readyz", [backend](const Call&) { return readiness(backend); });
-  router.reply_on(queries, "GET", "/api/v1/stats", [backend, started = mono_now()](const Call&) {
-    const Statistics statistics = gather_statistics(backend);
+  router.reply_on(queries, "GET", "/api/v1/stats", [backend, started = mono_now()](const Call& call) {
+    const Statistics statistics = gather_statistics(backend, call.rights());
     return json_reply({{"version", version},
                        {"uptime", std::chrono::floor<std::chrono::seconds>(mono_now() - started).count()},
                        {"overload", describe_overload(backend.governor.overload())},

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "access/book.hpp"
 #include "app/commands.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
@@ -34,6 +35,7 @@ class CommandLine {
         ->expected(1);
 
     add_check();
+    add_users();
 
     CLI::App& copying = add_command(program_, "copy-database",
                                     "Copy the SQLite store into an empty PostgreSQL database", copy_database);
@@ -100,6 +102,38 @@ class CommandLine {
     add_data(command);
     command.add_flag("--deep", options_.deep, "Read all footage, and test its checksums");
     command.add_flag("--repair", options_.repair, "Rebuild the index of recordings from the files");
+  }
+
+  void add_users() {
+    CLI::App& users =
+        *program_.add_subcommand("user", "Manage accounts, even while the server runs")->require_subcommand(1);
+    add_shared(users);
+    const auto add = [&](const std::string& name, const std::string& purpose, Command run) -> CLI::App& {
+      CLI::App& command = add_command(users, name, purpose, run);
+      if (run != list_users) command.add_option("NAME", options_.inputs)->required()->expected(1);
+      if (run == add_user || run == set_user_password) {
+        command.add_flag("--password-stdin", options_.password_stdin, "Read the password from standard input");
+      }
+      add_config(command);
+      add_data(command);
+      return command;
+    };
+    CLI::App& adding = add("add", "Add an account", add_user);
+    adding.add_option("--role", options_.role)->required()->check(CLI::IsMember({"admin", "viewer"}));
+    adding.add_option("--cameras,--camera", options_.cameras, "Limit it to these, as in gate,yard")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add("remove", "Remove an account and its tokens", remove_user);
+    add("password", "Set an account's password, and end its sessions", set_user_password);
+    add("list", "List the accounts and their tokens", list_users);
+
+    CLI::App& token = add("token", "Print a new API token that has an account's rights", manage_token);
+    token.add_option("--label", options_.label, "What it is for");
+    token.add_option("--max-priority", options_.max_priority, "The highest that its speech gets; default: normal")
+        ->check(CLI::IsMember({"low", "normal", "high", "critical"}));
+    token.add_option("--requests-per-minute", options_.requests_per_minute, "Default: no limit")
+        ->check(CLI::Range(1, access::Token::most_requests_per_minute));
+    token.add_option("--revoke", options_.revoke, "End the token with this id instead")->type_name("ID");
   }
 
   void add_serve() {

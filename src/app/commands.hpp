@@ -32,6 +32,14 @@ struct Options {
   std::string precision;
   std::string transcript_format = "text";
   std::string output_dir;
+
+  std::string role;
+  std::vector<std::string> cameras;
+  bool password_stdin = false;
+  std::string label;
+  std::string max_priority = "normal";
+  int requests_per_minute = 0;
+  std::string revoke;
 };
 
 // One file for each. Results go to standard output, all else to standard error.
@@ -44,5 +52,10 @@ Result<> check(const Options& options);
 Result<> copy_database(const Options& options);
 Result<> list_models(const Options& options);
 Result<> pull_models(const Options& options);
+Result<> add_user(const Options& options);
+Result<> remove_user(const Options& options);
+Result<> set_user_password(const Options& options);
+Result<> manage_token(const Options& options);
+Result<> list_users(const Options& options);
 
 }  // namespace watchword::app

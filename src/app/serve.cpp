@@ -13,6 +13,7 @@
 #include "base/log.hpp"
 #include "onvif/service.hpp"
 #include "sched/cores.hpp"
+#include "store/setting_watch.hpp"
 
 namespace watchword::app {
 namespace {
@@ -49,20 +50,17 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::string viewer_address(const config::Address& address) {
+std::string viewer_address(const config::Server& settings) {
+  const config::Address& address = settings.listen;
   const bool any = address.host == "0.0.0.0" || address.host == "::";
-  return formatted("http://{}/", spell_address({any ? "localhost" : address.host, address.port}));
+  return formatted("{}://{}/", settings.tls ? "https" : "http",
+                   spell_address({any ? "localhost" : address.host, address.port}));
 }
 
-Result<std::unique_ptr<api::HttpServer>> listen_safely(const config::Server& settings) {
-  auto server = api::HttpServer::listen(settings.listen);
-  if (server && !(*server)->on_loopback() && settings.token.empty()) {
-    return fail(Fault::invalid,
-                "listening on {} would open the cameras to the network; set WATCHWORD_TOKEN, or `token` in the "
-                "configuration, to a long random text",
-                settings.listen.host);
-  }
-  return server;
+Result<> secure(api::HttpServer& server, const config::Server& settings, const access::Gate& gate) {
+  const Result<> guarded =
+      server.on_loopback() ? Result<>() : gate.check_exposure("the cameras on " + settings.listen.host);
+  return guarded.and_then([&] { return settings.tls ? server.use_tls(*settings.tls) : Result<>(); });
 }
 
 /// Refuses a model that a change brings in and that cannot exist. Names that were in use already are let be.
@@ -88,7 +86,7 @@ void warn_of_unlisted_footage(const store::Database& database, const archive::La
 /// The parts are declared so that each outlives those that use it.
 Result<> run_until_signal(const Options& options, const config::Configuration& configuration,
                           const config::Server& settings, api::HttpServer& server, store::Database& database,
-                          SpeechServer& speech, const sigset_t& stop_signals) {
+                          SpeechServer& speech, const access::Gate& gate, const sigset_t& stop_signals) {
   const infer::ModelStore models = model_store(options);
   api::LiveFeed feed;
   alerts::Service alerts(database);
@@ -121,7 +119,11 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
           return database.set_setting(saved_changes_key, after.saved_changes());
         });
       },
-      {.event = raise, .observation = observe, .cameras_changed = cameras_changed}, archive,
+      {.event = raise,
+       .observation = observe,
+       .cameras_changed = cameras_changed,
+       .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed)},
+      archive,
       {.speech = speech.service(),
        .event = raise,
        .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
@@ -130,9 +132,10 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   governor::Governor governor(fleet, speech.service(), settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   const api::Api api(server, settings,
-                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif});
-  alerts.start(fleet, viewer_address(settings.listen));
-  print_line("Viewer: {}", viewer_address(settings.listen));
+                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif},
+                     &gate);
+  alerts.start(fleet, viewer_address(settings));
+  print_line("Viewer: {}", viewer_address(settings));
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -160,12 +163,17 @@ Result<> serve(const Options& options) {
   const sigset_t stop_signals = hold_stop_signals();
   raise_descriptor_limit();
   SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
-  const auto server = listen_safely(settings);
+  const auto server = api::HttpServer::listen(settings.listen);
   if (!server) return std::unexpected(server.error());
   settings.listen.port = (*server)->port();
 
   const auto database = store::Database::open(settings.data, settings.database);
   if (!database) return std::unexpected(database.error());
+  access::Accounts accounts(**database);
+  const auto gate = std::make_shared<access::Gate>(settings.token, &accounts);
+  if (auto safe = accounts.refresh().and_then([&] { return secure(**server, settings, *gate); }); !safe) return safe;
+  const store::SettingWatch watch(**database, std::bind_front(&access::Accounts::refresh, &accounts));
+
   const auto configuration = (*database)->setting(saved_changes_key).and_then([&](const std::string& saved) {
     return given->with_saved_changes(saved);
   });
@@ -176,8 +184,11 @@ Result<> serve(const Options& options) {
     log::warning("{}", saved.error().message);
   }
 
-  if (auto started = speech.start(options, settings); !started) return started;
-  return run_until_signal(options, *configuration, settings, **server, **database, speech, stop_signals);
+  const Result<> outcome = speech.start(options, settings, gate).and_then([&] {
+    return run_until_signal(options, *configuration, settings, **server, **database, speech, *gate, stop_signals);
+  });
+  speech.stop_listening();
+  return outcome;
 }
 
 }  // namespace watchword::app

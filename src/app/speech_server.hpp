@@ -12,13 +12,18 @@ class SpeechServer {
  public:
   ~SpeechServer() { drain(); }
 
-  /// Prints each listener's address. The model loads in the background.
-  Result<> start(const Options& options, const config::Server& settings);
+  /// Prints each listener's address. The model loads in the background. Without a `gate`, only the settings' token
+  /// counts.
+  Result<> start(const Options& options, const config::Server& settings,
+                 std::shared_ptr<const access::Gate> gate = nullptr);
 
   speech::Service* service() const { return service_.get(); }
 
   /// Gives the work in hand a moment to finish, and answers the rest as cancelled.
   void drain();
+
+  /// Drains first. The gate is not used after this.
+  void stop_listening();
 
  private:
   std::unique_ptr<speech::Service> service_;

@@ -28,4 +28,4 @@ target_include_directories(proto SYSTEM PUBLIC ${generated})
 target_link_libraries(proto PUBLIC PkgConfig::GRPC)
 install(DIRECTORY ${protos} DESTINATION share/watchword)
 
-watchword_module(rpc USES speech config LIBRARIES proto ${GRPC_REFLECTION})
+watchword_module(rpc USES access speech config LIBRARIES proto ${GRPC_REFLECTION})

@@ -8,6 +8,8 @@
 #include <grpcpp/server_builder.h>
 #include <watchword/speech/v1/speech.grpc.pb.h>
 
+#include <fstream>
+#include <sstream>
 #include <thread>
 
 #include "base/wait.hpp"
@@ -41,11 +43,22 @@ std::string_view metadata(const grpc::CallbackServerContext& context, const char
 }
 
 /// The earlier of the call's own deadline and the one in its metadata counts.
-Result<speech::Urgency> urgency_of(const grpc::CallbackServerContext& context) {
-  auto urgency = speech::read_urgency(metadata(context, "x-priority"), metadata(context, "x-deadline-ms"));
+Result<speech::Urgency> urgency_of(const grpc::CallbackServerContext& context, const access::Caller& caller) {
+  auto urgency =
+      speech::read_urgency(metadata(context, "x-priority"), metadata(context, "x-deadline-ms"), caller.max_priority);
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (urgency && left < std::chrono::days(30)) urgency->deadline = std::min(urgency->deadline, mono_now() + left);
   return urgency;
+}
+
+std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<config::Tls>& tls) {
+  if (!tls) return grpc::InsecureServerCredentials();
+  const auto text_of = [](const std::filesystem::path& file) {
+    return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
+  };
+  grpc::SslServerCredentialsOptions options;
+  options.pem_key_cert_pairs.push_back({text_of(tls->key), text_of(tls->certificate)});
+  return grpc::SslServerCredentials(options);
 }
 
 using SpeechMethods =
@@ -54,62 +67,62 @@ using SpeechMethods =
 /// Admits calls.
 class Methods final : public SpeechMethods, public grpc::CallbackGenericService {
  public:
-  Methods(const std::string& token, speech::Service& service)
-      : token_hash_(token.empty() ? "" : sha256(token)), service_(service) {}
+  Methods(std::shared_ptr<const access::Gate> gate, bool on_loopback, speech::Service& service)
+      : gate_(std::move(gate)), on_loopback_(on_loopback), service_(service) {}
 
   grpc::ServerGenericBidiReactor* CreateReactor(grpc::GenericCallbackServerContext* context) override {
     using Refused = Refusal<grpc::ServerGenericBidiReactor>;
     if (context->method() != formatted("/{}/Transcribe", v1::Speech::service_full_name())) {
       return new Refused({grpc::UNIMPLEMENTED, "there is no such method"});
     }
-    if (const grpc::Status status = check_token(*context); !status.ok()) return new Refused(status);
-    const auto urgency = urgency_of(*context);
-    auto upload = urgency.and_then([&](speech::Urgency asked) { return service_.begin_upload(std::nullopt, asked); });
+    const auto urgency = admit(*context);
+    if (!urgency) return new Refused(urgency.error());
+    auto upload = service_.begin_upload(std::nullopt, *urgency);
     if (!upload) return new Refused(status_of(upload.error()));
     return new FileCall(service_, disk_, std::move(*upload), *urgency);
   }
 
   using SpeechMethods::StreamingTranscribe;
   StreamReactor* StreamingTranscribe(grpc::CallbackServerContext* context) override {
-    if (const grpc::Status status = check_token(*context); !status.ok()) return new Refusal<StreamReactor>(status);
-    const auto urgency = urgency_of(*context);
-    return urgency ? StreamCall::start(service_, *urgency) : new Refusal<StreamReactor>(status_of(urgency.error()));
+    const auto urgency = admit(*context);
+    return urgency ? StreamCall::start(service_, *urgency) : new Refusal<StreamReactor>(urgency.error());
   }
 
  private:
-  /// Comparing hashes takes a time that tells nothing about the secret.
-  grpc::Status check_token(const grpc::CallbackServerContext& context) const {
-    if (token_hash_.empty()) return grpc::Status::OK;
-    constexpr std::string_view scheme = "bearer ";
-    const std::string_view given = metadata(context, "authorization");
-    if (to_lower(given).starts_with(scheme) && sha256(trim(given.substr(scheme.size()))) == token_hash_) {
-      return grpc::Status::OK;
+  std::expected<speech::Urgency, grpc::Status> admit(const grpc::CallbackServerContext& context) const {
+    const auto caller = gate_->identify(
+        {.authorization = std::string(metadata(context, "authorization")), .on_loopback = on_loopback_});
+    if (!caller) {
+      return std::unexpected(
+          grpc::Status(grpc::UNAUTHENTICATED, "this needs a token, as the metadata \"authorization: Bearer TOKEN\""));
     }
-    return {grpc::UNAUTHENTICATED, "this needs the server's token, as the metadata \"authorization: Bearer TOKEN\""};
+    return gate_->charge(*caller).and_then([&] { return urgency_of(context, *caller); }).transform_error(status_of);
   }
 
-  std::string token_hash_;
+  std::shared_ptr<const access::Gate> gate_;
+  bool on_loopback_;
   speech::Service& service_;
   sched::Lane disk_{"grpc-spool", 2, 5};  ///< A call posts one turn, and holds a place among the jobs while it waits.
 };
 
 class GrpcServer final : public Server {
  public:
-  GrpcServer(const std::string& token, speech::Service& service) : service_(service), methods_(token, service) {}
+  GrpcServer(std::shared_ptr<const access::Gate> gate, bool on_loopback, speech::Service& service)
+      : service_(service), methods_(std::move(gate), on_loopback, service) {}
 
   ~GrpcServer() override {
     health_watch_ = {};
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + 100ms);
   }
 
-  bool listen(const std::string& target) {
+  bool listen(const std::string& target, const std::optional<config::Tls>& tls) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ResourceQuota quota;
     quota.Resize(max_buffered_bytes).SetMaxThreads(max_reflection_threads);
 
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(target, grpc::InsecureServerCredentials(), &port_)
+    builder.AddListeningPort(target, credentials_for(tls), &port_)
         .RegisterService(&methods_)
         .RegisterCallbackGenericService(&methods_)
         .SetMaxReceiveMessageSize(max_message_bytes)
@@ -156,17 +169,18 @@ class GrpcServer final : public Server {
 
 Result<std::unique_ptr<Server>> Server::start(const config::Address& address, const std::string& token,
                                               speech::Service& service) {
+  return start(address, std::make_shared<access::Gate>(token), std::nullopt, service);
+}
+
+Result<std::unique_ptr<Server>> Server::start(const config::Address& address, std::shared_ptr<const access::Gate> gate,
+                                              const std::optional<config::Tls>& tls, speech::Service& service) {
   const Result<Endpoint> endpoint = find_endpoint(address);
   if (!endpoint) return std::unexpected(endpoint.error());
-  if (!endpoint->on_loopback && token.empty()) {
-    return fail(Fault::invalid,
-                "gRPC on {} would be open to the network; set WATCHWORD_TOKEN, or `token` in the configuration, to a "
-                "long random text",
-                address.host);
-  }
+  const Result<> guarded = endpoint->on_loopback ? Result<>() : gate->check_exposure("gRPC on " + address.host);
+  if (!guarded) return std::unexpected(guarded.error());
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
-  auto server = std::make_unique<GrpcServer>(token, service);
-  if (!server->listen(endpoint->target)) return cannot_listen(address, "gRPC did not start");
+  auto server = std::make_unique<GrpcServer>(std::move(gate), endpoint->on_loopback, service);
+  if (!server->listen(endpoint->target, tls)) return cannot_listen(address, "gRPC did not start");
   return server;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/gate.hpp"
 #include "config/config.hpp"
 #include "speech/service.hpp"
 
@@ -12,6 +13,11 @@ class Server {
   /// Calls must bring `token` as a bearer token, unless it is empty; then only loopback may be listened on.
   static Result<std::unique_ptr<Server>> start(const config::Address& address, const std::string& token,
                                                speech::Service& service);
+
+  /// Calls must pass `gate`.
+  static Result<std::unique_ptr<Server>> start(const config::Address& address, std::shared_ptr<const access::Gate> gate,
+                                               const std::optional<config::Tls>& tls, speech::Service& service);
+
   virtual ~Server() = default;
 
   virtual std::uint16_t port() const = 0;

@@ -29,6 +29,13 @@ Result<Urgency> read_urgency(std::string_view priority, std::string_view deadlin
   return urgency;
 }
 
+Result<Urgency> read_urgency(std::string_view priority, std::string_view deadline_ms, sched::Priority ceiling) {
+  return read_urgency(priority, deadline_ms).transform([&](Urgency urgency) {
+    urgency.priority = std::min(urgency.priority, ceiling);
+    return urgency;
+  });
+}
+
 Error explain(const sched::Failure& failure) {
   const auto overloaded = [&](std::string message) {
     return Error{Fault::overloaded, std::move(message), "",

@@ -14,6 +14,9 @@ struct Urgency {
 /// From the values of X-Priority and X-Deadline-Ms, which may be empty. The deadline counts from now.
 Result<Urgency> read_urgency(std::string_view priority, std::string_view deadline_ms);
 
+/// A priority above the caller's ceiling is lowered to it.
+Result<Urgency> read_urgency(std::string_view priority, std::string_view deadline_ms, sched::Priority ceiling);
+
 /// Tells a client why the workers did not run its job.
 Error explain(const sched::Failure& failure);
 

@@ -1,0 +1,102 @@
+// The test of a camera's connection.
+#include <atomic>
+#include <nlohmann/json.hpp>
+
+#include "api/accounts/account_fields.hpp"
+#include "api/replies.hpp"
+#include "api/routes.hpp"
+#include "base/base64.hpp"
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "camera/probe.hpp"
+#include "media/convert.hpp"
+#include "vision/privacy.hpp"
+
+namespace watchword::api {
+namespace {
+
+using nlohmann::json;
+
+/// The camera as it would be if these settings were saved, so the same rules guard files and stored passwords.
+Result<config::Camera> camera_to_probe(const config::Configuration& configuration, const Call& call) {
+  auto body = object_body(call.body, {"url", "username", "password", "camera"});
+  if (!body) return std::unexpected(body.error());
+  const json named = body->value("camera", json());
+  if (!named.is_null() && !named.is_string()) return bad_field("camera", "must be a camera's id");
+  body->erase("camera");
+  const std::string id = named.is_null() ? "probe " + sha256(call.body).substr(0, 16) : named.get<std::string>();
+  if (!named.is_null()) body->update({{"analysis_url", nullptr}, {"onvif_url", nullptr}});
+  const auto changed = named.is_null() ? configuration.put_camera(id, *body) : configuration.patch_camera(id, *body);
+  return changed.transform([&](const config::Configuration& tried) { return *tried.find_camera(id); });
+}
+
+std::string picture_url(const media::Frame& frame) {
+  const std::string jpeg =
+      media::encode_jpeg(media::to_image(frame, frame.bounds(), media::fit_within(frame.size(), {640, 640})), 75);
+  return "data:image/jpeg;base64," + to_base64(jpeg);
+}
+
+json describe_probe(const Result<camera::Probe>& seen, const config::Camera& camera) {
+  json described{{"ok", seen.has_value()}, {"error", nullptr},        {"video", nullptr},
+                 {"audio", nullptr},       {"advice", json::array()}, {"picture", nullptr}};
+  if (!seen) {
+    described["error"] = hide_passwords(seen.error().message);
+    return described;
+  }
+  described["video"] = {
+      {"codec", seen->codec},
+      {"width", seen->picture.size().width},
+      {"height", seen->picture.size().height},
+      {"fps", rounded(seen->fps, 1)},
+      {"kbps", rounded(seen->kbps, 0)},
+      {"keyframe_interval", seen->keyframe_interval ? json(rounded(to_seconds(*seen->keyframe_interval), 2)) : json()}};
+  described["audio"] = text_or_null(seen->sound_codec);
+  described["advice"] = seen->advice;
+  described["picture"] = picture_url(vision::paint_out(seen->picture, camera.analysis.vision.privacy_masks));
+  return described;
+}
+
+class Prober {
+ public:
+  explicit Prober(const camera::Fleet& fleet) : fleet_(fleet) {}
+  ~Prober() { closing_.request_stop(); }
+
+  void receive(const Call& call) {
+    if (in_hand_ >= most_in_hand)
+      return call.exchange->respond(error_reply(429, "other cameras are being tested; try again"));
+    ++in_hand_;
+    lane_.post([this, call, left = call.exchange->watch_client()]() noexcept {
+      guarded(*call.exchange, [&] { call.exchange->respond(reply_or_error(probe(call, left))); });
+      --in_hand_;
+    });
+  }
+
+ private:
+  static constexpr int most_in_hand = 6;
+
+  Result<Response> probe(const Call& call, const std::stop_token& left) {
+    const std::stop_source stop;
+    const auto end = [&] { stop.request_stop(); };
+    const std::stop_callback on_leaving(left, end);
+    const std::stop_callback on_closing(closing_.get_token(), end);
+    return camera_to_probe(fleet_.snapshot()->configuration, call).transform([&](const config::Camera& camera) {
+      const config::Source& source = camera.source;
+      return json_reply(describe_probe(
+          camera::probe_source({source.url, source.username, source.password}, stop.get_token()), camera));
+    });
+  }
+
+  const camera::Fleet& fleet_;
+  std::stop_source closing_;
+  std::atomic<int> in_hand_ = 0;
+  sched::Lane lane_{"probes", 2};
+};
+
+}  // namespace
+
+void add_probe_route(Router& router, const Backend& backend) {
+  router.add("POST", "/api/v1/probe", std::bind_front(&Prober::receive, std::make_shared<Prober>(backend.fleet)));
+}
+
+}  // namespace watchword::api
