@@ -1,4 +1,4 @@
-import type { Camera, EventPage, SpeechService, Stats } from "./types.ts";
+import type { Camera, EventPage, Load, SpeechService, Stats } from "./types.ts";
 
 const timeoutMs = 15_000;
 
@@ -59,8 +59,7 @@ export const api = {
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
   record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),
+  load: () => get<Load>("/api/v1/load"),
   speech: () => get<SpeechService>("/api/v1/speech"),
   events: (query: Record<string, string>) => get<EventPage>(withQuery("/api/v1/events", query)),
-  signIn: (token: string) =>
-    request("/api/v1/session", { method: "POST", headers: { Authorization: `Bearer ${token}` } }),
 };

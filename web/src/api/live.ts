@@ -37,7 +37,7 @@ export class LiveFeed {
       const message = JSON.parse(data) as LiveMessage;
       switch (message.kind) {
         case "tracks":
-          this.timeline(message.camera).addTracks(Date.parse(message.time), message.tracks);
+          this.timeline(message.camera).addTracks(Date.parse(message.time), message.tracks, message.media_time);
           break;
         case "event":
           this.timeline(message.event.camera).addEvent(message.event);

@@ -101,7 +101,7 @@ export interface Track {
 }
 
 export type LiveMessage =
-  | { kind: "tracks"; camera: string; time: string; tracks: Track[] }
+  | { kind: "tracks"; camera: string; time: string; media_time: number; tracks: Track[] }
   | { kind: "event"; event: CameraEvent }
   | ({ kind: "caption" } & Caption)
   | { kind: "cameras" };
@@ -115,14 +115,41 @@ export interface Model {
   download: { file: string; bytes: number; total: number } | null;
 }
 
-export interface Stage {
+export const outcomes = ["completed", "failed", "replaced", "evicted", "expired", "cancelled"] as const;
+export const ledgerCounts = ["offered", "refused", "accepted", "queued", "running", ...outcomes, "stale"] as const;
+
+export type Ledger = Record<(typeof ledgerCounts)[number], number>;
+
+/** In milliseconds, over the last 1,024 items. */
+export type Latency = Record<"p50" | "p95" | "max", number>;
+
+export interface Stage extends Ledger {
   name: string;
   camera: string | null;
-  queued: number;
-  running: number;
-  refused: number;
-  replaced: number;
-  evicted: number;
+  wait_ms: Latency;
+  run_ms: Latency;
+}
+
+export interface Pool {
+  threads: number;
+  busy_threads: number;
+  queue_length: number;
+  mean_job_ms: number;
+  predicted_wait_ms: number;
+}
+
+/** The top level is that of the speech workers. */
+export interface Load extends Pool {
+  pools?: Record<string, Pool>;
+}
+
+export interface CameraFigures {
+  id: string;
+  fps: number;
+  frames_read: number;
+  frames_corrupt: number;
+  restarts: number;
+  frame_age_ms: Latency;
 }
 
 export interface Overload {
@@ -134,11 +161,13 @@ export interface Overload {
 export interface Stats {
   overload: Overload;
   stages: Stage[];
-  cameras: { id: string; fps: number; frames_corrupt: number; restarts: number }[];
+  cameras: CameraFigures[];
   models: Model[];
-  storage: { recording_bytes: number; free_bytes: number; reserve_bytes: number; error: string | null };
+  storage: Record<`${"recording" | "free" | "total" | "reserve"}_bytes`, number> & { error: string | null };
   database: { error: string | null; spooled: number };
   version: string;
+  /** In seconds. */
+  uptime: number;
 }
 
 export interface ErrorBody {
@@ -158,6 +187,7 @@ export interface SpeechOffer {
   language: string;
   /** Empty until the model is ready. */
   languages: Language[];
+  wyoming: boolean;
   max_upload_bytes: number;
   max_duration: number;
 }

@@ -1,6 +1,7 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clipUrl } from "../api/history.ts";
 import type { Camera } from "../api/types.ts";
+import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import { timeSpan } from "../speech/formats.ts";
 import { lengthOf, type Period, rfc3339, second } from "../time/period.ts";
 import { timeText } from "../time/wording.ts";
@@ -78,6 +79,7 @@ export function Player({ playback, state, camera, scrub, spans }: Props) {
     <div class="replay" ref={frame} data-phase={scrub === null ? phase.name : overGap ? "gap" : "scrubbing"}>
       <div class="stage">
         <div class="footage-layers" ref={stage} onClick={togglePlay} />
+        {camera && <PrivacyMasks camera={camera} video={video} />}
         {still && <img src={still} alt="" />}
         <div class="stage-notice" role="status">
           {scrub === null && <PlayerNotice playback={playback} state={state} camera={camera} />}

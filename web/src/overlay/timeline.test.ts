@@ -71,3 +71,11 @@ test("a line lights up when the video reaches its event, then fades", () => {
   assert.equal(glow(5750)?.strength, 0.5);
   assert.equal(glow(7000), undefined);
 });
+
+test("a frame's media time finds its tracks after the server's clock has stepped", () => {
+  const timeline = new Timeline();
+  assert.equal(timeline.timeOf(7), null);
+  timeline.addTracks(1000, [], 7);
+  timeline.addTracks(5000, [], 8);
+  assert.deepEqual([6.5, 7.5, 8.5].map((mediaTime) => timeline.timeOf(mediaTime)), [500, 1500, 5500]);
+});

@@ -14,6 +14,7 @@ const roundingMs = 3;
 
 interface Sample {
   time: number;
+  mediaTime: number;
   tracks: Track[];
 }
 
@@ -49,11 +50,17 @@ export class Timeline {
     return this.#samples.at(-1)?.time ?? null;
   }
 
-  addTracks(time: number, tracks: Track[]): void {
+  /** The time of the frame with this media time. The two clocks can part, so it goes by the nearest message. */
+  timeOf(mediaTime: number): number | null {
+    const near = this.#samples.findLast((sample) => sample.mediaTime <= mediaTime + roundingMs / 1000) ?? this.#samples[0];
+    return near ? near.time + (mediaTime - near.mediaTime) * 1000 : null;
+  }
+
+  addTracks(time: number, tracks: Track[], mediaTime = time / 1000): void {
     const samples = this.#samples;
     // After the server's clock steps back, the new messages replace those that they overlap.
     samples.length = samples.findLastIndex((sample) => sample.time < time) + 1;
-    samples.push({ time, tracks });
+    samples.push({ time, mediaTime, tracks });
     const firstFresh = samples.findIndex((sample) => sample.time >= time - keptMs);
     samples.splice(0, Math.max(firstFresh, samples.length - maxSamples));
   }

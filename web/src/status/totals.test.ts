@@ -1,19 +1,23 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Stats } from "../api/types.ts";
+import { type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
 import { speechTotals, totals } from "./totals.ts";
 
-const idle = { camera: null, queued: 0, running: 0, refused: 0, replaced: 0, evicted: 0 };
+const instant = { p50: 0, p95: 0, max: 0 };
+const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
+const idle = { ...zero, camera: null, wait_ms: instant, run_ms: instant };
+const unread = { frames_read: 0, frame_age_ms: instant };
 
 const stats: Stats = {
   version: "1",
+  uptime: 1,
   overload: { step: 0, reason: "" },
   models: [],
-  storage: { recording_bytes: 0, free_bytes: 0, reserve_bytes: 0, error: null },
+  storage: { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, error: null },
   database: { error: null, spooled: 900 },
   cameras: [
-    { id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },
-    { id: "yard", fps: 15, frames_corrupt: 4, restarts: 0 },
+    { ...unread, id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },
+    { ...unread, id: "yard", fps: 15, frames_corrupt: 4, restarts: 0 },
   ],
   stages: [
     { ...idle, name: "decode", camera: "gate", queued: 1, replaced: 3, running: 1 },

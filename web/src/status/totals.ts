@@ -6,8 +6,8 @@ function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number 
 
 const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
 
-/** These count packets, sound and a backlog on disk, which would swamp the figures for frames. */
-const countedApart = ["record", "listen", "events.spool"];
+/** These count packets, sound, messages and a backlog on disk, which would swamp the figures for frames. */
+const countedApart = ["record", "listen", "events.spool", "alerts", "webhooks", "mqtt"];
 
 const isAnalysis = (stage: Stage) => !isSpeech(stage) && !countedApart.includes(stage.name);
 

@@ -1,18 +1,9 @@
 import Hls, { ErrorDetails, ErrorTypes, Events } from "hls.js/light";
-import type { Camera } from "../api/types.ts";
 import { FrameClock } from "./frame-clock.ts";
-import { frameMeter } from "./frame-meter.ts";
-
-/** "unplayable" will not change on another try; "undecodable" may. */
-export type Ending = "unplayable" | "undecodable" | "interrupted";
+import { type Ending, watchVideo } from "./session.ts";
 
 const firstSegmentMs = 30_000;
 const graceMs = 4000;
-
-export function canPlayHls(video: Camera["video"]): boolean {
-  if (!video?.hls || !Hls.isSupported() || !("requestVideoFrameCallback" in HTMLVideoElement.prototype)) return false;
-  return !video.codec_string || !!Hls.getMediaSource()?.isTypeSupported(`video/mp4; codecs="${video.codec_string}"`);
-}
 
 /**
  * Plays a playlist until it fails, stalls or is aborted. A session is never repaired: the caller starts another.
@@ -52,27 +43,11 @@ export function playHls(
   }
   hls.once(Events.FRAG_LOADED, () => expectFrame("undecodable"));
 
-  let presented = 0;
-  let dropped = 0;
-  let callback = video.requestVideoFrameCallback(function shown(_, frame) {
-    callback = video.requestVideoFrameCallback(shown);
+  const shown = (position: number) => {
     expectFrame("interrupted");
-    const droppedNow = video.getVideoPlaybackQuality().droppedVideoFrames;
-    // A busy page misses callbacks for frames that were shown all the same.
-    frameMeter.shown += presented === 0 ? 1 : Math.max(frame.presentedFrames - presented, 1);
-    frameMeter.dropped += Math.max(droppedNow - dropped, 0);
-    presented = frame.presentedFrames;
-    dropped = droppedNow;
-    onFrame(clock.timeAt(frame.mediaTime));
-  });
-
-  video.onerror = () => end("undecodable");
-  video.oncanplay = () => {
-    video.play().catch((error: unknown) => {
-      // A phone that saves power refuses to play without a tap.
-      if (error instanceof DOMException && error.name === "NotAllowedError") end("unplayable");
-    });
+    onFrame(clock.timeAt(position));
   };
+  const stopWatching = watchVideo(video, shown, end);
   signal.addEventListener("abort", interrupt);
   hls.attachMedia(video);
   hls.loadSource(url);
@@ -80,8 +55,7 @@ export function playHls(
   return promise.finally(() => {
     signal.removeEventListener("abort", interrupt);
     clearTimeout(watchdog);
-    video.cancelVideoFrameCallback(callback);
-    video.onerror = video.oncanplay = null;
+    stopWatching();
     hls.destroy();
   });
 }

@@ -2,10 +2,11 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Camera } from "../api/types.ts";
 import { drawOverlay } from "../overlay/draw.ts";
 import type { Layers } from "../overlay/layers.ts";
+import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import type { Timeline } from "../overlay/timeline.ts";
 import { useSize } from "../ui/hooks.ts";
-import { canPlayHls } from "./hls-session.ts";
 import { type Frame, play, type Transport } from "./player.ts";
+import { canPlay } from "./session.ts";
 
 export type Showing = Omit<Frame, "time">;
 
@@ -31,7 +32,7 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
   const listener = useRef(onFrame);
   listener.current = onFrame;
   const size = useSize(overlay);
-  const useHls = canPlayHls(camera.video);
+  const useVideo = canPlay(camera.video);
 
   useLayoutEffect(() => {
     redraw.current = () => {
@@ -54,17 +55,18 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
       }
       last = shown;
     };
-    void play(camera.id, useHls, timeline, { video: video.current, still: still.current, onFrame }, stop.signal);
+    void play(camera.id, useVideo, timeline, { video: video.current, still: still.current, onFrame }, stop.signal);
     return () => {
       stop.abort();
       onShowing(null);
     };
-  }, [camera.id, useHls, timeline, onShowing]);
+  }, [camera.id, useVideo, timeline, onShowing]);
 
   return (
     <div class="picture" data-mode={showing && modes[showing.transport]} data-transport={showing?.transport} aria-hidden="true">
       <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
       <canvas ref={still} class="still" />
+      <PrivacyMasks camera={camera} video={video.current} />
       <canvas ref={overlay} class="overlay" />
     </div>
   );

@@ -3,7 +3,8 @@ import type { Size } from "../overlay/geometry.ts";
 import type { Timeline } from "../overlay/timeline.ts";
 import { sleep } from "../sleep.ts";
 import { frameMeter } from "./frame-meter.ts";
-import { playHls } from "./hls-session.ts";
+import { playMse } from "./mse-session.ts";
+import type { Ending } from "./session.ts";
 import { type ShowJpeg, showPreview, showSnapshot } from "./stills.ts";
 
 /** From best to worst. */
@@ -25,9 +26,10 @@ const maxDecodeFailures = 3;
 /** A session that showed this many frames proves that the browser can decode the stream. */
 const provenFrames = 100;
 const maxRetryMs = 8000;
+const posterAfterMs = 400;
 
 /** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
-export async function play(camera: string, useHls: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
+export async function play(camera: string, useVideo: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
   const { video, still, onFrame } = screen;
   const path = cameraPath(camera);
 
@@ -57,28 +59,42 @@ export async function play(camera: string, useHls: boolean, timeline: Timeline, 
     while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", until), until);
   }
 
-  /** One HLS session after a delay, with snapshots until its first frame. */
-  async function tryVideo(delayMs: number) {
+  const sessions: Record<"mse" | "hls", (shown: (time: number | null) => void) => Promise<Ending>> = {
+    mse: (shown) => playMse(`${path}/video`, video, (mediaTime) => shown(timeline.timeOf(mediaTime)), signal),
+    async hls(shown) {
+      // The library is larger than the rest of the viewer, and most pages never need it.
+      const hls = await import("./hls-session.ts").catch(() => null);
+      return hls && !signal.aborted ? hls.playHls(`${path}/hls/index.m3u8`, video, shown, signal) : "interrupted";
+    },
+  };
+
+  /** One session after a delay, with snapshots if its first frame is slow to come. */
+  async function tryVideo(transport: "mse" | "hls", delayMs: number) {
     const posters = new AbortController();
-    void pollSnapshots(AbortSignal.any([signal, posters.signal]));
-    await sleep(delayMs, signal);
+    const untilVideo = AbortSignal.any([signal, posters.signal]);
+    void sleep(posterAfterMs, untilVideo).then(() => pollSnapshots(untilVideo));
+    if (delayMs > 0) await sleep(delayMs, signal);
     let frames = 0;
     const shown = (time: number | null) => {
       if (frames++ === 0) posters.abort();
-      onFrame({ transport: "hls", time, width: video.videoWidth, height: video.videoHeight });
+      onFrame({ transport, time, width: video.videoWidth, height: video.videoHeight });
     };
-    const ending = signal.aborted ? "interrupted" : await playHls(`${path}/hls/index.m3u8`, video, shown, signal);
+    const ending = signal.aborted ? "interrupted" : await sessions[transport](shown);
     posters.abort();
     return { ending, proven: frames >= provenFrames };
   }
 
-  let delayMs = 0;
-  let decodeFailures = 0;
-  while (useHls && !signal.aborted && decodeFailures < maxDecodeFailures) {
-    const { ending, proven } = await tryVideo(delayMs);
-    if (ending === "unplayable") break;
-    decodeFailures = proven ? 0 : decodeFailures + Number(ending === "undecodable");
-    delayMs = proven ? 0 : Math.min(2 * delayMs + 500, maxRetryMs);
+  for (const transport of useVideo ? (["mse", "hls"] as const) : []) {
+    let delayMs = 0;
+    let decodeFailures = 0;
+    while (!signal.aborted && decodeFailures < maxDecodeFailures) {
+      let { ending, proven } = await tryVideo(transport, delayMs);
+      // A proxy may keep WebSockets out. It may also have been a hiccup, so the socket is tried again afterwards.
+      if (ending === "unreachable") ({ ending, proven } = await tryVideo("hls", 0));
+      if (ending === "unplayable") break;
+      decodeFailures = proven ? 0 : decodeFailures + Number(ending === "undecodable");
+      delayMs = proven ? 0 : Math.min(2 * delayMs + 500, maxRetryMs);
+    }
   }
 
   while (!signal.aborted) {
