@@ -1,8 +1,11 @@
 """The viewer, in Chromium."""
 
+import re
+
 import pytest
 from browser import Traffic, chromium
 from playwright.sync_api import expect
+from scene import watching
 
 from bench.processes import wait_for
 
@@ -51,3 +54,23 @@ def test_a_camera_added_in_the_form_plays_with_boxes_and_events(page, serve, rts
         page.wait_for_event("request", lambda request: request.url.endswith("/stats"))
     assert [url for url in traffic.requests if "/cameras/" in url] == []
     assert traffic.errors == []
+
+
+def test_diagnostics_follow_the_ledger_and_name_an_offline_camera(page, serve, relay):
+    server = serve(cameras={"gate": watching(relay.url("h264"))})
+    page.goto(f"{server.origin}/#/diagnostics")
+    page.locator("[data-stage=decode]").press("Enter")
+    ledger = page.get_by_role("region", name="Ledger: Decode")
+
+    def shown():
+        return int(ledger.locator("[data-count=completed]").inner_text().replace(",", ""))
+
+    first = wait_for(shown, "decoded frames")
+    wait_for(lambda: shown() > first, "the ledger to move")
+    assert shown() <= server.stage("gate", "decode")["completed"]
+    expect(ledger).to_contain_text("All accounted for")
+    expect(page.get_by_role("region", name="Overload")).to_contain_text(re.compile(r"Step \d of \d"))
+    expect(page.get_by_role("region", name="Disk")).to_contain_text(re.compile(r"Free [\d.,]+\s\w+"))
+
+    relay.mode = "drop"
+    expect(page.locator(".verdict")).to_contain_text("“gate” is offline")

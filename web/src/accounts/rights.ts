@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { User } from "../api/accounts.ts";
+import type { Session } from "../api/accounts.ts";
 
 /** What to offer. It is the server that enforces them. */
 export interface Rights {
@@ -10,9 +10,13 @@ export interface Rights {
   owner: boolean;
 }
 
-export const CurrentUser = createContext<Pick<User, "role" | "cameras">>({ role: "admin", cameras: null });
+export const CurrentSession = createContext<Session & { refresh: () => void }>({
+  login: "account",
+  user: null,
+  refresh: () => undefined,
+});
 
 export function useRights(): Rights {
-  const { role, cameras } = useContext(CurrentUser);
-  return { admin: role === "admin", owner: role === "admin" && cameras === null };
+  const { user } = useContext(CurrentSession);
+  return { admin: user?.role === "admin", owner: user?.role === "admin" && user.cameras === null };
 }

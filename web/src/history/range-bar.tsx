@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { useRights } from "../accounts/rights.ts";
 import { ApiError } from "../api/client.ts";
 import { checkClip, clipUrl, fetchSpans } from "../api/history.ts";
 import type { Star } from "../api/types.ts";
@@ -35,6 +36,7 @@ interface Props {
 /** What can be done with the selected range. */
 export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }: Props) {
   const { busy, error, run } = useAction();
+  const { admin } = useRights();
   const [dialog, setDialog] = useState<Star | "new" | null>(null);
   const closing = { onChanged: onStarsChanged, onClose: () => setDialog(null) };
   const length = lengthOf(range);
@@ -69,10 +71,12 @@ export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }
             {format === "mp4" ? "MP4" : "Captions"}
           </button>
         ))}
-        <button type="button" class={star ? "button has-star" : "button"} onClick={() => setDialog(star ?? "new")}>
-          <Icon name="star" />
-          {star ? "Unstar" : "Star"}
-        </button>
+        {admin && (
+          <button type="button" class={star ? "button has-star" : "button"} onClick={() => setDialog(star ?? "new")}>
+            <Icon name="star" />
+            {star ? "Unstar" : "Star"}
+          </button>
+        )}
         <IconButton icon="close" label="Clear the range" onClick={() => onChange(null)} />
       </div>
       <ErrorText error={error} />

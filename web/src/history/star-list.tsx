@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { useRights } from "../accounts/rights.ts";
 import type { Star } from "../api/types.ts";
 import { href } from "../route.ts";
 import { timeSpan } from "../speech/formats.ts";
@@ -19,6 +20,7 @@ interface Props {
 
 /** All cameras' stars, newest first. */
 export function StarList({ stars, error, selected, onSelect, onChanged }: Props) {
+  const { admin } = useRights();
   const [removing, setRemoving] = useState<Star | null>(null);
 
   function row(star: Star) {
@@ -39,7 +41,7 @@ export function StarList({ stars, error, selected, onSelect, onChanged }: Props)
             <time dateTime={star.from}>{momentText(range.start)}</time>
           </span>
         </MomentLink>
-        <IconButton icon="close" label="Unstar" onClick={() => setRemoving(star)} />
+        {admin && <IconButton icon="close" label="Unstar" onClick={() => setRemoving(star)} />}
       </li>
     );
   }
@@ -50,7 +52,7 @@ export function StarList({ stars, error, selected, onSelect, onChanged }: Props)
       {!stars && !error && <Notice title="Loading stars" />}
       {stars?.length === 0 && (
         <Notice icon="star" title="No stars yet">
-          <p>Choose Select range, then Star. Starred footage is never pruned.</p>
+          <p>{admin ? "Choose Select range, then Star." : "An admin can star a range."} Starred footage is never pruned.</p>
         </Notice>
       )}
       <ErrorText error={error} />

@@ -70,7 +70,7 @@ export function Banners({ server, purpose }: { server: Server; purpose: Model["p
   const models = stats?.models.filter((model) => model.purpose === purpose);
   return (
     <div class="banners">
-      {problem && (
+      {problem && problem.status !== 401 && (
         <Banner warning title="No connection to the server">
           <p>{problem.status === 0 ? "Check that Watchword is running." : problem.message} This page keeps trying.</p>
         </Banner>

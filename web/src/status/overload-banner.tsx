@@ -2,7 +2,7 @@ import type { Overload } from "../api/types.ts";
 import { Banner } from "../ui/banner.tsx";
 
 /** In the server's order. Each step includes those before it. */
-const cuts = [
+export const cuts = [
   "fewer whole-picture searches",
   "slower previews",
   "labels come later",

@@ -1,0 +1,82 @@
+import { alerts, type Mqtt } from "../api/alerts.ts";
+import { AddButton, Badge, Card, Entry } from "../ui/card.tsx";
+import { Field } from "../ui/field.tsx";
+import { ConfirmDialog, FormDialog, useForm } from "../ui/form-dialog.tsx";
+import { IconButton } from "../ui/icon-button.tsx";
+import { Check } from "../ui/picks.tsx";
+import { changes } from "./patch.ts";
+import type { SectionProps } from "./section.ts";
+
+function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
+  const before = { url: "", username: "", password: "", prefix: "", discovery: true, ...mqtt };
+  const form = useForm(before);
+  function save() {
+    const { url, username, prefix } = form.typed;
+    const patch = changes(before, { ...form.typed, url: url.trim(), username: username.trim(), prefix: prefix.trim() });
+    return alerts.change({ mqtt: patch.username === null ? { ...patch, password: null } : patch });
+  }
+  return (
+    <FormDialog title="MQTT broker" form={form} action="Save" onSubmit={save} onClose={onClose}>
+      <Field
+        label="URL"
+        placeholder="mqtt://192.168.1.5:1883"
+        hint="Use mqtts:// for TLS."
+        required
+        {...form.text("url")}
+      />
+      <div class="field-pair">
+        <Field label="User" placeholder="Optional" {...form.text("username")} />
+        <Field
+          label="Password"
+          placeholder={mqtt?.username ? "Unchanged" : "Optional"}
+          secret="new-password"
+          {...form.text("password")}
+        />
+      </div>
+      <Field label="Topic prefix" placeholder="watchword" {...form.text("prefix")} />
+      <Check label="Announce the cameras to Home Assistant" {...form.choice("discovery")} />
+    </FormDialog>
+  );
+}
+
+export function Broker({ settings: { mqtt }, status, open, done }: SectionProps) {
+  const edit = () => open(<BrokerDialog mqtt={mqtt} onClose={done} />);
+  const remove = () =>
+    open(
+      <ConfirmDialog
+        title="Remove the broker?"
+        action="Remove broker"
+        onSubmit={() => alerts.change({ mqtt: null })}
+        onClose={done}
+      >
+        Nothing more is published, and its login is forgotten.
+      </ConfirmDialog>,
+    );
+  const { connected = false, error = null } = status.mqtt ?? {};
+  const [tone, state] = connected ? (["good", "Connected"] as const) : error ? (["bad", "Not connected"] as const) : (["warn", "Connecting"] as const);
+  return (
+    <Card
+      title="MQTT"
+      about="Publishes alerts, events, counts and snapshots, and takes switches. Home Assistant finds them by itself."
+      action={!mqtt && <AddButton text="Add broker" onClick={edit} />}
+    >
+      {mqtt && (
+        <ul>
+          <Entry
+            name={mqtt.url}
+            badge={<Badge tone={tone}>{state}</Badge>}
+            actions={
+              <>
+                <IconButton icon="edit" label="Change the broker" onClick={edit} />
+                <IconButton icon="remove" label="Remove the broker" onClick={remove} />
+              </>
+            }
+          >
+            <p class="hint">Topics begin with {mqtt.prefix ?? "watchword"}/</p>
+            {!connected && error && <p class="error">{error} (the server keeps trying)</p>}
+          </Entry>
+        </ul>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,103 @@
+import { useCallback, useState } from "preact/hooks";
+import { type AlertSettings, alerts, type Rule } from "../api/alerts.ts";
+import { cameraPath, get } from "../api/client.ts";
+import type { Camera } from "../api/types.ts";
+import { useFetched } from "../api/use-fetched.ts";
+import { typeNames } from "../events/wording.ts";
+import { minute } from "../time/period.ts";
+import { Field } from "../ui/field.tsx";
+import { FormDialog, useForm } from "../ui/form-dialog.tsx";
+import { Picks } from "../ui/picks.tsx";
+import { changes, newName } from "./patch.ts";
+import { ScheduleField } from "./schedule-field.tsx";
+import { typeName } from "./wording.ts";
+
+function typedOf(rule: Rule) {
+  const { cameras = [], types = [], labels = [], zones = [], lines = [], schedule = [], webhooks = [] } = rule;
+  const texts = { phrases: rule.phrases?.join(", ") ?? "", time_zone: rule.time_zone ?? "" };
+  return { cameras, types, labels, zones, lines, schedule, webhooks, ...texts, cooldown: `${rule.cooldown ?? ""}` };
+}
+
+function ruleOf(typed: ReturnType<typeof typedOf>): Rule {
+  const phrases = typed.phrases.split(",").flatMap((phrase) => phrase.trim() || []);
+  return { ...typed, phrases, time_zone: typed.time_zone.trim(), cooldown: typed.cooldown.trim() };
+}
+
+/** The labels that raise events on these cameras. For those that name none, the server says what it uses. */
+function useLabels(cameras: Camera[]): string[] {
+  const plain = cameras.find(({ labels }) => !labels)?.id;
+  const load = useCallback(async () => {
+    if (plain === undefined) return [];
+    return (await get<{ effective: { labels: string[] } }>(`${cameraPath(plain)}/tuning`)).effective.labels;
+  }, [plain]);
+  return [...(useFetched(load, minute).last ?? []), ...cameras.flatMap(({ labels }) => labels ?? [])];
+}
+
+interface Props {
+  /** Null for a new rule. */
+  name: string | null;
+  rule: Rule;
+  settings: AlertSettings;
+  cameras: Camera[];
+  timeZone: string;
+  onClose: () => void;
+}
+
+export function RuleDialog({ name, rule, settings, cameras, timeZone, onClose }: Props) {
+  const [before] = useState(() => (name === null ? {} : ruleOf(typedOf(rule))));
+  const form = useForm({ name: "", ...typedOf(rule) });
+  const { name: typedName, ...typed } = form.typed;
+  const watched = cameras.filter(({ id }) => typed.cameras.length === 0 || typed.cameras.includes(id));
+  const shapes = (kind: "zones" | "lines") => watched.flatMap((camera) => Object.keys(camera[kind] ?? {}));
+  const labels = useLabels(watched);
+
+  async function save() {
+    await alerts.change({ rules: { [name ?? newName(typedName, settings.rules)]: changes(before, ruleOf(typed)) } });
+  }
+
+  return (
+    <FormDialog
+      title={name === null ? "New rule" : `Change “${name}”`}
+      form={form}
+      action={name === null ? "Add rule" : "Save"}
+      wide
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {name === null && <Field label="Name" placeholder="Someone at night" required {...form.text("name")} />}
+      <Picks label="Cameras" none="Any" options={cameras.map(({ id }) => id)} {...form.choice("cameras")} />
+      <Picks
+        label="Events"
+        none="Any activity: appearing, entering, staying, crossing and watchwords"
+        options={Object.keys(typeNames)}
+        textOf={typeName}
+        {...form.choice("types")}
+      />
+      <Picks label="Labels" none="Any" options={labels} {...form.choice("labels")} />
+      <Picks label="Zones" none="Anywhere" options={shapes("zones")} {...form.choice("zones")} />
+      <Picks label="Lines" none="Anywhere" options={shapes("lines")} {...form.choice("lines")} />
+      <Field
+        label="Phrases"
+        placeholder="Optional"
+        hint="Heard on a transcribed camera. Put commas between them."
+        {...form.text("phrases")}
+      />
+      <ScheduleField {...form.choice("schedule")} />
+      {typed.schedule.length > 0 && (
+        <Field
+          label="Time zone"
+          placeholder={timeZone}
+          hint={`The server's is ${timeZone}, and this browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`}
+          {...form.text("time_zone")}
+        />
+      )}
+      <Field
+        label="Cool-down"
+        placeholder="30s"
+        hint="How long the rule keeps quiet after an alert, such as 10s or 5m."
+        {...form.text("cooldown")}
+      />
+      <Picks label="Webhooks" none="All" options={Object.keys(settings.webhooks ?? {})} {...form.choice("webhooks")} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,100 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/client.ts";
+import type { Camera, Latency, Stats } from "../api/types.ts";
+import { useFetched } from "../api/use-fetched.ts";
+import { timeSpan } from "../speech/formats.ts";
+import { Card, Loading } from "../ui/card.tsx";
+import { Choice, optionsOf } from "../ui/choice.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { findings } from "./findings.ts";
+import { LedgerCard } from "./ledger.tsx";
+import { Pipeline } from "./pipeline.tsx";
+import { CamerasCard, DiskCard, OverloadCard, SpeechCard } from "./resources.tsx";
+import { camerasOf, flowOf, latencyOf, type Recent, recently, type Sample, slowest } from "./samples.ts";
+import { stageInfo } from "./stages.ts";
+import { Trend } from "./trend.tsx";
+import { durationText } from "./wording.ts";
+
+const loadRefreshMs = 1500;
+
+function Verdict({ recent, cameras, current }: { recent: Recent; cameras: Camera[]; current: boolean }) {
+  const { version, uptime, models } = recent.now;
+  const found = current ? findings(recent, cameras) : ["The server does not answer. These are its last figures."];
+  const online = cameras.filter(({ state }) => state === "online").length;
+  const facts = [
+    `${online} of ${cameras.length} ${cameras.length === 1 ? "camera" : "cameras"} online`,
+    ...models.flatMap(({ purpose, state, model }) =>
+      state === "ready" ? `${purpose === "speech" ? "transcribing" : "detecting"} with ${model}` : [],
+    ),
+    `version ${version}, up for ${timeSpan(uptime)}`,
+  ];
+  return (
+    <div class="sheet verdict" data-tone={found.length === 0 ? "good" : "warn"}>
+      <Icon name={found.length === 0 ? "done" : "warning"} />
+      <div>
+        <h2>{found.length === 0 ? "The server is keeping up" : "Something needs a look"}</h2>
+        {found.map((finding) => (
+          <p key={finding}>{finding}</p>
+        ))}
+        <p class="hint">{facts.join(" · ")}</p>
+      </div>
+    </div>
+  );
+}
+
+interface Props {
+  cameras: Camera[];
+  samples: Sample[];
+  /** The server is answering. */
+  current: boolean;
+}
+
+export function DiagnosticsPage({ cameras, samples, current }: Props) {
+  const [chosenCamera, setCamera] = useState("");
+  const [chosenStage, setStage] = useState("motion");
+  const load = useFetched(api.load, loadRefreshMs).value;
+  const recent = recently(samples);
+  if (!recent) return <Loading what="figures" error={null} />;
+
+  const camera = cameras.find(({ id }) => id === chosenCamera)?.id ?? null;
+  const stage = flowOf(recent, chosenStage, camera) ? chosenStage : "events";
+  const ofSlowest = camera === null && cameras.length > 1 ? " The slowest camera is shown." : "";
+  const age = (key: keyof Latency) => (stats: Stats) =>
+    slowest(camerasOf(stats, camera).map(({ frame_age_ms }) => frame_age_ms), key);
+  const spent = (kind: "wait_ms" | "run_ms") => (stats: Stats) => slowest(latencyOf(stats, stage, camera, kind), "p95");
+
+  return (
+    <main class="sheets diagnostics">
+      <header>
+        <h1>Diagnostics</h1>
+        {cameras.length > 1 && (
+          <Choice label="camera" value={camera ?? ""} options={optionsOf(cameras.map(({ id }) => id))} onChange={setCamera} />
+        )}
+      </header>
+      <Verdict recent={recent} cameras={cameras} current={current} />
+      <Card
+        title="Pipeline"
+        about="What each stage did in the last ten seconds, and the time that 95% of its items stay under. Choose one for its ledger."
+      >
+        <Pipeline recent={recent} camera={camera} selected={stage} onSelect={setStage} />
+      </Card>
+      <div class="pairs">
+        <LedgerCard recent={recent} stage={stage} camera={camera} />
+        <div class="stack">
+          <Card title={`Latency: ${stageInfo(stage).title}`} about={`95% of items take less.${ofSlowest}`}>
+            <Trend samples={samples} series={{ Working: spent("run_ms"), Waiting: spent("wait_ms") }} format={durationText} />
+          </Card>
+          {cameras.length > 0 && (
+            <Card title="Frame age" about={`From a frame's arrival until its tracks are known.${ofSlowest}`}>
+              <Trend samples={samples} series={{ Median: age("p50"), "95%": age("p95") }} format={durationText} />
+            </Card>
+          )}
+        </div>
+        <OverloadCard overload={recent.now.overload} />
+        <SpeechCard samples={samples} load={load} />
+        <DiskCard storage={recent.now.storage} />
+        {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} />}
+      </div>
+    </main>
+  );
+}

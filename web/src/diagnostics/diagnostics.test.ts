@@ -1,0 +1,40 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { type Camera, type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
+import { findings } from "./findings.ts";
+import { balances, flowOf, keptMs, recently, type Sample, withSample } from "./samples.ts";
+
+const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
+
+/** Each camera has offered its first number of frames, and skipped the second. */
+function sample(seconds: number, frames: Record<string, [number, number]>): Sample {
+  const stages = Object.entries(frames).map(([camera, [offered, replaced]]) => {
+    return { ...zero, name: "motion", camera, offered, accepted: offered, completed: offered - replaced, replaced };
+  });
+  const stats = { uptime: seconds, stages, cameras: [], overload: { step: 0 }, storage: {}, database: {} };
+  return { time: seconds * 1000, stats: stats as unknown as Stats };
+}
+
+test("the history is bounded, and a restart ends it", () => {
+  const samples = Array.from({ length: 500 }, (_, second) => sample(second, {})).reduce(withSample, []);
+  assert.equal(samples.length, keptMs / 1000 + 1);
+  assert.equal(withSample(samples, { ...sample(1, {}), time: 500_000 }).length, 1);
+});
+
+test("a removed camera takes nothing from the others' rates", () => {
+  const recent = recently([sample(0, { a: [100, 0], b: [9000, 0] }), sample(10, { a: [200, 0] })]);
+  assert.equal(recent && flowOf(recent, "motion", null)?.gained.completed, 100);
+});
+
+test("a ledger that lost an item does not balance", () => {
+  assert.ok(balances({ ...zero, offered: 5, refused: 1, accepted: 4, queued: 1, completed: 3 }));
+  assert.ok(!balances({ ...zero, offered: 5, refused: 1, accepted: 4, completed: 3 }));
+});
+
+test("only frames skipped lately are a finding", () => {
+  const recent = recently([sample(0, { a: [100, 50], b: [100, 0] }), sample(10, { a: [200, 50], b: [200, 40] })]);
+  const cameras = ["a", "b"].map((id) => ({ id, state: "online" }) as Camera);
+  assert.deepEqual(recent && findings(recent, cameras), [
+    "40% of the frames of “b” are skipped. Give it a smaller analysis stream.",
+  ]);
+});

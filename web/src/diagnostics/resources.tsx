@@ -1,0 +1,108 @@
+import type { Camera, Load, Overload, Stats } from "../api/types.ts";
+import { capitalise } from "../events/wording.ts";
+import { href } from "../route.ts";
+import { byteSize } from "../speech/formats.ts";
+import { cuts } from "../status/overload-banner.tsx";
+import { speechTotals } from "../status/totals.ts";
+import { Badge, Card } from "../ui/card.tsx";
+import type { Sample } from "./samples.ts";
+import { Trend } from "./trend.tsx";
+import { durationText, figure } from "./wording.ts";
+
+export function OverloadCard({ overload: { step, reason } }: { overload: Overload }) {
+  return (
+    <Card
+      title="Overload"
+      about={
+        step === 0
+          ? "Nothing is given up. When the cores cannot keep up, the server takes these steps, and comes back by itself."
+          : `Since ${reason}. Recording, live video and events are never given up.`
+      }
+      action={<Badge tone={step === 0 ? "good" : "warn"}>{`Step ${step} of ${cuts.length}`}</Badge>}
+    >
+      <ol class="ladder">
+        {cuts.map((cut, index) => (
+          <li key={cut} data-taken={index < step} aria-current={index === step - 1 ? "step" : undefined}>
+            {capitalise(cut)}
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+export function SpeechCard({ samples, load }: { samples: Sample[]; load: Load | null }) {
+  if (!samples.at(-1)?.stats.stages.some(({ name }) => name === "speech")) {
+    return <Card title="Speech queue" about="Speech is off. Set speech.enabled in the configuration to turn it on." />;
+  }
+  const wait = load?.predicted_wait_ms ? `would wait about ${durationText(load.predicted_wait_ms)}` : "would start at once";
+  return (
+    <Card title="Speech queue" about={load ? `${load.busy_threads} of ${load.threads} workers are busy. A new file ${wait}.` : ""}>
+      <Trend
+        samples={samples}
+        series={{ Running: (stats) => speechTotals(stats).running, Queued: (stats) => speechTotals(stats).queued }}
+        format={figure}
+      />
+    </Card>
+  );
+}
+
+export function DiskCard({ storage }: { storage: Stats["storage"] }) {
+  const { recording_bytes: footage, free_bytes: free, total_bytes: total } = storage;
+  const reserve = Math.min(storage.reserve_bytes, free);
+  const parts = { Footage: footage, "Other files": Math.max(total - free - footage, 0), Free: free - reserve, Reserve: reserve };
+  return (
+    <Card
+      title="Disk"
+      about={`${byteSize(total)} in all. The oldest footage without a star is deleted to keep the reserve free.`}
+      action={storage.error && <Badge tone="bad">Not recording</Badge>}
+    >
+      <span class="meter disk">
+        {Object.entries(parts).map(([name, bytes]) => (
+          <i key={name} data-part={name} style={{ flexGrow: bytes }} />
+        ))}
+      </span>
+      <p class="key">
+        {Object.entries(parts).map(([name, bytes]) => (
+          <span key={name} data-part={name}>
+            {name} <b>{byteSize(bytes)}</b>
+          </span>
+        ))}
+      </p>
+    </Card>
+  );
+}
+
+export function CamerasCard({ cameras, stats }: { cameras: Camera[]; stats: Stats }) {
+  function row({ id, state }: Camera) {
+    const figures = stats.cameras.find((each) => each.id === id);
+    return (
+      <tr key={id}>
+        <th scope="row">
+          <a href={href({ page: "camera", id })}>{id}</a>{" "}
+          {state !== "online" && <Badge tone={state === "offline" ? "bad" : undefined}>{capitalise(state)}</Badge>}
+        </th>
+        <td>{figures && figure(figures.fps)}</td>
+        <td>{figures && durationText(figures.frame_age_ms.p95)}</td>
+        <td>{figures?.frames_corrupt.toLocaleString()}</td>
+        <td>{figures?.restarts.toLocaleString()}</td>
+      </tr>
+    );
+  }
+  return (
+    <Card title="Cameras" about="Age is the frame age that 95% stay under. Damaged frames and restarts point to the network.">
+      <table class="figures">
+        <thead>
+          <tr>
+            {["Camera", "FPS", "Age", "Damaged", "Restarts"].map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{cameras.map(row)}</tbody>
+      </table>
+    </Card>
+  );
+}

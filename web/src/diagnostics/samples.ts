@@ -1,0 +1,63 @@
+import { type Latency, type Ledger, ledgerCounts, outcomes, type Stats } from "../api/types.ts";
+
+export const keptMs = 120_000;
+/** Rates are taken over this long. */
+const recentMs = 10_000;
+
+export interface Sample {
+  time: number;
+  stats: Stats;
+}
+
+/** A restart of the server sets its counts back, so it ends the history. */
+export function withSample(samples: Sample[], added: Sample): Sample[] {
+  const kept = samples.filter(({ time }) => time >= added.time - keptMs);
+  return kept.some(({ stats }) => stats.uptime > added.stats.uptime) ? [added] : [...kept, added];
+}
+
+/** Of one camera and what all share, or with null, of everything. */
+const stagesOf = (stats: Stats, name: string, camera: string | null) =>
+  stats.stages.filter((stage) => stage.name === name && [null, camera ?? stage.camera].includes(stage.camera));
+
+export const camerasOf = (stats: Stats, camera: string | null) =>
+  stats.cameras.filter(({ id }) => camera === null || id === camera);
+
+const ledgerFrom = (count: (key: keyof Ledger) => number) =>
+  Object.fromEntries(ledgerCounts.map((key) => [key, count(key)])) as Ledger;
+
+/** Percentiles cannot be added up, so several cameras are shown by the slowest. */
+export const slowest = (latencies: Latency[], key: keyof Latency) => Math.max(0, ...latencies.map((each) => each[key]));
+
+export const latencyOf = (stats: Stats, name: string, camera: string | null, kind: "wait_ms" | "run_ms") =>
+  stagesOf(stats, name, camera).map((stage) => stage[kind]);
+
+export function balances(ledger: Ledger): boolean {
+  const ended = outcomes.reduce((sum, outcome) => sum + ledger[outcome], 0);
+  const { offered, refused, accepted, queued, running } = ledger;
+  return offered === refused + accepted && accepted === queued + running + ended;
+}
+
+export const skipped = (ledger: Ledger) =>
+  ledger.refused + ledger.replaced + ledger.evicted + ledger.expired + ledger.cancelled;
+
+/** The newest sample, and the one that rates are measured from. */
+export function recently(samples: Sample[]) {
+  const now = samples.at(-1);
+  const then = now && (samples.slice(0, -1).findLast(({ time }) => time <= now.time - recentMs) ?? samples[0]);
+  return now && then ? { now: now.stats, then: then.stats, seconds: (now.time - then.time) / 1000 } : null;
+}
+
+export type Recent = NonNullable<ReturnType<typeof recently>>;
+
+/** A stage's ledger, and what it gained lately. Null if the server has no such stage. */
+export function flowOf({ now, then }: Recent, name: string, camera: string | null) {
+  const stages = stagesOf(now, name, camera);
+  if (stages.length === 0) return null;
+  const earlier = new Map(stagesOf(then, name, camera).map((stage) => [stage.camera, stage]));
+  return {
+    total: ledgerFrom((key) => stages.reduce((sum, stage) => sum + stage[key], 0)),
+    gained: ledgerFrom((key) =>
+      stages.reduce((sum, stage) => sum + Math.max(stage[key] - (earlier.get(stage.camera)?.[key] ?? 0), 0), 0),
+    ),
+  };
+}

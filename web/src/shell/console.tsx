@@ -1,0 +1,99 @@
+import { useContext, useEffect } from "preact/hooks";
+import { AccountsPage } from "../accounts/accounts-page.tsx";
+import { CurrentSession, useRights } from "../accounts/rights.ts";
+import { AlertsPage } from "../alerts/alerts-page.tsx";
+import { useServer } from "../api/use-server.ts";
+import { LivePage } from "../cameras/live-page.tsx";
+import { CountsPage } from "../counts/counts-page.tsx";
+import { DiagnosticsPage } from "../diagnostics/diagnostics-page.tsx";
+import { useSamples } from "../diagnostics/use-samples.ts";
+import { HistoryPage } from "../history/history-page.tsx";
+import { href, parseRoute } from "../route.ts";
+import { SetupPage } from "../setup/setup-page.tsx";
+import { SpeechPage } from "../speech/speech-page.tsx";
+import { useTranscriber } from "../speech/use-transcriber.ts";
+import { Banners } from "../status/banners.tsx";
+import { SpeechStatusLine, StatusLine, StorageStatusLine } from "../status/status-line.tsx";
+import { useBrowserValue } from "../ui/hooks.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Masthead, pageNames } from "./masthead.tsx";
+
+const currentRoute = () => parseRoute(location.hash);
+
+function NotAllowed({ who }: { who: string }) {
+  return (
+    <main>
+      <Notice icon="lock" title={`This page is for ${who}`}>
+        <p>Log in with another account, or ask an admin to change yours.</p>
+        <a class="button" href={href({ page: "cameras" })}>
+          Go to the cameras
+        </a>
+      </Notice>
+    </main>
+  );
+}
+
+/** Everything behind the login. */
+export function Console() {
+  const server = useServer();
+  const { cameras, stats, connection } = server;
+  const samples = useSamples(stats);
+  const transcriber = useTranscriber();
+  const { refresh } = useContext(CurrentSession);
+  const { admin, owner } = useRights();
+  const route = useBrowserValue(window, "hashchange", currentRoute);
+  const openId = "id" in route ? route.id : null;
+  const page = route.page === "camera" || route.page === "setup" ? "cameras" : route.page;
+  const subject = page === "cameras" ? openId : pageNames[page];
+  const loggedOut = server.problem?.status === 401;
+
+  useEffect(() => {
+    document.title = subject === null ? "Watchword" : `${subject} · Watchword`;
+    scrollTo(0, 0);
+  }, [subject]);
+
+  // The server closes the sockets of a login that has changed.
+  useEffect(() => {
+    if (loggedOut || connection > 1) refresh();
+  }, [loggedOut, connection, refresh]);
+
+  function content() {
+    if (route.page === "speech") return <SpeechPage server={server} transcriber={transcriber} />;
+    if (route.page === "setup" && !admin) return <NotAllowed who="admins" />;
+    if ((page === "alerts" || page === "accounts") && !owner) return <NotAllowed who="admins of all cameras" />;
+    if (!cameras) {
+      return (
+        <main>
+          <Notice title="Waiting for the server" />
+        </main>
+      );
+    }
+    switch (route.page) {
+      case "setup":
+        return <SetupPage server={server} cameras={cameras} id={route.id} section={route.section} />;
+      case "history":
+        return <HistoryPage server={server} cameras={cameras} route={route} />;
+      case "counts":
+        return <CountsPage cameras={cameras} />;
+      case "alerts":
+        return <AlertsPage cameras={cameras} offered={route.camera} />;
+      case "diagnostics":
+        return <DiagnosticsPage cameras={cameras} samples={samples} current={stats !== null} />;
+      case "accounts":
+        return <AccountsPage cameras={cameras} />;
+      default:
+        return <LivePage server={server} cameras={cameras} openId={openId} />;
+    }
+  }
+
+  return (
+    <>
+      <Masthead page={page} camera={openId} />
+      <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} />
+      {content()}
+      {page === "cameras" && <StatusLine stats={stats} camera={openId} />}
+      {(page === "history" || page === "counts") && <StorageStatusLine stats={stats} />}
+      {page === "speech" && <SpeechStatusLine stats={stats} />}
+    </>
+  );
+}
