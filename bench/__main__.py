@@ -8,7 +8,19 @@ from pathlib import Path
 
 import psutil
 
-from bench import history, listening, offline, online, overload, pools, recording, sharing, speech, speech_accuracy
+from bench import (
+    history,
+    listening,
+    live,
+    offline,
+    online,
+    overload,
+    pools,
+    recording,
+    sharing,
+    speech,
+    speech_accuracy,
+)
 from bench.accuracy import SHARED
 
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
@@ -20,6 +32,7 @@ BENCHMARKS = {
         offline.tracker,
         offline.detect,
         online.live,
+        live.view,
         online.busy,
         online.stop,
         speech_accuracy.reference,
@@ -37,7 +50,7 @@ BENCHMARKS = {
         sharing.steady,
     ]
 }
-GROUPS = {None: list(BENCHMARKS), "overload": [benchmark.__name__ for benchmark in OVERLOAD]}
+GROUPS = {None: list(BENCHMARKS), "live": ["live", "view"], "overload": [benchmark.__name__ for benchmark in OVERLOAD]}
 
 
 def describe_machine() -> str:
@@ -49,14 +62,18 @@ def describe_machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("name", nargs="?", choices=[*BENCHMARKS, "overload"], help="default: all")
-    name = parser.parse_args().name
+    parser.add_argument("--minutes", type=float, default=live.MINUTES, help="how long the live view is watched")
+    options = parser.parse_args()
+    name = options.name
+    if not 0 < options.minutes <= live.MAX_MINUTES:
+        parser.error(f"--minutes must be over 0 and at most {live.MAX_MINUTES}")
     if not (SHARED / "data").is_dir():
         parser.exit(1, f"the benchmarks need the footage and models in {SHARED / 'data'}\n")
 
     print(describe_machine())
     for each in GROUPS.get(name, [name]):
         print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
-        heading, *rows = BENCHMARKS[each]()
+        heading, *rows = live.view(options.minutes) if each == "view" else BENCHMARKS[each]()
         for row in [heading, ["---"] * len(heading), *rows]:
             print("|", " | ".join(map(str, row)), "|", flush=True)
 
