@@ -1,10 +1,7 @@
-import { useCallback, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { type AlertSettings, alerts, type Rule } from "../api/alerts.ts";
-import { cameraPath, get } from "../api/client.ts";
 import type { Camera } from "../api/types.ts";
-import { useFetched } from "../api/use-fetched.ts";
 import { typeNames } from "../events/wording.ts";
-import { minute } from "../time/period.ts";
 import { Field } from "../ui/field.tsx";
 import { FormDialog, useForm } from "../ui/form-dialog.tsx";
 import { Picks } from "../ui/picks.tsx";
@@ -23,16 +20,6 @@ function ruleOf(typed: ReturnType<typeof typedOf>): Rule {
   return { ...typed, phrases, time_zone: typed.time_zone.trim(), cooldown: typed.cooldown.trim() };
 }
 
-/** The labels that raise events on these cameras. For those that name none, the server says what it uses. */
-function useLabels(cameras: Camera[]): string[] {
-  const plain = cameras.find(({ labels }) => !labels)?.id;
-  const load = useCallback(async () => {
-    if (plain === undefined) return [];
-    return (await get<{ effective: { labels: string[] } }>(`${cameraPath(plain)}/tuning`)).effective.labels;
-  }, [plain]);
-  return [...(useFetched(load, minute).last ?? []), ...cameras.flatMap(({ labels }) => labels ?? [])];
-}
-
 interface Props {
   /** Null for a new rule. */
   name: string | null;
@@ -49,7 +36,7 @@ export function RuleDialog({ name, rule, settings, cameras, timeZone, onClose }:
   const { name: typedName, ...typed } = form.typed;
   const watched = cameras.filter(({ id }) => typed.cameras.length === 0 || typed.cameras.includes(id));
   const shapes = (kind: "zones" | "lines") => watched.flatMap((camera) => Object.keys(camera[kind] ?? {}));
-  const labels = useLabels(watched);
+  const labels = watched.flatMap((camera) => camera.labels ?? []);
 
   async function save() {
     await alerts.change({ rules: { [name ?? newName(typedName, settings.rules)]: changes(before, ruleOf(typed)) } });

@@ -68,7 +68,13 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
       <header>
         <h1>Diagnostics</h1>
         {cameras.length > 1 && (
-          <Choice label="camera" value={camera ?? ""} options={optionsOf(cameras.map(({ id }) => id))} onChange={setCamera} />
+          <Choice
+            label="camera"
+            any="All cameras"
+            value={camera ?? ""}
+            options={optionsOf(cameras.map(({ id }) => id))}
+            onChange={setCamera}
+          />
         )}
       </header>
       <Verdict recent={recent} cameras={cameras} current={current} />
@@ -91,10 +97,12 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
           )}
         </div>
         <OverloadCard overload={recent.now.overload} />
-        <SpeechCard samples={samples} load={load} />
-        <DiskCard storage={recent.now.storage} />
-        {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} />}
+        <div class="stack">
+          <SpeechCard samples={samples} load={load} />
+          <DiskCard storage={recent.now.storage} />
+        </div>
       </div>
+      {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} />}
     </main>
   );
 }

@@ -83,7 +83,7 @@ export function CamerasCard({ cameras, stats }: { cameras: Camera[]; stats: Stat
           {state !== "online" && <Badge tone={state === "offline" ? "bad" : undefined}>{capitalise(state)}</Badge>}
         </th>
         <td>{figures && figure(figures.fps)}</td>
-        <td>{figures && durationText(figures.frame_age_ms.p95)}</td>
+        <td>{figures && state === "online" && durationText(figures.frame_age_ms.p95)}</td>
         <td>{figures?.frames_corrupt.toLocaleString()}</td>
         <td>{figures?.restarts.toLocaleString()}</td>
       </tr>

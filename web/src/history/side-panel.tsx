@@ -74,7 +74,7 @@ export function SidePanel({ server, cameras, camera: playing, day, range, childr
           <input
             type="search"
             aria-label="Search speech"
-            placeholder="Search what was said"
+            placeholder="Search speech"
             maxLength={200}
             autocomplete="off"
             value={typed}

@@ -45,12 +45,10 @@ interface EntryProps {
 export function Entry({ name, badge, actions, children }: EntryProps) {
   return (
     <li class="entry">
-      <div>
-        <h3>
-          <bdi>{name}</bdi> {badge}
-        </h3>
-        {children}
-      </div>
+      <h3>
+        <bdi>{name}</bdi> {badge}
+      </h3>
+      <div class="details">{children}</div>
       {actions && <div class="actions">{actions}</div>}
     </li>
   );

@@ -1,15 +1,17 @@
 interface Props {
   label: string;
+  /** The text of the empty value. */
+  any?: string;
   value: string;
   options: [value: string, text: string][];
   onChange: (value: string) => void;
 }
 
 /** A filter. The empty value stands for any. */
-export function Choice({ label, value, options, onChange }: Props) {
+export function Choice({ label, any = `Any ${label}`, value, options, onChange }: Props) {
   return (
     <select aria-label={`Filter by ${label}`} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
-      <option value="">Any {label}</option>
+      <option value="">{any}</option>
       {options.map(([option, text]) => (
         <option key={option} value={option}>
           {text}

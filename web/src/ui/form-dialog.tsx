@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Dialog } from "./dialog.tsx";
 import { useAction } from "./hooks.ts";
 import { ErrorText } from "./notice.tsx";
@@ -43,15 +43,20 @@ interface Props {
 }
 
 export function FormDialog({ title, form, action, danger, wide, onSubmit, onClose, children }: Props) {
+  const element = useRef<HTMLFormElement>(null);
+  const error = form.otherError();
+  useEffect(() => {
+    element.current?.querySelector(":scope > .error")?.scrollIntoView({ block: "nearest" });
+  }, [error]);
   function submit(event: Event) {
     event.preventDefault();
     form.run(() => onSubmit().then(onClose));
   }
   return (
     <Dialog title={title} onClose={onClose}>
-      <form class={wide ? "wide-form" : undefined} onSubmit={submit}>
+      <form ref={element} class={wide ? "wide-form" : undefined} onSubmit={submit}>
         {children}
-        <ErrorText error={form.otherError()} />
+        <ErrorText error={error} />
         <div class="actions">
           <button type="button" class="button" onClick={onClose}>
             Cancel
