@@ -40,7 +40,8 @@
       probe.firstPicture ??= due - probe.asked;
       const shownAt = Date.now() + due - performance.now();
       // Animation callbacks follow all of a video's in the same rendering step, so the overlay has been drawn by then.
-      if (++probe.frames % everyNthFrame === 0) requestAnimationFrame(() => video.isConnected && sample(video, shownAt));
+      if (++probe.frames % everyNthFrame === 0)
+        requestAnimationFrame(() => video.isConnected && sample(video, shownAt));
     });
   }
 

@@ -11,5 +11,7 @@ export function App() {
   const { value, error, reload } = useFetched(accounts.session, minute);
   const session = useMemo(() => value && { ...value, refresh: reload }, [value, reload]);
   if (!session) return <Loading what="viewer" error={error} />;
-  return <CurrentSession.Provider value={session}>{session.user ? <Console /> : <LoginPage />}</CurrentSession.Provider>;
+  return (
+    <CurrentSession.Provider value={session}>{session.user ? <Console /> : <LoginPage />}</CurrentSession.Provider>
+  );
 }

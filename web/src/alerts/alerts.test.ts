@@ -6,7 +6,11 @@ import { describeRule } from "./wording.ts";
 test("a patch holds only what differs, and removes what was emptied", () => {
   const before = { zones: ["porch"], cameras: ["gate"], cooldown: "5m" };
   const after = { zones: [], cameras: ["gate"], cooldown: "1m", lines: [], enabled: false, time_zone: "" };
-  assert.deepEqual(changes<typeof after | typeof before>(before, after), { zones: null, cooldown: "1m", enabled: false });
+  assert.deepEqual(changes<typeof after | typeof before>(before, after), {
+    zones: null,
+    cooldown: "1m",
+    enabled: false,
+  });
 });
 
 test("a new name is trimmed, and may not be taken", () => {

@@ -53,7 +53,11 @@ export function Broker({ settings: { mqtt }, status, open, done }: SectionProps)
       </ConfirmDialog>,
     );
   const { connected = false, error = null } = status.mqtt ?? {};
-  const [tone, state] = connected ? (["good", "Connected"] as const) : error ? (["bad", "Not connected"] as const) : (["warn", "Connecting"] as const);
+  const [tone, state] = connected
+    ? (["good", "Connected"] as const)
+    : error
+      ? (["bad", "Not connected"] as const)
+      : (["warn", "Connecting"] as const);
   return (
     <Card
       title="MQTT"

@@ -23,7 +23,10 @@ function entry({ id, webhook, rule, created, state, attempts, next_attempt, erro
 
 export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
   return (
-    <Card title="Recent deliveries" about={deliveries.length === 0 ? "None yet. They show here once a rule fires." : ""}>
+    <Card
+      title="Recent deliveries"
+      about={deliveries.length === 0 ? "None yet. They show here once a rule fires." : ""}
+    >
       {deliveries.length > 0 && <ul>{deliveries.map(entry)}</ul>}
     </Card>
   );

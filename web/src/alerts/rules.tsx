@@ -34,7 +34,12 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
 
   const remove = (name: string) =>
     open(
-      <ConfirmDialog title={`Remove “${name}”?`} action="Remove rule" onSubmit={() => change(name, null)} onClose={done}>
+      <ConfirmDialog
+        title={`Remove “${name}”?`}
+        action="Remove rule"
+        onSubmit={() => change(name, null)}
+        onClose={done}
+      >
         To keep it for later, pause it instead.
       </ConfirmDialog>,
     );
@@ -51,7 +56,11 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
     const toggle = () => run(() => change(name, { enabled: paused }).then(done));
     const actions = (
       <>
-        <IconButton icon={paused ? "play" : "pause"} label={`${paused ? "Resume" : "Pause"} ${name}`} onClick={toggle} />
+        <IconButton
+          icon={paused ? "play" : "pause"}
+          label={`${paused ? "Resume" : "Pause"} ${name}`}
+          onClick={toggle}
+        />
         <IconButton icon="edit" label={`Change ${name}`} onClick={() => edit(name, rule)} />
         <IconButton icon="remove" label={`Remove ${name}`} onClick={() => remove(name)} />
       </>

@@ -19,7 +19,15 @@ interface Webhook {
   url: string;
 }
 
-function WebhookDialog({ webhook, settings, onClose }: { webhook?: Webhook; settings: AlertSettings; onClose: () => void }) {
+function WebhookDialog({
+  webhook,
+  settings,
+  onClose,
+}: {
+  webhook?: Webhook;
+  settings: AlertSettings;
+  onClose: () => void;
+}) {
   const form = useForm(() => ({ name: "", url: webhook?.url ?? "", secret: webhook ? "" : newSecret() }));
   const { url, secret } = form.typed;
   async function save() {
@@ -91,7 +99,9 @@ function WebhookEntry({ webhook, settings, status, open, done }: SectionProps & 
     <Entry name={name} badge={badge} actions={actions}>
       <p>{url}</p>
       <p class="hint">
-        {last_success ? `Last delivered ${momentText(Date.parse(last_success))}` : "Nothing delivered since the server started"}
+        {last_success
+          ? `Last delivered ${momentText(Date.parse(last_success))}`
+          : "Nothing delivered since the server started"}
         {pending > 0 && ` · ${pending} waiting`}
       </p>
       {last_error && !tested && <p class="error">{last_error}</p>}
@@ -111,7 +121,9 @@ export function Webhooks(props: SectionProps) {
     <Card
       title="Webhooks"
       about="Each alert is posted as signed JSON, and tried again until it arrives."
-      action={<AddButton text="Add webhook" onClick={() => open(<WebhookDialog settings={settings} onClose={done} />)} />}
+      action={
+        <AddButton text="Add webhook" onClick={() => open(<WebhookDialog settings={settings} onClose={done} />)} />
+      }
     >
       {webhooks.length > 0 && (
         <ul>

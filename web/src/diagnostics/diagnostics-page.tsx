@@ -60,7 +60,10 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
   const stage = flowOf(recent, chosenStage, camera) ? chosenStage : "events";
   const ofSlowest = camera === null && cameras.length > 1 ? " The slowest camera is shown." : "";
   const age = (key: keyof Latency) => (stats: Stats) =>
-    slowest(camerasOf(stats, camera).map(({ frame_age_ms }) => frame_age_ms), key);
+    slowest(
+      camerasOf(stats, camera).map(({ frame_age_ms }) => frame_age_ms),
+      key,
+    );
   const spent = (kind: "wait_ms" | "run_ms") => (stats: Stats) => slowest(latencyOf(stats, stage, camera, kind), "p95");
 
   return (
@@ -88,7 +91,11 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
         <LedgerCard recent={recent} stage={stage} camera={camera} />
         <div class="stack">
           <Card title={`Latency: ${stageInfo(stage).title}`} about={`95% of items take less.${ofSlowest}`}>
-            <Trend samples={samples} series={{ Working: spent("run_ms"), Waiting: spent("wait_ms") }} format={durationText} />
+            <Trend
+              samples={samples}
+              series={{ Working: spent("run_ms"), Waiting: spent("wait_ms") }}
+              format={durationText}
+            />
           </Card>
           {cameras.length > 0 && (
             <Card title="Frame age" about={`From a frame's arrival until its tracks are known.${ofSlowest}`}>

@@ -22,7 +22,8 @@ export function findings(recent: Recent, cameras: Camera[]): string[] {
   }
   for (const name of new Set(now.stages.map((stage) => stage.name))) {
     const failed = flowOf(recent, name, null)?.gained.failed ?? 0;
-    if (failed > 0) found.push(`${stageInfo(name).title}: ${failed} failed just now. The server's log gives the cause.`);
+    if (failed > 0)
+      found.push(`${stageInfo(name).title}: ${failed} failed just now. The server's log gives the cause.`);
   }
   if (flowOf(recent, "speech", null)?.gained.refused) {
     found.push("Speech requests are being refused. Send fewer at once, or use a smaller model.");

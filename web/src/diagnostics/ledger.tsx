@@ -22,7 +22,11 @@ export function LedgerCard({ recent, stage, camera }: { recent: Recent; stage: s
   if (!flow) return null;
   const { total, gained } = flow;
   const { title, about } = stageInfo(stage);
-  const badge = balances(total) ? <Badge tone="good">All accounted for</Badge> : <Badge tone="bad">Out of balance</Badge>;
+  const badge = balances(total) ? (
+    <Badge tone="good">All accounted for</Badge>
+  ) : (
+    <Badge tone="bad">Out of balance</Badge>
+  );
   const rate = (key: keyof Ledger) =>
     key === "queued" || key === "running" || gained[key] === 0 ? "" : figure(gained[key] / recent.seconds);
   return (

@@ -17,7 +17,13 @@ function StageButton({ name, recent, camera, selected, onSelect }: Props & { nam
   const idle = parts.good + parts.warn + parts.bad === 0;
   const time = slowest(latencyOf(recent.now, name, camera, "run_ms"), "p95");
   return (
-    <button type="button" class="node" data-stage={name} aria-pressed={name === selected} onClick={() => onSelect(name)}>
+    <button
+      type="button"
+      class="node"
+      data-stage={name}
+      aria-pressed={name === selected}
+      onClick={() => onSelect(name)}
+    >
       <strong>{stageInfo(name).title}</strong>
       <span>
         {idle ? "Idle" : `${figure(gained.completed / recent.seconds)}/s · ${durationText(time)}`}

@@ -35,9 +35,14 @@ export function SpeechCard({ samples, load }: { samples: Sample[]; load: Load | 
   if (!samples.at(-1)?.stats.stages.some(({ name }) => name === "speech")) {
     return <Card title="Speech queue" about="Speech is off. Set speech.enabled in the configuration to turn it on." />;
   }
-  const wait = load?.predicted_wait_ms ? `would wait about ${durationText(load.predicted_wait_ms)}` : "would start at once";
+  const wait = load?.predicted_wait_ms
+    ? `would wait about ${durationText(load.predicted_wait_ms)}`
+    : "would start at once";
   return (
-    <Card title="Speech queue" about={load ? `${load.busy_threads} of ${load.threads} workers are busy. A new file ${wait}.` : ""}>
+    <Card
+      title="Speech queue"
+      about={load ? `${load.busy_threads} of ${load.threads} workers are busy. A new file ${wait}.` : ""}
+    >
       <Trend
         samples={samples}
         series={{ Running: (stats) => speechTotals(stats).running, Queued: (stats) => speechTotals(stats).queued }}
@@ -50,7 +55,12 @@ export function SpeechCard({ samples, load }: { samples: Sample[]; load: Load | 
 export function DiskCard({ storage }: { storage: Stats["storage"] }) {
   const { recording_bytes: footage, free_bytes: free, total_bytes: total } = storage;
   const reserve = Math.min(storage.reserve_bytes, free);
-  const parts = { Footage: footage, "Other files": Math.max(total - free - footage, 0), Free: free - reserve, Reserve: reserve };
+  const parts = {
+    Footage: footage,
+    "Other files": Math.max(total - free - footage, 0),
+    Free: free - reserve,
+    Reserve: reserve,
+  };
   return (
     <Card
       title="Disk"
@@ -90,7 +100,10 @@ export function CamerasCard({ cameras, stats }: { cameras: Camera[]; stats: Stat
     );
   }
   return (
-    <Card title="Cameras" about="Age is the frame age that 95% stay under. Damaged frames and restarts point to the network.">
+    <Card
+      title="Cameras"
+      about="Age is the frame age that 95% stay under. Damaged frames and restarts point to the network."
+    >
       <table class="figures">
         <thead>
           <tr>

@@ -15,7 +15,8 @@ const stages = new Map<string, StageInfo>(
     motion: {
       title: "Motion and tracks",
       after: "decode",
-      about: "Finds what moves, follows it, and applies zones and lines. When it is busy, the newest frame replaces the one that waits.",
+      about:
+        "Finds what moves, follows it, and applies zones and lines. When it is busy, the newest frame replaces the one that waits.",
     },
     jpeg: {
       title: "Previews",

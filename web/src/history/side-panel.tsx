@@ -21,7 +21,13 @@ function SearchResults({ server, cameras, text }: Common & { text: string }) {
   const [camera, setCamera] = useState("");
   const filter = useMemo(() => ({ ...anything, camera, type: "speech", q: text }), [camera, text]);
   return (
-    <MomentList server={server} cameras={cameras} filter={filter} fields={["camera"]} onFilter={(_, id) => setCamera(id)}>
+    <MomentList
+      server={server}
+      cameras={cameras}
+      filter={filter}
+      fields={["camera"]}
+      onFilter={(_, id) => setCamera(id)}
+    >
       <Notice icon="search" title={`Nothing heard matches “${text}”`}>
         <p>
           {cameras.some(({ transcriber }) => transcriber)

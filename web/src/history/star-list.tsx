@@ -52,7 +52,9 @@ export function StarList({ stars, error, selected, onSelect, onChanged }: Props)
       {!stars && !error && <Notice title="Loading stars" />}
       {stars?.length === 0 && (
         <Notice icon="star" title="No stars yet">
-          <p>{admin ? "Choose Select range, then Star." : "An admin can star a range."} Starred footage is never pruned.</p>
+          <p>
+            {admin ? "Choose Select range, then Star." : "An admin can star a range."} Starred footage is never pruned.
+          </p>
         </Notice>
       )}
       <ErrorText error={error} />

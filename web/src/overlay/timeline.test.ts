@@ -77,5 +77,8 @@ test("a frame's media time finds its tracks after the server's clock has stepped
   assert.equal(timeline.timeOf(7), null);
   timeline.addTracks(1000, [], 7);
   timeline.addTracks(5000, [], 8);
-  assert.deepEqual([6.5, 7.5, 8.5].map((mediaTime) => timeline.timeOf(mediaTime)), [500, 1500, 5500]);
+  assert.deepEqual(
+    [6.5, 7.5, 8.5].map((mediaTime) => timeline.timeOf(mediaTime)),
+    [500, 1500, 5500],
+  );
 });

@@ -52,7 +52,8 @@ export class Timeline {
 
   /** The time of the frame with this media time. The two clocks can part, so it goes by the nearest message. */
   timeOf(mediaTime: number): number | null {
-    const near = this.#samples.findLast((sample) => sample.mediaTime <= mediaTime + roundingMs / 1000) ?? this.#samples[0];
+    const near =
+      this.#samples.findLast((sample) => sample.mediaTime <= mediaTime + roundingMs / 1000) ?? this.#samples[0];
     return near ? near.time + (mediaTime - near.mediaTime) * 1000 : null;
   }
 

@@ -17,7 +17,10 @@ function fragment(header: number[], run: number[]): ArrayBuffer {
 }
 
 test("a keyframe is found wherever the fragment puts its flags", () => {
-  for (const [flags, other] of [[key, delta], [delta, key]] as const) {
+  for (const [flags, other] of [
+    [key, delta],
+    [delta, key],
+  ] as const) {
     const header = (defaults: number) => [0x2_0038, 1, other, other, defaults];
     assert.equal(startsWithKeyframe(fragment(header(other), [0x5, 1, other, flags])), flags === key);
     assert.equal(startsWithKeyframe(fragment(header(other), [0x701, 1, other, other, other, flags])), flags === key);

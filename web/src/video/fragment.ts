@@ -2,7 +2,7 @@ const notSync = 0x1_0000;
 
 /** The content of the first MP4 box of a type. */
 function box(within: DataView | undefined, type: string): DataView | undefined {
-  for (let at = 0; within && at + 8 <= within.byteLength; ) {
+  for (let at = 0; within && at + 8 <= within.byteLength;) {
     const size = within.getUint32(at);
     if (size < 8 || at + size > within.byteLength) break;
     const name = String.fromCharCode(...new Uint8Array(within.buffer, within.byteOffset + at + 4, 4));

@@ -37,6 +37,13 @@ test("it starts near the end of the cached video, and jumps a gap", () => {
   assert.equal(edge.steer(104, { start: 104.5, end: 104.6 }).seek, 104.5);
 });
 
+test("after a slow jump it hurries rather than jumping again", () => {
+  const edge = new LiveEdge();
+  edge.steer(0, { start: 100, end: 104 });
+  assert.deepEqual(edge.steer(103.7, { start: 100, end: 105.5 }), { seek: null, rate: 1.3 });
+  assert.equal(edge.steer(104, { start: 100, end: 110 }).seek, 109.7);
+});
+
 test("a camera whose clock is fast or slow neither drifts away nor stalls", () => {
   for (const speed of [0.98, 1, 1.02]) {
     const { stalls, seeks, delay } = watch(1200, (now) => inSteps(now * speed, 0.1));

@@ -12,7 +12,9 @@ const cushionStep = 0.15;
 const cushionDecay = 0.01;
 const slack = 0.08;
 /** Further behind than this, a jump is less of a nuisance than hurrying. */
-const maxHurry = 1;
+const maxHurry = 0.5;
+/** A jump decodes all since the last keyframe. Where that is slow, jumping again at once would never show anything. */
+const minJumpSpacing = 3;
 
 /**
  * Keeps playback a small cushion behind the newest frame. The cushion grows when the video runs dry, as it does with a
@@ -21,6 +23,8 @@ const maxHurry = 1;
 export class LiveEdge {
   #cushion = minCushion;
   #end: number | null = null;
+  /** Where the last jump landed. */
+  #landed = -Infinity;
 
   /** What to do once more video has been buffered. */
   steer(position: number, { start, end }: Buffered): { seek: number | null; rate: number } {
@@ -28,8 +32,10 @@ export class LiveEdge {
     this.#cushion = Math.max(minCushion, this.#cushion - cushionDecay * Math.max(end - (this.#end ?? end), 0));
     this.#end = end;
     const behind = end - position - this.#cushion;
-    if (starting || position < start - slack || behind > maxHurry) {
-      return { seek: Math.max(start, end - this.#cushion), rate: 1 };
+    const settled = end - this.#landed > minJumpSpacing;
+    if (starting || position < start - slack || (behind > maxHurry && settled)) {
+      this.#landed = Math.max(start, end - this.#cushion);
+      return { seek: this.#landed, rate: 1 };
     }
     return { seek: null, rate: behind > 4 * slack ? 1.3 : behind > slack ? 1.08 : behind < -slack ? 0.94 : 1 };
   }

@@ -63,7 +63,12 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
   }, [camera.id, useVideo, timeline, onShowing]);
 
   return (
-    <div class="picture" data-mode={showing && modes[showing.transport]} data-transport={showing?.transport} aria-hidden="true">
+    <div
+      class="picture"
+      data-mode={showing && modes[showing.transport]}
+      data-transport={showing?.transport}
+      aria-hidden="true"
+    >
       <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
       <canvas ref={still} class="still" />
       <PrivacyMasks camera={camera} video={video.current} />
