@@ -62,6 +62,13 @@ def test_a_rule_made_on_the_page_reaches_a_webhook_and_can_be_changed(page, serv
     dialog.get_by_label("Cool-down").fill("5m")
     button(dialog, "Save").click()
     expect(card(page, "Rules")).to_contain_text("Entered a zone · on “gate” · in “porch” · Sat 22:00–06:00")
+    for posted, stored in [(False, []), (True, None)]:
+        button(page, "Change On the porch").click()
+        dialog.get_by_label("Post to webhooks").set_checked(posted)
+        button(dialog, "Save").click()
+        expect(dialog).to_have_count(0)
+        assert rules()["On the porch"].get("webhooks") == stored
+        expect(card(page, "Rules").get_by_text("to MQTT only")).to_have_count(int(not posted))
     button(page, "Pause On the porch").click()
     wait_for(lambda: rules()["On the porch"].get("enabled") is False, "the pause")
     button(page, "Remove On the porch").click()

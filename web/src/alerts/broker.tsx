@@ -8,7 +8,7 @@ import { changes } from "./patch.ts";
 import type { SectionProps } from "./section.ts";
 
 function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
-  const before = { url: "", username: "", password: "", prefix: "", discovery: true, ...mqtt };
+  const before = { url: "", username: "", password: "", prefix: "", discovery: true, switches: true, ...mqtt };
   const form = useForm(before);
   function save() {
     const { url, username, prefix } = form.typed;
@@ -35,6 +35,7 @@ function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
       </div>
       <Field label="Topic prefix" placeholder="watchword" {...form.text("prefix")} />
       <Check label="Announce the cameras to Home Assistant" {...form.choice("discovery")} />
+      <Check label="Let the broker's clients switch cameras and recording" {...form.choice("switches")} />
     </FormDialog>
   );
 }
@@ -76,7 +77,7 @@ export function Broker({ settings: { mqtt }, status, open, done }: SectionProps)
               </>
             }
           >
-            <p class="hint">Topics begin with {mqtt.prefix ?? "watchword"}/</p>
+            {status.mqtt && <p class="hint">Topics begin with {status.mqtt.topic}/</p>}
             {!connected && error && <p class="error">{error} (the server keeps trying)</p>}
           </Entry>
         </ul>

@@ -4,7 +4,7 @@ import type { Camera } from "../api/types.ts";
 import { typeNames } from "../events/wording.ts";
 import { Field } from "../ui/field.tsx";
 import { FormDialog, useForm } from "../ui/form-dialog.tsx";
-import { Picks } from "../ui/picks.tsx";
+import { Check, Picks } from "../ui/picks.tsx";
 import { changes, newName } from "./patch.ts";
 import { ScheduleField } from "./schedule-field.tsx";
 import { typeName } from "./wording.ts";
@@ -32,14 +32,20 @@ interface Props {
 
 export function RuleDialog({ name, rule, settings, cameras, timeZone, onClose }: Props) {
   const [before] = useState(() => (name === null ? {} : ruleOf(typedOf(rule))));
-  const form = useForm({ name: "", ...typedOf(rule) });
-  const { name: typedName, ...typed } = form.typed;
+  const wasPosted = rule.webhooks?.length !== 0;
+  const form = useForm({ name: "", posted: wasPosted, ...typedOf(rule) });
+  const { name: typedName, posted, ...typed } = form.typed;
+  const webhooks = Object.keys(settings.webhooks ?? {});
   const watched = cameras.filter(({ id }) => typed.cameras.length === 0 || typed.cameras.includes(id));
   const shapes = (kind: "zones" | "lines") => watched.flatMap((camera) => Object.keys(camera[kind] ?? {}));
   const labels = watched.flatMap((camera) => camera.labels ?? []);
 
   async function save() {
-    await alerts.change({ rules: { [name ?? newName(typedName, settings.rules)]: changes(before, ruleOf(typed)) } });
+    const patch = changes(before, ruleOf(typed));
+    // Unlike the other lists, an empty one means none.
+    if (!posted) patch.webhooks = [];
+    else if (!wasPosted) patch.webhooks ??= null;
+    await alerts.change({ rules: { [name ?? newName(typedName, settings.rules)]: patch } });
   }
 
   return (
@@ -84,7 +90,8 @@ export function RuleDialog({ name, rule, settings, cameras, timeZone, onClose }:
         hint="How long the rule keeps quiet after an alert, such as 10s or 5m."
         {...form.text("cooldown")}
       />
-      <Picks label="Webhooks" none="All" options={Object.keys(settings.webhooks ?? {})} {...form.choice("webhooks")} />
+      {webhooks.length > 0 && <Check label="Post to webhooks" {...form.choice("posted")} />}
+      {posted && <Picks label="Webhooks" none="All" options={webhooks} {...form.choice("webhooks")} />}
     </FormDialog>
   );
 }

@@ -1,6 +1,7 @@
 import { useEffect } from "preact/hooks";
 import { alerts, type Rule } from "../api/alerts.ts";
 import type { Camera } from "../api/types.ts";
+import { capitalise } from "../events/wording.ts";
 import { href } from "../route.ts";
 import { momentText } from "../time/wording.ts";
 import { AddButton, Badge, Card, Entry } from "../ui/card.tsx";
@@ -53,6 +54,8 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
 
   function entry([name, rule]: [string, Rule]) {
     const paused = rule.enabled === false;
+    const { on_schedule = true, problem = null } = entryOf(status.rules, name) ?? {};
+    const badge = paused ? <Badge tone="warn">Paused</Badge> : !on_schedule && <Badge>Outside its hours</Badge>;
     const toggle = () => run(() => change(name, { enabled: paused }).then(done));
     const actions = (
       <>
@@ -66,9 +69,10 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
       </>
     );
     return (
-      <Entry key={name} name={name} badge={paused && <Badge tone="warn">Paused</Badge>} actions={actions}>
+      <Entry key={name} name={name} badge={badge} actions={actions}>
         <p>{describeRule(rule).join(" · ")}</p>
         <p class="hint">{record(name)}</p>
+        {problem && <p class="error">{capitalise(problem)}</p>}
       </Entry>
     );
   }

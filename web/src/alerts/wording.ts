@@ -4,6 +4,7 @@ import { capitalise, typeNames } from "../events/wording.ts";
 export const weekdays = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 const either = new Intl.ListFormat("en", { type: "disjunction" });
+const both = new Intl.ListFormat("en");
 
 export const typeName = (type: string) => new Map(Object.entries(typeNames)).get(type) ?? type;
 
@@ -14,8 +15,8 @@ function windowText({ days = [], from, to }: Window): string {
 
 /** What a rule asks for, as short phrases. What it leaves open is left out, but for the type and the camera. */
 export function describeRule(rule: Rule): string[] {
-  const quoted = (lead: string, names: string[] = []) =>
-    names.length > 0 ? `${lead} ${either.format(names.map((name) => `“${name}”`))}` : "";
+  const quoted = (lead: string, names: string[] = [], list = either) =>
+    names.length > 0 ? `${lead} ${list.format(names.map((name) => `“${name}”`))}` : "";
   const schedule = rule.schedule?.map(windowText).join("; ");
   return [
     either.format(rule.types?.map(typeName) ?? []) || "Any activity",
@@ -25,6 +26,7 @@ export function describeRule(rule: Rule): string[] {
     quoted("across", rule.lines),
     quoted("saying", rule.phrases),
     schedule && rule.time_zone ? `${schedule} in ${rule.time_zone}` : (schedule ?? ""),
+    rule.webhooks?.length === 0 ? "to MQTT only" : quoted("to", rule.webhooks, both),
   ].filter((part) => part !== "");
 }
 

@@ -9,7 +9,9 @@ export interface Window {
 export const filters = ["cameras", "types", "labels", "zones", "lines", "phrases"] as const;
 
 /** A list that is absent or empty matches anything. */
-export interface Rule extends Partial<Record<(typeof filters)[number] | "webhooks", string[]>> {
+export interface Rule extends Partial<Record<(typeof filters)[number], string[]>> {
+  /** Absent for all, and empty for none. */
+  webhooks?: string[];
   enabled?: boolean;
   schedule?: Window[];
   time_zone?: string;
@@ -22,6 +24,7 @@ export interface Mqtt {
   username?: string;
   prefix?: string;
   discovery?: boolean;
+  switches?: boolean;
 }
 
 export interface AlertSettings {
@@ -31,17 +34,26 @@ export interface AlertSettings {
   public_url?: string;
 }
 
+export interface RuleStatus {
+  fired: number;
+  suppressed: number;
+  last_fired: string | null;
+  on_schedule: boolean;
+  /** What it asks for that its cameras never report. */
+  problem: string | null;
+}
+
 export interface AlertStatus {
   time_zone: string;
-  mqtt: { connected: boolean; error: string | null } | null;
+  mqtt: { connected: boolean; error: string | null; topic: string } | null;
   webhooks: Record<string, { pending: number; last_error: string | null; last_success: string | null }>;
-  rules: Record<string, { fired: number; suppressed: number; last_fired: string | null }>;
+  rules: Record<string, RuleStatus>;
 }
 
 export interface Delivery {
-  id: number | string;
+  id: string;
   webhook: string;
-  rule: string;
+  rule: string | null;
   created: string;
   state: "pending" | "delivered" | "failed";
   attempts: number;

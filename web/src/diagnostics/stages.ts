@@ -46,12 +46,18 @@ const stages = new Map<string, StageInfo>(
     },
     webhooks: { title: "Webhooks", after: "alerts", about: "Posts alerts, and tries again those that did not arrive." },
     mqtt: { title: "MQTT", after: "alerts", about: "Publishes to the broker." },
+    "mqtt.commands": { title: "MQTT switches", after: "mqtt", about: "Applies what the broker's clients switch." },
     record: {
       title: "Record",
       after: "cameras",
       about: "Writes the camera's own video to disk, without decoding it. It is the last thing to be given up.",
     },
     listen: { title: "Listen", after: "cameras", about: "Decodes a camera's sound and feeds it to live speech." },
+    ptz: {
+      title: "Steering",
+      after: "cameras",
+      about: "Sends moves to a camera. A newer move replaces one that waits.",
+    },
     speech: { title: "Speech files", after: null, about: "Transcribes uploads, by priority, one window at a time." },
     "speech.final": {
       title: "Live speech",

@@ -7,7 +7,7 @@ function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number 
 const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
 
 /** These count packets, sound, messages and a backlog on disk, which would swamp the figures for frames. */
-const countedApart = ["record", "listen", "events.spool", "alerts", "webhooks", "mqtt"];
+const countedApart = ["record", "listen", "events.spool", "alerts", "webhooks", "mqtt", "mqtt.commands", "ptz"];
 
 const isAnalysis = (stage: Stage) => !isSpeech(stage) && !countedApart.includes(stage.name);
 
