@@ -39,7 +39,7 @@ export function SaveProblem({ editor }: { editor: Editor }) {
   if (editor.outage) {
     return (
       <Banner warning title="Your changes are not saved yet">
-        <p>{editor.outage.message} They are kept on this page, which goes on trying.</p>
+        <p>Keep this page open, and they are sent once the server answers. {editor.outage.status > 0 && editor.outage.message}</p>
         <button type="button" class="button" onClick={() => editor.discard()}>
           Discard them
         </button>

@@ -30,14 +30,14 @@ export function useEditor(camera: Camera): Editor {
 export function useLeaveGuard(camera: string, { stuck, saving }: { stuck: boolean; saving: boolean }): void {
   useLayoutEffect(() => {
     const stop = new AbortController();
-    function askFirst(event: HashChangeEvent) {
+    let here = location.href;
+    function askFirst() {
       const route = parseRoute(location.hash);
-      if (route.page === "setup" && route.id === camera) return;
-      if (confirm("Some changes are not saved. Leave, and lose them?")) return;
-      event.stopImmediatePropagation();
-      history.pushState(null, "", event.oldURL);
+      if (route.page === "setup" && route.id === camera) here = location.href;
+      else if (!confirm("Some changes are not saved. Leave, and lose them?")) history.pushState(null, "", here);
     }
-    if (stuck) addEventListener("hashchange", askFirst, { capture: true, signal: stop.signal });
+    // It comes before the hashchange that turns the page, for links too.
+    if (stuck) addEventListener("popstate", askFirst, { signal: stop.signal });
     if (stuck || saving) addEventListener("beforeunload", (event) => event.preventDefault(), { signal: stop.signal });
     return () => stop.abort();
   }, [camera, stuck, saving]);

@@ -1,13 +1,18 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Point } from "../../api/types.ts";
 import { useSize } from "../../ui/hooks.ts";
-import { Figure, placeAt, pointOf, reachOf } from "./figure.tsx";
+import { Figure, placeAt, reachOf } from "./figure.tsx";
 import { pixelsBetween, rectangle, shifted, snapped, stepOf } from "./outline.ts";
 import { kindNames } from "./shapes.ts";
 import type { Draft, Sketch } from "./use-sketch.ts";
 
 /** A press that travels this many pixels is a drag. */
 const dragPixels = 16;
+
+function pointOf({ clientX, clientY }: PointerEvent, canvas: Element): Point {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height];
+}
 
 /** Draws a new shape: a point for each click, or all of it with one drag. */
 export function DrawCanvas({ sketch, draft }: { sketch: Sketch; draft: Draft }) {

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Point } from "../../api/types.ts";
 import { useSize } from "../../ui/hooks.ts";
 import { Icon } from "../../ui/icon.tsx";
-import { Figure, placeAt, pointOf, reachOf } from "./figure.tsx";
+import { Figure, placeAt, reachOf } from "./figure.tsx";
 import { edgesOf, middle, pixelsBetween, shifted, snapped, stepOf } from "./outline.ts";
 import { isSame, type Shape } from "./shapes.ts";
 import type { Sketch } from "./use-sketch.ts";
@@ -11,6 +11,7 @@ import type { Sketch } from "./use-sketch.ts";
 const splittablePixels = 64;
 
 interface Drag {
+  /** In the window's pixels, so that a shift of the layout is not taken for a drag. */
   start: Point;
   before: Point[];
   /** Null moves the whole shape. */
@@ -46,21 +47,21 @@ export function EditCanvas({ sketch }: { sketch: Sketch }) {
     // A finger that lands on another shape may be scrolling the page.
     if (!wasChosen && event.pointerType === "touch") return;
     canvas.current.setPointerCapture(event.pointerId);
-    setDrag({ start: pointOf(event, canvas.current), before, corner, now: before === shape.points ? null : before });
+    setDrag({ start: [event.clientX, event.clientY], before, corner, now: before === shape.points ? null : before });
   }
 
-  function dragTo(event: PointerEvent & { currentTarget: Element }): Point[] | null {
+  function dragTo(event: PointerEvent): Point[] | null {
     if (!drag) return null;
     const { start, before, corner } = drag;
-    const point = pointOf(event, event.currentTarget);
-    if (pixelsBetween(start, point, size) < 3) return drag.now;
     // By the distance travelled, so that a corner does not jump under the finger.
-    const [dx, dy] = [point[0] - start[0], point[1] - start[1]];
+    const [across, down] = [event.clientX - start[0], event.clientY - start[1]];
+    if (Math.hypot(across, down) < 3) return drag.now;
+    const [dx, dy] = [across / size.width, down / size.height];
     if (corner === null) return shifted(before, [dx, dy]);
     return before.map(([x, y], index) => (index === corner ? snapped([x + dx, y + dy], size, reachOf(event)) : [x, y]));
   }
 
-  function release(event: PointerEvent & { currentTarget: Element }) {
+  function release(event: PointerEvent) {
     if (!event.isPrimary) return;
     const moved = dragTo(event);
     if (chosen && moved) sketch.reshape(chosen, moved);

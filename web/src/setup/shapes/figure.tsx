@@ -5,12 +5,6 @@ import type { Kind } from "./shapes.ts";
 
 export const placeAt = ([x, y]: Point) => ({ left: `${x * 100}%`, top: `${y * 100}%` });
 
-/** Where a pointer is on the canvas that it is captured by. */
-export function pointOf({ clientX, clientY }: PointerEvent, canvas: Element): Point {
-  const { left, top, width, height } = canvas.getBoundingClientRect();
-  return [(clientX - left) / width, (clientY - top) / height];
-}
-
 /** A finger is less exact than a mouse. In pixels. */
 export const reachOf = ({ pointerType }: PointerEvent) => (pointerType === "touch" ? 10 : 5);
 

@@ -1,4 +1,9 @@
+import { useCallback } from "preact/hooks";
+import { useRights } from "../../accounts/rights.ts";
+import { alerts } from "../../api/alerts.ts";
+import { useFetched } from "../../api/use-fetched.ts";
 import { heading } from "../../events/wording.ts";
+import { minute } from "../../time/period.ts";
 import type { Editor } from "../editor.ts";
 import { type Path, patchAt, valueAt } from "../merge-patch.ts";
 import { TextSetting } from "../text-setting.tsx";
@@ -31,6 +36,28 @@ export function PrivacyCover() {
   );
 }
 
+/** The alert rules that name this shape. */
+function useRulesOf(camera: string, { kind, name }: Shape): string[] {
+  const { owner } = useRights();
+  const load = useCallback(async () => (owner ? await alerts.settings() : {}), [owner]);
+  return Object.entries(useFetched(load, minute).value?.rules ?? {})
+    .filter(([, { cameras }]) => !cameras?.length || cameras.includes(camera))
+    .filter(([, rule]) => rule[kind === "zone" ? "zones" : "lines"]?.includes(name))
+    .map(([rule]) => `“${rule}”`);
+}
+
+function NameField({ camera, shape, sketch }: { camera: string; shape: Shape; sketch: Sketch }) {
+  const rules = useRulesOf(camera, shape);
+  return (
+    <TextSetting
+      label="Name"
+      value={shape.name}
+      hint={rules.length > 0 ? `Alerts use this name. After a change, mend ${rules.join(", ")} too.` : undefined}
+      onCommit={(name) => sketch.rename(shape, name)}
+    />
+  );
+}
+
 function DwellField({ editor, path }: { editor: Editor; path: Path }) {
   const dwell = valueAt(editor.camera, path) as string | undefined;
   return (
@@ -50,7 +77,7 @@ export function ShapeDetails({ editor, sketch, shape }: { editor: Editor; sketch
     <div class="shape-details">
       <p class="hint">{purposes[kind]}</p>
       {crossesItself(points) && <p class="error">The outline crosses itself. Move a point to untangle it.</p>}
-      {!isMask(kind) && <TextSetting label="Name" value={name} onCommit={(text) => sketch.rename(shape, text)} />}
+      {!isMask(kind) && <NameField camera={editor.camera.id} shape={shape} sketch={sketch} />}
       {kind === "zone" && <DwellField editor={editor} path={["zones", name, "dwell"]} />}
       {kind === "line" && (
         <div class="with-button">

@@ -60,7 +60,7 @@ function LoopCard({ editor, tuning, loop, stats }: Props & { loop: Loop; stats: 
   // The camera may name one model for both loops.
   const usual = model.own ? model.inherited : tuning.effective.detector[loop].model;
   const stage = stats?.stages.find(({ name, camera }) => name === `detect.${loop}` && camera === editor.camera.id);
-  const cost = stage ? "" : "It has not run yet.";
+  const cost = stage?.completed ? `A run takes about ${Math.round(stage.run_ms.p50)} ms.` : "It has not run yet.";
   return (
     <Card
       {...loops[loop]}
