@@ -46,7 +46,7 @@ def test_the_description_is_served_and_its_schemas_are_sound(server):
 
 
 def test_the_description_lists_the_routes_in_the_source():
-    source = "".join(file.read_text() for file in (ROOT / "src/api").glob("*.cpp") if "_test" not in file.name)
+    source = "".join(file.read_text() for file in (ROOT / "src/api").rglob("*.cpp") if "_test" not in file.name)
     routes = set(re.findall(r'"(GET|PUT|PATCH|POST|DELETE)", "(/[^"]*)"', source))
     described = {
         (method.upper(), path)

@@ -76,6 +76,10 @@ void Mailbox::connection_lost() {
   const std::scoped_lock lock(mutex_);
   for (auto& [id, sent] : std::exchange(sent_, {})) {
     ledger_->finish(sched::Outcome::failed, mono_now() - sent.at);
+    if (sent.message.payload.size() > largest_repeated) {
+      states_.erase(sent.message.topic);
+      continue;
+    }
     sent.message.retained ? mark(sent.message.topic) : add_news(std::move(sent.message));
   }
 }

@@ -21,6 +21,8 @@ class Mailbox {
   /// An alarm that is later than this would set off automations for nothing.
   static constexpr std::chrono::minutes oldest_news{5};
   static constexpr std::size_t most_unacknowledged = 20;
+  /// A broker hangs up on a packet that is past its limit, and would do so for ever if a picture came again.
+  static constexpr std::size_t largest_repeated = 32 << 10;
 
   struct Message {
     std::string topic;
@@ -52,7 +54,7 @@ class Mailbox {
   int signal() const { return signal_; }
   void flush(const Publish& publish, MonoTime now = mono_now());
   void acknowledge(int id);
-  /// What was not acknowledged counts as failed, and waits again.
+  /// What was not acknowledged counts as failed, and waits again unless it is large.
   void connection_lost();
   bool empty() const;
 

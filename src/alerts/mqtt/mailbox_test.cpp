@@ -42,6 +42,18 @@ TEST_F(MailboxTest, TheOldestNewsMakesRoomAndLateNewsIsNotSent) {
   EXPECT_EQ(ledger->snapshot().counts.expired, Mailbox::most_news);
 }
 
+TEST_F(MailboxTest, APictureThatMayHaveBrokenTheConnectionIsNotRepeated) {
+  mailbox.own({"picture", "count"});
+  mailbox.set_state("picture", std::string(Mailbox::largest_repeated + 1, 'x'));
+  mailbox.set_state("count", "1");
+  flush();
+  mailbox.connection_lost();
+  mailbox.resend_states();
+  flush();
+  ASSERT_EQ(sent.size(), 3);
+  EXPECT_EQ(sent.back().topic, "count");
+}
+
 TEST_F(MailboxTest, TheBrokerEndsWithTheNewestOwnedStatesWhateverBreaks) {
   std::mt19937 random(1);
   std::set<std::string> owned;
