@@ -139,7 +139,7 @@ class BrokerClient::Session {
   }
 
   std::string explain(int code) const {
-    const std::string cause = mosquitto_strerror(code);  // It may read errno.
+    std::string cause = mosquitto_strerror(code);  // It may read errno.
     if (!refusal_.empty()) return refusal_;
     if (accepted_) return code == MOSQ_ERR_KEEPALIVE ? "the broker stopped answering" : "the connection broke";
     if (code == MOSQ_ERR_EAI) return "its name cannot be found";

@@ -73,7 +73,7 @@ class Device {
 
 void add_gauges(Layout& layout, Device& device, const config::Camera& camera) {
   const std::string root = layout.topics.camera(camera.id);
-  const auto add = [&](const std::string& component, const std::string& topic, const json& entity, auto read) {
+  const auto add = [&](const std::string& component, const std::string& topic, const json& entity, const auto& read) {
     layout.retained.insert(topic);
     layout.gauges[camera.id].push_back({topic, read});
     device.discover(component, topic, entity, root + "/status");
