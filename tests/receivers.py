@@ -19,7 +19,7 @@ Request = namedtuple("Request", "path headers payload signed status")
 
 
 class Broker:
-    """Keeps nothing over a restart. `login` and `tls` (a certificate and its key) apply to `url`, not to our clients."""
+    """Keeps nothing over a restart. `login` and `tls` (a certificate and its key) apply to `url`, not our clients."""
 
     def __init__(self, folder, login=None, tls=None):
         self.port, self._own_port = free_port(), free_port()

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "base/base64.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
@@ -35,9 +36,7 @@ std::string sign_webhook(const std::string& key, const std::string& id, std::int
   crypto_auth_hmacsha256_init(&state, bytes_of(key), key.size());
   crypto_auth_hmacsha256_update(&state, bytes_of(content), content.size());
   crypto_auth_hmacsha256_final(&state, digest.data());
-  std::array<char, 64> encoded{};
-  return std::string("v1,") + sodium_bin2base64(encoded.data(), encoded.size(), digest.data(), digest.size(),
-                                                sodium_base64_VARIANT_ORIGINAL);
+  return "v1," + to_base64(std::string(digest.begin(), digest.end()));
 }
 
 struct Poster::Transfer {
