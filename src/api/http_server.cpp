@@ -150,7 +150,10 @@ class WebSocketPump final : public Pump {
 
   void write(Message message, bool binary) override {
     socket_.binary(binary);
-    socket_.async_write(asio::buffer(*message), on_written(message));
+    socket_.async_write(asio::buffer(*message), [written = on_written(message)](error_code error, std::size_t) {
+      // The client has said goodbye. The read that heard it still has to answer, and then drops the connection.
+      if (error != asio::error::operation_aborted) written(error);
+    });
   }
 
   void say_goodbye() override {
