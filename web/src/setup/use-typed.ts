@@ -6,7 +6,7 @@ export type Commit = (text: string) => Promise<Error | null> | Error | null;
 /** Text that is committed by Enter or by leaving it. Text that is turned down stays, with the cause. */
 export function useTyped(value: string, onCommit: Commit) {
   const [typed, setTyped] = useState<string | null>(null);
-  const [refused, setRefused] = useState<{ text: string; message: string; instead: string } | null>(null);
+  const [refused, setRefused] = useState<{ text: string; message: string } | null>(null);
   const uncommitted = useRef<string>(null);
   const latest = useRef(() => Promise.resolve());
 
@@ -17,21 +17,21 @@ export function useTyped(value: string, onCommit: Commit) {
     setTyped(null);
     setRefused(null);
     const error = text.trim() === value ? null : await onCommit(text.trim());
-    if (error) setRefused({ text, message: error.message, instead: value });
+    if (error) setRefused({ text, message: error.message });
   }
   latest.current = commit;
   useLayoutEffect(() => () => void latest.current(), []);
+  useLayoutEffect(() => setRefused(null), [value]);
 
-  const standing = refused?.instead === value ? refused : null;
   return {
-    error: standing?.message,
+    error: refused?.message,
     input: {
       type: "text",
       autocomplete: "off",
       autocapitalize: "off",
       spellcheck: false,
-      value: typed ?? standing?.text ?? value,
-      "aria-invalid": standing !== null,
+      value: typed ?? refused?.text ?? value,
+      "aria-invalid": refused !== null,
       onInput: ({ currentTarget }: { currentTarget: HTMLInputElement }) =>
         setTyped((uncommitted.current = currentTarget.value)),
       onBlur: () => void commit(),
