@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from urllib.parse import quote
 
 import pytest
+from accounts import PASSWORD, add_user
 from browser import Traffic, button, check_accessible, chromium, log_in
 from conftest import start_server
 from playwright.sync_api import expect
@@ -21,7 +22,7 @@ from bench.processes import wait_for
 CAMERA, ZONE, LINE, USER, RULE, SAID = (
     f"<img src=x id={name}>" for name in ["camera", "zone", "line", "user", "rule", "said"]
 )
-PASSWORD, TOKEN = "correct horse", "the-token-of-the-server"
+TOKEN = "the-token-of-the-server"
 CAMERA_PAGE = f"cameras/{quote(CAMERA)}"
 
 
@@ -39,7 +40,7 @@ def busy(tmp_path_factory, rtsp, whisper_tiny):
         speech = {"model": str(whisper_tiny), "wyoming": 0}
         server = start_server(stack, folder, cameras=cameras, alerts=alerts, speech=speech, token=TOKEN)
         server.http.headers["Authorization"] = f"Bearer {TOKEN}"
-        server.http.post("/api/v1/users", json={"name": USER, "password": PASSWORD, "role": "admin"}).raise_for_status()
+        add_user(server, USER, "admin")
         server.http.post("/api/v1/tokens", json={"user": USER, "label": SAID}).raise_for_status()
         server.wait_for_models()
         wait_for(lambda: server.events(type="zone.exit") and recordings(server, CAMERA), "events and footage")
@@ -112,7 +113,7 @@ def test_a_transcript(page, busy):
     segment = {"id": 0, "start": 0, "end": 1, "text": SAID}
     events = [
         {"type": "transcript.text.delta", "delta": SAID, "segments": [segment], "reached": 1, "length": 1},
-        {"type": "transcript.text.done", "text": SAID, "language": "english", "duration": 1, "warnings": []},
+        {"type": "transcript.text.done", "text": SAID, "language": "en", "duration": 1, "warnings": []},
     ]
     body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
     page.route("**/v1/audio/transcriptions", lambda route: route.fulfill(body=body, content_type="text/event-stream"))

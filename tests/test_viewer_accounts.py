@@ -1,11 +1,11 @@
 """Logging in, accounts, tokens and roles, in Chromium."""
 
 import pytest
+from accounts import PASSWORD, add_user
 from browser import button, chromium, log_in
 from playwright.sync_api import expect
 from scene import watching
 
-PASSWORD = "correct horse 門"
 TOKEN = "the-token-of-the-server"
 
 
@@ -71,7 +71,7 @@ def test_the_first_admin_adds_a_viewer_who_sees_one_camera_and_no_controls(page,
 
 def test_a_token_is_shown_once_works_and_is_revoked(page, serve):
     server = serve()
-    server.http.post("/api/v1/users", json={"name": "ada", "password": PASSWORD, "role": "admin"}).raise_for_status()
+    add_user(server, "ada", "admin")
     dialog = page.get_by_role("dialog")
     page.goto(f"{server.origin}/#/accounts")
     log_in(page, "ada", PASSWORD)
@@ -97,8 +97,8 @@ def test_a_token_is_shown_once_works_and_is_revoked(page, serve):
 def test_a_password_is_changed_and_a_removed_account_is_sent_to_the_login(page, serve):
     server = serve(token=TOKEN)
     server.http.headers["Authorization"] = f"Bearer {TOKEN}"
-    for name, role in [("ada", "admin"), ("guest", "viewer")]:
-        server.http.post("/api/v1/users", json={"name": name, "password": PASSWORD, "role": role}).raise_for_status()
+    add_user(server, "ada", "admin")
+    add_user(server, "guest")
     dialog = page.get_by_role("dialog")
     page.goto(server.origin)
     log_in(page, "guest", PASSWORD)
@@ -110,7 +110,7 @@ def test_a_password_is_changed_and_a_removed_account_is_sent_to_the_login(page, 
     expect(dialog).to_have_count(0)
     from_menu(page, "button", "Log out")
     log_in(page, "guest", "battery staple")
-    expect(page.get_by_role("heading", name="No cameras yet")).to_be_visible()
+    expect(page.get_by_text("Ask an admin to add one")).to_be_visible()
 
     server.http.delete("/api/v1/users/guest").raise_for_status()
     expect(button(page, "Log in")).to_be_visible()

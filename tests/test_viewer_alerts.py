@@ -89,7 +89,14 @@ def test_the_broker_shows_why_it_is_not_connected_and_keeps_its_password(page, s
         expect(card(page, "MQTT")).to_contain_text("the server keeps trying")
 
         button(page, "Change the broker").click()
-        expect(dialog.get_by_label("Password")).to_have_value("")
         dialog.get_by_label("URL").fill(broker.url)
+        dialog.get_by_placeholder("Type it again").fill("sesame")
         button(dialog, "Save").click()
+        expect(card(page, "MQTT")).to_contain_text(broker.url)
+
+        button(page, "Change the broker").click()
+        expect(dialog.get_by_label("Password")).to_have_value("")
+        dialog.get_by_label("Topic prefix").fill("house")
+        button(dialog, "Save").click()
+        expect(card(page, "MQTT")).to_contain_text("Topics begin with house/")
         expect(card(page, "MQTT").get_by_text("Connected", exact=True)).to_be_visible()

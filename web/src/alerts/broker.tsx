@@ -10,10 +10,14 @@ import type { SectionProps } from "./section.ts";
 function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
   const before = { url: "", username: "", password: "", prefix: "", discovery: true, switches: true, ...mqtt };
   const form = useForm(before);
+  // The server sends a saved password to no other address.
+  const moved = mqtt !== undefined && form.typed.url.trim() !== mqtt.url;
   function save() {
     const { url, username, prefix } = form.typed;
     const patch = changes(before, { ...form.typed, url: url.trim(), username: username.trim(), prefix: prefix.trim() });
-    return alerts.change({ mqtt: patch.username === null ? { ...patch, password: null } : patch });
+    if (patch.username === null) patch.password = null;
+    else if (moved) patch.password ??= null;
+    return alerts.change({ mqtt: patch });
   }
   return (
     <FormDialog title="MQTT broker" form={form} action="Save" onSubmit={save} onClose={onClose}>
@@ -28,7 +32,8 @@ function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
         <Field label="User" placeholder="Optional" {...form.text("username")} />
         <Field
           label="Password"
-          placeholder={mqtt?.username ? "Unchanged" : "Optional"}
+          placeholder={!mqtt?.username ? "Optional" : moved ? "Type it again" : "Unchanged"}
+          required={moved && !!mqtt.username && form.typed.username.trim() !== ""}
           secret="new-password"
           {...form.text("password")}
         />
