@@ -67,8 +67,9 @@ def filling(months: int, end_ms: int) -> Iterator[str]:
     yield "INSERT INTO terms SELECT '@' || camera, time_ms, id FROM events WHERE text IS NOT NULL"
     minute = f"{start} + (n - 1) / {CAMERAS} * 60000"
     yield f"""{numbers(months * CAMERAS * MONTH_MS // 60_000)}
-        INSERT INTO recordings SELECT 'camera' || (n % {CAMERAS}), {minute}, {minute} + 60000, 30000000 FROM series"""
-    yield "INSERT INTO recording_totals SELECT camera, sum(bytes) FROM recordings GROUP BY camera"
+        INSERT INTO recordings (camera, start_ms, end_ms, bytes)
+        SELECT 'camera' || (n % {CAMERAS}), {minute}, {minute} + 60000, 30000000 FROM series"""
+    yield "INSERT INTO recording_totals (camera, bytes) SELECT camera, sum(bytes) FROM recordings GROUP BY camera"
     yield "DROP TABLE said; DROP TABLE parts"
 
 

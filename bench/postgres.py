@@ -24,6 +24,10 @@ class Postgres:
         self._stop(signal.SIGQUIT)
         self._folder.cleanup()
 
+    @property
+    def pid(self) -> int:
+        return self._server.process.pid
+
     def url(self, name: str) -> str:
         return f"postgresql://watchword@127.0.0.1:{self.port}/{name}"
 

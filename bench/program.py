@@ -66,11 +66,13 @@ class Server(Process):
     Speech is off unless the configuration mentions it.
     """
 
-    def __init__(self, folder: Path, *arguments: object, configuration: Json = None, launcher: Sequence[str] = ()):
+    def __init__(
+        self, folder: Path, *arguments: object, configuration: Json = None, launcher: Sequence[str] = (), port: int = 0
+    ):
         file = folder / "watchword.yml"
         if configuration is not None or not file.exists():
             file.write_text(json.dumps({"speech": {"enabled": False}} | (configuration or {}), ensure_ascii=False))
-        command = [*launcher, PROGRAM, "serve", "--listen", "127.0.0.1:0", *arguments]
+        command = [*launcher, PROGRAM, "serve", "--listen", f"127.0.0.1:{port}", *arguments]
         super().__init__(*command, folder=folder, environment=offline_environment(folder))
         self.wait_for_log("Viewer: ")
         self.origin: str = re.findall(r"Viewer: (\S+)/", self.log)[0]

@@ -10,6 +10,7 @@ from scene import make_scene, watching
 
 from bench.accuracy import MODELS, SHARED
 from bench.cameras import Relay, RtspServer
+from bench.cluster import Cluster, installed_haproxy
 from bench.footage import talking_clip
 from bench.postgres import Postgres
 from bench.processes import output_of
@@ -94,6 +95,27 @@ def serve(tmp_path):
     """Starts a server of the test's own. A second call uses the same data folder."""
     with ExitStack() as stack:
         yield lambda *arguments, **configuration: start_server(stack, tmp_path, *arguments, **configuration)
+
+
+@pytest.fixture
+def cluster(tmp_path, postgres, require):
+    """Starts `count` nodes on a new database. Their logs are shown if the test fails."""
+    require(installed_haproxy(), "HAProxy")
+    with ExitStack() as stack:
+        started = []
+
+        def watch(node):
+            node.http.event_hooks["response"].append(check_reply)
+            started.append(node)
+
+        def start(count=3, **configuration):
+            made = Cluster(tmp_path, postgres.create(), count, **configuration)
+            made.on_start = watch
+            stack.enter_context(made)
+            stack.callback(lambda: print(*(node.log for node in started), sep="\n"))
+            return made
+
+        yield start
 
 
 @pytest.fixture(scope="session")

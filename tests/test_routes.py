@@ -1,6 +1,7 @@
 """Every route in the API's description, called by each kind of user."""
 
 import json
+import re
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 
@@ -20,6 +21,9 @@ FOR_ANY_LOGIN = {
     *(("GET", f"/api/v1/{name}") for name in ["openapi.json", "stats", "load", "speech", "transcribe"]),
     *(("GET", path) for path in ["/metrics", "/v1/models", "/v1/models/{id}"]),
     *(("POST", f"/v1/audio/{name}") for name in ["transcriptions", "translations"]),
+    *(("GET", f"/api/v1/{name}") for name in ["nodes", "transcriptions", "transcriptions/{id}"]),
+    ("POST", "/api/v1/transcriptions"),
+    ("DELETE", "/api/v1/transcriptions/{id}"),
     ("PUT", "/api/v1/session/password"),
 }
 
@@ -87,7 +91,7 @@ def test_one_who_is_limited_to_another_camera_learns_nothing_of_this(site, who, 
 
 
 @pytest.mark.parametrize(
-    ("method", "path"), [each for each in OPERATIONS if "s/{id}" in each[1] and "/api/" in each[1]]
+    ("method", "path"), [each for each in OPERATIONS if re.match(r"/api/v1/(cameras|events|stars)/", each[1])]
 )
 def test_a_viewer_may_watch_their_own_camera_and_change_nothing(site, method, path):
     status, body = call(site, "viewer", method, path, "yard")

@@ -1,4 +1,4 @@
-watchword_module(api USES access alerts governor onvif LIBRARIES assets boost prometheus OpenSSL::SSL)
+watchword_module(api USES access alerts batch cluster governor onvif LIBRARIES assets boost prometheus OpenSSL::SSL)
 
 # As one unit this module would take minutes, so each folder is one, and so is the server.
 set_target_properties(api PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -8,7 +8,7 @@ foreach(source ${sources})
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-set_source_files_properties(channel.cpp http_server.cpp PROPERTIES UNITY_GROUP server)
+set_source_files_properties(channel.cpp http_server.cpp node_link.cpp PROPERTIES UNITY_GROUP server)
 
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)

@@ -1,6 +1,7 @@
 #include "api/api.hpp"
 
 #include "api/accounts/account_routes.hpp"
+#include "api/cluster/relay.hpp"
 #include "api/replies.hpp"
 #include "api/rights.hpp"
 
@@ -8,13 +9,21 @@ namespace watchword::api {
 
 Api::Api(HttpServer& server, const config::Server& settings, const Backend& backend, const access::Gate* gate)
     : server_(server),
+      nodes_(backend.nodes),
       own_accounts_(backend.database),
       accounts_(gate != nullptr && gate->accounts() != nullptr ? *gate->accounts() : own_accounts_),
       own_gate_(settings.token, &accounts_),
       guard_(settings, gate != nullptr ? gate : &own_gate_, server.on_loopback()) {
+  if (nodes_ != nullptr) {
+    relay_ = std::make_unique<Relay>(server, backend, visitors_);
+    router_.divert(std::bind_front(&Relay::is_for_another, relay_.get()),
+                   std::bind_front(&Relay::pass_on, relay_.get()));
+  }
   add_camera_routes(router_, backend, changes_);
   add_picture_routes(router_, backend, queries_);
-  add_event_routes(router_, backend, history_);
+  add_event_routes(router_, backend, history_, [this](const auto& outlet, const Request& request) {
+    if (relay_) relay_->follow(outlet, request);
+  });
   add_recording_routes(router_, backend, history_);
   add_clip_routes(router_, backend, history_, footage_);
   add_count_route(router_, backend, history_);
@@ -25,6 +34,8 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
   add_speech_routes(router_, backend);
   add_onvif_routes(router_, backend);
   add_alert_routes(router_, backend, changes_, history_);
+  add_batch_routes(router_, backend, batches_, history_);
+  add_node_routes(router_, backend, history_, node_footage_);
   add_viewer_routes(router_);
   add_video_route(router_, backend, queries_);
   add_tuning_route(router_, backend);
@@ -44,6 +55,7 @@ Api::~Api() {
 
 void Api::receive(const std::shared_ptr<Exchange>& exchange) {
   const Request& request = exchange->request();
+  if (request.headers.contains(cluster::seal_header)) return admit_node(exchange);
   const bool shows_key = request.headers.contains("authorization") || request.headers.contains("cookie");
   const bool for_page = request.path.empty() || request.path[0] == "assets";
   if (!shows_key || for_page || guard_.identify(request)) return admit(exchange);
@@ -57,6 +69,15 @@ void Api::receive(const std::shared_ptr<Exchange>& exchange) {
       admit(exchange);
     });
   });
+}
+
+void Api::admit_node(const std::shared_ptr<Exchange>& exchange) {
+  const Request& request = exchange->request();
+  const auto rights = nodes_ == nullptr ? std::nullopt
+                                        : nodes_->admit(request.method, request.raw_target,
+                                                        field(request.headers, cluster::seal_header));
+  if (!rights) return exchange->respond(error_reply(401, "this is not from a node of the same database"));
+  router_.dispatch(visitors_.admit(exchange, {.rights = *rights}, true), check_rights);
 }
 
 void Api::admit(const std::shared_ptr<Exchange>& exchange) {

@@ -3,6 +3,8 @@
 #include <boost/asio/ssl.hpp>
 #include <boost/beast/websocket/teardown.hpp>
 
+#include "cluster/seal.hpp"
+
 namespace watchword::api {
 
 namespace ssl = boost::asio::ssl;
@@ -56,6 +58,17 @@ void Channel::encrypt(std::shared_ptr<TlsIdentity> identity, Done done) {
     state.tls.emplace(state.plain, state.identity->context);
     state.tls->async_handshake(ssl::stream_base::server, first, std::move(done));
   });
+}
+
+void Channel::encrypt_as_client(std::string pin, Done done) {
+  static ssl::context context(ssl::context::tls_client);
+  auto& tls = state_->tls.emplace(state_->plain, context);
+  tls.async_handshake(ssl::stream_base::client,
+                      [&tls, pin = std::move(pin), done = std::move(done)](boost::system::error_code error) mutable {
+                        const X509* shown = error ? nullptr : SSL_get0_peer_certificate(tls.native_handle());
+                        const bool known = shown != nullptr && cluster::pin_of(X509_get0_pubkey(shown)) == pin;
+                        done(known ? error : boost::asio::error::access_denied, 0);
+                      });
 }
 
 void Channel::finish(Done done) {

@@ -32,6 +32,9 @@ class Channel {
   /// Shakes hands. A client that starts with anything else leaves the channel unencrypted, so that it can be told.
   void encrypt(std::shared_ptr<TlsIdentity> identity, Done done);
 
+  /// The other side of that. It fails unless the server has the key that `pin` names.
+  void encrypt_as_client(std::string pin, Done done);
+
   /// Tells the client that nothing more comes. Without that, a TLS client takes the end for an attack.
   void finish(Done done);
 

@@ -135,7 +135,7 @@ Response replay_file(const Backend& backend, const Call& call) {
   const UtcTime start = std::clamp(from_epoch_ms(parse_integer(call.names.at("start")).value_or(0)),
                                    store::all_time.from, store::all_time.to);
   return bytes_reply("video/mp4", recorded_camera(call).and_then([&](const std::string& camera) {
-    return archive::replay_file(backend.archive.shelf().layout(), {camera, start}, call.names.at("file"));
+    return archive::replay_file(backend.archive.shelf(), {camera, start}, call.names.at("file"));
   }));
 }
 

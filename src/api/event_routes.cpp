@@ -56,8 +56,12 @@ std::vector<std::string> cameras_followed(const camera::Fleet& fleet, const std:
   return ids;
 }
 
-void follow_live(const Backend& backend, const Call& call) {
-  if (!call.request().wants_websocket) return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
+using FollowOtherNodes = std::function<void(const std::shared_ptr<Outlet>&, const Request&)>;
+
+void follow_live(const Backend& backend, const FollowOtherNodes& follow_other_nodes, const Call& call) {
+  const bool for_node = call.request().from_node;
+  if (!call.request().wants_websocket && !for_node)
+    return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
   const auto history = whole_number(call.request(), "history", 0, 1, 0);
   if (!history) return call.exchange->respond(error_reply(history.error()));
   const auto tuning = whole_number(call.request(), "tuning", 0, 1, 0);
@@ -65,18 +69,21 @@ void follow_live(const Backend& backend, const Call& call) {
   if (*tuning == 1 && !call.rights().is_admin())
     return call.exchange->respond(error_reply(403, "tuning needs an admin"));
   const std::string camera = field(call.request().query, "camera");
-  const auto outlet = call.exchange->accept_websocket();
+  const auto outlet = for_node ? call.exchange->stream({200, "text/plain"}) : call.exchange->accept_websocket();
+  if (for_node) outlet->send_as_lines();
   if (*history == 1) backend.feed.replay(*outlet, cameras_followed(backend.fleet, camera, call.rights()));
   backend.feed.subscribe(outlet, camera, call.rights(), *tuning == 1);
+  if (follow_other_nodes && !for_node) follow_other_nodes(outlet, call.request());
 }
 
 }  // namespace
 
-void add_event_routes(Router& router, const Backend& backend, sched::Executor& history) {
+void add_event_routes(Router& router, const Backend& backend, sched::Executor& history,
+                      FollowOtherNodes follow_other_nodes) {
   const auto database = std::cref(backend.database);
   router.reply_on(history, "GET", "/api/v1/events", std::bind_front(list_events, database));
   router.reply_on(history, "GET", "/api/v1/events/{id}/thumbnail.jpg", std::bind_front(event_thumbnail, database));
-  router.add("GET", "/api/v1/live", std::bind_front(follow_live, backend));
+  router.add("GET", "/api/v1/live", std::bind_front(follow_live, backend, std::move(follow_other_nodes)));
 }
 
 }  // namespace watchword::api

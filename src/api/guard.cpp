@@ -30,6 +30,7 @@ Guard::Guard(const config::Server& settings, const access::Gate* gate, bool on_l
       on_loopback_(on_loopback),
       own_names_{"localhost", to_lower(settings.listen.host), to_lower(settings.node),
                  to_lower(settings.node) + ".local"},
+      proxies_(settings.proxies),
       // Servers on one host share a browser's cookies, so the name differs with the port.
       cookie_name_(formatted("watchword-{}", settings.listen.port)),
       cookie_value_(sha256("session " + settings.token)) {
@@ -58,16 +59,39 @@ std::optional<Response> Guard::refusal(const Request& request) const {
 std::optional<access::Caller> Guard::identify(const Request& request) const {
   const access::Credentials credentials = credentials_of(request);
   if (auto caller = gate_.identify(credentials)) return caller;
-  const bool showed_token =
-      gate_.has_token() && !credentials.bearer() && access::is_secret(credentials.cookie(cookie_name_), cookie_value_);
+  const bool showed_token = gate_.has_token() && !credentials.bearer() && !token_cookie(request).empty();
   return showed_token ? std::optional(access::Caller()) : std::nullopt;
 }
 
 Response Guard::start_session() const { return cookie_reply(cookie_name_, cookie_value_); }
 
 std::optional<Response> Guard::end_session(const Request& request) const {
-  if (credentials_of(request).cookie(cookie_name_).empty()) return std::nullopt;
-  return cookie_reply(cookie_name_, "");
+  const std::string name = token_cookie(request);
+  return name.empty() ? std::nullopt : std::optional(cookie_reply(name, ""));
+}
+
+std::string Guard::token_cookie(const Request& request) const {
+  const std::string cookies = field(request.headers, "cookie");
+  for (const auto range : std::views::split(cookies, ';')) {
+    const std::string_view cookie = trim(std::string_view(range));
+    const auto equals = cookie.find('=');
+    const bool ours = cookie.starts_with("watchword-") && equals != std::string_view::npos;
+    if (ours && access::is_secret(cookie.substr(equals + 1), cookie_value_))
+      return std::string(cookie.substr(0, equals));
+  }
+  return {};
+}
+
+std::string Guard::client_address(const Request& request) const {
+  constexpr std::size_t longest = 45;
+  constexpr std::string_view mapped = "::ffff:";
+  const std::string peer = request.peer.substr(request.peer.starts_with(mapped) ? mapped.size() : 0);
+  const bool trusted = peer == "::1" || peer.starts_with("127.") || std::ranges::contains(proxies_, peer);
+  const std::string chain = field(request.headers, "x-forwarded-for");
+  const std::string last(trim(chain.substr(chain.rfind(',') + 1)));
+  const bool plausible = !last.empty() && last.size() <= longest &&
+                         last.find_first_not_of("0123456789abcdefABCDEF.:") == std::string::npos;
+  return trusted && plausible ? last : request.peer;
 }
 
 access::Credentials Guard::credentials_of(const Request& request) const {

@@ -21,6 +21,9 @@ class Guard {
   /// Absent for a stranger.
   std::optional<access::Caller> identify(const Request& request) const;
 
+  /// Only a listed proxy, or one on this machine, is believed, and of its list only the entry that it added.
+  std::string client_address(const Request& request) const;
+
   const access::Gate& gate() const { return gate_; }
 
   /// Lets a browser that has shown the server's token send it with pictures, video and WebSockets too.
@@ -32,11 +35,15 @@ class Guard {
  private:
   access::Credentials credentials_of(const Request& request) const;
 
+  /// The name of the cookie that stands for the server's token, or empty. Any node behind a balancer may have set it.
+  std::string token_cookie(const Request& request) const;
+
   const access::Gate token_gate_;
   const access::Gate& gate_;
   bool on_loopback_;
   std::set<std::string> own_names_;
   std::set<std::string> listed_names_;
+  std::vector<std::string> proxies_;
   std::string cookie_name_;
   std::string cookie_value_;
 };

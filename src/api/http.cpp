@@ -13,6 +13,7 @@ std::string field(const Fields& fields, std::string_view name) {
 }
 
 void Request::set_target(std::string_view target) {
+  raw_target = target;
   const std::string_view route = target.substr(0, target.find('?'));
   for (const auto segment : std::views::split(route, '/')) {
     if (!segment.empty()) path.push_back(percent_decode(std::string_view(segment)));

@@ -28,8 +28,10 @@ struct Request {
   std::string peer;  ///< The address that the connection came from.
   bool encrypted = false;
   access::Caller caller;  ///< Set by the guard.
+  std::string raw_target;
+  bool from_node = false;  ///< Another node has passed it on, so it goes no further.
 
-  /// Sets `path` and `query`.
+  /// Sets `raw_target`, `path` and `query`.
   void set_target(std::string_view target);
 };
 
@@ -55,7 +57,15 @@ struct Incoming {
   std::move_only_function<void()> ready;
 };
 
-/// One request whose head has come, and the way to answer it: once, from any thread, by one of the last three.
+/// A request to another node.
+struct NodeCall {
+  std::string host;
+  std::uint16_t port = 0;
+  std::string pin;  ///< Of the node's TLS key, or empty.
+  std::string bytes;
+};
+
+/// One request whose head has come, and the way to answer it: once, from any thread, by one of the last four.
 /// No call waits, and callbacks run on the network thread.
 class Exchange {
  public:
@@ -81,6 +91,13 @@ class Exchange {
   /// What is given to the outlet goes out as messages. `receive` is dropped when the client has gone; without
   /// it, what the client sends is ignored.
   virtual std::shared_ptr<Outlet> accept_websocket(Receive receive = {}) = 0;
+
+  /// Joins the client to another node until either leaves, or the outlet is closed. If the node gives no answer, the
+  /// client gets `refusal`. Null where that cannot be done.
+  virtual std::shared_ptr<Outlet> tunnel(NodeCall /*call*/, Response refusal) {
+    respond(std::move(refusal));
+    return nullptr;
+  }
 };
 
 }  // namespace watchword::api

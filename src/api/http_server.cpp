@@ -1,4 +1,4 @@
-// With channel.cpp, the only unit that includes Beast, which is slow to compile.
+// With channel.cpp and node_link.cpp, the only unit that includes Beast, which is slow to compile.
 #include "api/http_server.hpp"
 
 #include <netinet/tcp.h>
@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "api/channel.hpp"
+#include "api/node_link.hpp"
 #include "api/replies.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
@@ -246,6 +247,15 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     const auto pump = std::make_shared<WebSocketPump>(std::move(channel_), std::move(seat_), std::move(receive));
     asio::post(executor_, [pump, self = shared_from_this()] { pump->start(self->parser_->get()); });
     return pump;
+  }
+
+  std::shared_ptr<Outlet> tunnel(NodeCall call, Response refusal) override {
+    keep_alive_ = false;
+    refusal.headers["Content-Length"] = std::to_string(refusal.body.size());
+    const std::string text = head_of(refusal) + (request_.method == "HEAD" ? "" : refusal.body);
+    const auto link = std::make_shared<Tunnel>(std::move(channel_), std::move(seat_), std::move(call), text);
+    asio::post(executor_, [link] { link->start(); });
+    return link;
   }
 
  private:
@@ -490,6 +500,12 @@ void HttpServer::start(Handler handler) {
   state_->acceptor.listen();
   state_->accept();
   state_->thread = std::jthread(&State::run, state_.get());
+}
+
+std::shared_ptr<Outlet> HttpServer::read_lines(NodeCall call, std::function<bool(std::string_view)> take) {
+  const auto link = std::make_shared<LineReader>(state_->context.get_executor(), std::move(call), std::move(take));
+  asio::post(state_->context, [link] { link->start(); });
+  return link;
 }
 
 void HttpServer::stop() {

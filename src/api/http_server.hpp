@@ -25,6 +25,10 @@ class HttpServer {
 
   void start(Handler handler);
 
+  /// Hands over the lines of another node's answer, on the network thread, until `take` gives false or the outlet is
+  /// closed. The outlet closes when they end.
+  std::shared_ptr<Outlet> read_lines(NodeCall call, std::function<bool(std::string_view)> take);
+
   /// Returns once the handler can no longer be called.
   void stop();
 

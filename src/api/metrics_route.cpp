@@ -6,6 +6,9 @@
 
 #include "api/statistics.hpp"
 #include "base/format.hpp"
+#include "batch/service.hpp"
+#include "cluster/agent.hpp"
+#include "cluster/directory.hpp"
 
 namespace watchword::api {
 namespace {
@@ -108,6 +111,25 @@ void expose_storage(Exposition& out, const Statistics& statistics) {
   out.gauge("watchword_database_up", "1 while the database answers.", {}, statistics.database.problem.empty());
 }
 
+void expose_cluster(Exposition& out, const Backend& backend) {
+  if (backend.batches != nullptr) {
+    out.gauge("watchword_speech_weight", "What the agent check reports, from 0 to 100.", {},
+              cluster::speech_weight(backend.speech));
+    out.gauge("watchword_batch_backlog", "Batch jobs of all nodes that have not ended.", {},
+              backend.batches->backlog());
+  }
+  if (backend.nodes == nullptr) return;
+  const auto roster = backend.nodes->roster();
+  for (std::size_t state = 0; state < cluster::node_state_names.size(); ++state) {
+    out.gauge("watchword_nodes", "Nodes on this database.", {{"state", cluster::node_state_names.at(state)}},
+              std::ranges::count(roster->nodes, static_cast<cluster::NodeState>(state), &cluster::Node::state));
+  }
+  const auto snapshot = backend.fleet.snapshot();
+  out.gauge("watchword_cameras_unplaced", "Cameras that no running node holds.", {},
+            std::ranges::count_if(snapshot->cameras,
+                                  [&](const auto& camera) { return roster->holder(camera->id()) == nullptr; }));
+}
+
 void expose_process(Exposition& out) {
   double pages = 0;
   double resident_pages = 0;
@@ -131,6 +153,7 @@ void add_metrics_route(Router& router, const Backend& backend, sched::Executor& 
     for (const auto& [name, pool] : gather_pools(backend)) expose_pool(out, name, *pool);
     expose_overload(out, backend.governor.overload());
     expose_storage(out, statistics);
+    expose_cluster(out, backend);
     expose_process(out);
     return Response{200, "text/plain; version=0.0.4; charset=utf-8", out.text()};
   });

@@ -6,6 +6,7 @@
 namespace watchword::api {
 
 bool Outlet::send(Message message, const std::string& topic) {
+  if (as_lines_) message = std::make_shared<const std::string>(topic + '\t' + *message + '\n');
   const std::scoped_lock lock(mutex_);
   if (closed_) return false;
   if (const auto old = std::ranges::find(waiting_, topic, &Entry::topic); !topic.empty() && old != waiting_.end()) {

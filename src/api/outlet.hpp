@@ -27,6 +27,9 @@ class Outlet {
   /// For video on a WebSocket. False, and nothing is sent, while the client is more than `max_lag` behind.
   bool offer_binary(Message message, Duration max_lag);
 
+  /// For another node, which passes them on: each message becomes a line, after its topic and a tab. Call it first.
+  void send_as_lines() { as_lines_ = true; }
+
   bool is_closed() const;
 
   /// Ends the stream after what is waiting.
@@ -57,6 +60,7 @@ class Outlet {
   std::size_t bytes_ = 0;
   bool closed_ = false;
   bool idle_ = false;
+  bool as_lines_ = false;
 };
 
 }  // namespace watchword::api

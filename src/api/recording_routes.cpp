@@ -7,6 +7,7 @@
 #include "archive/excerpt.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "cluster/directory.hpp"
 #include "config/field.hpp"
 
 namespace watchword::api {
@@ -38,6 +39,15 @@ Result<std::vector<store::Recording>> find_recordings(const archive::Shelf& shel
   return merged;
 }
 
+std::string node_name(const Backend& backend, const std::string& id) {
+  if (id.empty() || backend.nodes == nullptr) return backend.fleet.snapshot()->configuration.server().node;
+  return backend.nodes->roster()->name_of(id);
+}
+
+json describe_span(const TimeRange& span) {
+  return {{"start", format_rfc3339(span.from)}, {"end", format_rfc3339(span.to)}};
+}
+
 Result<Response> list_recordings(const Backend& backend, const Request& request) {
   const auto range = time_range(request.query, store::all_time);
   if (!range) return std::unexpected(range.error());
@@ -58,7 +68,9 @@ Result<Response> list_recordings(const Backend& backend, const Request& request)
           recordings.push_back({{"camera", each.camera},
                                 {"start", format_rfc3339(each.start)},
                                 {"end", format_rfc3339(each.end)},
-                                {"bytes", each.bytes}});
+                                {"bytes", each.bytes},
+                                {"node", node_name(backend, each.node)},
+                                {"reachable", backend.archive.shelf().reaches(each)}});
         }
         return json_reply({{"recordings", recordings}, {"next", next}});
       });
@@ -144,11 +156,17 @@ Result<Response> timeline(const Backend& backend, const std::string& camera, con
   if (!buckets) return std::unexpected(buckets.error());
   const UtcTime::duration bucket = (range->to - range->from + UtcTime::duration(*buckets - 1)) / *buckets;
 
-  json reply{{"bucket_ms", bucket.count()}, {"spans", json::array()}, {"activity", json::array()}};
-  return archive::find_spans(backend.archive.shelf(), camera, *range)
-      .and_then([&](const std::vector<TimeRange>& spans) {
-        for (const TimeRange& span : spans)
-          reply["spans"].push_back({{"start", format_rfc3339(span.from)}, {"end", format_rfc3339(span.to)}});
+  json reply{{"bucket_ms", bucket.count()},
+             {"spans", json::array()},
+             {"out_of_reach", json::array()},
+             {"activity", json::array()}};
+  return archive::find_coverage(backend.archive.shelf(), camera, *range)
+      .and_then([&](const archive::Coverage& coverage) {
+        std::ranges::transform(coverage.spans, std::back_inserter(reply["spans"]), describe_span);
+        for (const auto& [node, spans] : coverage.out_of_reach) {
+          for (const TimeRange& span : spans)
+            reply["out_of_reach"].emplace_back(describe_span(span))["node"] = node_name(backend, node);
+        }
         return backend.database.activity(camera, *range, bucket);
       })
       .and_then([&](const std::vector<store::Activity>& activity) {

@@ -35,6 +35,11 @@ const std::map<std::string, Need>& needs() {
       {"GET /api/v1/transcribe", login},
       {"POST /v1/audio/transcriptions", login},
       {"POST /v1/audio/translations", login},
+      {"POST /api/v1/transcriptions", login},
+      {"GET /api/v1/transcriptions", login},
+      {"GET /api/v1/transcriptions/{id}", login},
+      {"DELETE /api/v1/transcriptions/{id}", login},
+      {"GET /api/v1/nodes", login},
       {"GET /v1/models", login},
       {"GET /v1/models/{id}", login},
 

@@ -59,6 +59,11 @@ void Router::reply_on(sched::Executor& executor, const std::string& method, std:
   });
 }
 
+void Router::divert(std::function<bool(const Call&)> applies, Handler handler) {
+  is_diverted_ = std::move(applies);
+  diversion_ = std::move(handler);
+}
+
 void Router::dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check) const {
   const Request& request = exchange->request();
   std::string allowed;
@@ -68,7 +73,8 @@ void Router::dispatch(const std::shared_ptr<Exchange>& exchange, const Check& ch
     if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
       const Call call{exchange, std::move(*names)};
       auto refusal = check ? check(route.name, call) : std::nullopt;
-      return refusal ? exchange->respond(std::move(*refusal)) : route.handler(call);
+      if (refusal) return exchange->respond(std::move(*refusal));
+      return is_diverted_(call) ? gather_body(diversion_, call) : route.handler(call);
     }
     if (!allowed.contains(route.method)) allowed += (allowed.empty() ? "" : ", ") + route.method;
   }

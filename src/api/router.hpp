@@ -39,6 +39,9 @@ class Router {
 
   void dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check = {}) const;
 
+  /// Once they have passed the check, the calls that `applies` to go to `handler` in place of their route's.
+  void divert(std::function<bool(const Call&)> applies, Handler handler);
+
  private:
   struct Route {
     std::string method;
@@ -48,6 +51,8 @@ class Router {
   };
 
   std::vector<Route> routes_;
+  std::function<bool(const Call&)> is_diverted_ = [](const Call&) { return false; };
+  Handler diversion_;
 };
 
 }  // namespace watchword::api

@@ -10,6 +10,15 @@ namespace watchword::alerts {
 class Service;
 }
 
+namespace watchword::batch {
+class Service;
+}
+
+namespace watchword::cluster {
+class Directory;
+class Reporter;
+}  // namespace watchword::cluster
+
 namespace watchword::onvif {
 class Service;
 }
@@ -27,7 +36,14 @@ struct Backend {
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
   alerts::Service* alerts = nullptr;
   onvif::Service* onvif = nullptr;
+  batch::Service* batches = nullptr;          ///< Null when speech is turned off.
+  const cluster::Directory* nodes = nullptr;  ///< Null unless the database is shared.
+  const cluster::Reporter* reporter = nullptr;
+  const std::atomic<bool>* draining = nullptr;
 };
+
+/// What only the node that runs a camera knows of it.
+nlohmann::json describe_camera_state(camera::Camera& camera);
 
 nlohmann::json describe_recorder(const archive::RecorderStatus& status);
 
@@ -35,7 +51,8 @@ nlohmann::json describe_recorder(const archive::RecorderStatus& status);
 // what waits on the recordings' disk. `queries` takes other work that is too slow for the network thread.
 void add_camera_routes(Router& router, const Backend& backend, sched::Executor& changes);
 void add_picture_routes(Router& router, const Backend& backend, sched::Executor& queries);
-void add_event_routes(Router& router, const Backend& backend, sched::Executor& history);
+void add_event_routes(Router& router, const Backend& backend, sched::Executor& history,
+                      std::function<void(const std::shared_ptr<Outlet>&, const Request&)> follow_other_nodes = {});
 void add_recording_routes(Router& router, const Backend& backend, sched::Executor& history);
 void add_clip_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& footage);
 void add_count_route(Router& router, const Backend& backend, sched::Executor& history);
@@ -49,6 +66,8 @@ void add_alert_routes(Router& router, const Backend& backend, sched::Executor& c
 void add_video_route(Router& router, const Backend& backend, sched::Executor& queries);
 void add_tuning_route(Router& router, const Backend& backend);
 void add_probe_route(Router& router, const Backend& backend);
+void add_batch_routes(Router& router, const Backend& backend, sched::Executor& batches, sched::Executor& history);
+void add_node_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& node_footage);
 void add_viewer_routes(Router& router);
 
 }  // namespace watchword::api

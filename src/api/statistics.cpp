@@ -1,6 +1,7 @@
 #include "api/statistics.hpp"
 
 #include "alerts/service.hpp"
+#include "batch/service.hpp"
 #include "onvif/service.hpp"
 
 namespace watchword::api {
@@ -10,7 +11,7 @@ Statistics gather_statistics(const Backend& backend, const access::Rights& right
                         .storage = backend.archive.keeper().status(),
                         .database = {.problem = backend.database.problem()}};
   for (const auto snapshot = backend.fleet.snapshot(); const auto& camera : snapshot->cameras) {
-    if (!rights.sees(camera->id())) continue;
+    if (!rights.sees(camera->id()) || !snapshot->is_here(camera->id())) continue;
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
     statistics.stages.push_back({"record", added.id, camera->recorder().ledger()});
@@ -29,6 +30,7 @@ Statistics gather_statistics(const Backend& backend, const access::Rights& right
   if (backend.speech != nullptr) {
     for (const auto& [name, ledger] : backend.speech->ledgers()) statistics.stages.push_back({name, "", ledger});
   }
+  if (backend.batches != nullptr) statistics.stages.push_back({"batches", "", backend.batches->ledger()});
   return statistics;
 }
 

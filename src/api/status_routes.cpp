@@ -60,6 +60,7 @@ json describe_each(const std::vector<Item>& items, json (*describe)(const Item&)
 }
 
 Response readiness(const Backend& backend) {
+  if (backend.draining != nullptr && *backend.draining) return error_reply(503, "the server is stopping");
   // No login is needed here, so the causes, which name folders, are left to /api/v1/stats.
   for (const auto& [purpose, model] : gather_models(backend)) {
     if (purpose == "detector" && backend.fleet.snapshot()->cameras.empty()) continue;

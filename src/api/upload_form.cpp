@@ -14,7 +14,7 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
                std::move_only_function<void(UploadForm)> received)
       : exchange_(std::move(exchange)), disk_(disk), received_(std::move(received)) {}
 
-  Result<> start(speech::Service& service) {
+  Result<> start(const speech::Settings& settings, const BeginUpload& begin) {
     const Request& request = exchange_->request();
     auto reader = MultipartReader::create(
         field(request.headers, "content-type"),
@@ -27,11 +27,11 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
     form_.urgency = *urgency;
 
     // The limit is on the file, and the body is a little longer.
-    const std::uint64_t limit = std::min(service.settings().max_upload_bytes, service.settings().max_spool_bytes);
+    const std::uint64_t limit = std::min(settings.max_upload_bytes, settings.max_spool_bytes);
     const auto file_bytes = [&](std::uint64_t body) {
       return body > limit + UploadForm::max_field_bytes ? body : std::min(body, limit);
     };
-    auto file = service.begin_upload(request.body_bytes.transform(file_bytes), *urgency);
+    auto file = begin(request.body_bytes.transform(file_bytes), *urgency);
     if (!file) return std::unexpected(file.error());
     form_.file = std::move(*file);
     read_on();
@@ -91,7 +91,14 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
 
 void receive_upload(const std::shared_ptr<Exchange>& exchange, speech::Service& service, sched::Executor& disk,
                     std::move_only_function<void(UploadForm)> received) {
-  const auto started = std::make_shared<FormReceiver>(exchange, disk, std::move(received))->start(service);
+  receive_upload(exchange, service.settings(), std::bind_front(&speech::Service::begin_upload, &service), disk,
+                 std::move(received));
+}
+
+void receive_upload(const std::shared_ptr<Exchange>& exchange, const speech::Settings& settings,
+                    const BeginUpload& begin, sched::Executor& disk,
+                    std::move_only_function<void(UploadForm)> received) {
+  const auto started = std::make_shared<FormReceiver>(exchange, disk, std::move(received))->start(settings, begin);
   if (!started) exchange->respond(error_reply(started.error()));
 }
 

@@ -20,4 +20,11 @@ struct UploadForm {
 void receive_upload(const std::shared_ptr<Exchange>& exchange, speech::Service& service, sched::Executor& disk,
                     std::move_only_function<void(UploadForm)> received);
 
+/// The same, into an upload that `begin` makes.
+using BeginUpload =
+    std::function<Result<std::unique_ptr<speech::Upload>>(std::optional<std::uint64_t>, speech::Urgency)>;
+void receive_upload(const std::shared_ptr<Exchange>& exchange, const speech::Settings& settings,
+                    const BeginUpload& begin, sched::Executor& disk,
+                    std::move_only_function<void(UploadForm)> received);
+
 }  // namespace watchword::api

@@ -4,9 +4,10 @@ namespace watchword::api {
 
 class Visitors::Visit final : public Exchange {
  public:
-  Visit(Visitors& visitors, std::shared_ptr<Exchange> inner, access::Caller caller)
+  Visit(Visitors& visitors, std::shared_ptr<Exchange> inner, access::Caller caller, bool from_node)
       : visitors_(visitors), inner_(std::move(inner)), request_(inner_->request()) {
     request_.caller = std::move(caller);
+    request_.from_node = from_node;
   }
 
   const Request& request() const override { return request_; }
@@ -22,22 +23,33 @@ class Visitors::Visit final : public Exchange {
     return visitors_.follow(inner_->accept_websocket(std::move(receive)), request_);
   }
 
+  std::shared_ptr<Outlet> tunnel(NodeCall call, Response refusal) override {
+    return visitors_.follow(inner_->tunnel(std::move(call), std::move(refusal)), request_);
+  }
+
  private:
   Visitors& visitors_;
   std::shared_ptr<Exchange> inner_;
   Request request_;
 };
 
-std::shared_ptr<Exchange> Visitors::admit(std::shared_ptr<Exchange> exchange, access::Caller caller) {
-  return std::make_shared<Visit>(*this, std::move(exchange), std::move(caller));
+std::shared_ptr<Exchange> Visitors::admit(std::shared_ptr<Exchange> exchange, access::Caller caller, bool from_node) {
+  return std::make_shared<Visit>(*this, std::move(exchange), std::move(caller), from_node);
 }
 
-void Visitors::review() {
+void Visitors::review() { end_streams(std::bind_front(&Visitors::has_lapsed, this)); }
+
+void Visitors::end_streams(const std::function<bool(const Request&)>& is_over) {
   const std::scoped_lock lock(mutex_);
   for (const Stream& stream : streams_) {
     const auto outlet = stream.outlet.lock();
-    if (outlet && guard_.identify(stream.request) != stream.request.caller) outlet->close();
+    if (outlet && is_over(stream.request)) outlet->close();
   }
+}
+
+/// The node that passed a request on watches its login.
+bool Visitors::has_lapsed(const Request& request) const {
+  return !request.from_node && guard_.identify(request) != request.caller;
 }
 
 std::shared_ptr<Outlet> Visitors::follow(std::shared_ptr<Outlet> outlet, const Request& request) {
@@ -45,7 +57,7 @@ std::shared_ptr<Outlet> Visitors::follow(std::shared_ptr<Outlet> outlet, const R
   std::erase_if(streams_, [](const Stream& stream) { return stream.outlet.expired(); });
   streams_.push_back({outlet, request});
   // The login may have ended since the request came.
-  if (guard_.identify(request) != request.caller) outlet->close();
+  if (outlet && has_lapsed(request)) outlet->close();
   return outlet;
 }
 

@@ -10,10 +10,12 @@ class Visitors {
   explicit Visitors(const Guard& guard) : guard_(guard) {}
 
   /// The same exchange, with `caller` in its request.
-  std::shared_ptr<Exchange> admit(std::shared_ptr<Exchange> exchange, access::Caller caller);
+  std::shared_ptr<Exchange> admit(std::shared_ptr<Exchange> exchange, access::Caller caller, bool from_node = false);
 
   /// Ends the streams of those whose rights are no longer what they were.
   void review();
+
+  void end_streams(const std::function<bool(const Request&)>& is_over);
 
  private:
   class Visit;
@@ -24,6 +26,7 @@ class Visitors {
   };
 
   std::shared_ptr<Outlet> follow(std::shared_ptr<Outlet> outlet, const Request& request);
+  bool has_lapsed(const Request& request) const;
 
   const Guard& guard_;
   std::mutex mutex_;

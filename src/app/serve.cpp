@@ -6,6 +6,8 @@
 
 #include "alerts/service.hpp"
 #include "api/api.hpp"
+#include "app/node.hpp"
+#include "app/saved_changes.hpp"
 #include "app/setup.hpp"
 #include "app/speech_server.hpp"
 #include "archive/audit.hpp"
@@ -17,8 +19,6 @@
 
 namespace watchword::app {
 namespace {
-
-const std::string saved_changes_key = "changes";
 
 /// Call it before any thread starts, so that they all leave these signals to sigwait().
 sigset_t hold_stop_signals() {
@@ -84,10 +84,15 @@ void warn_of_unlisted_footage(const store::Database& database, const archive::La
 }
 
 /// The parts are declared so that each outlives those that use it.
-Result<> run_until_signal(const Options& options, const config::Configuration& configuration,
-                          const config::Server& settings, api::HttpServer& server, store::Database& database,
-                          SpeechServer& speech, const access::Gate& gate, const sigset_t& stop_signals) {
+Result<> run_until_signal(const Options& options, const config::Configuration& declared, const config::Server& settings,
+                          api::HttpServer& server, store::Database& database, SpeechServer& speech,
+                          const access::Gate& gate, const sigset_t& stop_signals) {
+  SavedChanges saved(database);
+  const auto configuration = saved.load(declared);
+  if (!configuration) return std::unexpected(configuration.error());
   const infer::ModelStore models = model_store(options);
+  const int cores = options.threads > 0 ? options.threads : sched::usable_cores();
+  Node node(settings, database, speech, cores);
   api::LiveFeed feed;
   alerts::Service alerts(database);
   store::EventWriter event_writer(database, [&](const store::Event& event) {
@@ -97,6 +102,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   const auto cameras_changed = [&] {
     feed.publish_cameras_changed();
     alerts.take_change();
+    node.take_change();
   };
   const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
     feed.publish_tracks(camera, observation);
@@ -107,17 +113,16 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   warn_of_unlisted_footage(database, archive.shelf().layout());
   const auto raise = [&](store::Event event) {
     archive.note(event);
+    node.stamp(event);
     event_writer.submit(std::move(event));
   };
   camera::Fleet fleet(
-      configuration, options.threads > 0 ? options.threads : sched::usable_cores(),
+      *configuration, cores,
       [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
         return vision::load_detector(models, name, 1, progress, std::move(stop));
       },
       [&](const config::Configuration& before, const config::Configuration& after) {
-        return check_new_models(models, before, after).and_then([&] {
-          return database.set_setting(saved_changes_key, after.saved_changes());
-        });
+        return check_new_models(models, before, after).and_then([&] { return saved.save(after); });
       },
       {.event = raise,
        .observation = observe,
@@ -128,17 +133,22 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
        .event = raise,
        .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
-       .changed = cameras_changed});
+       .changed = cameras_changed},
+      {.catch_up = std::bind_front(&SavedChanges::catch_up, &saved),
+       .here = node.shares_cameras() ? std::optional(camera::Fleet::Ids()) : std::nullopt});
+  const store::SettingWatch watch(
+      database, [&] { return gate.accounts()->refresh().and_then([&] { return fleet.catch_up(); }); });
   governor::Governor governor(fleet, speech.service(), settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
-  const api::Api api(server, settings,
-                     {fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif},
-                     &gate);
+  api::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
+  if (Result<> joined = node.start(backend); !joined) return joined;
+  const api::Api api(server, settings, backend, &gate);
   alerts.start(fleet, viewer_address(settings));
   print_line("Viewer: {}", viewer_address(settings));
 
   int received = 0;
   sigwait(&stop_signals, &received);
+  node.drain(fleet, stop_signals);
   log::info("stopping");
   exit_soon_whatever_hangs();
   onvif.request_stop();
@@ -148,6 +158,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& c
   speech.drain();
   server.stop();
   event_writer.flush();
+  node.leave();
   alerts.stop();
   return {};
 }
@@ -172,20 +183,9 @@ Result<> serve(const Options& options) {
   access::Accounts accounts(**database);
   const auto gate = std::make_shared<access::Gate>(settings.token, &accounts);
   if (auto safe = accounts.refresh().and_then([&] { return secure(**server, settings, *gate); }); !safe) return safe;
-  const store::SettingWatch watch(**database, std::bind_front(&access::Accounts::refresh, &accounts));
-
-  const auto configuration = (*database)->setting(saved_changes_key).and_then([&](const std::string& saved) {
-    return given->with_saved_changes(saved);
-  });
-  if (!configuration) return std::unexpected(configuration.error());
-  for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
-  // A change that an edit of the file has overruled must stay overruled if that edit is undone.
-  if (auto saved = (*database)->set_setting(saved_changes_key, configuration->saved_changes()); !saved) {
-    log::warning("{}", saved.error().message);
-  }
 
   const Result<> outcome = speech.start(options, settings, gate).and_then([&] {
-    return run_until_signal(options, *configuration, settings, **server, **database, speech, *gate, stop_signals);
+    return run_until_signal(options, *given, settings, **server, **database, speech, *gate, stop_signals);
   });
   speech.stop_listening();
   return outcome;

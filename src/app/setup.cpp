@@ -29,9 +29,7 @@ config::Server server_settings(const config::Configuration& configuration, const
   return settings;
 }
 
-std::string spell_address(const config::Address& address) {
-  return formatted("{}:{}", address.host.contains(':') ? "[" + address.host + "]" : address.host, address.port);
-}
+std::string spell_address(const config::Address& address) { return address.text(); }
 
 std::filesystem::path models_folder(const Options& options) {
   return options.models.empty() ? environment_variable("WATCHWORD_MODELS") : options.models;

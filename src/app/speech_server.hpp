@@ -19,6 +19,11 @@ class SpeechServer {
 
   speech::Service* service() const { return service_.get(); }
 
+  /// Tells gRPC's balancers to send no more.
+  void announce_stop() {
+    if (grpc_) grpc_->announce_stop();
+  }
+
   /// Gives the work in hand a moment to finish, and answers the rest as cancelled.
   void drain();
 

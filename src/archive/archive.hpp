@@ -31,6 +31,7 @@ class Archive {
   void stop();
 
   const Shelf& shelf() const { return shelf_; }
+  void share(std::shared_ptr<const Elsewhere> elsewhere) { shelf_.share(std::move(elsewhere)); }
   Keeper& keeper() { return keeper_; }
 
  private:

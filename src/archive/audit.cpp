@@ -13,7 +13,8 @@ using Finding = Audit::Finding;
 
 Result<std::set<store::Recording>> all_rows(const store::Database* database) {
   std::set<store::Recording> rows;
-  for (store::RecordingQuery query{.limit = 10'000}; database != nullptr; query.after = *rows.rbegin()) {
+  for (store::RecordingQuery query{.limit = 10'000, .everywhere = true}; database != nullptr;
+       query.after = *rows.rbegin()) {
     const auto page = database->find_recordings(query);
     if (!page) return std::unexpected(page.error());
     rows.insert(page->begin(), page->end());
@@ -38,8 +39,9 @@ class Auditor {
         for (const auto& file : std::filesystem::directory_iterator(entry, pruned_meanwhile)) examine(camera, file);
       }
     }
-    for (const store::Recording& row : rows_)
-      audit_.findings.push_back({Finding::Kind::missing, row, layout_.filed(row)});
+    for (const store::Recording& row : rows_) {
+      if (row.node.empty()) audit_.findings.push_back({Finding::Kind::missing, row, layout_.filed(row)});
+    }
     std::ranges::stable_sort(audit_.findings, {}, &Finding::recording);
     return std::move(audit_);
   }
@@ -83,7 +85,7 @@ class Auditor {
     held.bytes = file.size();
     if (row.empty()) {
       audit_.findings.push_back({Finding::Kind::unlisted, held, path});
-    } else if (row.value().bytes != held.bytes ||
+    } else if (!row.value().node.empty() || row.value().bytes != held.bytes ||
                std::chrono::abs(row.value().end - held.end) > std::chrono::milliseconds(2)) {
       audit_.findings.push_back({Finding::Kind::misstated, held, path});
     }

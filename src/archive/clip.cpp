@@ -28,8 +28,8 @@ std::string_view silent_frame(const Track& track) {
 
 class Clip::Maker {
  public:
-  Maker(const Layout& layout, TimeRange range)
-      : clip_(layout), from_(range.from.time_since_epoch()), to_(range.to.time_since_epoch()) {}
+  Maker(Shelf::Opener open, TimeRange range)
+      : clip_(std::move(open)), from_(range.from.time_since_epoch()), to_(range.to.time_since_epoch()) {}
 
   Result<> add(const store::Recording& recording, const Footage& footage) {
     const Duration begins = footage.label.start.time_since_epoch();
@@ -132,7 +132,7 @@ class Clip::Maker {
 };
 
 Result<Clip> Clip::make(const Shelf& shelf, const std::string& camera, TimeRange range) {
-  Maker maker(shelf.layout(), range);
+  Maker maker(shelf.opener(), range);
   // The range's last sound may lie in the file after it.
   return visit_footage(shelf, camera, {range.from, range.to + 1s}, std::bind_front(&Maker::add, &maker))
       .and_then([&]() -> Result<Clip> {
@@ -159,7 +159,7 @@ Result<std::string> Clip::read(std::uint64_t offset, std::uint64_t count) const 
         continue;
       }
       if (std::exchange(opened, extent.recording) != extent.recording || !file)
-        file.emplace(layout_.open(recordings_[opened]));
+        file.emplace(open_(recordings_[opened]));
       const std::string read = file->read(extent.file_offset + into, wanted);
       if (read.size() != wanted)
         throw std::system_error(std::make_error_code(std::errc::io_error), "a recording has shrunk");

@@ -47,9 +47,9 @@ class Clip {
     Duration total;
   };
 
-  explicit Clip(Layout layout) : layout_(std::move(layout)) {}
+  explicit Clip(Shelf::Opener open) : open_(std::move(open)) {}
 
-  Layout layout_;
+  Shelf::Opener open_;
   std::string head_;
   std::string fingerprint_;
   std::vector<store::Recording> recordings_;

@@ -4,6 +4,33 @@
 #include "media/still.hpp"
 
 namespace watchword::archive {
+namespace {
+
+/// Two nodes may have recorded a camera at once. A file goes unused if one from another node covers it.
+void drop_covered(std::vector<store::Recording>& oldest_first) {
+  std::vector<store::Recording> kept;
+  for (store::Recording& each : oldest_first) {
+    if (kept.empty() || kept.back().node == each.node || kept.back().end < each.end) kept.push_back(std::move(each));
+  }
+  oldest_first = std::move(kept);
+}
+
+void end_before(Footage& footage, UtcTime time) {
+  auto& fragments = footage.fragments;
+  while (fragments.size() > 1 &&
+         footage.time_of(video_track, fragments.back().first_tick()) >= time.time_since_epoch()) {
+    fragments.pop_back();
+  }
+}
+
+void add_span(std::vector<TimeRange>& spans, const store::Recording& recording, TimeRange range) {
+  constexpr std::chrono::milliseconds rounding(2);
+  const TimeRange span{std::max(recording.start, range.from), std::min(recording.end, range.to)};
+  if (spans.empty() || span.from > spans.back().to + rounding) spans.push_back(span);
+  spans.back().to = std::max(spans.back().to, span.to);
+}
+
+}  // namespace
 
 std::unexpected<Error> no_footage(const std::string& camera, TimeRange range) {
   return fail(Fault::not_found, "camera \"{}\" has no footage from {} to {}", camera, format_rfc3339(range.from),
@@ -34,15 +61,26 @@ Result<> visit_footage(const Shelf& shelf, const std::string& camera, TimeRange 
   if (!listed) return listed;
   if (length > longest_excerpt) return too_much_footage();
 
-  for (const store::Recording& recording : recordings) {
-    const auto footage = on_disk([&] { return shelf.layout().open(recording); }).and_then([&](const File& file) {
+  const auto is_away = [&](const store::Recording& recording) { return !shelf.reaches(recording); };
+  const auto away = fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes");
+  if (std::erase_if(recordings, is_away) > 0 && recordings.empty()) return away;
+  drop_covered(recordings);
+
+  const Shelf::Opener open = shelf.opener();
+  for (std::size_t index = 0; index < recordings.size(); ++index) {
+    const store::Recording& recording = recordings[index];
+    auto footage = on_disk([&] { return open(recording); }).and_then([&](const File& file) {
       return read_recording(file, recording);
     });
+    if (!footage && is_away(recording)) return away;
     if (!footage) {
       log::warning("camera \"{}\": {}; `watchword check` tells more", camera, footage.error().message);
-    } else if (auto visited = visit(recording, *footage); !visited) {
-      return visited;
+      continue;
     }
+    if (index + 1 < recordings.size() && recordings[index + 1].node != recording.node) {
+      end_before(*footage, recordings[index + 1].start);
+    }
+    if (auto visited = visit(recording, *footage); !visited) return visited;
   }
   return {};
 }
@@ -57,16 +95,17 @@ const Sample& entry_point(const Footage& footage, Duration time) {
   return *found;
 }
 
-Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range) {
-  constexpr std::chrono::milliseconds rounding(2);
-  std::vector<TimeRange> spans;
+Result<Coverage> find_coverage(const Shelf& shelf, const std::string& camera, TimeRange range) {
+  Coverage coverage;
   const auto add = [&](const store::Recording& recording) {
-    const TimeRange span{std::max(recording.start, range.from), std::min(recording.end, range.to)};
-    if (spans.empty() || span.from > spans.back().to + rounding) spans.push_back(span);
-    spans.back().to = std::max(spans.back().to, span.to);
+    add_span(shelf.reaches(recording) ? coverage.spans : coverage.out_of_reach[recording.node], recording, range);
     return true;
   };
-  return shelf.each({.camera = camera, .range = range}, add).transform([&] { return std::move(spans); });
+  return shelf.each({.camera = camera, .range = range}, add).transform([&] { return std::move(coverage); });
+}
+
+Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range) {
+  return find_coverage(shelf, camera, range).transform([](Coverage found) { return std::move(found.spans); });
 }
 
 Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, UtcTime time) {
@@ -74,7 +113,7 @@ Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, U
       fail(Fault::not_found, "camera \"{}\" has no footage at {}", camera, format_rfc3339(time));
   const auto decode = [&](const store::Recording& recording, const Footage& footage) {
     return on_disk([&] {
-      const File file = shelf.layout().open(recording);
+      const File file = shelf.opener()(recording);
       const Sample& keyframe = entry_point(footage, time.time_since_epoch());
       still = media::decode_still(file.read(0, footage.header_bytes), file.read(keyframe.offset, keyframe.bytes));
     });

@@ -19,13 +19,20 @@ Result<Footage> read_recording(const File& file, const store::Recording& recordi
 
 using VisitFootage = std::function<Result<>(const store::Recording&, const Footage&)>;
 
-/// Oldest first, until one fails. A file that is gone or damaged is passed over, which leaves a gap.
+/// Oldest first, until one fails. A file that is gone or damaged is passed over, which leaves a gap, and so is one
+/// whose node is known to be out of reach, unless all are. Where two nodes' files overlap, the later takes over.
 Result<> visit_footage(const Shelf& shelf, const std::string& camera, TimeRange range, const VisitFootage& visit);
 
 /// The last keyframe that is shown by `time`, since 1970, or else the first picture.
 const Sample& entry_point(const Footage& footage, Duration time);
 
 /// The stretches that have footage, cut to the range.
+struct Coverage {
+  std::vector<TimeRange> spans;                                ///< These can be played.
+  std::map<std::string, std::vector<TimeRange>> out_of_reach;  ///< By node.
+};
+
+Result<Coverage> find_coverage(const Shelf& shelf, const std::string& camera, TimeRange range);
 Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range);
 
 /// The keyframe at or before `time`.

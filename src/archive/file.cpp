@@ -17,12 +17,14 @@ File::~File() {
 }
 
 std::uint64_t File::size() const {
+  if (remote_) return remote_->size();
   struct stat status{};
   require(fstat(descriptor_, &status) == 0);
   return status.st_size;
 }
 
 std::string File::read(std::uint64_t offset, std::uint64_t count) const {
+  if (remote_) return remote_->read(offset, count);
   std::string bytes(count, '\0');
   std::size_t done = 0;
   for (ssize_t got = 1; got > 0 && done < count; done += got) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -13,9 +14,24 @@ namespace watchword::archive {
 /// An open file or folder. Its calls throw std::system_error, and are safe on any thread.
 class File {
  public:
+  /// Stands in for a file on another machine.
+  class Remote {
+   public:
+    virtual ~Remote() = default;
+    virtual std::uint64_t size() = 0;
+    virtual std::string read(std::uint64_t offset, std::uint64_t count) = 0;
+  };
+
   /// `flags` are those of open(2).
   File(const std::filesystem::path& path, int flags);
-  File(File&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+  /// It can only be read, and by one thread at a time.
+  explicit File(std::unique_ptr<Remote> remote) : descriptor_(-1), remote_(std::move(remote)) {}
+
+  File(File&& other) noexcept
+      : path_(std::move(other.path_)),
+        descriptor_(std::exchange(other.descriptor_, -1)),
+        remote_(std::move(other.remote_)) {}
   File& operator=(File&&) = delete;
   ~File();
 
@@ -38,6 +54,7 @@ class File {
 
   std::filesystem::path path_;
   int descriptor_;
+  std::unique_ptr<Remote> remote_;
 };
 
 /// Makes the folder's list of names outlast a power cut.

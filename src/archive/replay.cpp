@@ -111,6 +111,17 @@ std::string read_segment(const File& file, const Footage& footage, const Segment
   return segment;
 }
 
+std::unexpected<Error> unknown_footage() { return fail(Fault::not_found, "no such footage; start from clip.m3u8"); }
+
+Result<std::string> read_part(const File& file, const store::Recording& recording, std::string_view name) {
+  return read_recording(file, recording).and_then([&](const Footage& footage) -> Result<std::string> {
+    if (name == "init.mp4") return on_disk([&] { return file.read(0, footage.header_bytes); });
+    const auto segment = SegmentName::parse(name);
+    if (!segment || segment->first + segment->count > std::ssize(footage.fragments)) return unknown_footage();
+    return on_disk([&] { return read_segment(file, footage, *segment); });
+  });
+}
+
 }  // namespace
 
 Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camera, TimeRange range) {
@@ -123,15 +134,20 @@ Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camer
 }
 
 Result<std::string> replay_file(const Layout& layout, const store::Recording& recording, std::string_view name) {
-  const auto unknown = fail(Fault::not_found, "no such footage; start from clip.m3u8");
   const auto file = on_disk([&] { return layout.open(recording); });
-  if (!file) return unknown;
-  return read_recording(*file, recording).and_then([&](const Footage& footage) -> Result<std::string> {
-    if (name == "init.mp4") return on_disk([&] { return file->read(0, footage.header_bytes); });
-    const auto segment = SegmentName::parse(name);
-    if (!segment || segment->first + segment->count > std::ssize(footage.fragments)) return unknown;
-    return on_disk([&] { return read_segment(*file, footage, *segment); });
-  });
+  return file ? read_part(*file, recording, name) : unknown_footage();
+}
+
+Result<std::string> replay_file(const Shelf& shelf, const store::Recording& recording, std::string_view name) {
+  if (const auto file = on_disk([&] { return shelf.layout().open(recording); }))
+    return read_part(*file, recording, name);
+  return shelf.find({recording.camera, {recording.start, recording.start + UtcTime::duration(1)}})
+      .and_then([&](const std::vector<store::Recording>& found) -> Result<File> {
+        const auto listed = std::ranges::find(found, recording);
+        if (listed == found.end() || listed->node.empty()) return unknown_footage();
+        return on_disk([&] { return shelf.opener()(*listed); });
+      })
+      .and_then([&](const File& file) { return read_part(file, recording, name); });
 }
 
 }  // namespace watchword::archive

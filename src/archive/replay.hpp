@@ -12,4 +12,7 @@ Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camer
 /// One of the files that a playlist names.
 Result<std::string> replay_file(const Layout& layout, const store::Recording& recording, std::string_view name);
 
+/// The same, on whichever node it lies. This asks the database only about a file that is not here.
+Result<std::string> replay_file(const Shelf& shelf, const store::Recording& recording, std::string_view name);
+
 }  // namespace watchword::archive

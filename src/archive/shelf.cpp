@@ -31,9 +31,26 @@ bool is_among(const Recording& recording, const store::RecordingQuery& query) {
 
 }  // namespace
 
+Shelf::Opener Shelf::opener() const {
+  return [layout = layout_, elsewhere = elsewhere_](const Recording& recording) {
+    return recording.node.empty() || !elsewhere ? layout.open(recording) : elsewhere->open(recording);
+  };
+}
+
+bool Shelf::reaches(const Recording& recording) const {
+  return recording.node.empty() || (elsewhere_ && elsewhere_->reaches(recording.node));
+}
+
+std::vector<Recording> Shelf::unlisted() const {
+  std::vector<Recording> recordings;
+  std::ranges::transform(unfiled(), std::back_inserter(recordings), &Unfiled::recording);
+  return recordings;
+}
+
 Result<> Shelf::recover() {
   return on_disk([&] {
     for (const std::string& camera : layout_.cameras()) {
+      adopts_ = true;
       for (const auto& entry : std::filesystem::directory_iterator(layout_.root() / camera)) {
         if (entry.is_symlink() || !entry.is_regular_file()) continue;
         if (const auto start = Layout::start_in(entry, ".gone"); start && entry.file_size() == 0)
@@ -110,6 +127,10 @@ void Shelf::sync(const Unfiled& entry) {
 }
 
 Result<> Shelf::settle() {
+  if (adopts_) {
+    if (Result<> adopted = database_.adopt_recordings(); !adopted) return adopted;
+    adopts_ = false;
+  }
   const Result<> forgotten = forget_removed();
   return file_finished().and_then([&] { return forgotten; });
 }
@@ -175,11 +196,13 @@ Result<> Shelf::forget_removed() {
 
 Result<std::vector<Recording>> Shelf::find(const store::RecordingQuery& query) const {
   // Memory is read first: a file leaves it only once it has a row.
-  const std::vector<Unfiled> waiting = unfiled();
-  return find_filed(query).transform([&](std::vector<Recording> found) {
-    for (const Unfiled& entry : waiting) {
-      if (is_among(entry.recording, query)) found.push_back(entry.recording);
-    }
+  std::vector<Recording> waiting = unlisted();
+  if (elsewhere_) std::ranges::move(elsewhere_->unfiled(), std::back_inserter(waiting));
+  store::RecordingQuery wide = query;
+  wide.everywhere = true;
+  return find_filed(wide).transform([&](std::vector<Recording> found) {
+    std::ranges::copy_if(waiting, std::back_inserter(found),
+                         [&](const Recording& each) { return is_among(each, query); });
     std::ranges::stable_sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());
     if (std::ssize(found) > query.limit) found.resize(query.limit);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "archive/elsewhere.hpp"
 #include "archive/layout.hpp"
 #include "store/database.hpp"
 
@@ -18,6 +19,18 @@ class Shelf {
   Shelf(Layout layout, store::Database& database) : layout_(std::move(layout)), database_(database) {}
 
   const Layout& layout() const { return layout_; }
+
+  /// Call it before anything is looked for. From then on, other nodes' footage can be played too.
+  void share(std::shared_ptr<const Elsewhere> elsewhere) { elsewhere_ = std::move(elsewhere); }
+
+  /// Opens recordings for reading, on whichever node they lie. It may outlive the shelf, and throws as a File does.
+  using Opener = std::function<File(const store::Recording&)>;
+  Opener opener() const;
+
+  bool reaches(const store::Recording& recording) const;
+
+  /// This node's files that have no row yet.
+  std::vector<store::Recording> unlisted() const;
 
   /// Takes up what the last run left. It needs no database, and reads only unfiled files.
   Result<> recover();
@@ -37,7 +50,7 @@ class Shelf {
   /// Deletes the files now, even if the database is down or the disk is full. settle() removes the rows.
   Result<> remove(std::span<const store::Recording> recordings);
 
-  /// What can be played: the rows, and the files that have none yet.
+  /// What can be played: the rows, and the files that have none yet, of all nodes.
   Result<std::vector<store::Recording>> find(const store::RecordingQuery& query) const;
 
   /// The same without a limit, for as long as `take` gives true.
@@ -68,6 +81,8 @@ class Shelf {
 
   const Layout layout_;
   store::Database& database_;
+  std::shared_ptr<const Elsewhere> elsewhere_;
+  bool adopts_ = false;  ///< It had footage at the start, so rows that name no node are taken to be its own.
   mutable std::mutex mutex_;
   std::map<store::Recording, Unfiled> unfiled_;
   std::set<store::Recording> removed_;

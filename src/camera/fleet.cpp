@@ -9,6 +9,9 @@ namespace {
 constexpr int region_niceness = 5;
 constexpr int sweep_niceness = 10;
 
+/// A try is lost only to a change that another node has made.
+constexpr int most_tries = 100;
+
 std::set<std::string> models_in_use(const config::Configuration& configuration) {
   // A new server gets its model while its user is still typing the first camera's address.
   if (configuration.cameras().empty()) return models_needed(configuration.default_analysis());
@@ -26,7 +29,7 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
 }
 
 Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-             archive::Archive& archive, hearing::Services hearing)
+             archive::Archive& archive, hearing::Services hearing, Sharing sharing)
     : save_(std::move(save)),
       frames_("frames", cores),
       regions_("regions", cores, region_niceness),
@@ -34,19 +37,45 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
       models_(std::move(load)),
       services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs)},
       archive_(archive),
-      hearing_(std::move(hearing)) {
+      hearing_(std::move(hearing)),
+      sharing_(std::move(sharing)) {
   apply(configuration);
 }
 
 Result<std::shared_ptr<const Fleet::Snapshot>> Fleet::change(const Edit& edit) {
   const std::scoped_lock lock(change_mutex_);
   if (stopped_) return fail(Fault::unavailable, "the server is stopping");
-  const config::Configuration now = snapshot()->configuration;
-  const auto next = edit(now);
-  return next.and_then(std::bind_front(save_, now)).transform([&] {
-    apply(*next);
-    return snapshot();
+  for (int tries_left = most_tries;; --tries_left) {
+    if (const Result<> current = take_up_saved(); !current) return std::unexpected(current.error());
+    const config::Configuration now = snapshot()->configuration;
+    const auto next = edit(now);
+    if (!next) return std::unexpected(next.error());
+    const Result<> saved = save_(now, *next);
+    if (!saved && saved.error().fault == Fault::conflict && sharing_.catch_up && tries_left > 1) continue;
+    return saved.transform([&] {
+      apply(*next);
+      return snapshot();
+    });
+  }
+}
+
+Result<> Fleet::catch_up() {
+  const std::scoped_lock lock(change_mutex_);
+  return stopped_ ? Result<>() : take_up_saved();
+}
+
+Result<> Fleet::take_up_saved() {
+  if (!sharing_.catch_up) return {};
+  return sharing_.catch_up(snapshot()->configuration).transform([this](const auto& newer) {
+    if (newer) apply(*newer);
   });
+}
+
+void Fleet::place(Ids here) {
+  const std::scoped_lock lock(change_mutex_);
+  if (stopped_ || sharing_.here == here) return;
+  sharing_.here = std::move(here);
+  apply(config::Configuration(snapshot()->configuration));
 }
 
 void Fleet::stop() {
@@ -75,7 +104,9 @@ void Fleet::apply(const config::Configuration& configuration) {
   archive_.configure(recorded);
 
   auto after = std::make_shared<Snapshot>(configuration);
-  for (const config::Camera& settings : configuration.cameras()) {
+  after->here = sharing_.here;
+  for (config::Camera settings : configuration.cameras()) {
+    settings.enabled = settings.enabled && after->is_here(settings.id);
     const auto running = before->find(settings.id);
     if (running) (*running)->apply(settings);
     after->cameras.push_back(

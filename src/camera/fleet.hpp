@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "archive/archive.hpp"
@@ -18,11 +19,23 @@ class Fleet {
   using Edit = std::function<Result<config::Configuration>(const config::Configuration&)>;
   using Save = std::function<Result<>(const config::Configuration& before, const config::Configuration& after)>;
 
+  using Ids = std::set<std::string>;
+
+  /// For a server that shares its settings and cameras with other nodes.
+  struct Sharing {
+    /// Gives the configuration with what others have saved since, if they have. Save then fails as a conflict if they
+    /// have again.
+    std::function<Result<std::optional<config::Configuration>>(const config::Configuration&)> catch_up;
+    std::optional<Ids> here;  ///< The cameras that this node runs. Absent for all.
+  };
+
   /// The configuration and its running cameras, in its order, as of one moment.
   struct Snapshot {
     config::Configuration configuration;
-    std::vector<std::shared_ptr<Camera>> cameras;
+    std::vector<std::shared_ptr<Camera>> cameras;  ///< Those of other nodes are stopped.
+    std::optional<Ids> here;
 
+    bool is_here(const std::string& id) const { return !here || here->contains(id); }
     Result<std::shared_ptr<Camera>> find(std::string_view id) const;
   };
 
@@ -33,11 +46,17 @@ class Fleet {
   };
 
   Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-        archive::Archive& archive, hearing::Services hearing);
+        archive::Archive& archive, hearing::Services hearing, Sharing sharing = {});
   ~Fleet() { stop(); }
 
   /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
   Result<std::shared_ptr<const Snapshot>> change(const Edit& edit);
+
+  /// Applies what other nodes have saved.
+  Result<> catch_up();
+
+  /// Runs these cameras, and stops the others.
+  void place(Ids here);
 
   /// Closes every connection and ends the open tracks. Changes are refused from then on.
   void stop();
@@ -50,6 +69,7 @@ class Fleet {
 
  private:
   void apply(const config::Configuration& configuration);
+  Result<> take_up_saved();
 
   const Save save_;
   sched::Lane frames_;
@@ -62,6 +82,7 @@ class Fleet {
 
   std::mutex change_mutex_;
   bool stopped_ = false;
+  Sharing sharing_;
   mutable std::mutex snapshot_mutex_;
   std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
 };

@@ -58,6 +58,9 @@ struct Address {
   std::string host = "127.0.0.1";  ///< An IPv6 address has no brackets.
   std::uint16_t port = 8420;       ///< Zero lets the system choose.
 
+  /// As HOST:PORT.
+  std::string text() const { return (host.contains(':') ? "[" + host + "]" : host) + ":" + std::to_string(port); }
+
   bool operator==(const Address&) const = default;
 };
 
@@ -71,6 +74,13 @@ struct Shares {
 struct Tls {
   std::filesystem::path certificate;
   std::filesystem::path key;
+};
+
+/// How this server works with a balancer, and with other nodes.
+struct Cluster {
+  std::optional<Address> address;  ///< Where other nodes reach it. Absent to go by `listen`.
+  std::optional<Address> agent;    ///< Where HAProxy's agent check is answered.
+  Duration drain = std::chrono::seconds(30);
 };
 
 /// The settings that hold for the life of the process.
@@ -91,6 +101,8 @@ struct Server {
   archive::Settings storage;
 
   std::optional<Tls> tls;  ///< For HTTP and gRPC.
+  Cluster cluster;
+  std::vector<std::string> proxies;  ///< The addresses whose X-Forwarded-For is believed, beside loopback.
 };
 
 }  // namespace watchword::config

@@ -250,6 +250,12 @@ json Configuration::describe_alerts() const {
 
 std::string Configuration::saved_changes() const { return state_->changes.text(); }
 
+std::string Configuration::declared_fingerprint() const {
+  json all = json::object();
+  for (const Declared& declared : state_->declared_cameras) all[declared.id] = declared.whole_fingerprint();
+  return sha256(all.dump());
+}
+
 const std::vector<std::string>& Configuration::warnings() const { return state_->warnings; }
 
 }  // namespace watchword::config

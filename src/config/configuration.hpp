@@ -52,6 +52,9 @@ class Configuration {
   /// The API's changes, as text to store. It may hold passwords.
   std::string saved_changes() const;
 
+  /// Equal for two nodes whose files and command lines name the same cameras, with the same settings.
+  std::string declared_fingerprint() const;
+
   const std::vector<std::string>& warnings() const;
 
  private:

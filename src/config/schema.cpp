@@ -1,5 +1,6 @@
 #include "config/schema.hpp"
 
+#include <arpa/inet.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -109,6 +110,18 @@ std::vector<std::string> read_hosts(const Field& field) {
   return hosts;
 }
 
+std::vector<std::string> read_proxies(const Field& field) {
+  std::vector<std::string> proxies = field.words();
+  for (std::string& proxy : proxies) {
+    const int family = proxy.contains(':') ? AF_INET6 : AF_INET;
+    in6_addr address{};
+    std::array<char, INET6_ADDRSTRLEN> spelled{};
+    if (inet_pton(family, proxy.c_str(), &address) != 1) field.refuse("takes IP addresses, such as 10.0.0.5");
+    proxy = inet_ntop(family, &address, spelled.data(), spelled.size());
+  }
+  return proxies;
+}
+
 Tls read_tls(const Field& field) {
   Tls tls;
   const auto file = [](std::filesystem::path& path) {
@@ -161,6 +174,14 @@ void read_speech(const Field& field, Server& server) {
   });
 }
 
+void read_cluster(const Field& field, Cluster& cluster) {
+  field.read_keys({
+      {"address", [&](const Field& value) { cluster.address = read_listen(value); }},
+      {"agent", [&](const Field& value) { cluster.agent = read_service_address(value); }},
+      {"drain", [&](const Field& value) { cluster.drain = value.duration(0s, 1h); }},
+  });
+}
+
 /// A share that is not given makes way for one that is.
 Shares read_shares(const Field& field) {
   std::optional<double> cameras;
@@ -203,11 +224,13 @@ Server read_file_settings(Node& root, Reading& reading, Alerts& alerts) {
           {"node", [&](const Field& value) { server.node = value.text(); }},
           {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
+          {"proxies", [&](const Field& value) { server.proxies = read_proxies(value); }},
           {"tls", [&](const Field& value) { server.tls = read_tls(value); }},
           {.name = "database",
            .read = [&](const Field& value) { server.database = read_database(value); },
            .secret = true},
           {"speech", [&](const Field& value) { read_speech(value, server); }},
+          {"cluster", [&](const Field& value) { read_cluster(value, server.cluster); }},
           {"shares", [&](const Field& value) { server.shares = read_shares(value); }},
           {"storage", [&](const Field& value) { read_storage(value, server.storage); }},
       });

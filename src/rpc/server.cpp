@@ -15,6 +15,7 @@
 #include "base/wait.hpp"
 #include "rpc/endpoint.hpp"
 #include "rpc/file_call.hpp"
+#include "rpc/load_report.hpp"
 #include "rpc/stream_call.hpp"
 #include "sched/lane.hpp"
 
@@ -134,22 +135,27 @@ class GrpcServer final : public Server {
         // A small compressed message could unpack to the limit outside the quota, and sound hardly compresses.
         .SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false)
         .SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    builder.experimental().EnableCallMetricRecording(load_.recorder());
     server_ = builder.BuildAndStart();
     if (!server_) return false;
 
     report_health();
     health_watch_ = std::jthread([this](const std::stop_token& stop) {
       pthread_setname_np(pthread_self(), "grpc-health");
-      while (sleep_until(mono_now() + 250ms, stop)) report_health();
+      while (sleep_until(mono_now() + 250ms, stop)) {
+        report_health();
+        load_.update(service_.workers().load());
+      }
     });
     return true;
   }
 
   std::uint16_t port() const override { return port_; }
+  void announce_stop() override { draining_ = true; }
 
  private:
   void report_health() {
-    const bool ready = service_.model().state == infer::ModelStatus::State::ready;
+    const bool ready = !draining_ && service_.model().state == infer::ModelStatus::State::ready;
     // Those who watch are told of every report, so only changes are reported.
     if (std::exchange(serving_, ready) == ready) return;
     for (const char* name : {"", v1::Speech::service_full_name()}) {
@@ -159,6 +165,8 @@ class GrpcServer final : public Server {
 
   speech::Service& service_;
   Methods methods_;
+  LoadReport load_;
+  std::atomic<bool> draining_ = false;
   int port_ = 0;
   std::unique_ptr<grpc::Server> server_;
   std::optional<bool> serving_;

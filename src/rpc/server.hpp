@@ -21,6 +21,9 @@ class Server {
   virtual ~Server() = default;
 
   virtual std::uint16_t port() const = 0;
+
+  /// Health checks fail from now on, while calls are still served.
+  virtual void announce_stop() {}
 };
 
 }  // namespace watchword::rpc

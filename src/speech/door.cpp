@@ -57,6 +57,11 @@ void Door::end_task() {
   if (--tasks_ == 0) emptied_.notify_all();
 }
 
+int Door::count(Entrant entrant) const {
+  const std::scoped_lock lock(mutex_);
+  return entrant == Entrant::file ? files_ : streams_;
+}
+
 void Door::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;

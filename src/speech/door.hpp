@@ -42,6 +42,8 @@ class Door {
   Result<> begin_task();
   void end_task();
 
+  int count(Entrant entrant) const;
+
   void close();
 
   /// False if tasks are left at `deadline`.
@@ -53,7 +55,7 @@ class Door {
   int& count_of(Entrant entrant) { return entrant == Entrant::file ? files_ : streams_; }
 
   const Settings& settings_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable emptied_;
   bool closed_ = false;
   int files_ = 0;

@@ -72,6 +72,9 @@ class RunningService final : public Service {
   }
 
   sched::Pool& workers() override { return office_.workers; }
+  InHand in_hand() const override {
+    return {office_.door.count(Door::Entrant::file), office_.door.count(Door::Entrant::stream)};
+  }
   void give_up_low_priority(bool given_up) override { office_.low_priority_given_up = given_up; }
 
   void stop(MonoTime deadline) override {

@@ -64,6 +64,11 @@ class Stream {
   virtual void finish() = 0;
 };
 
+struct InHand {
+  int files = 0;  ///< Arriving, waiting or running.
+  int streams = 0;
+};
+
 struct NamedLedger {
   std::string name;
   sched::LedgerSnapshot ledger;
@@ -99,6 +104,8 @@ class Service {
   virtual std::vector<NamedLedger> ledgers() const = 0;
 
   virtual sched::Pool& workers() = 0;
+
+  virtual InHand in_hand() const { return {}; }
 
   /// Meanwhile work of low priority is refused, and streams get no partials.
   virtual void give_up_low_priority(bool given_up) = 0;

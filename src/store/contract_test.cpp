@@ -6,8 +6,10 @@
 #include <random>
 #include <thread>
 
+#include "store/batches.hpp"
 #include "store/database.hpp"
 #include "store/migrations.hpp"
+#include "store/nodes.hpp"
 #include "store/outbox.hpp"
 #include "store/test_postgres.hpp"
 
@@ -361,6 +363,54 @@ TEST_P(Contract, TheOutboxIsBoundedForEachWebhook) {
   const std::vector<Letter> letters{{"a", "1", "{}"}, {"a", "2", std::string(Letter::max_payload_bytes + 1, ' ')}};
   EXPECT_EQ(outbox.add(letters, at(0)).error().fault, Fault::too_large);
   EXPECT_EQ(outbox.records({"a"}).value().at("a").pending, 0);
+}
+
+TEST_P(Contract, OnlyTheLastClaimEndsABatchJob) {
+  const auto database = open();
+  Batches jobs(*database, {.unfinished = 2, .bytes = 10});
+  ASSERT_TRUE(jobs.add_piece("sound", 0, std::string("a\0b", 3)));
+  EXPECT_FALSE(jobs.claim("a", 1h).value());
+  ASSERT_TRUE(jobs.submit({.id = "job", .sound = "sound"}));
+  EXPECT_EQ(jobs.add_piece("large", 0, "12345678").error().fault, Fault::overloaded);
+
+  Batch late = jobs.claim("a", -1s).value().value();
+  Batch last = jobs.claim("b", 1h).value().value();
+  EXPECT_FALSE(jobs.claim("c", 1h).value());
+  EXPECT_FALSE(jobs.sweep().value());
+  EXPECT_EQ(jobs.piece(last, 0).value(), std::string("a\0b", 3));
+  late.state = last.state = "completed";
+  late.outcome = "late";
+  last.outcome = "last";
+  EXPECT_FALSE(jobs.renew(late, 1h).value());
+  EXPECT_FALSE(jobs.finish(late, Letter{"hook", "late"}).value());
+  EXPECT_TRUE(jobs.finish(last, Letter{"hook", "last"}).value());
+  EXPECT_FALSE(jobs.finish(last, Letter{"hook", "again"}).value());
+  EXPECT_EQ(jobs.find("job").value().outcome, "last");
+  EXPECT_EQ(Outbox(*database).recent(9).value().size(), 1);
+  EXPECT_FALSE(jobs.sweep().value());
+  EXPECT_EQ(jobs.piece(last, 0).error().fault, Fault::not_found);
+  EXPECT_FALSE(Batches(*database, {.finished = 0}).sweep().value());
+  EXPECT_FALSE(jobs.find("job"));
+}
+
+TEST_P(Contract, AnEventCountsOnlyUnderTheLeaseOfItsTime) {
+  if (url().empty()) GTEST_SKIP() << "only PostgreSQL is shared";
+  const auto first = open();
+  const auto second = Database::open(folder() / "second", url()).value();
+  const Lease old = Nodes(*first).claim({"gate"}, -1h).value().value();
+  const Lease next = Nodes(*second).claim(old, -1min).value().value();
+  EXPECT_FALSE(Nodes(*first).claim(old, {}).value());
+
+  const auto superseded = [](Database& database, const Lease& lease, UtcTime time) {
+    Event event{.camera = "gate", .time = time, .epoch = lease.epoch};
+    database.add_events({&event, 1}).value();
+    return event.superseded;
+  };
+  EXPECT_FALSE(superseded(*first, old, next.since - 30s));
+  EXPECT_TRUE(superseded(*first, old, next.since + 30s));
+  EXPECT_TRUE(superseded(*second, next, next.since - 30s));
+  EXPECT_FALSE(superseded(*second, next, next.since + 30s));
+  EXPECT_EQ(first->find_events({}).value().events.size(), 2);
 }
 
 TEST_P(Contract, ANewerStoreIsRefusedUntouched) {

@@ -31,6 +31,9 @@ const std::array copied_tables{
               "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, payload",
           .rows_at_once = 100,
           .numbered = true},
+    Table{"batches", "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome", 1,
+          100},
+    Table{"batch_pieces", "sound, place, bytes", 2, 16},
     Table{"settings", "key, value"},
 };
 
@@ -78,7 +81,8 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
   return postgres_engine(url, true)->run(Access::survey, [&](Transaction& target) {
     // A server that was started once with no cameras has stored nothing but its settings.
     target.run(
-        "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox");
+        "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
+        "DELETE FROM batches; DELETE FROM batch_pieces");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

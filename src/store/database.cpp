@@ -7,6 +7,7 @@
 #include "base/url.hpp"
 #include "store/folder_lock.hpp"
 #include "store/migrations.hpp"
+#include "store/node_id.hpp"
 #include "store/postgres.hpp"
 #include "store/setting_table.hpp"
 #include "store/spool.hpp"
@@ -42,6 +43,9 @@ struct Database::State final : Engine {
   }
 
   Result<> connect_postgres(const std::filesystem::path& folder, const std::string& url) {
+    if (auto named = establish_node_id(folder).transform([&](std::string id) { node = std::move(id); }); !named) {
+      return named;
+    }
     inner = postgres_engine(url, true);
     const Result<> reached = inner->transact(Access::read, [](Transaction&) {});
     const bool down = !reached && reached.error().fault == Fault::unavailable;
@@ -61,6 +65,7 @@ struct Database::State final : Engine {
   std::optional<FolderLock> folder_lock;  // First, so that it is released last.
   std::unique_ptr<Engine> inner;
   std::unique_ptr<Spool> spool;
+  std::string node;
   std::mutex mutex;
   std::string problem;
 };
@@ -84,6 +89,7 @@ Result<std::unique_ptr<Database>> Database::inspect(const std::filesystem::path&
   return stored_version(folder, url).transform([&](int version) {
     auto state = std::make_unique<State>();
     state->inner = reading_engine(folder, url);
+    if (!url.empty()) state->node = read_node_id(folder);
     return std::unique_ptr<Database>(version == latest_version ? new Database(std::move(state)) : nullptr);
   });
 }
@@ -120,6 +126,8 @@ std::string Database::problem() const {
 }
 
 Spool* Database::spool() const { return state_->spool.get(); }
+
+const std::string& Database::node() const { return state_->node; }
 
 Engine& Database::engine() const { return *state_; }
 

@@ -39,6 +39,13 @@ class Database {
   /// Where events wait out an outage. Null for SQLite, whose outages are those of the disk.
   Spool* spool() const;
 
+  /// The id by which PostgreSQL knows this data folder. Empty for SQLite.
+  const std::string& node() const;
+
+  /// What only this node keeps, beside its spool. With no spool, nothing is kept.
+  std::string local_setting(const std::string& key) const;
+  void set_local_setting(const std::string& key, const std::string& value);
+
   /// Empty when nothing is stored under `key`. During an outage, the value that was last seen.
   Result<std::string> setting(const std::string& key) const;
   Result<> set_setting(const std::string& key, const std::string& value);
@@ -63,14 +70,17 @@ class Database {
   Result<std::vector<Activity>> activity(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;
   Result<std::vector<Count>> counts(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;
 
-  /// Replaces those with the same camera and start.
+  /// Both are about this node's files. Adding replaces those with the same camera and start, whoever had them.
   Result<> add_recordings(std::span<const Recording> recordings);
   Result<> remove_recordings(std::span<const Recording> recordings);
+
+  /// Takes for this node the rows that name none, which are from before the database was shared.
+  Result<> adopt_recordings();
 
   /// In the order of Recording.
   Result<std::vector<Recording>> find_recordings(const RecordingQuery& query) const;
 
-  /// By camera.
+  /// By camera, on this node.
   Result<std::map<std::string, std::uint64_t>> recorded_bytes() const;
 
   Result<Star> add_star(Star star);
@@ -82,12 +92,12 @@ class Database {
   /// For this module's other tables.
   Engine& engine() const;
 
+  /// For polling, whose success must not hide from problem() that writes fail.
+  Engine& unwatched_engine() const;
+
  private:
   struct State;
   explicit Database(std::unique_ptr<State> state);
-
-  /// For polling, whose success must not hide from problem() that writes fail.
-  Engine& unwatched_engine() const;
 
   std::unique_ptr<State> state_;
 };

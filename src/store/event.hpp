@@ -43,6 +43,8 @@ struct Event {
   std::vector<SpokenWord> words;
   std::optional<UtcTime> match;  ///< In a search's result: when the first word asked for was said.
   std::int64_t uid = 0;          ///< An event whose uid is stored already is not stored again. Zero for none.
+  std::int64_t epoch = 0;        ///< Of the lease under which it was raised. Zero where cameras are not shared.
+  bool superseded = false;       ///< It was not stored, since another node had the camera at its time.
 
   UtcTime end() const { return words.empty() ? time : time + words.back().end; }
 };

@@ -9,7 +9,7 @@ namespace watchword::store {
 /// What event_in() reads, of the event `e`.
 inline constexpr std::string_view event_columns =
     R"(e.id, e.time_ms, e.camera, e.type, e.track, e.label, e.score, e.box_left, e.box_top, e.box_width, e.box_height,
-       e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id))";
+       e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id), e.epoch)";
 
 Event event_in(const Row& row);
 

@@ -112,10 +112,9 @@ void EventWriter::write(std::vector<Waiting> batch, std::stop_token stop) {
   const auto ran = mono_now() - started;
   for (std::size_t index = 0; index < events.size(); ++index) {
     ledger_.finish(outcome, ran);
-    if (stored && batch[index].lost_thumbnail) ledger_.mark_stale();
+    if (stored && (batch[index].lost_thumbnail || events[index].superseded)) ledger_.mark_stale();
   }
-  // A spooled event has no id yet.
-  if (stored && events.front().id != 0) announce(events);
+  if (stored) announce(events);
 
   const std::scoped_lock lock(mutex_);
   load_.thumbnail_bytes -= freed.thumbnail_bytes;
@@ -167,6 +166,7 @@ void EventWriter::replay() {
   for (const Event& event : *events) {
     spool_ledger_.start(std::clamp<UtcTime::duration>(utc_now() - event.time, {}, std::chrono::years(1)));
     spool_ledger_.finish(stored ? sched::Outcome::completed : sched::Outcome::failed, mono_now() - started);
+    if (event.superseded) spool_ledger_.mark_stale();
   }
   if (!stored) return log::error("lost {} spooled events: {}", events->size(), stored.error().message);
   announce(*events);
@@ -175,6 +175,7 @@ void EventWriter::replay() {
 
 void EventWriter::announce(std::span<Event> events) {
   for (Event& event : events) {
+    if (event.id == 0) continue;  // It is spooled or superseded.
     std::string().swap(event.thumbnail);
     try {
       if (on_stored_) on_stored_(event);

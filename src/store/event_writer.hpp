@@ -15,7 +15,7 @@ namespace watchword::store {
 
 /// Stores events in order and once each, in batches, on its own thread. While the database is out of reach they go to
 /// its spool, or else wait in memory. When too much is waiting there, new events lose their thumbnails, which the
-/// ledger counts as stale once the event is stored; after that they are refused.
+/// ledger counts as stale once the event is stored; after that they are refused. A superseded event is stale too.
 class EventWriter {
  public:
   static constexpr std::size_t most_events = 10'000;

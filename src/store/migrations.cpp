@@ -61,6 +61,26 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_by_due_time ON outbox (webhook, next_ms, id) WHERE state = 'pending';
 CREATE INDEX outbox_by_attempt ON outbox (webhook, attempted_ms) WHERE attempted_ms IS NOT NULL;
 )",
+    R"(
+ALTER TABLE events ADD epoch INTEGER;
+ALTER TABLE recordings ADD node TEXT NOT NULL DEFAULT '';
+ALTER TABLE recording_totals RENAME TO old_totals;
+CREATE TABLE recording_totals (
+  camera TEXT NOT NULL, bytes INTEGER NOT NULL, node TEXT NOT NULL DEFAULT '', PRIMARY KEY (node, camera)
+) STRICT;
+INSERT INTO recording_totals (camera, bytes) SELECT camera, bytes FROM old_totals;
+DROP TABLE old_totals;
+CREATE TABLE batches (
+  id TEXT PRIMARY KEY, owner TEXT NOT NULL, request TEXT NOT NULL, created_ms INTEGER NOT NULL,
+  state TEXT NOT NULL, due_ms INTEGER NOT NULL, epoch INTEGER NOT NULL, attempts INTEGER NOT NULL,
+  sound TEXT NOT NULL, bytes INTEGER NOT NULL, node TEXT, outcome TEXT
+) STRICT;
+CREATE INDEX batches_in_hand ON batches (created_ms, id) WHERE outcome IS NULL;
+CREATE INDEX batches_finished ON batches (due_ms) WHERE outcome IS NOT NULL;
+CREATE TABLE batch_pieces (
+  sound TEXT NOT NULL, place INTEGER NOT NULL, bytes BLOB NOT NULL, PRIMARY KEY (sound, place)
+) STRICT;
+)",
 };
 
 // PostgreSQL has no version 1. Text is compared by its bytes, as in SQLite.
@@ -111,6 +131,32 @@ CREATE TABLE outbox (
 );
 CREATE INDEX outbox_by_due_time ON outbox (webhook, next_ms, id) WHERE state = 'pending';
 CREATE INDEX outbox_by_attempt ON outbox (webhook, attempted_ms) WHERE attempted_ms IS NOT NULL;
+)",
+    R"(
+ALTER TABLE events ADD epoch bigint;
+ALTER TABLE recordings ADD node text COLLATE "C" NOT NULL DEFAULT '';
+CREATE INDEX recordings_by_node ON recordings (node, start_ms, camera);
+ALTER TABLE recording_totals ADD node text COLLATE "C" NOT NULL DEFAULT '',
+  DROP CONSTRAINT recording_totals_pkey, ADD PRIMARY KEY (node, camera);
+CREATE TABLE batches (
+  id text COLLATE "C" PRIMARY KEY, owner text NOT NULL, request text NOT NULL, created_ms bigint NOT NULL,
+  state text NOT NULL, due_ms bigint NOT NULL, epoch bigint NOT NULL, attempts bigint NOT NULL,
+  sound text COLLATE "C" NOT NULL, bytes bigint NOT NULL, node text, outcome text
+);
+CREATE INDEX batches_in_hand ON batches (created_ms, id) WHERE outcome IS NULL;
+CREATE INDEX batches_finished ON batches (due_ms) WHERE outcome IS NOT NULL;
+CREATE TABLE batch_pieces (
+  sound text COLLATE "C" NOT NULL, place bigint NOT NULL, bytes bytea NOT NULL, PRIMARY KEY (sound, place)
+);
+CREATE TABLE nodes (
+  id text COLLATE "C" PRIMARY KEY, run text NOT NULL, state text NOT NULL,
+  started_ms bigint NOT NULL, steady_ms bigint NOT NULL, seen_ms bigint NOT NULL, report text NOT NULL
+);
+CREATE TABLE leases (
+  camera text COLLATE "C" NOT NULL, epoch bigint NOT NULL, node text COLLATE "C" NOT NULL, since_ms bigint NOT NULL,
+  state text NOT NULL, cost float8, manual bigint, PRIMARY KEY (camera, epoch)
+);
+CREATE INDEX leases_in_force ON leases (camera) WHERE state <> 'past';
 )",
 };
 

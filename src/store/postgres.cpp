@@ -80,6 +80,8 @@ struct PostgresTransaction final : Transaction {
 
   std::string skip_locked() const override { return " FOR UPDATE SKIP LOCKED"; }
 
+  UtcTime now() override { return value("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint").time(); }
+
   pqxx::work work;
 };
 
@@ -106,15 +108,21 @@ class PostgresEngine final : public Engine {
  public:
   PostgresEngine(std::string url, bool migrates) : url_(std::move(url)), migrates_(migrates) {}
 
-  Result<> transact(Access access, const std::function<void(Transaction&)>& work) override try {
+  Result<> transact(Access access, const std::function<void(Transaction&)>& steps) override try {
     const auto deadline = [&] { return access == Access::survey ? MonoTime::max() : mono_now() + answer_patience; };
+    const auto work = [&](Transaction& sql) {
+      if (access == Access::survey) sql.run("SET LOCAL idle_in_transaction_session_timeout = 0");
+      steps(sql);
+    };
     if (auto idle = take_idle()) {
       const MonoTime due = deadline();
       try {
         return use(std::move(idle), due, work);
       } catch (const pqxx::failure& error) {
         // A restart of the server kills the idle connections, which says nothing of how it is now.
-        if (mono_now() > due || !(error.poisons_connection() || error.sqlstate().starts_with("57"))) throw;
+        if (mono_now() > due ||
+            !(error.poisons_connection() || error.sqlstate().starts_with("57") || error.sqlstate() == "25P03"))
+          throw;
         drop_idle();
       }
     }
@@ -143,8 +151,9 @@ class PostgresEngine final : public Engine {
     const SocketWatch::Guard guard(watch_, connection->sock(),
                                    migrated_ ? mono_now() + answer_patience : MonoTime::max());
     PostgresTransaction transaction(*connection);
-    // Compiling a plan takes longer than any of our statements runs.
-    transaction.run("SET jit = off", {});
+    // Compiling a plan takes longer than any of our statements runs. A node that freezes must let go of its locks
+    // before its lease runs out.
+    transaction.run("SET jit = off; SET idle_in_transaction_session_timeout = '4s'", {});
     if (migrates_) migrate_postgres(transaction, name_);
     transaction.work.commit();
     migrated_ = true;

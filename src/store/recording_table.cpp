@@ -4,27 +4,32 @@
 namespace watchword::store {
 namespace {
 
-/// Gives the bytes that its row stated, if it had one.
-std::int64_t delete_recording(Transaction& sql, const Recording& recording) {
-  return sql
-      .value("DELETE FROM recordings WHERE camera = $1 AND start_ms = $2 RETURNING bytes",
-             {recording.camera, recording.start})
-      .integer();
-}
+/// In bytes, by node and camera.
+using TotalChanges = std::map<std::pair<std::string, std::string>, std::int64_t>;
 
-void change_totals(Transaction& sql, const std::map<std::string, std::int64_t>& changes) {
-  for (const auto& [camera, bytes] : changes) {
-    sql.run(R"(INSERT INTO recording_totals (camera, bytes) VALUES ($1, $2)
-               ON CONFLICT (camera) DO UPDATE SET bytes = recording_totals.bytes + $2)",
-            {camera, bytes});
+/// With no `node`, it is deleted whoever has it.
+void delete_recording(Transaction& sql, const Recording& recording, const Value& node, TotalChanges& changes) {
+  for (const Row& row : sql.run("DELETE FROM recordings WHERE camera = $1 AND start_ms = $2 AND node = coalesce($3, "
+                                "node) RETURNING node, bytes",
+                                {recording.camera, recording.start, node})) {
+    changes[{row[0].text(), recording.camera}] -= row[1].integer();
   }
 }
 
-Statement recording_selection(const RecordingQuery& query) {
-  Statement made{
-      "SELECT camera, start_ms, end_ms, bytes FROM recordings r WHERE start_ms >= $1 AND end_ms > $2 AND start_ms < $3",
-      {std::max(query.range.from - Recording::longest, query.after ? query.after->start : all_time.from),
-       query.range.from, query.range.to, query.limit}};
+void change_totals(Transaction& sql, const TotalChanges& changes) {
+  for (const auto& [key, bytes] : changes) {
+    sql.run(R"(INSERT INTO recording_totals (node, camera, bytes) VALUES ($1, $2, $3)
+               ON CONFLICT (node, camera) DO UPDATE SET bytes = recording_totals.bytes + $3)",
+            {key.first, key.second, bytes});
+  }
+}
+
+Statement recording_selection(const RecordingQuery& query, const std::string& node) {
+  Statement made{R"(SELECT camera, start_ms, end_ms, bytes, node FROM recordings r
+                    WHERE start_ms >= $1 AND end_ms > $2 AND start_ms < $3)",
+                 {std::max(query.range.from - Recording::longest, query.after ? query.after->start : all_time.from),
+                  query.range.from, query.range.to, query.limit}};
+  if (!query.everywhere) made.sql += " AND node = " + made.bind(node);
   if (!query.camera.empty()) made.sql += " AND camera = " + made.bind(query.camera);
   if (query.after) {
     const std::string start = made.bind(query.after->start);
@@ -50,11 +55,12 @@ Statement recording_selection(const RecordingQuery& query) {
 
 Result<> Database::add_recordings(std::span<const Recording> recordings) {
   return engine().run(Access::write, [&](Transaction& sql) {
-    std::map<std::string, std::int64_t> changes;
+    TotalChanges changes;
     for (const Recording& each : recordings) {
-      changes[each.camera] += static_cast<std::int64_t>(each.bytes) - delete_recording(sql, each);
-      sql.run("INSERT INTO recordings (camera, start_ms, end_ms, bytes) VALUES ($1, $2, $3, $4)",
-              {each.camera, each.start, each.end, each.bytes});
+      delete_recording(sql, each, {}, changes);
+      changes[{node(), each.camera}] += static_cast<std::int64_t>(each.bytes);
+      sql.run("INSERT INTO recordings (camera, start_ms, end_ms, bytes, node) VALUES ($1, $2, $3, $4, $5)",
+              {each.camera, each.start, each.end, each.bytes, node()});
     }
     change_totals(sql, changes);
   });
@@ -62,28 +68,41 @@ Result<> Database::add_recordings(std::span<const Recording> recordings) {
 
 Result<> Database::remove_recordings(std::span<const Recording> recordings) {
   return engine().run(Access::write, [&](Transaction& sql) {
-    std::map<std::string, std::int64_t> changes;
-    for (const Recording& each : recordings) changes[each.camera] -= delete_recording(sql, each);
+    TotalChanges changes;
+    for (const Recording& each : recordings) delete_recording(sql, each, node(), changes);
     change_totals(sql, changes);
   });
 }
 
+Result<> Database::adopt_recordings() {
+  if (node().empty()) return {};
+  return engine().run(Access::survey, [&](Transaction& sql) {
+    TotalChanges changes;
+    for (const Row& row : sql.run("DELETE FROM recording_totals WHERE node = '' RETURNING camera, bytes")) {
+      changes[{node(), row[0].text()}] = row[1].integer();
+    }
+    change_totals(sql, changes);
+    sql.run("UPDATE recordings SET node = $1 WHERE node = ''", {node()});
+  });
+}
+
 Result<std::vector<Recording>> Database::find_recordings(const RecordingQuery& query) const {
-  const Statement statement = recording_selection(query);
+  const Statement statement = recording_selection(query, node());
   return engine().run(Access::read, [&](Transaction& sql) {
     sql.walk_indexes();
     std::vector<Recording> found;
     for (const Row& row : sql.run(statement.sql, statement.parameters)) {
-      found.push_back({row[0].text(), row[1].time(), row[2].time(), static_cast<std::uint64_t>(row[3].integer())});
+      found.push_back({row[0].text(), row[1].time(), row[2].time(), static_cast<std::uint64_t>(row[3].integer()),
+                       row[4].text() == node() ? "" : row[4].text()});
     }
     return found;
   });
 }
 
 Result<std::map<std::string, std::uint64_t>> Database::recorded_bytes() const {
-  return engine().run(Access::read, [](Transaction& sql) {
+  return engine().run(Access::read, [&](Transaction& sql) {
     std::map<std::string, std::uint64_t> totals;
-    for (const Row& row : sql.run("SELECT camera, bytes FROM recording_totals WHERE bytes > 0"))
+    for (const Row& row : sql.run("SELECT camera, bytes FROM recording_totals WHERE node = $1 AND bytes > 0", {node()}))
       totals[row[0].text()] = row[1].integer();
     return totals;
   });

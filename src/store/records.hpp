@@ -59,6 +59,7 @@ struct Recording {
   UtcTime start;
   UtcTime end;
   std::uint64_t bytes = 0;
+  std::string node;  ///< The id of the other node that has the file. Empty if it is here.
 
   bool operator==(const Recording& other) const { return start == other.start && camera == other.camera; }
   auto operator<=>(const Recording& other) const {
@@ -74,6 +75,7 @@ struct RecordingQuery {
   bool unstarred = false;
   /// If set, those are left out that have an event within this much of them. Motion alone does not count.
   std::optional<UtcTime::duration> uneventful_within;
+  bool everywhere = false;  ///< Other nodes' are found too.
 };
 
 /// A range whose footage, events and words are never pruned.

@@ -53,6 +53,14 @@ Result<std::string> Database::update_setting(const std::string& key, const EditS
   return updated;
 }
 
+std::string Database::local_setting(const std::string& key) const {
+  return spool() == nullptr ? "" : read_setting(spool()->engine(), "local " + key).value_or("");
+}
+
+void Database::set_local_setting(const std::string& key, const std::string& value) {
+  if (spool() != nullptr) std::ignore = write_setting(spool()->engine(), "local " + key, value);
+}
+
 Result<std::string> Database::settings_revision() const { return read_setting(unwatched_engine(), revision_key); }
 
 }  // namespace watchword::store

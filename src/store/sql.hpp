@@ -90,6 +90,9 @@ class Transaction {
   /// Ends a SELECT whose rows this transaction takes for itself, passing over those that another has taken. SQLite
   /// has one writer, and so needs nothing.
   virtual std::string skip_locked() const { return {}; }
+
+  /// By the database's clock, on which all nodes agree.
+  virtual UtcTime now() { return utc_now(); }
 };
 
 /// A `survey` reads much, and so has no time limit.

@@ -14,18 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-/// Only a proxy on this machine is believed, and of its list only the entry that it added.
-std::string client_address(const Request& request) {
-  constexpr std::size_t longest = 45;
-  const bool local =
-      request.peer == "::1" || request.peer.starts_with("127.") || request.peer.starts_with("::ffff:127.");
-  const std::string chain = field(request.headers, "x-forwarded-for");
-  const std::string last(trim(chain.substr(chain.rfind(',') + 1)));
-  const bool plausible = !last.empty() && last.size() <= longest &&
-                         last.find_first_not_of("0123456789abcdefABCDEF.:") == std::string::npos;
-  return local && plausible ? last : request.peer;
-}
-
 /// A cookie that came over HTTPS, through a proxy or not, must never travel without it.
 Response secured(Response response, const Request& request) {
   const bool https = request.encrypted || field(request.headers, "origin").starts_with("https:") ||
@@ -105,7 +93,7 @@ class Sessions {
   void check_password(const Call& call, const std::string& name, const std::string& password, const Response& wrong,
                       Grant grant) {
     if (waiting_ >= most_waiting) return call.exchange->respond(error_reply(429, "too many logins at once; try again"));
-    const access::Logins::Attempt attempt{client_address(call.request()), name};
+    const access::Logins::Attempt attempt{guard_.client_address(call.request()), name};
     if (const Result<> begun = logins_.begin(attempt); !begun)
       return call.exchange->respond(error_reply(begun.error()));
     ++waiting_;

@@ -1,0 +1,1 @@
+watchword_module(batch USES alerts speech)

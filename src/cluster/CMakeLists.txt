@@ -1,0 +1,1 @@
+watchword_module(cluster USES access governor LIBRARIES CURL::libcurl OpenSSL::Crypto)

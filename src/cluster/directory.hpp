@@ -1,0 +1,57 @@
+#pragma once
+
+#include <mutex>
+
+#include "cluster/roster.hpp"
+#include "cluster/seal.hpp"
+
+namespace watchword::cluster {
+
+/// What this node knows of the others, and the key that they share. It is kept through an outage of the database. Safe
+/// on any thread; nothing here waits.
+class Directory {
+ public:
+  explicit Directory(std::string self) : self_(std::move(self)) {}
+
+  const std::string& self() const { return self_; }
+
+  std::shared_ptr<const Roster> roster() const {
+    const std::scoped_lock lock(mutex_);
+    return roster_;
+  }
+
+  void update(Roster roster) {
+    auto next = std::make_shared<const Roster>(std::move(roster));
+    const std::scoped_lock lock(mutex_);
+    roster_.swap(next);
+  }
+
+  void set_key(std::string key) {
+    const std::scoped_lock lock(mutex_);
+    key_ = std::move(key);
+  }
+
+  std::string seal(const Errand& errand, const access::Rights& rights) const {
+    return make_seal(key(), errand, rights, now());
+  }
+
+  std::optional<access::Rights> admit(const std::string& method, const std::string& target,
+                                      std::string_view seal) const {
+    return open_seal(key(), {self_, method, target}, seal, now());
+  }
+
+ private:
+  UtcTime now() const { return utc_now() + roster()->lead; }
+
+  std::string key() const {
+    const std::scoped_lock lock(mutex_);
+    return key_;
+  }
+
+  const std::string self_;
+  mutable std::mutex mutex_;
+  std::string key_;
+  std::shared_ptr<const Roster> roster_ = std::make_shared<Roster>();
+};
+
+}  // namespace watchword::cluster

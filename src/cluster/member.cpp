@@ -1,0 +1,207 @@
+#include "cluster/member.hpp"
+
+#include <ranges>
+
+#include "access/secrets.hpp"
+#include "base/log.hpp"
+#include "base/wait.hpp"
+#include "cluster/claims.hpp"
+
+namespace watchword::cluster {
+namespace {
+
+using namespace std::chrono_literals;
+
+const std::string node_key_setting = "node-key";
+const std::string holdings_setting = "holdings";
+
+/// Of a camera that runs without a lease. Its events count only where no other node has had one.
+constexpr std::int64_t no_epoch = -1;
+
+/// The next holder records from its first keyframe on.
+constexpr auto overlap = 1s;
+
+/// So that claims do not hold up the heartbeat.
+constexpr auto claiming_time = 1s;
+
+Result<std::string> shared_key(store::Database& database) {
+  return database.setting(node_key_setting).and_then([&](const std::string& known) -> Result<std::string> {
+    if (!known.empty()) return known;
+    return database.update_setting(
+        node_key_setting, [](const std::string& stored) { return stored.empty() ? access::random_text(32) : stored; });
+  });
+}
+
+bool is_news(std::optional<double> cost, std::optional<double> stored) {
+  return cost && (!stored || std::abs(*cost - *stored) > std::max(0.1 * *stored, 0.002));
+}
+
+}  // namespace
+
+Member::Member(store::Database& database, std::shared_ptr<Directory> directory)
+    : database_(database), nodes_(database), directory_(std::move(directory)), run_(access::random_text(8)) {}
+
+void Member::start(camera::Fleet& fleet, const Reporter& reporter) {
+  fleet_ = &fleet;
+  reporter_ = &reporter;
+  beat();
+  if (!joined_) resume_remembered();
+  thread_ = std::jthread(std::bind_front(&Member::run, this));
+}
+
+std::int64_t Member::epoch_of(const std::string& camera) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = epochs_.find(camera);
+  return found == epochs_.end() ? no_epoch : found->second;
+}
+
+void Member::wake() {
+  const std::scoped_lock lock(mutex_);
+  has_news_ = true;
+  woken_.notify_all();
+}
+
+void Member::announce_stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    draining_ = true;
+  }
+  wake();
+}
+
+bool Member::has_handed_over() const {
+  return fleet_->snapshot()->here.value_or(camera::Fleet::Ids()).empty() || !database_.problem().empty() ||
+         !has_successor(*directory_->roster(), directory_->self());
+}
+
+void Member::leave() {
+  thread_ = {};
+  if (joined_ && database_.problem().empty()) std::ignore = send_heartbeat("stopped");
+}
+
+void Member::run(const std::stop_token& stop) {
+  sched::named_thread("heartbeat")();
+  // The pause gathers a burst of news into one heartbeat.
+  for (MonoTime last = mono_now(); sleep_until(last + 200ms, stop); last = mono_now()) {
+    std::unique_lock lock(mutex_);
+    woken_.wait_until(lock, stop, last + heartbeat, [this] { return has_news_; });
+    has_news_ = false;
+    lock.unlock();
+    if (!stop.stop_requested()) beat();
+  }
+}
+
+void Member::beat() {
+  std::unique_lock lock(mutex_);
+  const std::string state = draining_ ? "draining" : "up";
+  lock.unlock();
+  const Result<> keyed =
+      joined_ ? Result<>()
+              : shared_key(database_).transform([this](std::string key) { directory_->set_key(std::move(key)); });
+  auto census = keyed.and_then([&] { return send_heartbeat(state); });
+  const std::string problem = census ? "" : census.error().message;
+  if (std::exchange(problem_, problem) != problem && !census) log::warning("no heartbeat: {}", problem);
+  if (census) {
+    joined_ = true;
+    Roster roster = Roster::from(std::move(*census));
+    claim_share(roster);
+    follow(roster);
+    directory_->update(std::move(roster));
+  } else if (census.error().fault == Fault::conflict) {
+    holdings_.clear();
+  }
+  if (joined_) run_holdings();
+}
+
+Result<store::Census> Member::send_heartbeat(const std::string& state) {
+  return nodes_.beat({.run = run_, .state = state, .report = reporter_->report().text()}, !joined_, lease_changes());
+}
+
+std::vector<store::Lease> Member::lease_changes() {
+  std::vector<store::Lease> changes;
+  const auto snapshot = fleet_->snapshot();
+  for (auto& [id, holding] : holdings_) {
+    store::Lease lease = holding.lease;
+    if (const auto camera = snapshot->find(id)) {
+      const bool online = (*camera)->status().state == camera::State::online;
+      if (const auto cost = online ? holding.meter.read(**camera, mono_now()) : std::nullopt;
+          is_news(cost, lease.cost)) {
+        lease.cost = cost;
+      }
+      lease.manual = (*camera)->recorder().status().manual;
+      if (lease.cost == holding.lease.cost && lease.manual == holding.lease.manual) continue;
+    } else {
+      lease = {lease.camera, lease.epoch};
+    }
+    changes.push_back(std::move(lease));
+  }
+  return changes;
+}
+
+void Member::claim_share(Roster& roster) {
+  const MonoTime started = mono_now();
+  const auto snapshot = fleet_->snapshot();
+  for (const store::Lease& last : leases_to_claim(roster, directory_->self(), snapshot->configuration.cameras())) {
+    if (mono_now() > started + claiming_time) return wake();
+    const auto claimed = nodes_.claim(last, roster.holder(last.camera) == nullptr ? 0s : handover);
+    if (!claimed) return;
+    if (*claimed) roster.leases[last.camera] = **claimed;
+  }
+}
+
+void Member::follow(const Roster& roster) {
+  const std::string& self = directory_->self();
+  const auto snapshot = fleet_->snapshot();
+  alone_ = std::ranges::none_of(roster.nodes,
+                                [&](const Node& node) { return node.id != self && node.state != NodeState::stopped; });
+  for (auto& [id, holding] : holdings_) {
+    const auto lease = roster.leases.find(id);
+    const bool known = lease != roster.leases.end() && !lease->second.node.empty();
+    if (holding.until || (known && lease->second.node == self)) continue;
+    holding.until = known ? lease->second.since - roster.lead + overlap : UtcTime();
+    if (known) log::info("camera \"{}\" has moved to node \"{}\"", id, roster.name_of(lease->second.node));
+  }
+  for (const auto& [id, lease] : roster.leases) {
+    if (lease.node != self) continue;
+    const auto [place, is_new] = holdings_.try_emplace(id, lease);
+    place->second.lease = lease;
+    place->second.until.reset();
+    // With a lease from before its start, a node goes by its own disk, which may be the newer.
+    if (!is_new || !lease.manual || lease.since < roster.taken) continue;
+    if (const auto camera = snapshot->find(id)) std::ignore = (*camera)->recorder().set_manual(*lease.manual);
+  }
+}
+
+/// For a start during an outage.
+void Member::resume_remembered() {
+  const auto remembered = nlohmann::json::parse(database_.local_setting(holdings_setting), nullptr, false);
+  const bool known = remembered.is_object();
+  const auto epochs = known ? remembered.value("epochs", decltype(epochs_)()) : decltype(epochs_)();
+  alone_ = !known || remembered.value("alone", true);
+  for (const auto snapshot = fleet_->snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
+    const bool held = epochs.contains(camera.id);
+    if (held || alone_)
+      holdings_.try_emplace(camera.id,
+                            store::Lease{camera.id, held ? epochs.at(camera.id) : no_epoch, directory_->self()});
+  }
+  run_holdings();
+}
+
+void Member::run_holdings() {
+  std::erase_if(holdings_, [](const auto& entry) { return entry.second.until && *entry.second.until <= utc_now(); });
+  std::map<std::string, std::int64_t> epochs;
+  for (const auto& [id, holding] : holdings_) epochs[id] = holding.lease.epoch;
+  {
+    // A camera's last events come as it stops, so its epoch is kept until then.
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, epoch] : epochs) epochs_[id] = epoch;
+  }
+  const auto ids = epochs | std::views::keys;
+  fleet_->place({ids.begin(), ids.end()});
+  const std::string text = nlohmann::json{{"alone", alone_}, {"epochs", epochs}}.dump();
+  if (std::exchange(remembered_, text) != text) database_.set_local_setting(holdings_setting, text);
+  const std::scoped_lock lock(mutex_);
+  epochs_ = std::move(epochs);
+}
+
+}  // namespace watchword::cluster

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "camera/fleet.hpp"
+#include "cluster/cost_meter.hpp"
+#include "cluster/directory.hpp"
+#include "cluster/reporter.hpp"
+
+namespace watchword::cluster {
+
+/// This server as one of the nodes on a database: it sends heartbeats, takes leases, and runs the cameras that it
+/// holds. It stops a camera only on hearing that another has it, so an outage stops none. Safe on any thread.
+class Member {
+ public:
+  /// The next holder connects this long before its lease begins, so that a planned move loses no footage.
+  static constexpr std::chrono::seconds handover{4};
+
+  Member(store::Database& database, std::shared_ptr<Directory> directory);
+
+  /// Waits for the first heartbeat. Both must live until leave().
+  void start(camera::Fleet& fleet, const Reporter& reporter);
+
+  /// For an event that is raised now. Never waits.
+  std::int64_t epoch_of(const std::string& camera) const;
+
+  /// There is news for the others. Never waits.
+  void wake();
+
+  /// Asks the others to take its cameras.
+  void announce_stop();
+
+  /// Whether no camera is left that another node would take.
+  bool has_handed_over() const;
+
+  /// Frees what it still holds.
+  void leave();
+
+ private:
+  struct Holding {
+    store::Lease lease;
+    CostMeter meter{lease.cost};
+    std::optional<UtcTime> until;  ///< Another node has the next epoch, from a little before then.
+  };
+
+  void run(const std::stop_token& stop);
+  void beat();
+  Result<store::Census> send_heartbeat(const std::string& state);
+  std::vector<store::Lease> lease_changes();
+  void claim_share(Roster& roster);
+  void follow(const Roster& roster);
+  void resume_remembered();
+  void run_holdings();
+
+  store::Database& database_;
+  store::Nodes nodes_;
+  const std::shared_ptr<Directory> directory_;
+  const std::string run_;
+  camera::Fleet* fleet_ = nullptr;
+  const Reporter* reporter_ = nullptr;
+
+  mutable std::mutex mutex_;
+  std::condition_variable_any woken_;
+  bool has_news_ = false;
+  bool draining_ = false;
+  std::map<std::string, std::int64_t> epochs_;
+
+  // The heartbeat's thread.
+  bool joined_ = false;
+  bool alone_ = true;
+  std::map<std::string, Holding> holdings_;
+  std::string remembered_;
+  std::string problem_;
+  std::jthread thread_;
+};
+
+}  // namespace watchword::cluster

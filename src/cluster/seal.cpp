@@ -1,0 +1,69 @@
+#include "cluster/seal.hpp"
+
+#include <openssl/hmac.h>
+#include <openssl/pem.h>
+
+#include <nlohmann/json.hpp>
+
+#include "access/secrets.hpp"
+#include "base/base64.hpp"
+#include "base/url.hpp"
+#include "infer/file_handle.hpp"
+
+namespace watchword::cluster {
+namespace {
+
+constexpr std::chrono::minutes seal_lifetime(1);
+
+using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
+std::string spell_digest(const Digest& digest) { return to_base64(std::string(digest.begin(), digest.end())); }
+
+std::string signature(const std::string& key, const Errand& errand, std::string_view claims) {
+  const std::string text = formatted("{}\n{}\n{}\n{}", errand.node, errand.method, errand.target, claims);
+  Digest digest{};
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(text.data()),
+       text.size(), digest.data(), nullptr);
+  return spell_digest(digest);
+}
+
+}  // namespace
+
+std::string make_seal(const std::string& key, const Errand& errand, const access::Rights& rights, UtcTime now) {
+  nlohmann::json stated{{"time", to_epoch_ms(now)}, {"admin", rights.is_admin()}};
+  if (rights.cameras) stated["cameras"] = *rights.cameras;
+  const std::string claims = percent_encode(stated.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return signature(key, errand, claims) + ' ' + claims;
+}
+
+std::optional<access::Rights> open_seal(const std::string& key, const Errand& errand, std::string_view seal,
+                                        UtcTime now) {
+  const auto space = seal.find(' ');
+  if (key.empty() || space == std::string_view::npos) return std::nullopt;
+  const std::string_view claims = seal.substr(space + 1);
+  if (!access::is_secret(seal.substr(0, space), signature(key, errand, claims))) return std::nullopt;
+  const auto stated = nlohmann::json::parse(percent_decode(claims));
+  if (std::chrono::abs(now - from_epoch_ms(stated.at("time"))) > seal_lifetime) return std::nullopt;
+  access::Rights rights{stated.at("admin").get<bool>() ? access::Role::admin : access::Role::viewer};
+  if (stated.contains("cameras")) rights.cameras = stated["cameras"].get<access::CameraSet>();
+  return rights;
+}
+
+std::string pin_of(const EVP_PKEY* public_key) {
+  unsigned char* encoded = nullptr;
+  const int bytes = i2d_PUBKEY(public_key, &encoded);
+  Digest digest{};
+  SHA256(encoded, std::max(bytes, 0), digest.data());
+  OPENSSL_free(encoded);
+  return spell_digest(digest);
+}
+
+Result<std::string> read_pin(const std::string& certificate_file) {
+  const infer::FileHandle file = infer::open_file(certificate_file, "re");
+  const std::unique_ptr<X509, decltype(&X509_free)> certificate(
+      file ? PEM_read_X509(file.get(), nullptr, nullptr, nullptr) : nullptr, X509_free);
+  if (!certificate) return fail(Fault::invalid, "tls.certificate {} is no readable PEM certificate", certificate_file);
+  return pin_of(X509_get0_pubkey(certificate.get()));
+}
+
+}  // namespace watchword::cluster

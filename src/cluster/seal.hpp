@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "access/caller.hpp"
+#include "base/error.hpp"
+#include "base/time.hpp"
+
+struct evp_pkey_st;
+
+/// How nodes know each other. A user's password, cookie or token never passes between them.
+namespace watchword::cluster {
+
+inline constexpr std::string_view seal_header = "x-watchword-node";
+
+/// What a seal is good for.
+struct Errand {
+  std::string node;  ///< The id of the one that is asked.
+  std::string method;
+  std::string target;
+};
+
+/// The value of that header: the sender vouches for a caller with these rights.
+std::string make_seal(const std::string& key, const Errand& errand, const access::Rights& rights, UtcTime now);
+
+/// Absent for a seal that was made with another key, for another errand, or over a minute from `now`.
+std::optional<access::Rights> open_seal(const std::string& key, const Errand& errand, std::string_view seal,
+                                        UtcTime now);
+
+/// Nodes trust the TLS key that another has named in the database, so their certificates need no common authority.
+/// This is the SHA-256 of the public key, in base64.
+std::string pin_of(const evp_pkey_st* public_key);
+Result<std::string> read_pin(const std::string& certificate_file);
+
+}  // namespace watchword::cluster
