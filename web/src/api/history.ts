@@ -2,12 +2,17 @@ import { fromTo, parsePeriod, type Period, rfc3339 } from "../time/period.ts";
 import { cameraPath, get, request, withQuery } from "./client.ts";
 import type { ActivityKind, Count, Star, TimelineReply } from "./types.ts";
 
+export interface Coverage {
+  /** Unbroken footage that can be played, oldest first. */
+  spans: Period[];
+  /** Footage on nodes that do not answer, oldest first. It may overlap the rest. */
+  outOfReach: (Period & { node: string })[];
+}
+
 /** What a camera has for a period. */
-export interface Survey {
+export interface Survey extends Coverage {
   camera: string;
   period: Period;
-  /** Unbroken footage, oldest first. */
-  spans: Period[];
   activity: (Period & Record<ActivityKind, number>)[];
 }
 
@@ -17,6 +22,9 @@ export async function fetchSurvey(camera: string, period: Period, buckets: numbe
     camera,
     period,
     spans: reply.spans.map(({ start, end }) => parsePeriod(start, end)),
+    outOfReach: reply.out_of_reach
+      .map(({ start, end, node }) => ({ ...parsePeriod(start, end), node }))
+      .sort((a, b) => a.start - b.start),
     activity: reply.activity.map(({ time, ...counts }) => {
       const start = Date.parse(time);
       return { ...counts, start, end: start + reply.bucket_ms };
@@ -24,9 +32,9 @@ export async function fetchSurvey(camera: string, period: Period, buckets: numbe
   };
 }
 
-export const fetchSpans = async (camera: string, period: Period) => (await fetchSurvey(camera, period, 1)).spans;
+export const fetchCoverage = (camera: string, period: Period): Promise<Coverage> => fetchSurvey(camera, period, 1);
 
-/** The first recorded moment from a time on. */
+/** The first recorded moment from a time on, in reach or not. */
 export async function fetchFirstFootage(camera: string, from: number): Promise<number | null> {
   const path = withQuery("/api/v1/recordings", { camera, from: rfc3339(from), limit: 1 });
   const [first] = (await get<{ recordings: { start: string }[] }>(path)).recordings;

@@ -19,6 +19,8 @@ export interface Recorder {
 export interface Camera {
   id: string;
   state: "connecting" | "online" | "offline" | "stopped";
+  /** The name of the node that runs it, if any does at the moment. */
+  node: string | null;
   error: string | null;
   video: { codec: string; width: number; height: number; hls: boolean; codec_string?: string } | null;
   url: string;
@@ -71,6 +73,7 @@ export type ActivityKind = "motion" | "objects" | "speech" | "watchwords";
 
 export interface TimelineReply {
   spans: { start: string; end: string }[];
+  out_of_reach: { start: string; end: string; node: string }[];
   bucket_ms: number;
   activity: ({ time: string } & Record<ActivityKind, number>)[];
   stars: Star[];

@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { sleep } from "../sleep.ts";
 import { type ApiError, api, asApiError } from "./client.ts";
 import { LiveFeed } from "./live.ts";
+import { type ClusterNode, fetchNodes } from "./nodes.ts";
 import type { Camera, Stats } from "./types.ts";
 
 const pollMs = 1500;
@@ -9,7 +10,10 @@ const pollMs = 1500;
 export interface Server {
   /** Null until the first answer. */
   cameras: Camera[] | null;
+  /** Only of the node that answers, and of the cameras that it runs. */
   stats: Stats | null;
+  /** Empty for a server that shares its database with no other. */
+  nodes: ClusterNode[];
   /** Why the server cannot be used just now. */
   problem: ApiError | null;
   /** Counts the WebSocket's connections. Whatever was missed between two must be fetched again. */
@@ -26,6 +30,7 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
   let failedConnections = 0;
   let newestRequest = 0;
   let camerasKnown = false;
+  let nodes: ClusterNode[] = [];
 
   async function loadCameras() {
     const request = ++newestRequest;
@@ -53,8 +58,10 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
         refreshCameras();
       };
     }
+    // A lone server can join others only by a restart, which ends the socket.
+    if (!camerasKnown || nodes.length > 0) nodes = await fetchNodes();
     if (!camerasKnown) await loadCameras();
-    update({ stats, problem: null });
+    update({ stats, nodes, problem: null });
   }
 
   signal.addEventListener("abort", () => socket?.close());
@@ -75,6 +82,7 @@ export function useServer(): Server {
   const [server, setServer] = useState<Server>(() => ({
     cameras: null,
     stats: null,
+    nodes: [],
     problem: null,
     connection: 0,
     feedBlocked: false,

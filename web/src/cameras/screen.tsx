@@ -1,5 +1,6 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { isUnplaced } from "../api/nodes.ts";
 import type { Camera } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { letterbox } from "../overlay/geometry.ts";
@@ -14,7 +15,16 @@ export type State = Camera["state"] | "unknown";
 
 export const stateOf = (server: Server, camera: Camera): State => (server.problem ? "unknown" : camera.state);
 
-function NoPicture({ state, cause }: { state: State; cause: string | null }) {
+function NoPicture({ state, camera }: { state: State; camera: Camera }) {
+  const cause = camera.error;
+  if (state !== "unknown" && isUnplaced(camera)) {
+    return (
+      <Notice title="Waiting for a node to run this camera">
+        {cause && <p class="cause">{cause}</p>}
+        <p>This usually takes seconds.</p>
+      </Notice>
+    );
+  }
   switch (state) {
     case "online":
       return <Notice title="Waiting for a picture" />;
@@ -60,8 +70,8 @@ export function Screen({ server, camera, layers, elementRef, onShowing, onFrame,
   const state = stateOf(server, camera);
   const size = showing ?? camera.video ?? { width: 16, height: 9 };
   const { left, top, width, height } = letterbox(size, space);
-  // A new source starts a new playlist, and so does a server that restarted between two polls.
-  const stream = `${Math.max(server.connection, 1)} ${camera.url}`;
+  // A new source starts a new playlist, and so do another node and a server that restarted between two polls.
+  const stream = `${Math.max(server.connection, 1)} ${camera.url} ${camera.node ?? ""}`;
   useEffect(() => onShowing?.(showing), [onShowing, showing]);
 
   return (
@@ -77,7 +87,7 @@ export function Screen({ server, camera, layers, elementRef, onShowing, onFrame,
           onFrame={onFrame}
         />
       )}
-      {showing === null && visible && <NoPicture state={state} cause={camera.error} />}
+      {showing === null && visible && <NoPicture state={state} camera={camera} />}
       {camera.transcriber && layers.captions && <LiveCaptions feed={server.feed} camera={camera.id} />}
       {children && (
         <div class="over-picture" style={{ inset: `${top}px auto auto ${left}px`, width: `${width}px`, height: `${height}px` }}>

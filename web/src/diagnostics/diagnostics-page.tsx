@@ -1,28 +1,41 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client.ts";
+import { answeringNode, type ClusterNode, isRunning } from "../api/nodes.ts";
 import type { Camera, Latency, Stats } from "../api/types.ts";
 import { useFetched } from "../api/use-fetched.ts";
 import { timeSpan } from "../speech/formats.ts";
 import { Card, Loading } from "../ui/card.tsx";
 import { Choice, optionsOf } from "../ui/choice.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { findings } from "./findings.ts";
+import { findings, nodeFindings } from "./findings.ts";
 import { LedgerCard } from "./ledger.tsx";
+import { NodesCard } from "./nodes-card.tsx";
 import { Pipeline } from "./pipeline.tsx";
 import { CamerasCard, DiskCard, OverloadCard, SpeechCard } from "./resources.tsx";
 import { camerasOf, flowOf, latencyOf, type Recent, recently, type Sample, slowest } from "./samples.ts";
 import { stageInfo } from "./stages.ts";
 import { Trend } from "./trend.tsx";
-import { durationText } from "./wording.ts";
+import { counted, durationText } from "./wording.ts";
 
 const loadRefreshMs = 1500;
 
-function Verdict({ recent, cameras, current }: { recent: Recent; cameras: Camera[]; current: boolean }) {
+interface Props {
+  cameras: Camera[];
+  nodes: ClusterNode[];
+  samples: Sample[];
+  /** The server is answering. */
+  current: boolean;
+}
+
+function Verdict({ recent, cameras, nodes, current }: Omit<Props, "samples"> & { recent: Recent }) {
   const { version, uptime, models } = recent.now;
-  const found = current ? findings(recent, cameras) : ["The server does not answer. These are its last figures."];
+  const found = current
+    ? [...nodeFindings(nodes), ...findings(recent, cameras)]
+    : ["The server does not answer. These are its last figures."];
+  const well = nodes.filter(isRunning).length > 1 ? "The nodes are keeping up" : "The server is keeping up";
   const online = cameras.filter(({ state }) => state === "online").length;
   const facts = [
-    `${online} of ${cameras.length} ${cameras.length === 1 ? "camera" : "cameras"} online`,
+    `${online} of ${counted(cameras.length, "camera")} online`,
     ...models.flatMap(({ purpose, state, model }) =>
       state === "ready" ? `${purpose === "speech" ? "transcribing" : "detecting"} with ${model}` : [],
     ),
@@ -32,7 +45,7 @@ function Verdict({ recent, cameras, current }: { recent: Recent; cameras: Camera
     <div class="sheet verdict" data-tone={found.length === 0 ? "good" : "warn"}>
       <Icon name={found.length === 0 ? "done" : "warning"} />
       <div>
-        <h2>{found.length === 0 ? "The server is keeping up" : "Something needs a look"}</h2>
+        <h2>{found.length === 0 ? well : "Something needs a look"}</h2>
         {found.map((finding) => (
           <p key={finding}>{finding}</p>
         ))}
@@ -42,45 +55,56 @@ function Verdict({ recent, cameras, current }: { recent: Recent; cameras: Camera
   );
 }
 
-interface Props {
-  cameras: Camera[];
-  samples: Sample[];
-  /** The server is answering. */
-  current: boolean;
-}
-
-export function DiagnosticsPage({ cameras, samples, current }: Props) {
+export function DiagnosticsPage({ cameras, nodes, samples, current }: Props) {
   const [chosenCamera, setCamera] = useState("");
   const [chosenStage, setStage] = useState("motion");
   const load = useFetched(api.load, loadRefreshMs).value;
   const recent = recently(samples);
   if (!recent) return <Loading what="figures" error={null} />;
 
-  const camera = cameras.find(({ id }) => id === chosenCamera)?.id ?? null;
+  const node = answeringNode(nodes);
+  const here = recent.now.cameras;
+  const camera = here.find(({ id }) => id === chosenCamera)?.id ?? null;
   const stage = flowOf(recent, chosenStage, camera) ? chosenStage : "events";
-  const ofSlowest = camera === null && cameras.length > 1 ? " The slowest camera is shown." : "";
+  const ofSlowest = camera === null && here.length > 1 ? " The slowest camera is shown." : "";
   const age = (key: keyof Latency) => (stats: Stats) =>
     slowest(
       camerasOf(stats, camera).map(({ frame_age_ms }) => frame_age_ms),
       key,
     );
   const spent = (kind: "wait_ms" | "run_ms") => (stats: Stats) => slowest(latencyOf(stats, stage, camera, kind), "p95");
+  const cameraChoice = here.length > 1 && (
+    <Choice
+      label="camera"
+      any={node ? "All its cameras" : "All cameras"}
+      value={camera ?? ""}
+      options={optionsOf(here.map(({ id }) => id))}
+      onChange={setCamera}
+    />
+  );
 
   return (
     <main class="sheets diagnostics">
       <header>
         <h1>Diagnostics</h1>
-        {cameras.length > 1 && (
-          <Choice
-            label="camera"
-            any="All cameras"
-            value={camera ?? ""}
-            options={optionsOf(cameras.map(({ id }) => id))}
-            onChange={setCamera}
-          />
-        )}
+        {!node && cameraChoice}
       </header>
-      <Verdict recent={recent} cameras={cameras} current={current} />
+      <Verdict recent={recent} cameras={cameras} nodes={nodes} current={current} />
+      {node && (
+        <>
+          <NodesCard nodes={nodes} />
+          <header class="of-node">
+            <div>
+              <h2>Figures of node “{node.name}”</h2>
+              <p class="hint">
+                It answers this page, and runs {counted(here.length, "camera")}. For another node's figures, open the
+                viewer at that node's address.
+              </p>
+            </div>
+            {cameraChoice}
+          </header>
+        </>
+      )}
       <Card
         title="Pipeline"
         about="What each stage did in the last ten seconds, and the time that 95% of its items stay under. Choose one for its ledger."
@@ -97,7 +121,7 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
               format={durationText}
             />
           </Card>
-          {cameras.length > 0 && (
+          {here.length > 0 && (
             <Card title="Frame age" about={`From a frame's arrival until its tracks are known.${ofSlowest}`}>
               <Trend samples={samples} series={{ Median: age("p50"), "95%": age("p95") }} format={durationText} />
             </Card>
@@ -109,7 +133,7 @@ export function DiagnosticsPage({ cameras, samples, current }: Props) {
           <DiskCard storage={recent.now.storage} />
         </div>
       </div>
-      {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} />}
+      {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} shared={node !== undefined} />}
     </main>
   );
 }

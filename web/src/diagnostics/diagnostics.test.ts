@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { ClusterNode } from "../api/nodes.ts";
 import { type Camera, type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
-import { findings } from "./findings.ts";
+import { findings, nodeFindings } from "./findings.ts";
 import { balances, flowOf, keptMs, recently, type Sample, withSample } from "./samples.ts";
 
 const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
@@ -11,7 +12,8 @@ function sample(seconds: number, frames: Record<string, [number, number]>): Samp
   const stages = Object.entries(frames).map(([camera, [offered, replaced]]) => {
     return { ...zero, name: "motion", camera, offered, accepted: offered, completed: offered - replaced, replaced };
   });
-  const stats = { uptime: seconds, stages, cameras: [], overload: { step: 0 }, storage: {}, database: {} };
+  const cameras = Object.keys(frames).map((id) => ({ id }));
+  const stats = { uptime: seconds, stages, cameras, overload: { step: 0 }, storage: {}, database: {} };
   return { time: seconds * 1000, stats: stats as unknown as Stats };
 }
 
@@ -37,4 +39,19 @@ test("only frames skipped lately are a finding", () => {
   assert.deepEqual(recent && findings(recent, cameras), [
     "40% of the frames of “b” are skipped. Give it a smaller analysis stream.",
   ]);
+});
+
+test("another node's figures start a new history", () => {
+  assert.equal(withSample([{ ...sample(1, {}), node: "a" }], { ...sample(2, {}), node: "b" }).length, 1);
+});
+
+test("a camera that comes back from another node brings no old counts into the rates", () => {
+  const recent = recently([sample(0, {}), sample(5, { a: [9000, 0] }), sample(10, { a: [9050, 0] })]);
+  assert.equal(recent && flowOf(recent, "motion", null)?.gained.completed, 50);
+});
+
+test("a node that was stopped is no finding, whatever it last reported", () => {
+  const overloaded = { name: "a", same_file: false, load: { version: "1", overload: "sweeps" } } as ClusterNode;
+  assert.deepEqual(nodeFindings([{ ...overloaded, state: "stopped" }]), []);
+  assert.match(nodeFindings([{ ...overloaded, state: "up" }]).join(), /is overloaded.*declares other cameras/);
 });

@@ -83,8 +83,8 @@ export function DiskCard({ storage }: { storage: Stats["storage"] }) {
   );
 }
 
-export function CamerasCard({ cameras, stats }: { cameras: Camera[]; stats: Stats }) {
-  function row({ id, state }: Camera) {
+export function CamerasCard({ cameras, stats, shared }: { cameras: Camera[]; stats: Stats; shared: boolean }) {
+  function row({ id, state, node }: Camera) {
     const figures = stats.cameras.find((each) => each.id === id);
     return (
       <tr key={id}>
@@ -92,10 +92,18 @@ export function CamerasCard({ cameras, stats }: { cameras: Camera[]; stats: Stat
           <a href={href({ page: "camera", id })}>{id}</a>{" "}
           {state !== "online" && <Badge tone={state === "offline" ? "bad" : undefined}>{capitalise(state)}</Badge>}
         </th>
-        <td>{figures && figure(figures.fps)}</td>
-        <td>{figures && state === "online" && durationText(figures.frame_age_ms.p95)}</td>
-        <td>{figures?.frames_corrupt.toLocaleString()}</td>
-        <td>{figures?.restarts.toLocaleString()}</td>
+        {figures ? (
+          <>
+            <td>{figure(figures.fps)}</td>
+            <td>{state === "online" && durationText(figures.frame_age_ms.p95)}</td>
+            <td>{figures.frames_corrupt.toLocaleString()}</td>
+            <td>{figures.restarts.toLocaleString()}</td>
+          </>
+        ) : (
+          <td colSpan={4} class="elsewhere">
+            {shared && (node === null ? "No node runs it" : `Runs on node “${node}”`)}
+          </td>
+        )}
       </tr>
     );
   }

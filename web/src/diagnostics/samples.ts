@@ -6,13 +6,17 @@ const recentMs = 10_000;
 
 export interface Sample {
   time: number;
+  /** The id of the node that answered, if the server is one of several. */
+  node?: string;
   stats: Stats;
 }
 
-/** A restart of the server sets its counts back, so it ends the history. */
+/** A restart of the server sets its counts back, and another node has other counts, so both end the history. */
 export function withSample(samples: Sample[], added: Sample): Sample[] {
   const kept = samples.filter(({ time }) => time >= added.time - keptMs);
-  return kept.some(({ stats }) => stats.uptime > added.stats.uptime) ? [added] : [...kept, added];
+  return kept.some(({ node, stats }) => node !== added.node || stats.uptime > added.stats.uptime)
+    ? [added]
+    : [...kept, added];
 }
 
 /** Of one camera and what all share, or with null, of everything. */
@@ -40,11 +44,24 @@ export function balances(ledger: Ledger): boolean {
 export const skipped = (ledger: Ledger) =>
   ledger.refused + ledger.replaced + ledger.evicted + ledger.expired + ledger.cancelled;
 
+/** A camera that comes back from another node brings its old counts, so it is measured from when it came. */
+function withArrivals(earlier: Stats, later: Stats): Stats {
+  const known = new Set(earlier.cameras.map(({ id }) => id));
+  const arrived = new Set<string | null>(later.cameras.map(({ id }) => id).filter((id) => !known.has(id)));
+  return {
+    ...earlier,
+    cameras: [...earlier.cameras, ...later.cameras.filter(({ id }) => arrived.has(id))],
+    stages: [...earlier.stages, ...later.stages.filter(({ camera }) => arrived.has(camera))],
+  };
+}
+
 /** The newest sample, and the one that rates are measured from. */
 export function recently(samples: Sample[]) {
   const now = samples.at(-1);
   const then = now && (samples.slice(0, -1).findLast(({ time }) => time <= now.time - recentMs) ?? samples[0]);
-  return now && then ? { now: now.stats, then: then.stats, seconds: (now.time - then.time) / 1000 } : null;
+  if (!now || !then) return null;
+  const since = samples.slice(samples.indexOf(then)).map(({ stats }) => stats);
+  return { now: now.stats, then: since.reduce(withArrivals), seconds: (now.time - then.time) / 1000 };
 }
 
 export type Recent = NonNullable<ReturnType<typeof recently>>;

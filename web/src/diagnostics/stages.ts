@@ -59,6 +59,11 @@ const stages = new Map<string, StageInfo>(
       about: "Sends moves to a camera. A newer move replaces one that waits.",
     },
     speech: { title: "Speech files", after: null, about: "Transcribes uploads, by priority, one window at a time." },
+    batches: {
+      title: "Batch jobs",
+      after: null,
+      about: "Takes stored transcription jobs from the database, and runs them at low priority. An item is one attempt.",
+    },
     "speech.final": {
       title: "Live speech",
       after: null,

@@ -4,3 +4,5 @@ const brief = new Intl.NumberFormat(undefined, { maximumFractionDigits: 1 });
 export const figure = (value: number) => (value < 10 ? brief.format(value) : Math.round(value).toLocaleString());
 
 export const durationText = (ms: number) => (ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
+
+export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

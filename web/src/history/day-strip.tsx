@@ -1,3 +1,4 @@
+import type { Coverage } from "../api/history.ts";
 import { lengthOf, type Period } from "../time/period.ts";
 import { Bars, placed } from "./lanes.tsx";
 import { fractionAlong } from "./use-gestures.ts";
@@ -7,12 +8,12 @@ interface Props {
   day: Period;
   view: Period;
   width: number;
-  spans: Period[];
+  coverage: Coverage | null;
   onZoom: (zoom: Zoom) => void;
 }
 
 /** The whole day in small, with a frame round the part in view. Pressing or dragging moves the frame. */
-export function DayStrip({ day, view, width, spans, onZoom }: Props) {
+export function DayStrip({ day, view, width, coverage, onZoom }: Props) {
   function pan({ currentTarget, clientX }: PointerEvent) {
     onZoom(zoomTo(day, lengthOf(view), timeAt(day, fractionAlong(currentTarget, clientX)), 0.5));
   }
@@ -29,7 +30,8 @@ export function DayStrip({ day, view, width, spans, onZoom }: Props) {
       }}
     >
       <div class="lane">
-        <Bars kind="footage" view={day} width={width} bars={spans} />
+        <Bars kind="out-of-reach" view={day} width={width} bars={coverage?.outOfReach ?? []} />
+        <Bars kind="footage" view={day} width={width} bars={coverage?.spans ?? []} />
       </div>
       <div class="in-view" style={placed(day, view)} />
     </div>

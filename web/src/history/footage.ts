@@ -1,4 +1,6 @@
-import { contains, minute, type Period, second } from "../time/period.ts";
+import type { Coverage } from "../api/history.ts";
+import { contains, minute, overlaps, type Period, second } from "../time/period.ts";
+import { quotedList } from "../ui/wording.ts";
 
 const clipMs = 10 * minute;
 /** A moment this little before some footage plays that footage, as when an event's run-up was not recorded. */
@@ -10,12 +12,18 @@ const newestMs = 30 * second;
 /** Where to look for the clip of a moment. `leadMs` of it come before the moment, to go back in without loading. */
 export const reachOf = (time: number, leadMs: number): Period => ({ start: time - leadMs, end: time + clipMs - leadMs });
 
+/** A clip, or else where the next footage starts and, if the moment is out of reach, the node that has it. */
+export type Found = { clip: Period } | { next: number | null; node?: string };
+
 /**
- * The clip that plays a moment, given the spans within its reach, and otherwise the start of the next of them. A clip
- * never crosses a gap, because browsers lose the sound's timing there.
+ * What plays a moment, given the footage round it. A clip never crosses a gap, because browsers lose the sound's timing
+ * there.
  */
-export function clipFor(spans: Period[], time: number): { clip: Period } | { next: number | null } {
+export function clipFor({ spans, outOfReach }: Coverage, time: number): Found {
   const span = spans.find(({ start, end }) => end - Math.max(start, time) >= scrapMs);
+  // Two nodes' footage overlaps where a camera changed hands, and a sliver of that is not worth stopping for.
+  const away = outOfReach.find(({ start, end }) => Math.min(end, span?.start ?? end) - Math.max(start, time) >= second);
+  if (away) return away.start - time <= nearMs ? { next: span?.start ?? null, node: away.node } : { next: away.start };
   if (!span) return { next: null };
   return span.start - time <= nearMs ? { clip: span } : { next: span.start };
 }
@@ -29,4 +37,16 @@ export function openingMoment(spans: Period[], day: Period, now: number): number
   return newest ? Math.max(newest.start, newest.end - newestMs) : now;
 }
 
-export const isRecorded = (spans: Period[], time: number) => spans.some((span) => contains(span, time));
+const isRecorded = (spans: Period[], time: number) => spans.some((span) => contains(span, time));
+
+/** Says where the footage of a period is out of reach. Null if none is. */
+export function outOfReachText({ outOfReach }: Coverage, period: Period): string | null {
+  const nodes = new Set(outOfReach.filter((stretch) => overlaps(stretch, period)).map(({ node }) => node));
+  return nodes.size === 0 ? null : `out of reach on ${nodes.size === 1 ? "node" : "nodes"} ${quotedList(nodes)}`;
+}
+
+/** Why a moment has no picture. Null if it has one. */
+export function absenceAt(coverage: Coverage, time: number): string | null {
+  if (isRecorded(coverage.spans, time)) return null;
+  return outOfReachText(coverage, { start: time, end: time + 1 }) ?? "no footage";
+}

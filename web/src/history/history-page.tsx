@@ -40,6 +40,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
   const day = useMemo(() => dayAround(midnight), [midnight]);
   const [view, setZoom] = useZoom(day, state, route.at === null ? Infinity : linkedViewMs);
   const { whole, inView, error } = useSurveys(camera, day, view);
+  const coverage = inView ?? { spans: [], outOfReach: [] };
   const [scrub, setScrub] = useState<number | null>(null);
 
   const [selection, setSelection] = useState<{ camera: string; range: Period } | null>(null);
@@ -95,7 +96,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
           state={state}
           camera={cameras.find(({ id }) => id === camera)}
           scrub={scrub}
-          spans={inView?.spans ?? []}
+          coverage={coverage}
         />
         <Timeline
           day={day}
@@ -117,6 +118,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             camera={camera}
             range={range}
             time={time}
+            coverage={coverage}
             star={selectedStar}
             onChange={setRange}
             onStarsChanged={stars.reload}

@@ -10,6 +10,7 @@ const survey = (...minutes: number[]): Survey => ({
   camera: "gate",
   period,
   spans: [{ start: minute, end: 50 * minute }],
+  outOfReach: [],
   activity: minutes.map((at) => ({ start: at * minute, end: 0, motion: 1, objects: 0, speech: 0, watchwords: 0 })),
 });
 

@@ -58,6 +58,7 @@ export function Lanes(props: { view: Period; width: number; survey: Survey | nul
       <>
         <div class="lane footage-lane">
           {survey && <div class="gaps" style={placed(view, past)} />}
+          <Bars kind="out-of-reach" view={view} width={width} bars={survey?.outOfReach ?? []} />
           <Bars kind="footage" view={view} width={width} bars={survey?.spans ?? []} />
           <Bars kind="starred" view={view} width={width} bars={stars} />
         </div>

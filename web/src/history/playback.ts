@@ -1,8 +1,8 @@
 import { asApiError } from "../api/client.ts";
-import { checkClip, clipUrl, fetchFirstFootage, fetchSpans } from "../api/history.ts";
+import { checkClip, clipUrl, fetchCoverage, fetchFirstFootage } from "../api/history.ts";
 import { sleep } from "../sleep.ts";
-import { clamp, contains, type Period, second } from "../time/period.ts";
-import { canSeekIn, clipFor, openingMoment, reachOf } from "./footage.ts";
+import { clamp, contains, hour, type Period, second } from "../time/period.ts";
+import { canSeekIn, clipFor, type Found, openingMoment, reachOf } from "./footage.ts";
 
 const leadMs = 30 * second;
 const pollMs = 3 * second;
@@ -11,6 +11,8 @@ export type Phase =
   | { name: "loading" | "ready" | "unplayable" }
   /** The moment has no footage. */
   | { name: "gap"; next: number | null }
+  /** The moment's footage is on a node that does not answer. */
+  | { name: "away"; node: string; next: number | null }
   /** All footage has been played, and more is awaited. */
   | { name: "end" }
   | { name: "failed"; message: string };
@@ -78,9 +80,9 @@ export class Playback {
     const time = contains(day, Date.now()) ? Date.now() : day.start;
     this.#set({ camera, time, anchor: time, playing: false, phase: loading, skipped: null });
     this.#start(async (signal) => {
-      const spans = await fetchSpans(camera, day);
+      const { spans, outOfReach } = await fetchCoverage(camera, day);
       signal.throwIfAborted();
-      this.go(camera, openingMoment(spans, day, time));
+      this.go(camera, openingMoment(spans.length > 0 ? spans : outOfReach, day, time));
     });
   }
 
@@ -89,7 +91,7 @@ export class Playback {
     if (playing === this.#state.playing) return;
     this.#set({ playing, anchor: playing ? anchor : time });
     if (phase.name === "ready") this.#obey();
-    else if (playing && phase.name === "gap" && phase.next !== null) this.go(camera, phase.next);
+    else if (playing && "next" in phase && phase.next !== null) this.go(camera, phase.next);
   }
 
   /** Stops all requests. */
@@ -120,13 +122,22 @@ export class Playback {
     });
   }
 
-  async #find(time: number, lead: number, signal: AbortSignal): Promise<ReturnType<typeof clipFor>> {
+  async #find(time: number, lead: number, signal: AbortSignal): Promise<Found> {
     const { camera } = this.#state;
     const reach = reachOf(time, lead);
-    let found = clipFor(await fetchSpans(camera, reach), time);
-    if ("next" in found && found.next === null) found = { next: await fetchFirstFootage(camera, reach.end) };
+    const found = clipFor(await fetchCoverage(camera, reach), time);
+    if ("next" in found) {
+      found.next ??= await (found.node === undefined ? fetchFirstFootage(camera, reach.end) : this.#nextInReach(reach));
+    }
     signal.throwIfAborted();
     return found;
+  }
+
+  async #nextInReach({ end }: Period): Promise<number | null> {
+    const { camera, phase } = this.#state;
+    // A day is too much to ask for at every poll.
+    if (phase.name === "away") return phase.next;
+    return (await fetchCoverage(camera, { start: end, end: end + 24 * hour })).spans[0]?.start ?? null;
   }
 
   async #open(time: number, signal: AbortSignal): Promise<void> {
@@ -136,12 +147,11 @@ export class Playback {
         this.#load(found.clip, time);
         return;
       }
-      this.#set({ phase: { name: "gap", next: found.next } });
-      if (found.next !== null) {
-        this.#set({ playing: false });
-        return;
-      }
-      // The moment may be so new that its footage is not listed yet.
+      const { next, node } = found;
+      this.#set({ phase: node === undefined ? { name: "gap", next } : { name: "away", node, next } });
+      if (next !== null) this.#set({ playing: false });
+      if (next !== null && node === undefined) return;
+      // The node may come back, or the moment be so new that its footage is not listed yet.
       await sleep(pollMs, signal);
       signal.throwIfAborted();
     }
@@ -158,6 +168,10 @@ export class Playback {
           this.#set({ skipped: start - reached >= second ? { start: reached, end: start } : null });
           this.#load(found.clip, start);
           return;
+        }
+        if (found.node !== undefined) {
+          this.#set({ time });
+          return this.#open(time, signal);
         }
         if (found.next === null) {
           this.#set({ phase: { name: "end" } });
@@ -204,11 +218,15 @@ export class Playback {
 
   /** A video reports a refusal by the server as it does an unknown codec, so the server is asked. */
   #explainFailure(maybeCodec: boolean): void {
-    const { camera, clip } = this.#state;
+    const { camera, clip, time } = this.#state;
     if (!clip) return;
     const begun = this.video.videoWidth > 0;
     this.#set({ playing: false });
     this.#start(async (signal) => {
+      const { spans, outOfReach } = await fetchCoverage(camera, clip);
+      signal.throwIfAborted();
+      const whole = spans.some(({ start, end }) => start <= clip.start && clip.end <= end);
+      if (!whole && outOfReach.length > 0) return this.#open(time, signal);
       await checkClip(camera, clip);
       signal.throwIfAborted();
       const message = maybeCodec ? "The footage here is damaged. Choose a later moment." : "The connection was lost.";

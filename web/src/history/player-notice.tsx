@@ -27,27 +27,34 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
       Watch live
     </a>
   );
+  const onwards = (next: number | null) =>
+    next === null ? (
+      watchLive
+    ) : (
+      <button type="button" class="button" onClick={() => playback.go(id, next, true)}>
+        <Icon name="play" />
+        Next footage: {(contains(dayAround(time), next) ? timeText : momentText)(next)}
+      </button>
+    );
   switch (phase.name) {
     case "ready":
       return null;
     case "loading":
       return <Notice title="Loading footage" />;
-    case "gap": {
-      const { next } = phase;
+    case "gap":
       return (
         <Notice icon="history" title={`No footage at ${timeText(time)}`}>
           <p>{camera ? recordingHints[camera.recorder.mode] : "No camera has this name now."}</p>
-          {next === null ? (
-            watchLive
-          ) : (
-            <button type="button" class="button" onClick={() => playback.go(id, next, true)}>
-              <Icon name="play" />
-              Next footage: {(contains(dayAround(time), next) ? timeText : momentText)(next)}
-            </button>
-          )}
+          {onwards(phase.next)}
         </Notice>
       );
-    }
+    case "away":
+      return (
+        <Notice icon="warning" title="This footage is out of reach">
+          <p>It is on node “{phase.node}”, which does not answer. It appears here once that node is back.</p>
+          {onwards(phase.next)}
+        </Notice>
+      );
     case "end":
       return (
         <Notice icon="history" title="That is the newest footage">

@@ -1,14 +1,15 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { clipUrl } from "../api/history.ts";
+import { clipUrl, type Coverage } from "../api/history.ts";
 import type { Camera } from "../api/types.ts";
+import { capitalise } from "../events/wording.ts";
 import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import { timeSpan } from "../speech/formats.ts";
-import { lengthOf, type Period, rfc3339, second } from "../time/period.ts";
+import { lengthOf, rfc3339, second } from "../time/period.ts";
 import { timeText } from "../time/wording.ts";
 import { useBrowserValue } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { isRecorded } from "./footage.ts";
+import { absenceAt } from "./footage.ts";
 import type { Playback, PlaybackState } from "./playback.ts";
 import { PlayerNotice } from "./player-notice.tsx";
 import { previewQueue, useFrame } from "./use-frame.ts";
@@ -38,10 +39,10 @@ interface Props {
   /** The moment that the playhead is being dragged over. */
   scrub: number | null;
   /** The footage that can be dragged over. */
-  spans: Period[];
+  coverage: Coverage;
 }
 
-export function Player({ playback, state, camera, scrub, spans }: Props) {
+export function Player({ playback, state, camera, scrub, coverage }: Props) {
   const { video, backdrop } = playback;
   const { phase, time, playing, clip, skipped } = state;
   const frame = useRef<HTMLDivElement>(null);
@@ -61,7 +62,8 @@ export function Player({ playback, state, camera, scrub, spans }: Props) {
   const scrubbed = useRef(false);
   scrubbed.current = scrub !== null || (scrubbed.current && phase.name === "loading");
   const shownTime = scrub ?? time;
-  const overGap = scrub !== null && !isRecorded(spans, scrub);
+  const absence = scrub === null ? null : absenceAt(coverage, scrub);
+  const overGap = absence !== null;
   const wantsStill = !overGap && (scrubbed.current || phase.name === "unplayable");
   const still = useFrame(previewQueue, state.camera, wantsStill ? shownTime : null, stillWidth);
 
@@ -83,7 +85,7 @@ export function Player({ playback, state, camera, scrub, spans }: Props) {
         {still && <img src={still} alt="" />}
         <div class="stage-notice" role="status">
           {scrub === null && <PlayerNotice playback={playback} state={state} camera={camera} />}
-          {overGap && <Notice icon="history" title="No footage" />}
+          {overGap && <Notice icon="history" title={capitalise(absence)} />}
           {skipped && phase.name === "ready" && time - skipped.end < skipNoteMs * speed && (
             <p class="skipped">Skipped {timeSpan(Math.round(lengthOf(skipped) / second))} with no footage</p>
           )}

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { useRights } from "../accounts/rights.ts";
 import { ApiError } from "../api/client.ts";
-import { checkClip, clipUrl, fetchSpans } from "../api/history.ts";
+import { checkClip, clipUrl, type Coverage, fetchCoverage } from "../api/history.ts";
 import type { Star } from "../api/types.ts";
 import { clock } from "../speech/formats.ts";
 import { contains, dayAround, lengthOf, type Period, second } from "../time/period.ts";
@@ -11,13 +11,17 @@ import { useAction } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
+import { outOfReachText } from "./footage.ts";
 import { StarDialog, UnstarDialog } from "./star-dialogs.tsx";
 
 async function download(camera: string, range: Period, format: "mp4" | "vtt"): Promise<void> {
   // Cut to the footage there is now, so that a download that is resumed gets the same file.
-  const spans = await fetchSpans(camera, range);
-  const [start, end] = [spans[0]?.start, spans.at(-1)?.end];
-  if (start === undefined || end === undefined) throw new ApiError("This range has no footage. Move its ends.", 404);
+  const coverage = await fetchCoverage(camera, range);
+  const [start, end] = [coverage.spans[0]?.start, coverage.spans.at(-1)?.end];
+  if (start === undefined || end === undefined) {
+    const away = outOfReachText(coverage, range);
+    throw new ApiError(away ? `All of this range's footage is ${away}.` : "This range has no footage. Move its ends.", 404);
+  }
   if (format === "mp4") await checkClip(camera, { start, end });
   saveUrl(clipUrl(camera, { start, end }, format, true), `${camera}.${format}`);
 }
@@ -27,6 +31,7 @@ interface Props {
   range: Period;
   /** Where the playhead is. */
   time: number;
+  coverage: Coverage;
   /** The star that has just this range. */
   star?: Star;
   onChange: (range: Period | null) => void;
@@ -34,12 +39,13 @@ interface Props {
 }
 
 /** What can be done with the selected range. */
-export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }: Props) {
+export function RangeBar({ camera, range, time, coverage, star, onChange, onStarsChanged }: Props) {
   const { busy, error, run } = useAction();
   const { admin } = useRights();
   const [dialog, setDialog] = useState<Star | "new" | null>(null);
   const closing = { onChanged: onStarsChanged, onClose: () => setDialog(null) };
   const length = lengthOf(range);
+  const away = outOfReachText(coverage, range);
   const text = (edge: number) => (contains(dayAround(time), edge) ? timeText : momentText)(edge);
   const startHere = () => onChange({ start: time, end: range.end - time >= second ? range.end : time + length });
   const endHere = () => onChange({ start: time - range.start >= second ? range.start : time - length, end: time });
@@ -79,6 +85,7 @@ export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }
         )}
         <IconButton icon="close" label="Clear the range" onClick={() => onChange(null)} />
       </div>
+      {away && !error && <p class="hint left-out">A download leaves out what is {away}.</p>}
       <ErrorText error={error} />
       {dialog === "new" && <StarDialog camera={camera} range={range} {...closing} />}
       {dialog && dialog !== "new" && <UnstarDialog star={dialog} {...closing} />}

@@ -1,12 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import type { Survey } from "../api/history.ts";
+import { capitalise } from "../events/wording.ts";
 import { clamp, contains, lengthOf, minute, type Period, second } from "../time/period.ts";
 import { minuteText, timeText } from "../time/wording.ts";
 import { useSize } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { DayStrip } from "./day-strip.tsx";
-import { isRecorded } from "./footage.ts";
+import { absenceAt, outOfReachText } from "./footage.ts";
 import { arrowStep, jumpTarget } from "./keys.ts";
 import { activityNames, Lanes } from "./lanes.tsx";
 import { previewQueue, useFrame } from "./use-frame.ts";
@@ -31,13 +32,13 @@ function Ruler({ day, view, width }: { day: Period; view: Period; width: number 
 }
 
 function Preview({ survey, view, time }: { survey: Survey; view: Period; time: number }) {
-  const recorded = isRecorded(survey.spans, time);
-  const picture = useFrame(previewQueue, survey.camera, recorded ? time : null, previewWidth);
+  const absence = absenceAt(survey, time);
+  const picture = useFrame(previewQueue, survey.camera, absence === null ? time : null, previewWidth);
   return (
     <div class="preview" style={{ "--at": `${100 * fractionOf(view, time)}%` }} aria-hidden="true">
       {picture && <img src={picture} alt="" />}
       {timeText(time)}
-      {!recorded && " · no footage"}
+      {absence && <span>{capitalise(absence)}</span>}
     </div>
   );
 }
@@ -68,6 +69,8 @@ export function Timeline(props: Props) {
   const gestures = useGestures({ day, view, onZoom, onHover, onScrub, onSeek });
   /** Where held keys have moved the playhead. Footage is loaded only once they are let go. */
   const keyed = useRef<number | null>(null);
+
+  const away = inView && outOfReachText(inView, view);
 
   function zoomBy(factor: number) {
     const about = contains(view, time) ? time : (view.start + view.end) / 2;
@@ -133,7 +136,8 @@ export function Timeline(props: Props) {
         <IconButton icon="subtract" label="Zoom out" onClick={() => zoomBy(zoomFactor)} />
         <IconButton icon="add" label="Zoom in" onClick={() => zoomBy(1 / zoomFactor)} />
       </div>
-      <DayStrip day={day} view={view} width={width} spans={whole?.spans ?? []} onZoom={onZoom} />
+      <DayStrip day={day} view={view} width={width} coverage={whole} onZoom={onZoom} />
+      {away && <p class="out-of-reach-key">{capitalise(away)}</p>}
       <p id={helpId} class="unseen">
         Arrows move, Page Up and Page Down go to activity, plus and minus zoom, and Space plays.
       </p>

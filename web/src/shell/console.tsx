@@ -2,6 +2,7 @@ import { useContext, useEffect } from "preact/hooks";
 import { AccountsPage } from "../accounts/accounts-page.tsx";
 import { CurrentSession, useRights } from "../accounts/rights.ts";
 import { AlertsPage } from "../alerts/alerts-page.tsx";
+import { answeringNode } from "../api/nodes.ts";
 import { useServer } from "../api/use-server.ts";
 import { LivePage } from "../cameras/live-page.tsx";
 import { CountsPage } from "../counts/counts-page.tsx";
@@ -36,8 +37,9 @@ function NotAllowed({ who }: { who: string }) {
 /** Everything behind the login. */
 export function Console() {
   const server = useServer();
-  const { cameras, stats, connection } = server;
-  const samples = useSamples(stats);
+  const { cameras, stats, nodes, connection } = server;
+  const node = answeringNode(nodes);
+  const samples = useSamples(stats, node?.id);
   const transcriber = useTranscriber();
   const { refresh } = useContext(CurrentSession);
   const { admin, owner } = useRights();
@@ -78,7 +80,7 @@ export function Console() {
       case "alerts":
         return <AlertsPage cameras={cameras} offered={route.camera} />;
       case "diagnostics":
-        return <DiagnosticsPage cameras={cameras} samples={samples} current={stats !== null} />;
+        return <DiagnosticsPage cameras={cameras} nodes={nodes} samples={samples} current={stats !== null} />;
       case "accounts":
         return <AccountsPage cameras={cameras} />;
       default:
@@ -91,9 +93,9 @@ export function Console() {
       <Masthead page={page} camera={openId} />
       <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} />
       {content()}
-      {page === "cameras" && <StatusLine stats={stats} camera={openId} />}
-      {(page === "history" || page === "counts") && <StorageStatusLine stats={stats} />}
-      {page === "speech" && <SpeechStatusLine stats={stats} />}
+      {page === "cameras" && <StatusLine stats={stats} node={node} camera={openId} />}
+      {(page === "history" || page === "counts") && <StorageStatusLine stats={stats} node={node} />}
+      {page === "speech" && <SpeechStatusLine stats={stats} node={node} />}
     </>
   );
 }

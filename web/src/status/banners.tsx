@@ -3,6 +3,7 @@ import type { Model } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { NodeBanner } from "./node-banner.tsx";
 import { OverloadBanner } from "./overload-banner.tsx";
 import { RecordingBanners } from "./recording-banners.tsx";
 
@@ -66,7 +67,7 @@ function ModelBanner({ model: { name, purpose, model, state, note, download } }:
 
 /** Each page tells only of the models that it uses. */
 export function Banners({ server, purpose }: { server: Server; purpose: Model["purpose"] }) {
-  const { problem, feedBlocked, stats, cameras } = server;
+  const { problem, feedBlocked, stats, cameras, nodes } = server;
   const models = stats?.models.filter((model) => model.purpose === purpose);
   return (
     <div class="banners">
@@ -80,6 +81,7 @@ export function Banners({ server, purpose }: { server: Server; purpose: Model["p
           <p>The WebSocket does not connect. If a proxy is in front of Watchword, let it pass WebSockets.</p>
         </Banner>
       )}
+      {!problem && <NodeBanner nodes={nodes} />}
       {!problem && stats && <OverloadBanner overload={stats.overload} />}
       {stats && purpose === "detector" && <RecordingBanners stats={stats} cameras={cameras ?? []} />}
       {models?.map((model) => (

@@ -1,8 +1,8 @@
 import type { Camera, Stats } from "../api/types.ts";
 import { capitalise } from "../events/wording.ts";
 import { Banner } from "../ui/banner.tsx";
+import { quotedList } from "../ui/wording.ts";
 
-const list = new Intl.ListFormat("en");
 const sentence = (text: string) => capitalise(text).replace(/[^.]$/, "$&.");
 
 interface FaultProps {
@@ -16,7 +16,7 @@ function CameraFaults({ title, cameras, causeOf }: FaultProps) {
   return [...Map.groupBy(cameras, causeOf)].map(
     ([cause, struck]) =>
       cause && (
-        <Banner key={cause} warning title={`${title} ${list.format(struck.map(({ id }) => `“${id}”`))}`}>
+        <Banner key={cause} warning title={`${title} ${quotedList(struck.map(({ id }) => id))}`}>
           <p>{sentence(cause)}</p>
         </Banner>
       ),

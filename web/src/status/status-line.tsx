@@ -1,4 +1,5 @@
 import { useEffect, useId, useState } from "preact/hooks";
+import type { ClusterNode } from "../api/nodes.ts";
 import type { Stats } from "../api/types.ts";
 import { byteSize } from "../speech/formats.ts";
 import { frameMeter } from "../video/frame-meter.ts";
@@ -36,11 +37,31 @@ function Figure({ name, value, children }: { name: string; value: string; childr
   );
 }
 
-export function StatusLine({ stats, camera }: { stats: Stats | null; camera: string | null }) {
+interface Props {
+  stats: Stats | null;
+  /** The one that gave the figures, if the server is one of several. */
+  node?: ClusterNode;
+}
+
+function NodeFigure({ node, children }: Pick<Props, "node"> & { children: string }) {
+  if (!node) return null;
+  return (
+    <span class="group">
+      <Figure name="Figures of node" value={node.name}>
+        {children}
+      </Figure>
+    </span>
+  );
+}
+
+export function StatusLine({ stats, node, camera }: Props & { camera: string | null }) {
   const server = stats && totals(stats, camera);
   return (
     // The figures change all the time, so a screen reader is not to announce them.
     <div class="status" role="status" aria-live="off">
+      <NodeFigure node={node}>
+        The server's figures cover only the cameras that this node runs. Diagnostics says which those are.
+      </NodeFigure>
       <span class="group">
         <Figure name="Server FPS" value={rate(server?.fps)}>
           Frames a second that the server handles, summed over the cameras on this page.
@@ -75,13 +96,14 @@ export function StatusLine({ stats, camera }: { stats: Stats | null; camera: str
   );
 }
 
-export function StorageStatusLine({ stats }: { stats: Stats | null }) {
+export function StorageStatusLine({ stats, node }: Props) {
   const size = (bytes?: number) => (bytes === undefined ? "–" : byteSize(bytes));
   return (
     <div class="status" role="status" aria-live="off">
+      <NodeFigure node={node}>Each node has a disk of its own. Diagnostics shows them all.</NodeFigure>
       <span class="group">
         <Figure name="Footage" value={size(stats?.storage.recording_bytes)}>
-          The size of all cameras' recordings.
+          The size of all recordings on this server.
         </Figure>
         <Figure name="Free" value={size(stats?.storage.free_bytes)}>
           Space left on the disk that holds the recordings.
@@ -94,11 +116,12 @@ export function StorageStatusLine({ stats }: { stats: Stats | null }) {
   );
 }
 
-export function SpeechStatusLine({ stats }: { stats: Stats | null }) {
+export function SpeechStatusLine({ stats, node }: Props) {
   const server = stats && speechTotals(stats);
   const model = stats?.models.find(({ purpose }) => purpose === "speech");
   return (
     <div class="status" role="status" aria-live="off">
+      <NodeFigure node={node}>Each node has a queue of its own. Diagnostics shows them all.</NodeFigure>
       <span class="group">
         <Figure name="Model" value={model?.name ?? "–"}>
           The Whisper model in use. A larger one in speech.model is more accurate, and slower.

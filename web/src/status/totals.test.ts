@@ -26,6 +26,7 @@ const stats: Stats = {
     { ...idle, name: "events.spool", queued: 900 },
     { ...idle, name: "record", camera: "gate", queued: 40, evicted: 9 },
     { ...idle, name: "listen", camera: "gate", queued: 30, evicted: 9 },
+    { ...idle, name: "batches", queued: 60 },
     { ...idle, name: "speech", queued: 20, running: 2, refused: 3 },
     { ...idle, name: "speech.final", queued: 1, running: 1 },
     { ...idle, name: "speech.partial", queued: 1, running: 1, refused: 9, replaced: 50 },
@@ -35,6 +36,10 @@ const stats: Stats = {
 test("figures cover all cameras or one, and no speech or storage", () => {
   assert.deepEqual(totals(stats, null), { fps: 25, corrupt: 5, restarts: 2, replaced: 7, evicted: 6, queued: 8 });
   assert.deepEqual(totals(stats, "gate"), { fps: 10, corrupt: 1, restarts: 2, replaced: 7, evicted: 5, queued: 1 });
+});
+
+test("a camera of another node has no figures, rather than zeros", () => {
+  assert.equal(totals(stats, "shed"), null);
 });
 
 test("speech figures cover files and finals", () => {

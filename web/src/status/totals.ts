@@ -6,14 +6,25 @@ function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number 
 
 const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
 
-/** These count packets, sound, messages and a backlog on disk, which would swamp the figures for frames. */
-const countedApart = ["record", "listen", "events.spool", "alerts", "webhooks", "mqtt", "mqtt.commands", "ptz"];
+/** These count packets, sound, messages, jobs and a backlog on disk, which would swamp the figures for frames. */
+const countedApart = [
+  "record",
+  "listen",
+  "events.spool",
+  "alerts",
+  "webhooks",
+  "mqtt",
+  "mqtt.commands",
+  "ptz",
+  "batches",
+];
 
 const isAnalysis = (stage: Stage) => !isSpeech(stage) && !countedApart.includes(stage.name);
 
-/** The server's figures for one camera, or with null, for all of them. */
+/** The server's figures for one camera, or with null, for all that it runs. Null for a camera that it does not run. */
 export function totals(stats: Stats, camera: string | null) {
   const cameras = stats.cameras.filter(({ id }) => camera === null || id === camera);
+  if (camera !== null && cameras.length === 0) return null;
   const stages = stats.stages.filter((stage) => isAnalysis(stage) && (camera === null || stage.camera === camera));
   return {
     fps: sum(cameras, "fps"),

@@ -7,6 +7,16 @@ type Message = { kind: "format"; mime: string; media_time: number } | { kind: "o
 const connectMs = 5000;
 const silenceMs = 8000;
 
+/** Whether a socket opens just now. */
+export function socketOpens(path: string): Promise<boolean> {
+  const socket = new WebSocket(socketUrl(path));
+  return new Promise<boolean>((resolve) => {
+    socket.onopen = () => resolve(true);
+    socket.onclose = () => resolve(false);
+    setTimeout(resolve, connectMs, false);
+  }).finally(() => socket.close());
+}
+
 /**
  * Plays fMP4 from a WebSocket until it fails, stalls, changes format or is aborted. The caller then starts another.
  * `onFrame` gets the server's media time for each frame shown.

@@ -3,7 +3,7 @@ import type { Size } from "../overlay/geometry.ts";
 import type { Timeline } from "../overlay/timeline.ts";
 import { sleep } from "../sleep.ts";
 import { frameMeter } from "./frame-meter.ts";
-import { playMse } from "./mse-session.ts";
+import { playMse, socketOpens } from "./mse-session.ts";
 import type { Ending } from "./session.ts";
 import { type ShowJpeg, showPreview, showSnapshot } from "./stills.ts";
 
@@ -22,11 +22,15 @@ export interface Screen {
   onFrame: (frame: Frame) => void;
 }
 
+type Shown = (time: number | null) => void;
+type Session = (shown: Shown) => Promise<Ending>;
+
 const maxDecodeFailures = 3;
 /** A session that showed this many frames proves that the browser can decode the stream. */
 const provenFrames = 100;
 const maxRetryMs = 8000;
 const posterAfterMs = 400;
+const socketRetryMs = 30_000;
 
 /** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
 export async function play(camera: string, useVideo: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
@@ -59,27 +63,50 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", until), until);
   }
 
-  const sessions: Record<"mse" | "hls", (shown: (time: number | null) => void) => Promise<Ending>> = {
-    mse: (shown) => playMse(`${path}/video`, video, (mediaTime) => shown(timeline.timeOf(mediaTime)), signal),
-    async hls(shown) {
-      // The library is larger than the rest of the viewer, and most pages never need it.
-      const hls = await import("./hls-session.ts").catch(() => null);
-      return hls && !signal.aborted ? hls.playHls(`${path}/hls/index.m3u8`, video, shown, signal) : "interrupted";
-    },
+  const socketPath = `${path}/video`;
+  const sessions: Record<"mse" | "hls", Session> = {
+    mse: (shown) => playMse(socketPath, video, (mediaTime) => shown(timeline.timeOf(mediaTime)), signal),
+    hls: (shown) => playPlaylist(shown, signal),
   };
 
+  async function playPlaylist(shown: Shown, until: AbortSignal): Promise<Ending> {
+    // The library is larger than the rest of the viewer, and most pages never need it.
+    const hls = await import("./hls-session.ts").catch(() => null);
+    return hls && !until.aborted ? hls.playHls(`${path}/hls/index.m3u8`, video, shown, until) : "interrupted";
+  }
+
+  /**
+   * A proxy may keep WebSockets out. But a camera that is between two nodes refuses them too, and a browser does not
+   * tell why, so the socket is tried again as soon as HLS shows that the camera is there.
+   */
+  async function playUntilSocketOpens(shown: Shown): Promise<Ending> {
+    const over = new AbortController();
+    const until = AbortSignal.any([signal, over.signal]);
+    async function watchSocket() {
+      while (!until.aborted && !(await socketOpens(socketPath))) await sleep(socketRetryMs, until);
+      over.abort();
+    }
+    let watching: Promise<void> | undefined;
+    const ending = await playPlaylist((time) => {
+      watching ??= watchSocket();
+      shown(time);
+    }, until);
+    over.abort();
+    return ending;
+  }
+
   /** One session after a delay, with snapshots if its first frame is slow to come. */
-  async function tryVideo(transport: "mse" | "hls", delayMs: number) {
+  async function tryVideo(transport: "mse" | "hls", delayMs: number, session = sessions[transport]) {
     const posters = new AbortController();
     const untilVideo = AbortSignal.any([signal, posters.signal]);
     void sleep(posterAfterMs, untilVideo).then(() => pollSnapshots(untilVideo));
     if (delayMs > 0) await sleep(delayMs, signal);
     let frames = 0;
-    const shown = (time: number | null) => {
+    const shown: Shown = (time) => {
       if (frames++ === 0) posters.abort();
       onFrame({ transport, time, width: video.videoWidth, height: video.videoHeight });
     };
-    const ending = signal.aborted ? "interrupted" : await sessions[transport](shown);
+    const ending = signal.aborted ? "interrupted" : await session(shown);
     posters.abort();
     return { ending, proven: frames >= provenFrames };
   }
@@ -89,8 +116,7 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     let decodeFailures = 0;
     while (!signal.aborted && decodeFailures < maxDecodeFailures) {
       let { ending, proven } = await tryVideo(transport, delayMs);
-      // A proxy may keep WebSockets out. It may also have been a hiccup, so the socket is tried again afterwards.
-      if (ending === "unreachable") ({ ending, proven } = await tryVideo("hls", 0));
+      if (ending === "unreachable") ({ ending, proven } = await tryVideo("hls", 0, playUntilSocketOpens));
       if (ending === "unplayable") break;
       decodeFailures = proven ? 0 : decodeFailures + Number(ending === "undecodable");
       delayMs = proven ? 0 : Math.min(2 * delayMs + 500, maxRetryMs);

@@ -60,7 +60,9 @@ function LoopCard({ editor, tuning, loop, stats }: Props & { loop: Loop; stats: 
   // The camera may name one model for both loops.
   const usual = model.own ? model.inherited : tuning.effective.detector[loop].model;
   const stage = stats?.stages.find(({ name, camera }) => name === `detect.${loop}` && camera === editor.camera.id);
-  const cost = stage?.completed ? `A run takes about ${Math.round(stage.run_ms.p50)} ms.` : "It has not run yet.";
+  // Only the node that runs the camera has its figures.
+  const cost =
+    stage && (stage.completed ? `A run takes about ${Math.round(stage.run_ms.p50)} ms. ` : "It has not run yet. ");
   return (
     <Card
       {...loops[loop]}
@@ -82,7 +84,7 @@ function LoopCard({ editor, tuning, loop, stats }: Props & { loop: Loop; stats: 
               ["", `Inherited (${usual})`],
               ...[...new Set(model.own ? [...models, model.value] : models)].map((name) => [name, name] as const),
             ]}
-            hint={`${cost} A model that the server lacks is downloaded.`}
+            hint={`${cost ?? ""}A model that the server lacks is downloaded.`}
             onChange={(name) => void model.set(name || null)}
           />
         </>
