@@ -90,7 +90,7 @@ def test_search_text_stays_text(page, recorder):
 def test_counts_show_as_a_chart_and_download_as_csv(page, recorder):
     wait_for(lambda: recorder.events(camera="gate", type="line.cross"), "a crossing")
     page.goto(recorder.origin)
-    page.get_by_role("link", name="Counts").click()
+    page.get_by_role("link", name="Counts", exact=True).click()
     chart = page.get_by_role("region", name=FORMULA)
     expect(chart.get_by_role("img")).to_have_accessible_name(re.compile(r"[1-9]\d* in all"))
 
