@@ -12,18 +12,21 @@ from bench import (
     history,
     listening,
     live,
+    nodes,
     offline,
     online,
     overload,
     pools,
     recording,
     sharing,
+    sizing,
     speech,
     speech_accuracy,
 )
 from bench.accuracy import SHARED
 
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
+CLUSTER = [nodes.owners, nodes.restarts, nodes.routing, nodes.scaling, sizing.units]
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in [
@@ -48,9 +51,15 @@ BENCHMARKS = {
         history.history,
         *OVERLOAD,
         sharing.steady,
+        *CLUSTER,
     ]
 }
-GROUPS = {None: list(BENCHMARKS), "live": ["live", "view"], "overload": [benchmark.__name__ for benchmark in OVERLOAD]}
+GROUPS = {
+    None: list(BENCHMARKS),
+    "live": ["live", "view"],
+    "overload": [benchmark.__name__ for benchmark in OVERLOAD],
+    "cluster": [benchmark.__name__ for benchmark in CLUSTER],
+}
 
 
 def describe_machine() -> str:
@@ -61,7 +70,7 @@ def describe_machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("name", nargs="?", choices=[*BENCHMARKS, "overload"], help="default: all")
+    parser.add_argument("name", nargs="?", choices=[*BENCHMARKS, "overload", "cluster"], help="default: all")
     parser.add_argument("--minutes", type=float, default=live.MINUTES, help="how long the live view is watched")
     options = parser.parse_args()
     name = options.name

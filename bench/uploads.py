@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx
 import psutil
 
+from bench.cluster import Balancer
 from bench.program import Server
 from bench.traffic import Fate, Trial
 
@@ -28,7 +29,7 @@ def prepare(clip: Path, headers: Mapping[str, str] | None = None) -> bytes:
     return "\r\n".join([*lines, "", ""]).encode() + request.read()
 
 
-async def status_of(server: Server, request: bytes) -> int:
+async def status_of(server: Server | Balancer, request: bytes) -> int:
     reader, writer = await asyncio.open_connection("127.0.0.1", server.http.base_url.port)
     try:
         writer.write(request)
@@ -72,7 +73,7 @@ def offer(
     return trial
 
 
-def capacity_of(server: Server, requests: list[bytes], seconds: float = 8) -> float:
+def capacity_of(server: Server | Balancer, requests: list[bytes], seconds: float = 8) -> float:
     """In requests a second, from six clients that each wait for an answer."""
     start, turns = time.monotonic(), itertools.cycle(requests)
 
