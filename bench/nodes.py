@@ -27,9 +27,10 @@ from bench.uploads import capacity_of, prepare, status_of
 from bench.whisper import flac_seconds, librispeech, whisper_folder
 
 JOBS = 200
-# Two nodes get this much of a core each, and the third a third of that. The rest is for HAProxy and the clients.
-CORE_SHARE = 0.6
+# Of a core. Each waking costs a little, so a third of the speed takes more than a third of the time.
+CORE_SHARE, SLOW_SHARE = 0.6, 0.28
 ROUTING_SECONDS = 45
+SCALING_SECONDS = 12
 
 
 @contextmanager
@@ -150,8 +151,8 @@ def throttled(fast: Server, other: Server, slow: Server) -> Iterator[None]:
     over, period = threading.Event(), 0.05
     turns: list[tuple[list[Server], float]] = [
         ([fast, other], CORE_SHARE),
-        ([slow], CORE_SHARE / 3),
-        ([], 1 - CORE_SHARE * 4 / 3),
+        ([slow], SLOW_SHARE),
+        ([], 1 - CORE_SHARE - SLOW_SHARE),
     ]
 
     def send(nodes: Sequence[Server], what: signal.Signals) -> None:
@@ -196,8 +197,9 @@ def routing() -> Rows:
         nodes = [pinned(cluster, name, core) for name, core in zip(NAMES, [0, 1, 1], strict=True)]
         plain = cluster.folder / "round-robin.cfg"
         plain.write_text(HAPROXY_FILE.read_text().replace("leastconn", "roundrobin").replace(" agent-check", ""))
+        throughput(nodes, requests, 3)
         with throttled(*nodes):
-            rates = [capacity_of(node, requests, 6) for node in nodes]
+            rates = [throughput([node], requests, 2) for node in nodes]
             yield (
                 "Routing",
                 "p50",
@@ -213,27 +215,35 @@ def routing() -> Rows:
                 balancer.stop()
 
 
+def throughput(targets: Sequence[Server | Balancer], requests: list[bytes], clients: int) -> float:
+    """Of the answers that come within a window, after the clients have got going. The targets share the clients."""
+    start, turns = time.monotonic() + 1, itertools.cycle(requests)
+
+    async def client(target: Server | Balancer) -> int:
+        done = 0
+        while await status_of(target, next(turns)) == 200 and time.monotonic() < start + SCALING_SECONDS:
+            done += time.monotonic() > start
+        return done
+
+    async def all_clients() -> int:
+        return sum(await asyncio.gather(*map(client, itertools.islice(itertools.cycle(targets), clients))))
+
+    return asyncio.run(all_clients()) / SCALING_SECONDS
+
+
 def scaling() -> Rows:
-    """One node and then two, each pinned to a core, behind HAProxy. Six clients each wait for their answer."""
+    """Nodes that are pinned to a core each, and four clients for each node, which wait for their answers.
+
+    One node's figure is the mean of both, each alone. With no balancer, the two show what the machine allows.
+    """
     requests = [prepare(clip) for clip in short_clips()]
     with empty_cluster(speech=tiny_speech()) as (cluster, _):
-        pinned(cluster, "node1", 0)
+        nodes = [pinned(cluster, name, core) for core, name in enumerate(NAMES[:2])]
         balancer = cluster.balancer()
-        ones, twos = [], []
+        balancer.wait_for_speech(*cluster.nodes)
+        capacity_of(balancer, requests, 3)
+        yield "Requests a second: one node", "Two behind HAProxy", "Ratio, ≥ 1.8", "Two with no balancer"
         for _round in range(3):
-            wait_for(
-                lambda: [row["status"] == "UP" for row in balancer.servers().values()] == [True, False, False],
-                "one node",
-            )
-            ones.append(capacity_of(balancer, requests, 10))
-            pinned(cluster, "node2", 1)
-            balancer.wait_for_speech("node1", "node2")
-            twos.append(capacity_of(balancer, requests, 10))
-            cluster.nodes.pop("node2").stop()
-        yield HEADING
-        yield "Requests a second, one node and two", "", f"{statistics.median(ones):.2f}, {statistics.median(twos):.2f}"
-        yield (
-            "Their ratio in each of three rounds",
-            "≥ 1.8",
-            ", ".join(f"{two / one:.2f}" for one, two in zip(ones, twos, strict=True)),
-        )
+            one = statistics.mean(throughput([node], requests, 4) for node in nodes)
+            two, direct = throughput([balancer], requests, 8), throughput(nodes, requests, 8)
+            yield f"{one:.2f}", f"{two:.2f}", f"{two / one:.2f}", f"{direct:.2f}"
