@@ -33,6 +33,7 @@ void Camera::apply(const config::Camera& settings) {
                          needs_sound(settings) != needs_sound(settings_);
   if (reconnect) disconnect();
   settings_ = settings;
+  shows_sound_ = settings.recording.sound;
   pipeline_.configure(settings.analysis);
   ear_.configure(settings.hearing);
   if (reconnect && settings.enabled) connect();
@@ -91,6 +92,7 @@ void Camera::take_packet(Link& link, const media::Packet& packet) {
 
 void Camera::take_sound(const media::SoundPacket& packet) {
   recorder_->add(packet);
+  if (shows_sound_) live_stream_.add(packet);
   ear_.add(packet);
 }
 

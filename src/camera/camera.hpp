@@ -74,6 +74,7 @@ class Camera {
   const std::string id_;
   const Services& services_;
   config::Camera settings_;
+  std::atomic<bool> shows_sound_ = settings_.recording.sound;
   LiveStream live_stream_;
   LiveVideo live_video_;
   Pipeline pipeline_;

@@ -24,6 +24,15 @@ void LiveStream::add(const media::Packet& packet) {
   answer_waiting();
 }
 
+void LiveStream::add(const media::SoundPacket& packet) {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(tried_sound_, packet.format) != packet.format) {
+    std::vector<float> heard;
+    sound_is_usable_ = media::SoundDecoder().decode(packet, heard).has_value();
+  }
+  if (sound_is_usable_) ring_.add(packet);
+}
+
 void LiveStream::clear() {
   media::Segments expired;
   const std::scoped_lock lock(mutex_);
@@ -58,13 +67,14 @@ void LiveStream::answer_waiting() {
 Result<std::string> LiveStream::header(std::int64_t run) const {
   const auto found = find(&media::Segment::run, run);
   if (!found) return fail(Fault::not_found, "this header is gone; read the playlist again");
-  return media::mux_header({found->packets.front().format});
+  return media::mux_header({found->packets.front().format, sound_.format_of(*found)});
 }
 
 Result<std::string> LiveStream::segment(std::int64_t number) const {
   const auto found = find(&media::Segment::number, number);
   if (!found) return fail(Fault::not_found, "this segment is gone; read the playlist again");
-  return media::mux_fragment({found->packets.front().format}, found->packets, {}, found->origin, found->decode_end,
+  return media::mux_fragment({found->packets.front().format, sound_.format_of(*found)}, found->packets,
+                             sound_.packets_of(*found), found->origin, found->decode_end,
                              static_cast<int>(number % (1 << 30)) + 1);
 }
 

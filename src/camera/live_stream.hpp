@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "camera/live_sound.hpp"
 #include "media/segment_ring.hpp"
 
 namespace watchword::camera {
@@ -24,6 +25,9 @@ class LiveStream {
   void expect();
 
   void add(const media::Packet& packet);
+
+  /// Sound that cannot be decoded is left out.
+  void add(const media::SoundPacket& packet);
 
   /// The stream has ended.
   void clear();
@@ -46,6 +50,9 @@ class LiveStream {
   std::shared_ptr<const media::VideoFormat> format_;
   media::SegmentRing ring_;
   std::vector<PlaylistCallback> waiting_;
+  std::shared_ptr<const media::SoundFormat> tried_sound_;
+  bool sound_is_usable_ = false;
+  mutable LiveSound sound_;
 };
 
 }  // namespace watchword::camera

@@ -13,6 +13,9 @@ constexpr Duration shortest_segment = 900ms;
 constexpr Duration longest_segment = 2050ms;
 constexpr std::size_t largest_segment = SegmentRing::max_bytes / 4;
 
+/// A player waits for a sound track that has stopped, so after this long the track is taken away.
+constexpr Duration longest_hush = 2s;
+
 }  // namespace
 
 Segments SegmentRing::add(const Packet& packet, UtcTime utc) {
@@ -30,7 +33,15 @@ Segments SegmentRing::add(const Packet& packet, UtcTime utc) {
   return cut ? trim() : Segments();
 }
 
+void SegmentRing::add(const SoundPacket& packet) {
+  if (open_.packets.empty() || open_.bytes > largest_segment) return;
+  last_sound_ = packet;
+  open_.sound.push_back(packet);
+  open_.bytes += packet.bytes + sizeof packet;
+}
+
 Segments SegmentRing::clear() {
+  last_sound_ = {};
   open_ = {.run = open_.run};
   newest_ = {};
   return std::exchange(segments_, {});
@@ -44,6 +55,11 @@ bool SegmentRing::should_cut(const Packet& packet) const {
 }
 
 void SegmentRing::close_segment(const Packet& next) {
+  const auto heard = newest_ - last_sound_.time < longest_hush ? last_sound_.format : nullptr;
+  const bool runs_on = !segments_.empty() && segments_.back()->run == open_.run;
+  open_.sound_format = runs_on && !open_.starts_with_keyframe() ? segments_.back()->sound_format : heard;
+  if (runs_on && open_.sound_format != segments_.back()->sound_format) ++open_.run;
+  std::erase_if(open_.sound, [&](const SoundPacket& packet) { return packet.format != open_.sound_format; });
   open_.number = next_number_++;
   open_.end = std::max(next.time, newest_);
   open_.decode_end = next.decode_time;

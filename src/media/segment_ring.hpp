@@ -16,8 +16,10 @@ struct Segment {
   UtcTime utc;           ///< When the first packet is shown.
   std::vector<Packet> packets;
   std::size_t bytes = 0;
-  MediaTime end;         ///< When the packet that follows is shown.
-  MediaTime decode_end;  ///< When it is decoded.
+  MediaTime end;                                    ///< When the packet that follows is shown.
+  MediaTime decode_end;                             ///< When it is decoded.
+  std::shared_ptr<const SoundFormat> sound_format;  ///< Of the run. Null if that is silent.
+  std::vector<SoundPacket> sound;                   ///< As the camera sent it.
 
   MediaTime start() const { return packets.front().time; }
   Duration duration() const { return end - start(); }
@@ -39,6 +41,9 @@ class SegmentRing {
   /// `utc` is when the packet is shown. Gives the segments dropped, so that the caller chooses where they are freed.
   Segments add(const Packet& packet, UtcTime utc);
 
+  /// Where sound begins, ends or changes its format, the next keyframe starts a new run.
+  void add(const SoundPacket& packet);
+
   /// Forgets everything. The next packet starts a new run.
   Segments clear();
 
@@ -52,6 +57,7 @@ class SegmentRing {
   Segments segments_;
   Segment open_;
   MediaTime newest_;
+  SoundPacket last_sound_;
   std::int64_t next_number_;
 };
 

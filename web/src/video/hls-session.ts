@@ -27,7 +27,7 @@ export function playHls(
   });
 
   hls.on(Events.FRAG_PARSED, (_, { frag }) => {
-    const times = frag.elementaryStreams.video;
+    const times = frag.elementaryStreams.video ?? frag.elementaryStreams.audiovideo;
     if (times && frag.programDateTime !== null) clock.add(times, frag.programDateTime);
   });
   hls.on(Events.ERROR, (_, { details, type, fatal, response }) => {
