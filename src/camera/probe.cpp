@@ -2,6 +2,7 @@
 
 #include "camera/frame_rate.hpp"
 #include "media/decoder.hpp"
+#include "media/sound.hpp"
 
 namespace watchword::camera {
 namespace {
@@ -9,12 +10,15 @@ namespace {
 constexpr Duration shortest_probe = std::chrono::seconds(2);
 constexpr Duration longest_probe = std::chrono::seconds(6);
 
-std::vector<std::string> advice_for(const Probe& seen, std::size_t damaged) {
+std::vector<std::string> advice_for(const Probe& seen, std::size_t damaged, bool sound_decodes) {
   std::vector<std::string> advice;
   if (damaged > 0)
     advice.push_back(formatted("{} frames were damaged. Check the network, or lower the bit rate.", damaged));
-  if (!seen.keyframe_interval)
+  if (seen.keyframe_interval.value_or(longest_probe) > std::chrono::seconds(4))
     advice.emplace_back("Set the keyframe interval to 1 or 2 s, so that video starts sooner.");
+  if (seen.fps > 20)
+    advice.emplace_back("10 to 15 frames a second are enough for analysis, and cost less CPU and disk.");
+  if (!sound_decodes) advice.emplace_back("Its sound cannot be decoded. Set the camera to AAC or G.711.");
   if (seen.codec != "h264") advice.emplace_back("Every browser plays H.264. With this codec, some get JPEG pictures.");
   if (seen.picture.size().width * seen.picture.size().height > 1920 * 1080) {
     advice.emplace_back("Decoding this size is costly. If the camera has a smaller stream, give it as analysis_url.");
@@ -26,8 +30,12 @@ std::vector<std::string> advice_for(const Probe& seen, std::size_t damaged) {
 
 Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_token& stop) {
   Probe seen;
-  auto source = media::Source::open(address, stop,
-                                    [&](const media::SoundPacket& sound) { seen.sound_codec = sound.format->codec; });
+  bool sound_decodes = true;
+  auto source = media::Source::open(address, stop, [&](const media::SoundPacket& sound) {
+    std::vector<float> heard;
+    if (seen.sound_codec.empty()) sound_decodes = media::SoundDecoder().decode(sound, heard).has_value();
+    seen.sound_codec = sound.format->codec;
+  });
   if (!source) return std::unexpected(source.error());
 
   media::Decoder decoder;
@@ -55,7 +63,7 @@ Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_
     return fail(Fault::invalid, "it sends {} video, but no picture could be decoded", seen.codec);
   seen.fps = rate.per_second();
   seen.kbps = static_cast<double>(bytes) * 8e-3 / to_seconds(seen.watched);
-  seen.advice = advice_for(seen, damaged);
+  seen.advice = advice_for(seen, damaged, sound_decodes);
   return seen;
 }
 

@@ -1,10 +1,19 @@
 #include "media/demuxer.hpp"
 
+#include "media/rtsp_login.hpp"
+
 namespace watchword::media {
 namespace {
 
 bool is_video(const AVStream& stream) {
   return stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+}
+
+bool is_refused_request(int status) {
+  return std::ranges::contains(
+      std::array{AVERROR_INVALIDDATA, AVERROR(EPROTONOSUPPORT), AVERROR_HTTP_BAD_REQUEST, AVERROR_HTTP_FORBIDDEN,
+                 AVERROR_HTTP_NOT_FOUND, AVERROR_HTTP_OTHER_4XX, AVERROR_HTTP_SERVER_ERROR},
+      status);
 }
 
 }  // namespace
@@ -39,6 +48,17 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Durat
                                          {"tls_verify", "0"},         // Cameras sign their own certificates.
                                          {"http_proxy", ""},          // The proxy variables are for downloads.
                                          {"user_agent", "Watchword"}});
+  if (const auto digest =
+          status == AVERROR_HTTP_UNAUTHORIZED ? unusable_digest(url, demuxer->interrupt_callback()) : std::nullopt) {
+    return fail(Fault::unavailable,
+                "login refused (401): the camera asks for a {} digest, which FFmpeg cannot give; set its RTSP login to "
+                "MD5 digest alone",
+                *digest);
+  }
+  // A camera that fails to set up its sound must still give its pictures.
+  if (with_sound && url.starts_with("rtsp") && is_refused_request(status) && !demuxer->interrupted()) {
+    return open_url(url, timeout, false, demuxer->stop_);
+  }
   if (status < 0) return demuxer->network_failure(status);
   demuxer->restart_timeout();
   return demuxer;
@@ -54,7 +74,7 @@ int Demuxer::open(const std::string& address, Options options) {
   restart_timeout();
   AVFormatContext* context = avformat_alloc_context();
   if (context == nullptr) throw std::bad_alloc();
-  context->interrupt_callback = {[](void* self) -> int { return static_cast<Demuxer*>(self)->interrupted(); }, this};
+  context->interrupt_callback = interrupt_callback();
   const int status = avformat_open_input(&context, address.c_str(), nullptr, options.get());
   input_.reset(context);
   return status;
@@ -93,6 +113,10 @@ void Demuxer::restart_timeout() {
   if (timeout_) deadline_ = mono_now() + *timeout_;
 }
 
+AVIOInterruptCB Demuxer::interrupt_callback() {
+  return {[](void* self) -> int { return static_cast<Demuxer*>(self)->interrupted(); }, this};
+}
+
 bool Demuxer::interrupted() const { return stop_.stop_requested() || mono_now() > deadline_; }
 
 std::unexpected<Error> Demuxer::network_failure(int status) const {
@@ -104,8 +128,7 @@ std::unexpected<Error> Demuxer::network_failure(int status) const {
   switch (status) {
     case AVERROR_HTTP_UNAUTHORIZED:
       return fail(Fault::unavailable,
-                  "login refused (401); check username and password, and that the camera offers MD5 digest or basic "
-                  "login. In a URL, write a password's % as %25");
+                  "login refused (401); check username and password. In a URL, write a password's % as %25");
     case AVERROR_HTTP_FORBIDDEN:
       return fail(Fault::unavailable, "access forbidden (403); check what this account may see");
     case AVERROR_HTTP_NOT_FOUND:

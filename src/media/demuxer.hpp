@@ -41,6 +41,7 @@ class Demuxer {
  private:
   int open(const std::string& address, Options options);
   void restart_timeout();
+  AVIOInterruptCB interrupt_callback();
   bool interrupted() const;
   std::unexpected<Error> network_failure(int status) const;
 

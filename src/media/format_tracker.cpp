@@ -46,6 +46,22 @@ void read_headers(AVCodecParameters& parameters, const AVPacket& keyframe) {
   parameters.level = context->level;
 }
 
+/// Whether a packet with start codes has a slice. A camera that changes its codec in mid-session sends none.
+bool has_picture(const AVPacket& packet, AVCodecID codec) {
+  using namespace std::string_view_literals;
+  constexpr auto start_code = "\0\0\1"sv;
+  const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
+  for (auto at = bytes.find(start_code); at != std::string_view::npos && at + 4 < bytes.size();
+       at = bytes.find(start_code, at + 3)) {
+    const int head = packet.data[at + 3];
+    const bool h264_slice = (head & 0x9F) == 1 || (head & 0x9F) == 5;
+    // Of the base layer.
+    const bool h265_slice = head >> 1 <= 21 && (head & 1) == 0 && packet.data[at + 4] >> 3 == 0;
+    if (codec == AV_CODEC_ID_H264 ? h264_slice : h265_slice) return true;
+  }
+  return false;
+}
+
 std::string codec_string_of(const AVCodecParameters& parameters) {
   AVBPrint text;
   av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
@@ -77,7 +93,7 @@ bool FormatTracker::take(AVPacket& packet) {
     }
   }
   av_packet_free_side_data(&packet);
-  return format_ != nullptr;
+  return format_ != nullptr && has_picture(packet, declared_->codec_id);
 }
 
 void FormatTracker::adopt(std::string parameter_sets, const AVPacket& keyframe) {

@@ -101,14 +101,17 @@ Source::~Source() = default;
 
 Result<Packet> Source::read() {
   State& state = *state_;
-  for (const MonoTime deadline = mono_now() + keyframe_timeout; mono_now() < deadline;) {
+  for (const MonoTime asked = mono_now(); mono_now() < asked + keyframe_timeout;) {
     auto data = state.file.empty() ? state.read_video() : state.read_file();
     if (!data) return std::unexpected(data.error());
     const MonoTime arrival = mono_now();
 
     AVPacket& packet = **data;
     if (!state.formats) state.formats.emplace(state.demuxer->parameters());
-    if (!state.formats->take(packet)) continue;
+    if (!state.formats->take(packet)) {
+      if (!state.started || arrival < asked + timeout) continue;
+      return fail(Fault::unavailable, "what it sends is no longer {} video", state.formats->format()->codec);
+    }
     const bool keyframe = (packet.flags & AV_PKT_FLAG_KEY) != 0;
     state.started |= keyframe;
     if (!state.started) continue;
