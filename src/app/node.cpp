@@ -23,8 +23,6 @@ Node::Node(const config::Server& settings, store::Database& database, SpeechServ
 }
 
 Result<> Node::start(api::Backend& backend) {
-  const auto pin = settings_.tls ? cluster::read_pin(settings_.tls->certificate) : "";
-  if (!pin) return std::unexpected(pin.error());
   if (const auto& address = settings_.cluster.agent) {
     auto started = cluster::Agent::start(*address, backend.speech);
     if (!started) return std::unexpected(started.error());
@@ -32,9 +30,10 @@ Result<> Node::start(api::Backend& backend) {
     print_line("Agent: {}", config::Address{address->host, agent_->port()}.text());
   }
   reporter_ = std::make_unique<cluster::Reporter>(
-      cluster::Report{.name = settings_.node, .address = address_for_nodes(settings_), .pin = *pin, .cores = cores_},
+      cluster::Report{.name = settings_.node, .address = address_for_nodes(settings_), .cores = cores_},
       cluster::Reporter::Sources{backend.fleet, backend.archive, backend.governor, backend.speech,
                                  api::describe_camera_state});
+  if (Result<> announced = announce_certificate(); !announced) return announced;
   if (backend.speech != nullptr)
     batches_ = std::make_unique<batch::Service>(database_, *backend.speech, settings_.node, cores_);
   if (member_) {
@@ -46,6 +45,14 @@ Result<> Node::start(api::Backend& backend) {
   backend.reporter = reporter_.get();
   backend.draining = &draining_;
   return {};
+}
+
+Result<> Node::announce_certificate() {
+  if (!settings_.tls) return {};
+  return cluster::read_pin(settings_.tls->certificate).transform([this](std::string pin) {
+    reporter_->set_pin(std::move(pin));
+    take_change();
+  });
 }
 
 void Node::stamp(store::Event& event) const {

@@ -20,6 +20,9 @@ class Node {
   /// Joins the others, and fills in its parts of `backend`, the rest of which must live until leave().
   Result<> start(api::Backend& backend);
 
+  /// Tells the other nodes of the key in the certificate's file.
+  Result<> announce_certificate();
+
   // These two are for any thread, and never wait.
   void stamp(store::Event& event) const;
   void take_change() const;

@@ -17,7 +17,7 @@ Result<config::Configuration> SavedChanges::load(const config::Configuration& de
   if (!configuration) return configuration;
   for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
   // A change that an edit of the file has overruled must stay overruled if that edit is undone.
-  const Result<> saved = configuration->saved_changes() == known_ ? Result<>() : save(*configuration);
+  const Result<> saved = save(*configuration);
   if (!saved && saved.error().fault != Fault::conflict) log::warning("{}", saved.error().message);
   return configuration;
 }
@@ -34,6 +34,7 @@ Result<std::optional<config::Configuration>> SavedChanges::catch_up(const config
 
 Result<> SavedChanges::save(const config::Configuration& changed) {
   const std::string text = changed.saved_changes();
+  if (text == known_) return {};
   const auto replace = [&](const std::string& stored) -> Result<std::string> {
     if (stored == known_ || stored == text) return text;
     return fail(Fault::conflict, "another node has changed the settings meanwhile; try again");

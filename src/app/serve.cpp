@@ -1,14 +1,11 @@
 #include <sys/resource.h>
-#include <sys/time.h>
-#include <unistd.h>
-
-#include <csignal>
 
 #include "alerts/service.hpp"
 #include "api/api.hpp"
 #include "app/node.hpp"
 #include "app/saved_changes.hpp"
 #include "app/setup.hpp"
+#include "app/signals.hpp"
 #include "app/speech_server.hpp"
 #include "archive/audit.hpp"
 #include "base/format.hpp"
@@ -19,28 +16,6 @@
 
 namespace watchword::app {
 namespace {
-
-/// Call it before any thread starts, so that they all leave these signals to sigwait().
-sigset_t hold_stop_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
-  return signals;
-}
-
-/// Every wait of ours can be interrupted, but a name lookup or a dead disk cannot.
-void exit_soon_whatever_hangs() {
-  std::signal(SIGALRM, [](int) {
-    constexpr std::string_view message = "watchword: stopped without waiting for a call that hangs\n";
-    std::ignore = write(STDERR_FILENO, message.data(), message.size());
-    _exit(0);
-  });
-  const itimerval limit{.it_value = {.tv_sec = 1, .tv_usec = 800'000}};
-  setitimer(ITIMER_REAL, &limit, nullptr);
-}
 
 /// The usual limit of 1024 would let clients take the descriptors that cameras need.
 void raise_descriptor_limit() {
@@ -81,6 +56,21 @@ void warn_of_unlisted_footage(const store::Database& database, const archive::La
     log::warning("{} holds footage that the database does not list; stop the server and run `watchword check --repair`",
                  layout.root().string());
   }
+}
+
+Result<config::Configuration> read_declared(const Options& options) {
+  return read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
+}
+
+void reload(const Options& options, camera::Fleet& fleet, archive::Archive& archive) {
+  const auto changed = read_declared(options).and_then([&](const config::Configuration& declared) {
+    return fleet.change([&](const config::Configuration& running) { return running.reloaded(declared); });
+  });
+  if (!changed) return log::error("the settings stay as they were: {}", changed.error().message);
+  const config::Configuration& configuration = (*changed)->configuration;
+  archive.keeper().configure(configuration.server().storage);
+  for (const std::string& warning : configuration.warnings()) log::warning("{}", warning);
+  log::info("the configuration is reloaded");
 }
 
 /// The parts are declared so that each outlives those that use it.
@@ -146,8 +136,12 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   alerts.start(fleet, viewer_address(settings));
   print_line("Viewer: {}", viewer_address(settings));
 
-  int received = 0;
-  sigwait(&stop_signals, &received);
+  wait_for_stop([&] {
+    reload(options, fleet, archive);
+    if (!settings.tls) return;
+    const Result<> renewed = server.use_tls(*settings.tls).and_then([&] { return node.announce_certificate(); });
+    if (!renewed) log::error("the certificate stays as it was: {}", renewed.error().message);
+  });
   node.drain(fleet, stop_signals);
   log::info("stopping");
   exit_soon_whatever_hangs();
@@ -165,13 +159,15 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
 
 }  // namespace
 
-Result<> serve(const Options& options) {
-  const auto given =
-      read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
+Result<> serve(const Options& typed) {
+  // Named here, so that a file which has gone is an error at a reload, and not an empty configuration.
+  Options options = typed;
+  options.config = configuration_file(typed);
+  const auto given = read_declared(options);
   if (!given) return std::unexpected(given.error());
   config::Server settings = server_settings(*given, options);
 
-  const sigset_t stop_signals = hold_stop_signals();
+  const sigset_t stop_signals = hold_signals();
   raise_descriptor_limit();
   SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
   const auto server = api::HttpServer::listen(settings.listen);

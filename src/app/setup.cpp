@@ -15,10 +15,14 @@ std::string environment_variable(const char* name) {
 
 }  // namespace
 
+std::string configuration_file(const Options& options) {
+  const std::string usual = "watchword.yml";
+  return options.config.empty() && std::filesystem::exists(usual) ? usual : options.config;
+}
+
 Result<config::Configuration> read_configuration(const Options& options) {
-  const std::filesystem::path usual = "watchword.yml";
-  if (!options.config.empty()) return config::Configuration::read(options.config);
-  return std::filesystem::exists(usual) ? config::Configuration::read(usual) : config::Configuration();
+  const std::string file = configuration_file(options);
+  return file.empty() ? config::Configuration() : config::Configuration::read(file);
 }
 
 config::Server server_settings(const config::Configuration& configuration, const Options& options) {

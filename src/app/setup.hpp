@@ -10,6 +10,9 @@
 /// What several commands need before they can start.
 namespace watchword::app {
 
+/// Empty if there is none.
+std::string configuration_file(const Options& options);
+
 /// The file that --config names, or else watchword.yml if it is there, or else the defaults.
 Result<config::Configuration> read_configuration(const Options& options);
 

@@ -55,8 +55,7 @@ Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data
 
 Archive::Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database, File lock,
                  std::function<void()> changed)
-    : settings_(settings),
-      lock_(std::move(lock)),
+    : lock_(std::move(lock)),
       changed_(std::move(changed)),
       shelf_(Layout(data), database),
       keeper_(settings, shelf_, database) {}
@@ -140,11 +139,12 @@ void Archive::keep() {
 /// Only whole files are pruned, so they are small beside every limit.
 FileLimits Archive::file_limits(const std::string& camera, const SettingsByCamera& cameras) const {
   constexpr std::uint64_t files_in_a_limit = 8;
-  const FootageLimits own = limits_of(camera, cameras, settings_);
+  const Settings overall = keeper_.settings();
+  const FootageLimits own = limits_of(camera, cameras, overall);
   FileLimits limits;
   if (own.max_age) limits.length = std::min(limits.length, *own.max_age / 4);
   if (own.max_bytes) limits.bytes = std::min(limits.bytes, *own.max_bytes / files_in_a_limit);
-  for (const std::uint64_t shared : {settings_.footage.max_bytes.value_or(0), keeper_.status().total_bytes / 2}) {
+  for (const std::uint64_t shared : {overall.footage.max_bytes.value_or(0), keeper_.status().total_bytes / 2}) {
     if (shared > 0) limits.bytes = std::min(limits.bytes, shared / files_in_a_limit / cameras.size());
   }
   return limits;

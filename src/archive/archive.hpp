@@ -44,7 +44,6 @@ class Archive {
   void keep();
   FileLimits file_limits(const std::string& camera, const SettingsByCamera& cameras) const;
 
-  const Settings settings_;
   const File lock_;
   const std::function<void()> changed_;
   Shelf shelf_;

@@ -47,7 +47,7 @@ void Keeper::keep(const SettingsByCamera& cameras) {
     const auto prune_events = [&] {
       const MonoTime until = mono_now() + std::chrono::milliseconds(500);
       for (Result<bool> more = true; note(more) && *more && mono_now() < until;)
-        more = database_.prune_events(settings_.events, utc_now());
+        more = database_.prune_events(settings().events, utc_now());
     };
     if (totals) pruning_events_.run_if_due(prune_events);
   }
@@ -82,6 +82,17 @@ std::string Keeper::keep_reserve() {
   return full ? "the disk is full; footage waits in memory" : "";
 }
 
+void Keeper::configure(const Settings& settings) {
+  const std::scoped_lock lock(pruning_, settings_mutex_);
+  settings_ = settings;
+  retention_.configure(settings);
+}
+
+Settings Keeper::settings() const {
+  const std::scoped_lock lock(settings_mutex_);
+  return settings_;
+}
+
 void Keeper::note_writing(bool disk_full) { (disk_full ? disk_full_ : wrote_) = true; }
 
 Result<store::Star> Keeper::add_star(const store::Star& star) {
@@ -105,7 +116,7 @@ StorageStatus Keeper::measure() const {
   return {
       .free_bytes = space.available,
       .total_bytes = space.capacity,
-      .reserve_bytes = settings_.reserve_bytes.value_or(std::min<std::uint64_t>(usual_reserve, space.capacity / 10))};
+      .reserve_bytes = settings().reserve_bytes.value_or(std::min<std::uint64_t>(usual_reserve, space.capacity / 10))};
 }
 
 }  // namespace watchword::archive

@@ -23,6 +23,10 @@ class Keeper {
   /// One round, of which there is about one a second.
   void keep(const SettingsByCamera& cameras);
 
+  /// Waits for pruning that is under way.
+  void configure(const Settings& settings);
+  Settings settings() const;
+
   /// How the last writes went.
   void note_writing(bool disk_full);
 
@@ -46,7 +50,8 @@ class Keeper {
   StorageStatus measure() const;
   std::string keep_reserve();
 
-  const Settings settings_;
+  mutable std::mutex settings_mutex_;
+  Settings settings_;
   Shelf& shelf_;
   store::Database& database_;
   std::atomic<bool> disk_full_ = false;

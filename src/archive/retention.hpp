@@ -18,6 +18,8 @@ class Retention {
  public:
   Retention(Settings settings, Shelf& shelf) : settings_(settings), shelf_(shelf) {}
 
+  void configure(const Settings& settings) { settings_ = settings; }
+
   Result<> prune_by_age(const SettingsByCamera& cameras, UtcTime now);
   Result<> prune_by_size(const SettingsByCamera& cameras);
 
@@ -34,7 +36,7 @@ class Retention {
   Result<> prune_bytes(const std::string& camera, std::uint64_t bytes, std::uint64_t& freed);
   Result<> remove(std::span<const store::Recording> recordings);
 
-  const Settings settings_;
+  Settings settings_;
   Shelf& shelf_;
   std::set<store::Recording> spares_;
 };

@@ -6,8 +6,15 @@
 
 namespace watchword::cluster {
 
+void Reporter::set_pin(std::string pin) {
+  const std::scoped_lock lock(mutex_);
+  fixed_.pin = std::move(pin);
+}
+
 Report Reporter::report() const {
+  std::unique_lock lock(mutex_);
   Report report = fixed_;
+  lock.unlock();
   const auto snapshot = sources_.fleet.snapshot();
   report.declared = snapshot->configuration.declared_fingerprint();
   for (const auto& camera : snapshot->cameras) {

@@ -21,10 +21,12 @@ class Reporter {
 
   Report report() const;
 
+  void set_pin(std::string pin);
+
  private:
   double cpu_use() const;
 
-  const Report fixed_;
+  Report fixed_;
   const Sources sources_;
   mutable std::mutex mutex_;
   mutable MonoTime sampled_ = mono_now();

@@ -49,6 +49,9 @@ void load_file(Layers& layers, const std::filesystem::path& file) {
     if (section.key == "detector" && written.contains("detector")) {
       layers.declared_detector = Declared({}, to_document(section), written["detector"]);
     }
+    if (!std::set<std::string>{"cameras", "detector", "alerts", "storage"}.contains(section.key)) {
+      layers.fixed_settings[section.key] = sha256(to_document(section).dump());
+    }
     if (section.key != "cameras") continue;
     for (const Node& camera : section.children) {
       layers.declared_cameras.emplace_back(camera.key, to_document(camera), written["cameras"][camera.key]);
@@ -153,6 +156,22 @@ Result<Configuration> Configuration::with_saved_changes(std::string_view saved) 
             formatted("cameras.{}: was removed over the API; edit it in the file to bring it back", changes.id));
       }
     }
+  });
+}
+
+Result<Configuration> Configuration::reloaded(const Configuration& declared) const {
+  return State::derive(*declared.state_, [&](Layers& layers) {
+    std::map<std::string, std::string> keys = layers.fixed_settings;
+    keys.insert(state_->fixed_settings.begin(), state_->fixed_settings.end());
+    auto running = state_->fixed_settings;
+    for (const auto& [key, fingerprint] : keys) {
+      if (layers.fixed_settings[key] != running[key]) layers.warn(key + ": its change takes effect at the next start");
+    }
+    layers.fixed_settings = state_->fixed_settings;
+    const archive::Settings storage = layers.server.storage;
+    layers.server = state_->server;
+    layers.server.storage = storage;
+    layers.changes = state_->changes;
   });
 }
 

@@ -29,6 +29,10 @@ class Configuration {
   /// Lays what saved_changes() once gave over the file. A change that no longer fits becomes a warning.
   Result<Configuration> with_saved_changes(std::string_view saved) const;
 
+  /// `declared` is the file and the sources, read again. The API's changes are laid over it. Of the server's own
+  /// settings only `storage` is taken up, and a warning names each other key that has changed.
+  Result<Configuration> reloaded(const Configuration& declared) const;
+
   /// These take what a client sent. `patch` is a JSON merge patch (RFC 7396).
   Result<Configuration> put_camera(const std::string& id, const nlohmann::json& camera) const;
   Result<Configuration> patch_camera(const std::string& id, const nlohmann::json& patch) const;

@@ -25,6 +25,7 @@ struct Layers {
   void warn(std::string warning);
 
   Server server;
+  std::map<std::string, std::string> fixed_settings;  ///< A fingerprint of each key that needs a restart.
   Declared declared_detector;
   std::vector<Declared> declared_cameras;
   Declared declared_alerts;

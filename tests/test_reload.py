@@ -1,0 +1,57 @@
+"""SIGHUP reads the configuration again."""
+
+import json
+import signal
+import ssl
+
+from scene import watching
+from test_tls import make_certificate
+
+from bench.footage import recordings
+from bench.processes import wait_for
+
+
+def hang_up(server, file, text):
+    """Gives what the server logs of it."""
+    before = len(server.log)
+    file.unlink() if text is None else file.write_bytes(text.encode())
+    server.process.send_signal(signal.SIGHUP)
+    wait_for(lambda: "is reloaded" in server.log[before:] or "as they were" in server.log[before:], "the reload")
+    return server.log[before:]
+
+
+def test_a_change_is_applied_and_a_bad_file_changes_nothing(serve, rtsp, tmp_path):
+    file, url = tmp_path / "watchword.yml", rtsp.url("h264")
+    server = serve(cameras={"gate": watching(url, record="continuous"), "yard": watching(url)})
+    server.put("added", url=url)
+    server.patch("gate", labels=["unknown", "cat"])
+    [first] = wait_for(lambda: recordings(server), "footage")
+
+    settings = json.loads(file.read_text()) | {"node": "renamed", "storage": {"max_age": "4s"}}
+    settings["cameras"] = {"gate": settings["cameras"]["gate"] | {"motion": {"threshold": 30}}, "門": {"url": url}}
+    said = hang_up(server, file, "\ufeff" + json.dumps(settings, indent=2).replace("\n", "\r\n"))
+    assert "node: its change takes effect at the next start" in said and "speech" not in said
+    cameras = {each["id"]: each for each in server.get("/api/v1/cameras")["cameras"]}
+    assert cameras.keys() == {"gate", "門", "added"}
+    assert (cameras["gate"]["motion"], cameras["gate"]["labels"]) == ({"threshold": 30}, ["unknown", "cat"])
+    assert cameras["gate"]["node"] != "renamed"
+    wait_for(lambda: first["start"] not in [each["start"] for each in recordings(server)], "the new age limit")
+
+    for text, cause in [
+        ("cameras:\n  gate:\n    url: rtsp://127.0.0.1/\n    lables: [cat]", "line 4"),
+        ("cameras: {gate: {url", "line 1"),
+        ("detector: {model: no-such-model}", "no-such-model"),
+        (None, "watchword.yml"),
+    ]:
+        said = hang_up(server, file, text)
+        assert "as they were" in said and cause in said
+    assert [each["id"] for each in server.get("/api/v1/cameras")["cameras"]] == list(cameras)
+    assert len(server.events(camera="gate", type="camera.online")) == 1
+
+
+def test_a_renewed_certificate_is_served(serve, tmp_path):
+    server = serve(tls=make_certificate(tmp_path, "server"))
+    make_certificate(tmp_path, "server")
+    server.process.send_signal(signal.SIGHUP)
+    address = ("127.0.0.1", server.http.base_url.port)
+    wait_for(lambda: ssl.get_server_certificate(address) == (tmp_path / "server.crt").read_text(), "the certificate")
