@@ -3,10 +3,12 @@
 #include <sys/mman.h>
 
 #include "infer/file_handle.hpp"
+#include "infer/model_size.hpp"
 
 namespace watchword::infer {
 
 Result<MappedFile> MappedFile::open(const std::filesystem::path& file) {
+  if (const auto fits = check_model_size(file, max_model_file_bytes); !fits) return std::unexpected(fits.error());
   std::error_code error;
   const std::size_t size = std::filesystem::file_size(file, error);
   if (error) return fail(Fault::not_found, "cannot read {}: {}", file.string(), error.message());

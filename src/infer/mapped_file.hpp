@@ -8,7 +8,7 @@
 
 namespace watchword::infer {
 
-/// A file's content, read from disk as it is touched. Copies share the mapping.
+/// A model file's content, read from disk as it is touched. Copies share the mapping.
 class MappedFile {
  public:
   static Result<MappedFile> open(const std::filesystem::path& file);

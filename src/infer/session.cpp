@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "infer/model_size.hpp"
 
 namespace watchword::infer {
 namespace {
@@ -176,6 +177,7 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Result<Session> Session::open(const std::filesystem::path& file, int threads) try {
+  if (const auto fits = check_model_size(file, max_onnx_bytes); !fits) return std::unexpected(fits.error());
   auto state = std::make_unique<State>();
   state->load(file.c_str(), session_options(threads));
   return Session(std::move(state));

@@ -21,7 +21,7 @@ bool is_refused_request(int status) {
 Result<std::unique_ptr<Demuxer>> Demuxer::open_file(const std::filesystem::path& file) {
   auto demuxer = std::make_unique<Demuxer>();
   int status = demuxer->open("file:" + file.string(), {{"protocol_whitelist", "file"}, {"pattern_type", "none"}});
-  if (status >= 0) status = avformat_find_stream_info(demuxer->input_.get(), nullptr);
+  if (status >= 0) status = find_stream_info(*demuxer->input_);
   if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) {
     return fail(Fault::invalid, "not a video or picture, or damaged or cut off");
   }

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "media/decoder.hpp"
+
 namespace watchword::media {
 
 std::string describe_status(int status) {
@@ -19,6 +21,14 @@ CodecHandle make_codec_context(const AVCodecParameters& parameters) {
   CodecHandle context(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id)));
   if (!context || avcodec_parameters_to_context(context.get(), &parameters) < 0) throw std::bad_alloc();
   return context;
+}
+
+int find_stream_info(AVFormatContext& input) {
+  std::vector<AVDictionary*> options(input.nb_streams);
+  for (AVDictionary*& each : options) av_dict_set_int(&each, "max_pixels", Decoder::max_pixels, 0);
+  const int status = avformat_find_stream_info(&input, options.empty() ? nullptr : options.data());
+  for (AVDictionary*& each : options) av_dict_free(&each);
+  return status;
 }
 
 }  // namespace watchword::media

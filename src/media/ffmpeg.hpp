@@ -62,4 +62,7 @@ ParametersHandle copy_parameters(const AVCodecParameters& parameters);
 
 CodecHandle make_codec_context(const AVCodecParameters& parameters);
 
+/// FFmpeg's avformat_find_stream_info, which decodes pictures, held to the limit on their size.
+int find_stream_info(AVFormatContext& input);
+
 }  // namespace watchword::media

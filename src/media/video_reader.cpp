@@ -57,7 +57,9 @@ Result<std::optional<Frame>> VideoReader::next() {
   }
   if (state.ready.empty()) {
     if (state.gave_frame) return std::nullopt;
-    return fail(Fault::invalid, "{}: no picture in it can be decoded", state.file.string());
+    return fail(Fault::invalid,
+                "{}: no picture in it can be decoded; it is damaged, or past the limit of {} megapixels",
+                state.file.string(), Decoder::max_pixels / 1'000'000);
   }
   Frame frame = std::move(state.ready.front());
   state.ready.pop_front();

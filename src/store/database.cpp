@@ -111,6 +111,11 @@ Result<std::string> Database::check(const std::filesystem::path& folder, const s
   const std::string name = url.empty() ? (folder / sqlite_name).string() : hide_url_password(url);
   const auto version = stored_version(folder, url);
   if (!version) return std::unexpected(version.error());
+  if (const auto spool = folder / Spool::file_name; !url.empty()) {
+    const Result<> sound =
+        sqlite_version(spool).and_then([&](int found) { return found == 0 ? Result<>() : check_sqlite(spool); });
+    if (!sound) return std::unexpected(sound.error());
+  }
   if (*version == 0) return name + ": not created yet";
   return (url.empty() ? check_sqlite(folder / sqlite_name) : Result<>()).and_then([&] {
     return reading_engine(folder, url)->run(Access::survey, [&](Transaction& sql) {

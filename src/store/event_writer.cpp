@@ -158,6 +158,10 @@ void EventWriter::replay() {
   if (!spooling() || started < next_replay_) return;
   Spool& spool = *database_.spool();
   auto events = spool.oldest(largest_batch);
+  if (!events && started >= next_report_) {
+    log::error("cannot read the spooled events: {}", events.error().message);
+    next_report_ = started + report_interval;
+  }
   const Result<> stored = events ? database_.add_events(*events) : fail(Fault::unavailable, "");
   if ((!stored && stored.error().fault == Fault::unavailable) || !spool.remove_oldest(std::ssize(*events))) {
     next_replay_ = mono_now() + replay_pause;

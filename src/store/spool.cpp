@@ -10,6 +10,10 @@ Result<std::unique_ptr<Spool>> Spool::open(const std::filesystem::path& folder) 
   return open_sqlite(folder / file_name)
       .and_then([&](std::unique_ptr<Engine> opened) {
         spool->engine_ = std::move(opened);
+        // New events line up behind the spooled ones, so one that cannot be read would hold up all.
+        return check_sqlite(folder / file_name);
+      })
+      .and_then([&] {
         return spool->engine_->run(
             Access::read, [&](Transaction& sql) { spool->size_ = sql.value("SELECT count(*) FROM events").integer(); });
       })

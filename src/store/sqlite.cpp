@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/log.hpp"
 #include "store/migrations.hpp"
 
 namespace watchword::store {
@@ -65,6 +66,21 @@ std::invoke_result_t<Work> guarded(const std::filesystem::path& file, Work work)
 bool is_present(const std::filesystem::path& file) {
   std::error_code error;
   return std::filesystem::exists(file, error) || error;
+}
+
+/// Zero if it is missing.
+std::uintmax_t size_on_disk(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(file, error);
+  return error ? 0 : size;
+}
+
+/// The cuts that SQLite overlooks: it pads a last page with zeros, and deletes the log of an empty database.
+bool is_cut_off(const std::filesystem::path& file) {
+  constexpr std::uintmax_t smallest_page = 512;
+  if (size_on_disk(file.string() + "-wal") == 0) return size_on_disk(file) % smallest_page != 0;
+  std::error_code error;
+  return std::filesystem::file_size(file, error) < smallest_page && !error;
 }
 
 /// The settings hold passwords. SQLite gives the files that it adds later the database's permissions.
@@ -171,6 +187,9 @@ Result<std::unique_ptr<Engine>> open_sqlite(const std::filesystem::path& file) {
   // Only a connection that cannot write is sure to leave a refused database as it was.
   const auto version = sqlite_version(file);
   if (!version) return std::unexpected(version.error());
+  if (*version == 0 && is_present(file)) {
+    log::warning("{} is empty, so it starts afresh; if it should not be, restore a backup", file.string());
+  }
   return guarded(file, [&]() -> Result<std::unique_ptr<Engine>> {
     SQLite::Database writer(unambiguous(file).string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
                             write_patience_ms);
@@ -188,6 +207,7 @@ std::unique_ptr<Engine> read_sqlite(const std::filesystem::path& file) {
 
 Result<int> sqlite_version(const std::filesystem::path& file) {
   if (!is_present(file)) return 0;
+  if (is_cut_off(file)) return damaged(file, "it is cut off, or is not a database");
   return guarded(file, [&]() -> Result<int> {
     SQLite::Database reader = open_reader(file);
     const int version = reader.execAndGet("PRAGMA user_version").getInt();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "infer/model_size.hpp"
 #include "infer/safetensors.hpp"
 #include "whisper/checkpoint.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t max_weights_bytes = 16'000'000'000;
 constexpr const char* shard_index = "model.safetensors.index.json";
 
 bool is_folder(const fs::path& path) {
@@ -75,14 +75,14 @@ Result<fs::path> download_repository(const infer::ModelStore& store, const std::
   if (is_absent(tokenizer)) tokenizer = get({"vocab.json", "added_tokens.json"});
   if (!tokenizer) return tokenizer;
 
-  if (auto whole = get({"model.safetensors"}, max_weights_bytes); !is_absent(whole)) return whole;
+  if (auto whole = get({"model.safetensors"}, infer::max_model_file_bytes); !is_absent(whole)) return whole;
   auto index = get({shard_index});
   if (is_absent(index)) {
     return fail(Fault::not_found, "{} has no weights as safetensors; choose a repository that has, or convert them",
                 name);
   }
   return index.and_then([](const fs::path& place) { return infer::Safetensors::shards(place / shard_index); })
-      .and_then([&](const std::vector<std::string>& shards) { return get(shards, max_weights_bytes); });
+      .and_then([&](const std::vector<std::string>& shards) { return get(shards, infer::max_model_file_bytes); });
 }
 
 }  // namespace
