@@ -1,11 +1,13 @@
 """Each kind of camera, and cameras that fail."""
 
+import socket
+
 import pytest
 from odd_cameras import USERNAME
 from scene import BOX_HEIGHT, BOX_TOP, FPS, HEIGHT, SECONDS, WIDTH, jpeg_size, watching
 
-from bench.processes import wait_for
-from bench.program import WATCHDOG_MESSAGE
+from bench.processes import PATIENCE, free_port, wait_for
+from bench.program import WATCHDOG_MESSAGE, Server
 
 
 @pytest.mark.parametrize(
@@ -37,6 +39,21 @@ def test_a_source_on_the_command_line_needs_no_configuration(serve, rtsp):
     server = serve(rtsp.url("h264"))
     server.wait_for_frames("h264")
     assert [camera["id"] for camera in server.get("/api/v1/cameras")["cameras"]] == ["h264"]
+
+
+def test_the_proxy_serves_webhooks_and_not_an_rtsps_camera(rtsp, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        proxy.settimeout(PATIENCE)
+        launcher = ["env", f"http_proxy=http://127.0.0.1:{proxy.getsockname()[1]}"]
+        hook = f"http://127.0.0.1:{free_port()}/hook"
+        configuration = {
+            "cameras": {"gate": watching(f"rtsps://127.0.0.1:{rtsp.tls_port}/h264")},
+            "alerts": {"webhooks": {"phone": {"url": hook}}, "rules": {"crossed": {"lines": ["middle"]}}},
+        }
+        with Server(tmp_path, configuration=configuration, launcher=launcher) as server:
+            server.wait_for_frames("gate")
+            with proxy.accept()[0] as client:
+                assert client.recv(4096).startswith(f"POST {hook} ".encode())
 
 
 def test_a_refused_login_is_named(serve, locked):

@@ -1,6 +1,7 @@
 #include "media/libraries.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <opencv2/core/utility.hpp>
 
 #include "base/log.hpp"
@@ -19,9 +20,18 @@ void forward_log(void* context, int level, const char* format, va_list arguments
   log::debug("FFmpeg: {}", trim(line.data()));
 }
 
+/// For RTSPS, FFmpeg follows http_proxy whatever its options say, but only with the scheme in lower case. curl, whose
+/// downloads the variable is for, takes either case.
+void hide_proxy_from_ffmpeg() {
+  const char* const proxy = std::getenv("http_proxy");
+  if (proxy == nullptr || !std::string_view(proxy).starts_with("http://")) return;
+  setenv("http_proxy", std::string(proxy).replace(0, 4, "HTTP").c_str(), 1);
+}
+
 }  // namespace
 
 void prepare_libraries() {
+  hide_proxy_from_ffmpeg();
   av_log_set_callback(forward_log);
   avformat_network_init();
   cv::setNumThreads(0);

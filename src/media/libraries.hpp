@@ -2,8 +2,8 @@
 
 namespace watchword::media {
 
-/// Sends FFmpeg's messages to the debug log, and keeps OpenCV on the calling thread. Call it before any other thread
-/// starts.
+/// Sends FFmpeg's messages to the debug log, keeps FFmpeg from proxies, and keeps OpenCV on the calling thread. Call it
+/// before any other thread starts.
 void prepare_libraries();
 
 }  // namespace watchword::media
