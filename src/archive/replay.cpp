@@ -82,7 +82,7 @@ class PlaylistWriter {
     }
     const std::int64_t shift = std::max<std::int64_t>((footage.label.origin - origin_).count(), 0);
     segments_ += formatted("#EXTINF:{:.3f},\n{}{}-{}-{}.m4s\n", to_seconds(end - start), folder, first, count, shift);
-    target_ = std::max(target_, std::lround(to_seconds(end - start)));
+    target_ = std::max(target_, std::lround(rounded(to_seconds(end - start), 3)));
     tracks_ = footage.tracks;
     end_ = end;
   }

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/format.hpp"
+#include "base/number.hpp"
 
 namespace watchword::media {
 namespace {
@@ -28,8 +29,9 @@ Segments::const_iterator entry_point(const Segments& segments, Duration span) {
 std::string write_playlist(const Segments& segments) {
   const std::ranges::subrange listed(entry_point(segments, listed_span), segments.end());
   const Segment& first = *listed.front();
-  long target = 2;  // Only a camera slower than three frames a second can raise it.
-  for (const auto& segment : listed) target = std::max(target, std::lround(to_seconds(segment->duration())));
+  long target = 2;  // Only a pause between frames can raise it.
+  for (const auto& segment : listed)
+    target = std::max(target, std::lround(rounded(to_seconds(segment->duration()), 3)));
 
   std::string text = formatted(
       "#EXTM3U\n#EXT-X-VERSION:6\n#EXT-X-TARGETDURATION:{}\n#EXT-X-MEDIA-SEQUENCE:{}\n"

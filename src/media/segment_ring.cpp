@@ -11,6 +11,8 @@ constexpr Duration shortest_segment = 900ms;
 
 /// Longer GOPs are cut between keyframes, so that the delay of live view does not grow with them.
 constexpr Duration longest_segment = 2050ms;
+/// From 2.5 s on, a segment would raise the playlist's target duration, which RFC 8216 wants fixed.
+constexpr Duration overlong_segment = 2400ms;
 constexpr std::size_t largest_segment = SegmentRing::max_bytes / 4;
 
 /// A player waits for a sound track that has stopped, so after this long the track is taken away.
@@ -51,6 +53,7 @@ bool SegmentRing::should_cut(const Packet& packet) const {
   if (open_.bytes > largest_segment) return true;
   if (packet.time < newest_) return false;  // A reordered frame stays with those around it.
   const Duration length = packet.time - open_.start();
+  if (length + (packet.time - newest_) >= overlong_segment) return true;  // The next frame would come too late.
   return packet.keyframe ? length >= shortest_segment || !open_.starts_with_keyframe() : length >= longest_segment;
 }
 

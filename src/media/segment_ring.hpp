@@ -32,7 +32,8 @@ using Segments = std::deque<std::shared_ptr<const Segment>>;
 /// the oldest segments. One caller at a time.
 class SegmentRing {
  public:
-  static constexpr Duration keep = std::chrono::seconds(14);
+  /// RFC 8216 wants a segment to outlast its place in the playlist by its own length and the playlist's.
+  static constexpr Duration keep = std::chrono::seconds(20);
   static constexpr std::size_t max_bytes = std::size_t{48} << 20;
 
   /// Numbers only ever rise, so a player never takes a new segment for one that it has.

@@ -15,11 +15,12 @@ struct SegmentRingTest : ::testing::Test {
   SegmentRing ring{100};
   std::shared_ptr<const VideoFormat> format = std::make_shared<VideoFormat>();
   int frame = 0;
+  std::chrono::milliseconds step = 100ms;
 
   void feed(int frames, int keyframe_interval, std::size_t bytes = 1000) {
     for (const int end = frame + frames; frame < end; ++frame) {
-      const MediaTime time(frame * 100ms);
-      ring.add({nullptr, format, bytes, frame % keyframe_interval == 0, time, time}, UtcTime(frame * 100ms));
+      const MediaTime time(frame * step);
+      ring.add({nullptr, format, bytes, frame % keyframe_interval == 0, time, time}, UtcTime(frame * step));
     }
   }
 };
@@ -35,11 +36,36 @@ TEST_F(SegmentRingTest, CutsAtKeyframes) {
 
 TEST_F(SegmentRingTest, ALongGopIsCutShortButKeptBackToItsKeyframe) {
   feed(595, 200);
-  EXPECT_EQ(ring.segments().front()->start(), MediaTime(40s));
+  EXPECT_EQ(ring.segments().front()->start(), MediaTime(20s));
   EXPECT_TRUE(ring.segments().front()->starts_with_keyframe());
   EXPECT_GT(ring.segments().back()->end, MediaTime(57s));
   EXPECT_THAT(write_playlist(ring.segments()), HasSubstr("TARGETDURATION:2\n"));
   EXPECT_THAT(write_playlist(ring.segments()), HasSubstr("#EXT-X-START:TIME-OFFSET=0.000\n"));
+}
+
+TEST_F(SegmentRingTest, ASlowCameraLeavesTheTargetDurationAsItIs) {
+  for (const auto interval : {400ms, 500ms, 990ms, 1300ms, 2000ms}) {
+    ring.clear();
+    step = interval;
+    frame = 0;
+    feed(50, 10);
+    EXPECT_THAT(write_playlist(ring.segments()), HasSubstr("TARGETDURATION:2\n")) << interval.count();
+  }
+}
+
+TEST_F(SegmentRingTest, ASegmentOutlastsItsListingByItsLengthAndThePlaylists) {
+  for (const int keyframe_interval : {4, 10, 13, 15, 19, 20}) {
+    ring = SegmentRing(100);
+    frame = 0;
+    const auto is_listed = [&] { return write_playlist(ring.segments()).contains("\n100.m4s"); };
+    while (ring.segments().empty()) feed(1, keyframe_interval);
+    const Segment first = *ring.segments().front();
+    Duration longest_playlist{};
+    for (; is_listed(); feed(1, keyframe_interval)) longest_playlist = ring.segments().back()->end - first.start();
+    const int unlisted = frame;
+    while (ring.segments().front()->number == first.number) feed(1, keyframe_interval);
+    EXPECT_GE((frame - unlisted) * step, first.duration() + longest_playlist) << keyframe_interval;
+  }
 }
 
 TEST_F(SegmentRingTest, IsBoundedByTimeAndByBytes) {
