@@ -98,6 +98,9 @@ class OnvifCamera(ThreadingHTTPServer):
     media2 = False
     axes = ("PanTilt", "Zoom")
     obeys_timeout = True
+    timeouts = ("PT0S", "PT10S")  # The shortest and the longest that it says it takes.
+    position_space = "PositionGenericSpace"  # Of pan and tilt in its status.
+    types = ("NetworkVideoTransmitter", "Device")  # Those that it answers a probe for.
     behind_nat = False  # Names the recorded host in place of its own.
     stream = None  # The URL that it gives. By default, that of its own MJPEG.
     rate = 1.0  # At full speed, in units a second.
@@ -213,10 +216,14 @@ class OnvifCamera(ThreadingHTTPServer):
     def on_GetStreamUri(self, _, reply):
         return with_content(reply, "tt:Uri", escape(self.stream_url()))
 
+    def on_GetConfigurationOptions(self, _, reply):
+        return with_content(reply, "tt:PTZTimeout", "<tt:Min>{}</tt:Min><tt:Max>{}</tt:Max>".format(*self.timeouts))
+
     def on_GetStatus(self, _, reply):
         pan, tilt, zoom = self.position
         reply = re.sub(r'y="[-\d.]+" x="[-\d.]+"', f'y="{tilt}" x="{pan}"', reply)
         reply = re.sub(r'(Space") x="[-\d.]+"', rf'\1 x="{zoom}"', reply)
+        reply = reply.replace("PanTiltSpaces/PositionGenericSpace", f"PanTiltSpaces/{self.position_space}")
         return reply.replace("IDLE", "MOVING") if self.moving else reply
 
     def vector(self, request, name):
@@ -371,7 +378,8 @@ class ProbeHandler(socketserver.BaseRequestHandler):
         (message, channel), camera = self.request, self.server.camera
         probe = ElementTree.fromstring(message)
         camera.received.append("Probe")
-        if camera.fault or "NetworkVideoTransmitter" not in probe.findtext(f"{SOAP}Body/{{*}}Probe/{{*}}Types"):
+        wanted = probe.findtext(f"{SOAP}Body/{{*}}Probe/{{*}}Types").split()
+        if camera.fault or any(name.partition(":")[2] not in camera.types for name in wanted):
             return
         host = f"{RECORDED_HOST}:{camera.server_port}" if camera.behind_nat else camera.address
         reply = recorded("Probe").replace("SERVICE_URI", f"http://{host}/onvif/device_service")

@@ -194,6 +194,8 @@ def test_discovery_asks_one_address_and_only_when_told_to(console, mock):
     assert camera.received == []
     found = {"url": camera.url, "name": "PREDATOR", "hardware": "HD_PREDATOR"}
     assert discover(camera.discovery_address).json() == {"devices": [found]}
+    for camera.types in [["NetworkVideoTransmitter"], ["Device"]]:
+        assert discover(camera.discovery_address).json() == {"devices": [found]}
     camera.fault = "drop"
     assert discover(camera.discovery_address).json() == {"devices": []}
     assert "1 to 65535" in refusal(discover("127.0.0.1:0"), 400)
@@ -206,6 +208,7 @@ def test_moves_and_presets(console, mock, switches):
     assert pad.do("move", mode="absolute", pan=0.5, tilt=-0.25, zoom=0.25, speed=0.5) == {"outcome": "sent"}
     reaches(camera, 0.5, -0.25, 0.25)
     assert camera.calls("AbsoluteMove")[0].find("{*}Speed/{*}Zoom").get("x") == "0.5000"
+    assert camera.calls("AbsoluteMove")[0].find("{*}Speed/{*}PanTilt").get("space").endswith("/GenericSpeedSpace")
     name = '</PresetName> & "Tor" 門'
     preset = pad.do("presets", name=name)
     state = pad.state()
@@ -243,6 +246,26 @@ def test_a_continuous_move_lasts_while_it_is_asked_for(console, mock, refuses):
     pad.do("move", **CREEP)
     pad.do("move", mode="absolute", zoom=0)
     assert not camera.motors[0].moving
+
+
+@pytest.mark.parametrize(
+    ("timeouts", "sent"), [(("PT0S", "PT1S"), "PT1S"), (("P0Y0M0DT0H0M5S", "P1DT1S"), "PT5S"), (("", "PT0S"), "PT2S")]
+)
+def test_a_move_s_timeout_is_within_the_camera_s_range(console, mock, timeouts, sent):
+    camera = mock(timeouts=timeouts)
+    pad = Pad(console, camera)
+    pad.do("move", **CREEP)
+    pad.do("stop")
+    assert camera.calls("ContinuousMove")[0].findtext("{*}Timeout") == sent
+
+
+def test_a_position_in_degrees_is_not_taken_for_a_fraction(console, mock):
+    camera = mock(position_space="SphericalPositionSpaceDegrees")
+    pad = Pad(console, camera)
+    assert pad.state()["position"] is None
+    assert "give both pan and tilt" in refusal(pad.post("move", mode="absolute", pan=0.5), 409)
+    pad.do("move", mode="absolute", pan=0.5, tilt=0.25)
+    reaches(camera, 0.5, 0.25, 0)
 
 
 def test_a_move_stops_when_its_client_is_gone_even_if_the_first_stop_is_lost(console, mock):

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <sstream>
 
 #include "base/text.hpp"
@@ -26,14 +27,15 @@ std::string new_message_id() {
                    hex.substr(15, 3), hex.substr(18, 12));
 }
 
-std::string probe_message(const std::string& id) {
+std::string probe_message(const std::string& id, std::string_view type) {
   return formatted(
       R"(<?xml version="1.0" encoding="UTF-8"?><s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope" )"
       R"(xmlns:a="{0}/2004/08/addressing" xmlns:d="{0}/2005/04/discovery" )"
+      R"(xmlns:tds="http://www.onvif.org/ver10/device/wsdl" )"
       R"(xmlns:dn="http://www.onvif.org/ver10/network/wsdl"><s:Header><a:MessageID>{1}</a:MessageID>)"
       R"(<a:To>urn:schemas-xmlsoap-org:ws:2005:04:discovery</a:To><a:Action>{0}/2005/04/discovery/Probe</a:Action>)"
-      R"(</s:Header><s:Body><d:Probe><d:Types>dn:NetworkVideoTransmitter</d:Types></d:Probe></s:Body></s:Envelope>)",
-      "http://schemas.xmlsoap.org/ws", id);
+      R"(</s:Header><s:Body><d:Probe><d:Types>{2}</d:Types></d:Probe></s:Body></s:Envelope>)",
+      "http://schemas.xmlsoap.org/ws", id, type);
 }
 
 std::vector<std::string> list_items(const Xml& list) {
@@ -131,20 +133,29 @@ Result<std::vector<Sighting>> discover(std::string_view address, const std::stop
   const auto destination = find_destination(everywhere ? "239.255.255.250" : address);
   if (!destination) return std::unexpected(destination.error());
   const Prober prober(**destination);
-  const std::string id = new_message_id();
-  const std::string probe = probe_message(id);
+  const auto send = [&](const std::string& id, std::string_view type) {
+    const std::string probe = probe_message(id, type);
+    return everywhere ? prober.send_on_every_network(probe) : prober.send(probe);
+  };
+  // The first type is ONVIF 1's and Profile S's, and a newer camera may know only the second. One probe that named both
+  // would find only devices that know both.
+  const std::string older_id = new_message_id();
+  const std::string newer_id = new_message_id();
   std::vector<Sighting> sightings;
   const auto finished = [&] { return stop.stop_requested() || sightings.size() >= (everywhere ? max_sightings : 1); };
   // UDP loses messages, so the probe is repeated.
   for (int round = 0; round < probe_rounds && !finished(); ++round) {
-    if (!(everywhere ? prober.send_on_every_network(probe) : prober.send(probe))) {
+    if (!send(older_id, "dn:NetworkVideoTransmitter") || !send(newer_id, "tds:Device")) {
       return fail(Fault::conflict,
                   "this server has no network that the search can go out on; type the camera's address");
     }
     for (const MonoTime end = mono_now() + probe_interval; mono_now() < end && !finished();) {
       const auto [envelope, sender] = prober.receive();
-      if (envelope["Header"]["RelatesTo"].text() != id) continue;
+      const std::string answered = envelope["Header"]["RelatesTo"].text();
+      if (answered != older_id && answered != newer_id) continue;
       for (const Xml& match : envelope["Body"]["ProbeMatches"].all("ProbeMatch")) {
+        // Printers and file servers call themselves "Device" too.
+        if (answered == newer_id && !match["Scopes"].text().contains("onvif://")) continue;
         const auto sighting = read_match(match, sender);
         if (!sighting || std::ranges::contains(sightings, sighting->url, &Sighting::url)) continue;
         if (sightings.size() < max_sightings) sightings.push_back(*sighting);

@@ -13,10 +13,11 @@ using Kind = Move::Kind;
 
 constexpr std::size_t max_presets = 1024;
 
-/// Reads the likes of PT1M30S, and gives zero for anything else.
+/// Reads the likes of PT1M30S and P0Y0M0DT0H1M30S. Gives zero for anything else, such as a number of days.
 double duration_seconds(const std::string& text) {
-  if (!text.starts_with("PT")) return 0;
-  std::istringstream parts(text.substr(2));
+  const std::size_t time = text.find_first_not_of("P0YMD");
+  if (time == std::string::npos || text[time] != 'T') return 0;
+  std::istringstream parts(text.substr(time + 1));
   double seconds = 0;
   double count = 0;
   for (char unit = 0; parts >> count >> unit;) seconds += count * (unit == 'H' ? 3600 : unit == 'M' ? 60 : 1);
@@ -26,17 +27,20 @@ double duration_seconds(const std::string& text) {
 /// A camera's default may be a space in degrees, so the generic one is named where it is offered.
 std::optional<std::string> space_attribute(const Xml& offered, const std::string& name, bool has_default,
                                            std::string_view generic) {
-  const std::string wanted = formatted("http://www.onvif.org/ver10/tptz/{}GenericSpace", generic);
+  const std::string wanted = formatted("http://www.onvif.org/ver10/tptz/{}", generic);
   for (const Xml& space : offered.all(name)) {
     if (space["URI"].text() == wanted) return formatted(" space=\"{}\"", wanted);
   }
   return (offered ? static_cast<bool>(offered[name]) : has_default) ? std::optional<std::string>("") : std::nullopt;
 }
 
-std::string speed_element(std::optional<double> speed, bool pan_tilt, bool zoom) {
-  if (!speed) return {};
-  return formatted("<Speed>{}{}</Speed>", pan_tilt ? formatted(R"(<tt:PanTilt x="{0:.4f}" y="{0:.4f}"/>)", *speed) : "",
-                   zoom ? formatted(R"(<tt:Zoom x="{:.4f}"/>)", *speed) : "");
+/// A camera tells its position in its default space. Figures in degrees would be taken for fractions of its range.
+Xml if_generic(const Xml& position) {
+  for (const char* axis : {"PanTilt", "Zoom"}) {
+    const std::string space = position[axis].attribute("space");
+    if (!space.empty() && !space.contains("Generic")) return {};
+  }
+  return position;
 }
 
 bool was_refused(const Result<>& result) { return !result && result.error().fault == Fault::conflict; }
@@ -76,7 +80,7 @@ void Head::learn(const Xml& configuration, const Xml& options) {
     const std::string as_default =
         "Default" + (name == "AbsolutePanTiltPositionSpace" ? "AbsolutePantTiltPositionSpace" : name);
     return space_attribute(options["Spaces"], name, static_cast<bool>(configuration[as_default]),
-                           formatted("{}Spaces/{}", axis, measure));
+                           formatted("{}Spaces/{}GenericSpace", axis, measure));
   };
   const auto spaces = [&](std::string_view mode, std::string_view measure) {
     return Spaces{space(mode, "PanTilt", measure), space(mode, "Zoom", measure)};
@@ -84,9 +88,13 @@ void Head::learn(const Xml& configuration, const Xml& options) {
   spaces_ = {{Kind::continuous, spaces("Continuous", "Velocity")},
              {Kind::relative, spaces("Relative", "Translation")},
              {Kind::absolute, spaces("Absolute", "Position")}};
+  speed_spaces_ = {space_attribute(options["Spaces"], "PanTiltSpeedSpace", true, "PanTiltSpaces/GenericSpeedSpace"),
+                   space_attribute(options["Spaces"], "ZoomSpeedSpace", true, "ZoomSpaces/ZoomGenericSpeedSpace")};
   // Whole seconds, since some cameras misread a fraction.
   const double least = std::ceil(duration_seconds(options["PTZTimeout"]["Min"].text()));
   timeout_seconds_ = static_cast<int>(std::clamp<double>(least, timeout_seconds_, 600));
+  const double most = duration_seconds(options["PTZTimeout"]["Max"].text());
+  if (most >= 1 && most < timeout_seconds_) timeout_seconds_ = static_cast<int>(most);
 }
 
 bool Head::can(Kind kind) const { return spaces_.at(kind).pan_tilt || spaces_.at(kind).zoom; }
@@ -124,8 +132,18 @@ std::string Head::vector_of(Kind kind, const Axes& axes) const {
   return vector;
 }
 
+std::string Head::speed_of(const Move& move) const {
+  if (!move.speed) return {};
+  std::string axes;
+  if (turns()) {
+    axes = formatted(R"(<tt:PanTilt x="{0:.4f}" y="{0:.4f}"{1}/>)", *move.speed, speed_spaces_.pan_tilt.value_or(""));
+  }
+  if (zooms()) axes += formatted(R"(<tt:Zoom x="{:.4f}"{}/>)", *move.speed, speed_spaces_.zoom.value_or(""));
+  return "<Speed>" + axes + "</Speed>";
+}
+
 Result<> Head::start(const Move& move, const std::stop_token& stop) {
-  const std::string speed = speed_element(move.speed, turns(), zooms());
+  const std::string speed = speed_of(move);
   switch (move.kind) {
     case Kind::continuous: {
       const auto scaled = [&](double value) { return value * move.speed.value_or(1); };
@@ -163,9 +181,7 @@ Result<> Head::go_to(const Move& move, const std::stop_token& stop) {
       return fail(Fault::conflict, "the camera does not say where it points; give both pan and tilt");
     target = {target.pan.value_or(*now.pan), target.tilt.value_or(*now.tilt), target.zoom};
   }
-  return order(
-      "AbsoluteMove",
-      "<Position>" + vector_of(move.kind, target) + "</Position>" + speed_element(move.speed, turns(), zooms()), stop);
+  return order("AbsoluteMove", "<Position>" + vector_of(move.kind, target) + "</Position>" + speed_of(move), stop);
 }
 
 Result<> Head::halt(const std::stop_token& stop) {
@@ -176,7 +192,7 @@ Result<> Head::halt(const std::stop_token& stop) {
 
 Result<Status> Head::status(const std::stop_token& stop) {
   return call("GetStatus", "", stop).transform([](const Xml& response) {
-    const Xml position = response["PTZStatus"]["Position"];
+    const Xml position = if_generic(response["PTZStatus"]["Position"]);
     const Xml motion = response["PTZStatus"]["MoveStatus"];
     return Status{{position["PanTilt"].number("x"), position["PanTilt"].number("y"), position["Zoom"].number("x")},
                   motion["PanTilt"].text() == "MOVING" || motion["Zoom"].text() == "MOVING"};

@@ -46,6 +46,7 @@ class Head {
 
   void learn(const Xml& configuration, const Xml& options);
   std::string vector_of(Move::Kind kind, const Axes& axes) const;
+  std::string speed_of(const Move& move) const;
   Result<> run(const Axes& velocity, const std::stop_token& stop);
   Result<> go_to(const Move& move, const std::stop_token& stop);
   Result<Xml> call(std::string_view operation, const std::string& arguments, const std::stop_token& stop);
@@ -55,6 +56,7 @@ class Head {
   Port port_;
   std::string profile_;
   std::map<Move::Kind, Spaces> spaces_;
+  Spaces speed_spaces_;
   int timeout_seconds_ = 2;
 };
 
