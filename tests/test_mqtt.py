@@ -3,12 +3,13 @@
 import json
 import re
 import signal
+import socket
 
 import pytest
 from receivers import Broker
 from scene import STORY, ZONES, jpeg_size, watching
 
-from bench.processes import free_port, output_of, wait_for
+from bench.processes import PATIENCE, free_port, output_of, wait_for
 from bench.program import balances, camera_path
 
 NODE = "watchword/rack"
@@ -198,3 +199,21 @@ def test_tls_and_logins_are_checked(serve, tmp_path, monkeypatch):
             change(server, mqtt={"url": url, "password": None})
             wait_for_error(server, cause)
         assert "hunter2" not in server.log
+
+
+def test_a_refused_subscription_is_logged(serve):
+    """Mosquitto's access list grants every subscription, so this broker is a mock."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE)
+        server = serve(node="rack", alerts={"mqtt": {"url": f"mqtt://127.0.0.1:{listener.getsockname()[1]}"}})
+        with listener.accept()[0] as client:
+            client.settimeout(PATIENCE)
+            assert b"MQTT\x04" in client.recv(4096)
+            client.sendall(b"\x20\x02\x00\x00")  # CONNACK
+            heard = b""
+            while not (asked := re.search(rb"\x82.(..)\x00.watchword/rack/\+/\+/\+/set", heard, re.DOTALL)):
+                more = client.recv(4096)
+                assert more
+                heard += more
+            client.sendall(b"\x90\x03" + asked[1] + b"\x80")  # SUBACK, with a failure
+            wait_for(lambda: f"refused the subscription to {NODE}/+/+/+/set" in server.log, "the warning")

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 
 #include <array>
+#include <map>
 
 #include "alerts/back_off.hpp"
 #include "base/format.hpp"
@@ -55,6 +56,9 @@ class BrokerClient::Session {
     mosquitto_publish_callback_set(handle, [](mosquitto*, void* us, int id) { self(us).mailbox_.acknowledge(id); });
     mosquitto_message_callback_set(
         handle, [](mosquitto*, void* us, const mosquitto_message* message) { self(us).take(*message); });
+    mosquitto_subscribe_callback_set(handle, [](mosquitto*, void* us, int id, int count, const int* granted) {
+      if (count > 0) self(us).take_grant(id, *granted);
+    });
     const config::Mqtt& settings = options_.settings;
     mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1);
     if (settings.tls) {
@@ -71,6 +75,7 @@ class BrokerClient::Session {
                                        settings.password.empty() ? nullptr : settings.password.c_str());
     }
     if (code != MOSQ_ERR_SUCCESS) return code;
+    // Its manual asks for the library's thread, but turn() does what that would: it writes until the socket is ready.
     return mosquitto_connect_async(handle, settings.host.c_str(), settings.port, keep_alive_seconds);
   }
 
@@ -89,10 +94,21 @@ class BrokerClient::Session {
       mosquitto_subscribe(handle_.get(), nullptr, filter.c_str(), 0);
       mosquitto_unsubscribe(handle_.get(), nullptr, filter.c_str());
     }
-    for (const std::string& filter : options_.subscriptions)
-      mosquitto_subscribe(handle_.get(), nullptr, filter.c_str(), 1);
+    for (const std::string& filter : options_.subscriptions) {
+      int id = 0;
+      mosquitto_subscribe(handle_.get(), &id, filter.c_str(), 1);
+      subscriptions_[id] = filter;
+    }
     mailbox_.resend_states();
     client_.set_status({.connected = true});
+  }
+
+  /// A broker may refuse a subscription and keep the connection.
+  void take_grant(int id, int granted) const {
+    constexpr int refused = 0x80;
+    if (granted != refused || !subscriptions_.contains(id)) return;
+    log::warning("the broker {} refused the subscription to {}, so nothing sent there is obeyed; check its access list",
+                 options_.settings.url(), subscriptions_.at(id));
   }
 
   void take(const mosquitto_message& message) {
@@ -152,6 +168,7 @@ class BrokerClient::Session {
   const Options& options_;
   Mailbox& mailbox_;
   bool accepted_ = false;
+  std::map<int, std::string> subscriptions_;  ///< By the id of the request.
   std::string refusal_;
   std::string complaint_;
   const std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> handle_{
