@@ -25,8 +25,13 @@ struct Order {
 std::vector<std::string> model_names(const speech::Service& service) {
   std::filesystem::path model = service.settings().model;
   if (!model.has_filename()) model = model.parent_path();
-  return {(model.is_absolute() ? model.filename() : model).string(), "whisper-1", model.filename().string(),
-          "gpt-4o-transcribe", "gpt-4o-mini-transcribe"};
+  return {(model.is_absolute() ? model.filename() : model).string(),
+          "whisper-1",
+          model.filename().string(),
+          "gpt-transcribe",
+          "gpt-4o-transcribe",
+          "gpt-4o-mini-transcribe",
+          "gpt-4o-mini-transcribe-2025-12-15"};
 }
 
 Result<> check_model(const speech::Service& service, const std::string& name) {
