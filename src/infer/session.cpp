@@ -69,6 +69,13 @@ Ort::Value allocate_value(const Shape& shape, ElementType type) {
                                   runtime_type(type).theirs);
 }
 
+/// External data must outlast the session, unless it comes with the means to free it.
+Ort::Value allocate_external(const Tensor& like) {
+  Ort::AllocatorWithDefaultOptions allocator;
+  return Ort::Value::CreateTensor(allocator, allocator.Alloc(byte_count(like)), byte_count(like), like.shape().data(),
+                                  like.shape().size(), runtime_type(like.type()).theirs);
+}
+
 Ort::Value to_input(const Tensor& tensor, ElementType wanted) {
   const Shape& shape = tensor.shape();
   if (tensor.type() == ElementType::float32 && wanted == ElementType::float16) {
@@ -203,11 +210,12 @@ Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) t
   built.SetOutputs(outputs);
   for (auto& [name, constant] : graph.constants_) {
     const Tensor tensor = std::move(constant);  // Freed as soon as it is copied.
-    Ort::Value value = allocate_value(tensor.shape(), tensor.type());
+    // The runtime takes over "external" data without another copy, but cannot infer shapes from it.
+    const bool external = byte_count(tensor) > 1024;
+    Ort::Value value = external ? allocate_external(tensor) : allocate_value(tensor.shape(), tensor.type());
     std::copy_n(static_cast<const char*>(tensor.data()), byte_count(tensor),
                 static_cast<char*>(value.GetTensorMutableRawData()));
-    // The runtime takes over "external" data without another copy, but cannot infer shapes from it.
-    built.AddInitializer(name, value, byte_count(tensor) > 1024);
+    built.AddInitializer(name, value, external);
   }
   for (const Graph::Node& description : graph.nodes_) {
     Ort::Node node = to_node(description);
