@@ -122,7 +122,8 @@ class Transfer {
     if (code == CURLE_HTTP_RETURNED_ERROR) {
       long status = 0;
       curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
-      return fail(status == 404 ? Fault::not_found : Fault::unavailable, "the server answered {}", status);
+      return fail(status == 404 ? Fault::not_found : Fault::unavailable, "the server answered {}{}", status,
+                  status == 401 || status == 403 ? request_.refusal_hint : "");
     }
     const std::string_view cause = explanation_.front() == '\0' ? curl_easy_strerror(code) : explanation_.data();
     const std::string_view hint =

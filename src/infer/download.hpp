@@ -19,6 +19,7 @@ struct Download {
   std::chrono::seconds stall_limit{15};
   /// Called on the downloading thread. The total is zero while unknown.
   std::function<void(std::uint64_t bytes, std::uint64_t total)> progress;
+  std::string refusal_hint;  ///< Follows the status 401 or 403 in the error.
 };
 
 /// Makes `file`, whole and checked, or leaves it absent. Of the threads and processes that want one file, one

@@ -42,6 +42,10 @@ Download plan_download(const ModelSource& source, const ModelFile& file) {
   if (!endpoint.contains("://")) endpoint.insert(0, "https://");
   request.url = formatted("{}/{}/resolve/{}/{}", endpoint, source.repository, source.revision, file.name);
   request.token = environment_variable("HF_TOKEN");
+  // The hub does not tell a stranger whether a repository exists.
+  request.refusal_hint = request.token.empty()
+                             ? "; check the model's name, and set HF_TOKEN if it is private or gated"
+                             : "; check the model's name, that HF_TOKEN is valid, and that its account has access";
 
   // A mirror may fetch a whole file before it sends the first byte.
   const std::string patience = environment_variable("HF_HUB_DOWNLOAD_TIMEOUT");

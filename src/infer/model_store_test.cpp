@@ -191,6 +191,14 @@ TEST_F(ModelStoreTest, TokenGoesToTheHubAlone) {
   EXPECT_THAT(elsewhere.requests(), ElementsAre(Not(HasSubstr("hf_secret")), Not(HasSubstr("hf_secret"))));
 }
 
+TEST_F(ModelStoreTest, HubsRefusalPointsAtTheNameAndTheToken) {
+  const TestServer hub({"HTTP/1.1 401 Unauthorized\r\nX-Error-Code: RepoNotFound\r\n\r\n"});
+  EXPECT_THAT(failure(on_hub(hub.url())).message, HasSubstr("401; check the model's name, and set HF_TOKEN"));
+  EXPECT_THAT(failure(served_by(hub)).message, Not(HasSubstr("HF_TOKEN")));
+  set("HF_TOKEN", "hf_secret");
+  EXPECT_THAT(failure(on_hub(hub.url())).message, AllOf(HasSubstr("HF_TOKEN is valid"), Not(HasSubstr("hf_secret"))));
+}
+
 TEST_F(ModelStoreTest, MirrorsPasswordStaysOutOfMessages) {
   const TestServer hub({"HTTP/1.1 401 Unauthorized\r\n\r\n"});
   const std::string endpoint = std::string(hub.url()).insert(7, "me:sesame@");
