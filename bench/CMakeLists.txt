@@ -1,3 +1,7 @@
+if(NOT BUILD_TESTING)
+  return()
+endif()
+
 function(watchword_bench_tool name)
   add_executable(${name} EXCLUDE_FROM_ALL tools/${name}.cpp)
   target_link_libraries(${name} PRIVATE ${ARGN})

@@ -14,7 +14,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(GTest REQUIRED)
+
+option(BUILD_TESTING "Offer the tests and the benchmarks' tools" ON)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+endif()
 
 # watchword_import(TARGET HEADER LIBRARY...): for packages whose own CMake files need a C compiler or are absent.
 function(watchword_import target header)

@@ -36,7 +36,7 @@ function(watchword_module name)
   target_link_libraries(${name} PUBLIC Threads::Threads ${module_USES} PRIVATE ${module_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM precompiled)
 
-  if(tests)
+  if(tests AND BUILD_TESTING)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})
     target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${module_TEST_LIBRARIES})
     target_compile_definitions(${name}_test PRIVATE WATCHWORD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -39,16 +39,21 @@ fetch_micromamba() {
   mv "$program.part" "$program"
 }
 
-create_environment() {
+# install_packages FOLDER FILE: makes the conda environment that the file describes.
+install_packages() {
   local manager
-  say "installing the compiler and libraries into $1 (once; about 4 GB)"
   manager=$(type -P micromamba || type -P mamba || type -P conda || true)
   if [[ -z $manager ]]; then
     fetch_micromamba
     manager=$cache/bin/micromamba
   fi
   MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$manager" env create --quiet --prefix "$1" --file "$root/environment.yml"
+    "$manager" env create --quiet --prefix "$1" --file "$2"
+}
+
+create_environment() {
+  say "installing the compiler and libraries into $1 (once; about 4 GB)"
+  install_packages "$1" "$root/environment.yml"
 }
 
 use_environment() {
@@ -59,6 +64,10 @@ use_environment() {
   WATCHWORD_ENV=$cache/env-$(fingerprint "$root/environment.yml")
   make_once "$WATCHWORD_ENV" create_environment "$WATCHWORD_ENV"
   export WATCHWORD_ENV PATH=$WATCHWORD_ENV/bin:$PATH
+  use_ccache
+}
+
+use_ccache() {
   export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 }

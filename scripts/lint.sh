@@ -7,7 +7,7 @@ cd "$root"
 use_python
 
 say "ShellCheck"
-shellcheck --external-sources run .ci/run scripts/*.sh
+shellcheck --external-sources run .ci/run scripts/*.sh packaging/completions/*.bash
 
 say "clang-format"
 find src bench examples -name '*.[ch]pp' -exec clang-format --dry-run --Werror {} +

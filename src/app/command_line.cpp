@@ -1,4 +1,4 @@
-// The only file that includes CLI11, which is slow to compile.
+// CLI11 is slow to compile, so only this file and completions.cpp include it.
 #include "app/command_line.hpp"
 
 #include <CLI/CLI.hpp>
@@ -6,6 +6,7 @@
 
 #include "access/book.hpp"
 #include "app/commands.hpp"
+#include "app/completions.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/url.hpp"
@@ -51,6 +52,10 @@ class CommandLine {
   }
 
   int run(int count, char** arguments) {
+    if (count > 1 && std::string_view(arguments[1]) == "__complete") {
+      print_completions(program_, {arguments + 2, arguments + count});
+      return 0;
+    }
     try {
       program_.parse(count, arguments);
       check_subtitle_output();
