@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// What a configuration may hold. docs/configuration.md states these.
+/// What a configuration may hold. docs/limits.md states these.
 namespace watchword::config::limits {
 
 inline constexpr std::size_t file_bytes = 1 << 20;

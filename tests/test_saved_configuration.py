@@ -1,0 +1,45 @@
+"""A configuration file as editors save it and people type it, through the real program."""
+
+import pytest
+from odd_cameras import PASSWORD, USERNAME
+
+from bench.program import Server, watchword
+
+TEXT = """\
+speech: {{enabled: false}}
+detector: {{region: {{enabled: false}}, sweep: {{enabled: false}}}}
+cameras:
+  玄関:
+    url: {url}
+    username: {username}
+    password: {password} # A comment.
+    zones:
+      крыльцо: {{polygon: [[0, 0], [1, 0], [1, 1]], dwell: 10s}}
+      حديقة: {{polygon: [[0, 0], [1, 0], [1, 1]], dwell: 10 s}}
+    storage: {{max_size: 200GB}}
+  κήπος:
+    url: {url}
+    enabled: false
+    password: 007
+    storage: {{max_size: 200 GiB}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line_end"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")],
+    ids=["plain", "BOM", "UTF-16"],
+)
+def test_it_means_the_same_however_it_was_saved(tmp_path, locked, encoding, line_end):
+    file, text = tmp_path / "watchword.yml", TEXT.format(url=locked, username=USERNAME, password=PASSWORD)
+    file.write_text(text.replace("10 s", "10 sekunden"), encoding, newline=line_end)
+    refused = watchword("check", "--config", file, status=1).stderr
+    assert "line 10: cameras.玄関.zones.حديقة.dwell: must be a duration" in refused
+
+    file.write_text(text, encoding, newline=line_end)
+    assert "cameras: 2" in watchword("check", "--config", file).stdout
+    with Server(tmp_path) as server:
+        zones = server.wait_for_state("玄関", "online")["zones"]
+        assert {name: zone["dwell"] for name, zone in zones.items()} == {"крыльцо": "10s", "حديقة": "10s"}
+        sizes = {each["id"]: each["storage"]["max_size"] for each in server.get("/api/v1/cameras")["cameras"]}
+        assert sizes == {"玄関": "200GB", "κήπος": "200 GiB"}
