@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from browser import PHONE, Traffic, button, check_accessible, chromium
 from conftest import start_server
-from drawing import click, drag, enter, near, pixel, start_drawing, wait_until_saved
+from drawing import click, enter, near, pixel, start_drawing, wait_until_saved
 from odd_cameras import PASSWORD, USERNAME
 from onvif_camera import OnvifCamera
 from playwright.sync_api import expect
@@ -25,7 +25,9 @@ MOTION_COLOUR, REGION_COLOUR = [0xFF, 0x4D, 0x8D], [0xA3, 0xE6, 0x35]
 def console(tmp_path_factory, shared_data):
     with ExitStack() as stack:
         detector = {"model": "yolox-nano", "region": {"label_score": 0.6}}
-        yield start_server(stack, tmp_path_factory.mktemp("setup"), "--models", MODELS, detector=detector)
+        server = start_server(stack, tmp_path_factory.mktemp("setup"), "--models", MODELS, detector=detector)
+        server.wait_for_models()
+        yield server
 
 
 @pytest.fixture(scope="module")
@@ -160,7 +162,8 @@ def test_edits_wait_out_an_outage_and_are_not_left_unasked(page, open_setup):
     page.context.set_offline(True)
     try:
         start_drawing(page, "line")
-        drag(page, (0.5, 0.1), (0.5, 0.9))
+        # By keyboard, since the outage's banner moves the picture at any moment.
+        press(page, "Space", *["Shift+ArrowDown"] * 4, "Space")
         expect(page.get_by_text("Your changes are not saved yet")).to_be_visible()
         check_accessible(page, "setup-outage")
         with page.expect_event("dialog") as asked:
@@ -170,7 +173,7 @@ def test_edits_wait_out_an_outage_and_are_not_left_unasked(page, open_setup):
         page.wait_for_url("**/setup/zones")
     finally:
         page.context.set_offline(False)
-    assert list(saved()["lines"]["Line 1"].values()) == near((0.5, 0.1), (0.5, 0.9))
+    assert list(saved()["lines"]["Line 1"].values()) == near((0.5, 0.5), (0.5, 0.7))
 
 
 def test_tuning_shows_what_the_analysis_sees_and_why_nothing_was_raised(page, open_setup):

@@ -6,7 +6,7 @@ export type Commit = (text: string) => Promise<Error | null> | Error | null;
 /** Text that is committed by Enter or by leaving it. Text that is turned down stays, with the cause. */
 export function useTyped(value: string, onCommit: Commit) {
   const [typed, setTyped] = useState<string | null>(null);
-  const [refused, setRefused] = useState<{ text: string; message: string } | null>(null);
+  const [refused, setRefused] = useState<{ text: string; message: string; instead: string } | null>(null);
   const uncommitted = useRef<string>(null);
   const latest = useRef(() => Promise.resolve());
 
@@ -17,11 +17,12 @@ export function useTyped(value: string, onCommit: Commit) {
     setTyped(null);
     setRefused(null);
     const error = text.trim() === value ? null : await onCommit(text.trim());
-    if (error) setRefused({ text, message: error.message });
+    if (error) setRefused({ text, message: error.message, instead: value });
   }
   latest.current = commit;
   useLayoutEffect(() => () => void latest.current(), []);
-  useLayoutEffect(() => setRefused(null), [value]);
+  // A value that is shown before it is saved may go back only after its refusal has come.
+  useLayoutEffect(() => setRefused((known) => (known?.instead === value ? known : null)), [value]);
 
   return {
     error: refused?.message,
