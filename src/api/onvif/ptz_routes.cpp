@@ -151,21 +151,19 @@ void ask_head(const Backend& backend, const std::function<Result<HeadReply>(cons
 }  // namespace
 
 void add_ptz_routes(Router& router, const Backend& backend) {
-  const std::string base = "/api/v1/cameras/{id}/ptz";
-  const auto add_move = [&](const char* path, std::function<Result<Move>(const Call&)> read) {
-    router.add("POST", base + path, std::bind_front(steer, backend, std::move(read)));
+  const auto moving = [&](std::function<Result<Move>(const Call&)> read) {
+    return std::bind_front(steer, backend, std::move(read));
   };
-  const auto add_question = [&](const char* method, const char* path,
-                                std::function<Result<HeadReply>(const Call&)> read) {
-    router.add(method, base + path, std::bind_front(ask_head, backend, std::move(read)));
+  const auto asking = [&](std::function<Result<HeadReply>(const Call&)> read) {
+    return std::bind_front(ask_head, backend, std::move(read));
   };
-  add_move("/move", read_move);
-  add_move("/stop", [](const Call&) { return Move{Move::Kind::stop}; });
-  add_move("/home", [](const Call&) { return Move{Move::Kind::home}; });
-  add_move("/presets/{token}/recall", read_recall);
-  add_question("GET", "", [](const Call&) { return HeadReply(describe_head); });
-  add_question("POST", "/presets", read_new_preset);
-  add_question("DELETE", "/presets/{token}", read_removal);
+  router.add("POST", "/api/v1/cameras/{id}/ptz/move", moving(read_move));
+  router.add("POST", "/api/v1/cameras/{id}/ptz/stop", moving([](const Call&) { return Move{Move::Kind::stop}; }));
+  router.add("POST", "/api/v1/cameras/{id}/ptz/home", moving([](const Call&) { return Move{Move::Kind::home}; }));
+  router.add("POST", "/api/v1/cameras/{id}/ptz/presets/{token}/recall", moving(read_recall));
+  router.add("GET", "/api/v1/cameras/{id}/ptz", asking([](const Call&) { return HeadReply(describe_head); }));
+  router.add("POST", "/api/v1/cameras/{id}/ptz/presets", asking(read_new_preset));
+  router.add("DELETE", "/api/v1/cameras/{id}/ptz/presets/{token}", asking(read_removal));
 }
 
 }  // namespace watchword::api
