@@ -95,9 +95,9 @@ def test_a_camera_with_a_huge_picture_takes_no_memory_and_leaves_the_others_runn
     (tmp_path / "huge.h264").write_bytes(claiming_h264(11_314))
     cameras = {"png": {"url": "huge.png"}, "h264": {"url": "huge.h264"}, "gate": {"url": str(clips["h264"])}}
     with Server(tmp_path, configuration={"cameras": cameras, "detector": NO_DETECTOR}, launcher=CAP) as server:
-        for camera in ["png", "h264"]:
-            path = camera_path(camera)
-            wait_for(lambda path=path: "128 megapixels" in (server.get(path)["error"] or ""), "the refusal", 15)
+        assert "128 megapixels" in server.wait_for_state("h264", "offline")["error"]
+        # Only the decoder learns this one's size.
+        wait_for(lambda: server.figures("png")["frames_corrupt"], "the refusal")
         server.wait_for_frames("gate")
         assert peak_memory(server.process.pid) < 600
 

@@ -48,7 +48,10 @@ def test_the_proxy_serves_webhooks_and_not_an_rtsps_camera(rtsp, tmp_path):
         hook = f"http://127.0.0.1:{free_port()}/hook"
         configuration = {
             "cameras": {"gate": watching(f"rtsps://127.0.0.1:{rtsp.tls_port}/h264")},
-            "alerts": {"webhooks": {"phone": {"url": hook}}, "rules": {"crossed": {"lines": ["middle"]}}},
+            "alerts": {
+                "webhooks": {"phone": {"url": hook, "secret": "shared"}},
+                "rules": {"crossed": {"lines": ["middle"]}},
+            },
         }
         with Server(tmp_path, configuration=configuration, launcher=launcher) as server:
             server.wait_for_frames("gate")

@@ -59,8 +59,11 @@ Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_
     damaged += decoded->corrupt ? 1 : 0;
     if (!decoded->frames.empty()) seen.picture = decoded->frames.back();
   }
-  if (!seen.picture.pixels)
-    return fail(Fault::invalid, "it sends {} video, but no picture could be decoded", seen.codec);
+  if (!seen.picture.pixels) {
+    return fail(Fault::invalid,
+                "it sends {} video, but no picture could be decoded; it is damaged, or past the limit of {} megapixels",
+                seen.codec, media::Decoder::max_pixels / 1'000'000);
+  }
   seen.fps = rate.per_second();
   seen.kbps = static_cast<double>(bytes) * 8e-3 / to_seconds(seen.watched);
   seen.advice = advice_for(seen, damaged, sound_decodes);

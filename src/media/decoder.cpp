@@ -12,10 +12,7 @@ struct Decoder::State {
   ScalerHandle scaler{sws_alloc_context()};
 
   Result<> open(const std::shared_ptr<const VideoFormat>& next) {
-    if (std::int64_t{next->size.width} * next->size.height > max_pixels) {
-      return fail(Fault::too_large, "its {}x{} picture is past the limit of {} megapixels", next->size.width,
-                  next->size.height, max_pixels / 1'000'000);
-    }
+    if (auto fits = check_size(next->size); !fits) return fits;
     CodecHandle opened = make_codec_context(*next->parameters);
     opened->thread_count = 1;
     opened->max_pixels = max_pixels;
@@ -49,6 +46,12 @@ struct Decoder::State {
     return {};
   }
 };
+
+Result<> Decoder::check_size(Size size) {
+  if (std::int64_t{size.width} * size.height <= max_pixels) return {};
+  return fail(Fault::too_large, "its {}x{} picture is past the limit of {} megapixels", size.width, size.height,
+              max_pixels / 1'000'000);
+}
 
 Decoder::Decoder() : state_(std::make_unique<State>()) {}
 

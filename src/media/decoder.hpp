@@ -19,6 +19,7 @@ class Decoder {
  public:
   /// Larger pictures are refused before memory is spent on them.
   static constexpr std::int64_t max_pixels = 128'000'000;
+  static Result<> check_size(Size size);
 
   Decoder();
   ~Decoder();

@@ -39,25 +39,19 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Durat
   auto demuxer = std::make_unique<Demuxer>();
   demuxer->stop_ = std::move(stop);
   demuxer->timeout_ = timeout;
-  // The stream is not probed: that takes seconds, and its first keyframe tells all that is needed.
-  const int status = demuxer->open(url, {{"protocol_whitelist", "rtp,srtp,udp,tcp,tls,http,https"},
-                                         {"format_whitelist", "rtsp,mpjpeg,mjpeg,flv,live_flv,mpegts"},
-                                         {"allowed_media_types", with_sound ? "video+audio" : "video"},
-                                         {"rtsp_flags", "prefer_tcp"},
-                                         {"buffer_size", "4194304"},  // A keyframe over UDP comes in one burst.
-                                         {"tls_verify", "0"},         // Cameras sign their own certificates.
-                                         {"http_proxy", ""},          // The proxy variables are for downloads.
-                                         {"user_agent", "Watchword"}});
+  int status = demuxer->connect(url, with_sound, false);
+  // A camera that fails to set up its sound must still give its pictures.
+  const bool is_rtsp = url.starts_with("rtsp");
+  if (is_rtsp && with_sound && is_refused_request(status)) status = demuxer->connect(url, false, false);
+  // FFmpeg turns to UDP when TCP is refused, but not when the camera answers as if it had been asked for UDP.
+  if (url.starts_with("rtsp:") && status == AVERROR_INVALIDDATA && demuxer->connect(url, with_sound, true) >= 0)
+    status = 0;
   if (const auto digest =
           status == AVERROR_HTTP_UNAUTHORIZED ? unusable_digest(url, demuxer->interrupt_callback()) : std::nullopt) {
     return fail(Fault::unavailable,
                 "login refused (401): the camera asks for a {} digest, which FFmpeg cannot give; set its RTSP login to "
                 "MD5 digest alone",
                 *digest);
-  }
-  // A camera that fails to set up its sound must still give its pictures.
-  if (with_sound && url.starts_with("rtsp") && is_refused_request(status) && !demuxer->interrupted()) {
-    return open_url(url, timeout, false, demuxer->stop_);
   }
   if (status < 0) return demuxer->network_failure(status);
   demuxer->restart_timeout();
@@ -68,6 +62,19 @@ Demuxer::~Demuxer() {
   // Time enough to say TEARDOWN, since cameras have few sessions to give.
   stop_ = {};
   deadline_ = mono_now() + std::chrono::milliseconds(100);
+}
+
+int Demuxer::connect(const std::string& url, bool with_sound, bool udp_only) {
+  // The stream is not probed: that takes seconds, and its first keyframe tells all that is needed.
+  return open(url, {{"protocol_whitelist", "rtp,srtp,udp,tcp,tls,http,https"},
+                    {"format_whitelist", "rtsp,mpjpeg,mjpeg,flv,live_flv,mpegts"},
+                    {"allowed_media_types", with_sound ? "video+audio" : "video"},
+                    {"rtsp_transport", udp_only ? "udp" : "0"},
+                    {"rtsp_flags", "prefer_tcp"},
+                    {"buffer_size", "4194304"},  // A keyframe over UDP comes in one burst.
+                    {"tls_verify", "0"},         // Cameras sign their own certificates.
+                    {"http_proxy", ""},          // The proxy variables are for downloads.
+                    {"user_agent", "Watchword"}});
 }
 
 int Demuxer::open(const std::string& address, Options options) {

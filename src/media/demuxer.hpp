@@ -39,6 +39,7 @@ class Demuxer {
   bool clock_may_jump() const { return (input_->iformat->flags & AVFMT_TS_DISCONT) != 0; }
 
  private:
+  int connect(const std::string& url, bool with_sound, bool udp_only);
   int open(const std::string& address, Options options);
   void restart_timeout();
   AVIOInterruptCB interrupt_callback();

@@ -2,6 +2,7 @@
 
 #include "base/url.hpp"
 #include "base/wait.hpp"
+#include "media/decoder.hpp"
 #include "media/demuxer.hpp"
 #include "media/format_tracker.hpp"
 #include "media/sound.hpp"
@@ -107,12 +108,17 @@ Result<Packet> Source::read() {
     const MonoTime arrival = mono_now();
 
     AVPacket& packet = **data;
-    if (!state.formats) state.formats.emplace(state.demuxer->parameters());
+    if (!state.formats) {
+      state.formats.emplace(state.demuxer->parameters());
+      state.timeline.expect_reordering(state.demuxer->parameters().video_delay);
+    }
     if (!state.formats->take(packet)) {
       if (!state.started || arrival < asked + timeout) continue;
       return fail(Fault::unavailable, "what it sends is no longer {} video", state.formats->format()->codec);
     }
     const bool keyframe = (packet.flags & AV_PKT_FLAG_KEY) != 0;
+    if (const auto fits = Decoder::check_size(state.formats->format()->size); !fits)
+      return std::unexpected(fits.error());
     state.started |= keyframe;
     if (!state.started) continue;
 

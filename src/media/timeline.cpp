@@ -35,6 +35,10 @@ Timeline::Times Timeline::place(std::optional<Duration> timestamp, MonoTime arri
   return with_decode_time(show_time(timestamp, to_media_time(arrival)));
 }
 
+void Timeline::expect_reordering(int frames) {
+  reorder_depth_ = std::min<std::size_t>(std::max(frames, 0), deepest_reordering);
+}
+
 MediaTime Timeline::show_time(std::optional<Duration> timestamp, MediaTime arrival) {
   const Duration gap = arrival - std::exchange(last_arrival_, arrival);
   const Duration step = timestamp && newest_timestamp_ ? *timestamp - *newest_timestamp_ : 0s;

@@ -34,6 +34,9 @@ class Timeline {
 
   Times place(std::optional<Duration> timestamp, MonoTime arrival);
 
+  /// Call it first, where the depth is known. Otherwise it is learnt from the first frames, which are shown late.
+  void expect_reordering(int frames);
+
   /// The next timestamp has nothing to do with the last, as when a file starts again.
   void restart() { newest_timestamp_.reset(); }
 

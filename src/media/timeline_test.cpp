@@ -56,6 +56,15 @@ TEST(Timeline, ReorderedFramesKeepTheirTimesOnceTheDepthIsLearnt) {
   }
 }
 
+TEST(Timeline, ReorderedFramesKeepTheirTimesFromTheStartWhenTheDepthIsKnown) {
+  Timeline timeline;
+  timeline.expect_reordering(2);
+  int sent = 0;
+  for (const int frame : {0, 4, 2, 1, 3}) {
+    EXPECT_NEAR(lag_of(timeline.place(frame * 40ms, boot + sent++ * 40ms), boot + frame * 40ms), 0, 0.005) << frame;
+  }
+}
+
 TEST(Timeline, DecodeTimesAreValidWhateverTheTimestamps) {
   std::mt19937 random(2);
   Timeline timeline;
