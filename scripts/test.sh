@@ -26,7 +26,8 @@ e2e() {
   build release
   npm ci --prefix tests/onvif_client --prefer-offline --silent
   use_python
-  pytest "$@"
+  # Most tests wait for live video, so there are more workers than cores.
+  pytest --numprocesses 3 --dist loadfile "$@"
 }
 
 case ${1:-all} in
