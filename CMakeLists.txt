@@ -20,4 +20,5 @@ foreach(module base sched media infer vision speech whisper store archive hearin
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 include(cmake/package.cmake)

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from bench import (
+    fuzzing,
     history,
     listening,
     live,
@@ -20,6 +21,7 @@ from bench import (
     recording,
     sharing,
     sizing,
+    soak,
     speech,
     speech_accuracy,
 )
@@ -52,14 +54,19 @@ BENCHMARKS = {
         *OVERLOAD,
         sharing.steady,
         *CLUSTER,
+        soak.soak,
+        fuzzing.fuzz,
     ]
 }
 GROUPS = {
-    None: list(BENCHMARKS),
+    None: [name for name in BENCHMARKS if name not in {"soak", "fuzz"}],
     "live": ["live", "view"],
     "overload": [benchmark.__name__ for benchmark in OVERLOAD],
     "cluster": [benchmark.__name__ for benchmark in CLUSTER],
 }
+
+TIMED = {"view": live.view, "soak": soak.soak, "fuzz": fuzzing.fuzz}
+MOST_MINUTES = 1380  # Within the day for which the soak's cameras send.
 
 
 def describe_machine() -> str:
@@ -70,19 +77,21 @@ def describe_machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("name", nargs="?", choices=[*BENCHMARKS, "overload", "cluster"], help="default: all")
-    parser.add_argument("--minutes", type=float, default=live.MINUTES, help="how long the live view is watched")
+    parser.add_argument(
+        "name", nargs="?", choices=[*BENCHMARKS, "overload", "cluster"], help="default: all but soak and fuzz"
+    )
+    parser.add_argument("--minutes", type=float, help="how long view, soak and each fuzzer run")
     options = parser.parse_args()
     name = options.name
-    if not 0 < options.minutes <= live.MAX_MINUTES:
-        parser.error(f"--minutes must be over 0 and at most {live.MAX_MINUTES}")
+    if options.minutes is not None and not 0 < options.minutes <= MOST_MINUTES:
+        parser.error(f"--minutes must be over 0 and at most {MOST_MINUTES}")
     if not (SHARED / "data").is_dir():
         parser.exit(1, f"the benchmarks need the footage and models in {SHARED / 'data'}\n")
 
     print(describe_machine())
     for each in GROUPS.get(name, [name]):
         print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
-        heading, *rows = live.view(options.minutes) if each == "view" else BENCHMARKS[each]()
+        heading, *rows = TIMED[each](options.minutes) if options.minutes and each in TIMED else BENCHMARKS[each]()
         for row in [heading, ["---"] * len(heading), *rows]:
             print("|", " | ".join(map(str, row)), "|", flush=True)
 

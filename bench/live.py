@@ -16,7 +16,7 @@ from bench.online import ready_servers
 from bench.processes import wait_for
 from bench.program import Json
 
-MINUTES, MAX_MINUTES = 10, 240
+MINUTES = 10
 OPENINGS = 10
 END_SECONDS = 30
 OPEN_CAMERA = "() => { Object.assign(probe, {asked: performance.now(), firstPicture: null}); location.hash = '#/' }"

@@ -26,7 +26,9 @@ def draw(name: str, rows: Mapping[str, Mapping[str, Panel]], across: str = "Seco
     for top, bottom, title in zip(grid[0], grid[-1], next(iter(rows.values())), strict=True):
         top.set_title(title, fontsize=10)
         bottom.set_xlabel(across)
-    figure.legend(*grid[0][0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
+    handles, labels = grid[0][0].get_legend_handles_labels()
+    if handles:
+        figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False)
     folder = ROOT / "docs/plots"
     folder.mkdir(exist_ok=True)
     figure.savefig(folder / f"{name}.png", dpi=90)

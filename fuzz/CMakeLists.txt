@@ -1,0 +1,16 @@
+# A fuzzer compiles only the parser that it tries, so that its coverage is of that.
+function(watchword_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE base nlohmann_json::nlohmann_json PkgConfig::ZLIB)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+add_custom_target(fuzzers)
+watchword_fuzzer(multipart)
+watchword_fuzzer(wyoming wyoming/framing.cpp)
+watchword_fuzzer(safetensors infer/safetensors.cpp infer/mapped_file.cpp)
+watchword_fuzzer(range api/byte_range.cpp)
+watchword_fuzzer(mp4 archive/file.cpp archive/footage_file.cpp archive/fragments.cpp archive/sample_table.cpp)
+watchword_fuzzer(onnx infer/free_axes.cpp)
