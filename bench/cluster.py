@@ -79,7 +79,7 @@ class Cluster:
     def start(self, name: str, *arguments: object, launcher: Sequence[str] = (), **changes: Json) -> Server:
         folder, ports = self.folder / name, self.ports[name]
         folder.mkdir(exist_ok=True)
-        own = (
+        own: Json = (
             {"node": name, "database": self.database, "cluster": {"agent": ports["agent"]}}
             | self.configuration
             | changes

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class GateTest : public testing::Test {
+class GateTest : public ::testing::Test {
  protected:
   void edit_guest(const std::function<void(User&)>& edit) {
     ASSERT_TRUE(accounts.change([&](Book& book) {
@@ -20,7 +20,7 @@ class GateTest : public testing::Test {
     }));
   }
 
-  TemporaryFolder folder;
+  testing::TemporaryFolder folder;
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   Accounts accounts{*database};
   Gate gate{"", &accounts};
@@ -67,7 +67,7 @@ TEST_F(GateTest, ChangesFromManyProcessesAreAllKept) {
     });
   }
   writers.clear();
-  EXPECT_THAT(accounts.snapshot()->book.users, testing::SizeIs(4));
+  EXPECT_THAT(accounts.snapshot()->book.users, ::testing::SizeIs(4));
 }
 
 TEST_F(GateTest, ABookThatCannotBeReadOpensNothing) {

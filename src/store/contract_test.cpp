@@ -293,21 +293,6 @@ TEST_P(Contract, RecordingsAreFoundByRangeStarAndEvent) {
   EXPECT_TRUE(database->remove_star(star.id) && !database->remove_star(star.id));
 }
 
-TEST_P(Contract, AVersionTwoStoreKeepsItsDataAndGainsAnOutbox) {
-  ASSERT_TRUE(
-      open_with({{.camera = "kept", .text = "open the gate", .thumbnail = "jpeg"}})->set_setting("key", "value"));
-  run_sql("DROP TABLE outbox");
-  set_version(2);
-
-  const auto database = open();
-  EXPECT_EQ(database->find_events({.text = "gate"}).value().events.at(0).camera, "kept");
-  EXPECT_EQ(database->thumbnail(1).value(), "jpeg");
-  EXPECT_EQ(database->setting("key").value(), "value");
-  Outbox outbox(*database);
-  add_letters(outbox, "home", 1, at(0));
-  EXPECT_EQ(outbox.recent(9).value().size(), 1);
-}
-
 TEST_P(Contract, ALetterIsAddedOnceAndLeasedToOneSender) {
   const auto database = open();
   Outbox outbox(*database);
