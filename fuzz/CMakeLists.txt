@@ -1,4 +1,4 @@
-# A fuzzer compiles only the parser that it tries, so that its coverage is of that.
+# A fuzzer compiles just its parser, where that can stand apart from its module.
 function(watchword_fuzzer name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp ${ARGN})
@@ -10,7 +10,8 @@ endfunction()
 add_custom_target(fuzzers)
 watchword_fuzzer(multipart)
 watchword_fuzzer(wyoming wyoming/framing.cpp)
-watchword_fuzzer(safetensors infer/safetensors.cpp infer/mapped_file.cpp)
+watchword_fuzzer(safetensors)
+target_link_libraries(fuzz_safetensors PRIVATE infer)
 watchword_fuzzer(range api/byte_range.cpp)
 watchword_fuzzer(mp4 archive/file.cpp archive/footage_file.cpp archive/fragments.cpp archive/sample_table.cpp)
 watchword_fuzzer(onnx infer/free_axes.cpp)

@@ -94,6 +94,7 @@ class Exchange {
 
   /// Joins the client to another node until either leaves, or the outlet is closed. If the node gives no answer, the
   /// client gets `refusal`. Null where that cannot be done.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it keep the call.
   virtual std::shared_ptr<Outlet> tunnel(NodeCall /*call*/, Response refusal) {
     respond(std::move(refusal));
     return nullptr;

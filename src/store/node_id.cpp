@@ -22,7 +22,7 @@ std::string read_node_id(const std::filesystem::path& folder) {
 Result<std::string> establish_node_id(const std::filesystem::path& folder) {
   if (std::string known = read_node_id(folder); !known.empty()) return known;
   const std::filesystem::path file = folder / node_id_name;
-  const std::string id = random_id();
+  std::string id = random_id();
   const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_SYNC | O_CLOEXEC, 0600);
   const bool written = descriptor >= 0 && write(descriptor, id.data(), id.size()) == std::ssize(id);
   const std::string cause = std::generic_category().message(errno);

@@ -57,7 +57,7 @@ Result<Census> Nodes::beat(const NodeRow& self, bool joining, std::span<const Le
 
 Result<std::optional<Lease>> Nodes::claim(const Lease& last, UtcTime::duration delay) {
   return database_.engine().run(Access::write, [&](Transaction& sql) -> std::optional<Lease> {
-    const Lease next{last.camera, last.epoch + 1, database_.node(), sql.now() + delay, last.cost, last.manual};
+    Lease next{last.camera, last.epoch + 1, database_.node(), sql.now() + delay, last.cost, last.manual};
     const Value won = sql.value(
         R"(INSERT INTO leases (camera, epoch, node, since_ms, state, cost, manual)
                                    VALUES ($1, $2, $3, $4, 'held', $5, $6) ON CONFLICT DO NOTHING RETURNING epoch)",
