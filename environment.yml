@@ -15,6 +15,7 @@ dependencies:
   - libblas=*=*netlib # OpenCV links a BLAS that we never call; OpenBLAS would start a thread for each core.
   - onnxruntime-cpp=1.24=*cpu*
   - libjpeg-turbo>=3
+  - libjemalloc>=5.3
   # Network
   - libboost-headers>=1.86
   - libgrpc

@@ -36,6 +36,7 @@ requirements:
     - libblas * *netlib
     - onnxruntime-cpp 1.24.* *cpu*
     - libjpeg-turbo >=3
+    - libjemalloc
     - libboost-headers >=1.86
     - libgrpc
     - libprotobuf
@@ -62,6 +63,7 @@ requirements:
     - libopencv * headless*
     - libblas * *netlib
     - onnxruntime-cpp * *cpu*
+    - libjemalloc >=5.3
 
 tests:
   - script:

@@ -3,7 +3,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "infer/session.hpp"
+#include <string_view>
+#include <tuple>
 
 namespace watchword::app {
 namespace {
@@ -26,12 +27,9 @@ sigset_t hold_signals() {
 }
 
 void wait_for_stop(const std::function<void()>& reload) {
-  // Left alone, each thread's heap stays as large as it has ever been, and so memory creeps up for days.
-  const timespec trim_interval{.tv_sec = 10};
   for (int received = 0; received != SIGINT && received != SIGTERM;) {
-    received = sigtimedwait(&heeded_signals, nullptr, &trim_interval);
+    received = sigwaitinfo(&heeded_signals, nullptr);
     if (received == SIGHUP) reload();
-    if (received < 0) infer::return_free_memory();
   }
 }
 
