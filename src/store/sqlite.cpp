@@ -19,6 +19,7 @@ constexpr int application_id = 0x57574442;  // "WWDB"
 // A write gives up soon, so that a lock held by another program cannot hold up a shutdown.
 constexpr int write_patience_ms = 250;
 constexpr int read_patience_ms = 1000;
+constexpr std::size_t max_idle_readers = 4;
 
 /// Absolute, so that SQLite cannot take a folder named "file:" for a URI.
 std::filesystem::path unambiguous(const std::filesystem::path& file) {
@@ -162,15 +163,37 @@ class SqliteEngine final : public Engine {
         return SqliteTransaction(*writer_, SQLite::TransactionBehavior::IMMEDIATE).finish(work);
       }
       // Each read has a connection of its own, so that it waits neither for the writer nor for a slow search.
-      SQLite::Database reader = open_reader(file_);
-      return SqliteTransaction(reader, SQLite::TransactionBehavior::DEFERRED).finish(work);
+      SQLite::Database reader = take_reader();
+      Result<> done = SqliteTransaction(reader, SQLite::TransactionBehavior::DEFERRED).finish(work);
+      keep_reader(std::move(reader));
+      return done;
     });
   }
 
  private:
+  SQLite::Database take_reader() {
+    std::unique_lock lock(idle_mutex_);
+    if (idle_readers_.empty()) {
+      lock.unlock();
+      return open_reader(file_);
+    }
+    SQLite::Database reader = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+    return reader;
+  }
+
+  /// A new connection parses the whole schema, which costs far more than most reads.
+  void keep_reader(SQLite::Database reader) {
+    sqlite3_db_release_memory(reader.getHandle());
+    const std::scoped_lock lock(idle_mutex_);
+    if (idle_readers_.size() < max_idle_readers) idle_readers_.push_back(std::move(reader));
+  }
+
   const std::filesystem::path file_;
   std::optional<SQLite::Database> writer_;
   std::mutex writing_;
+  std::mutex idle_mutex_;
+  std::vector<SQLite::Database> idle_readers_;  // Closed before the writer, which then folds its log into the file.
 };
 
 void migrate_sqlite(SQLite::Database& connection, int version) {
