@@ -50,6 +50,12 @@ void SampleTable::add(const Track& track, const Sample& sample, Duration time, s
   if (sample.keyframe && kind_ == Kind::video) keyframes_ += big_endian(count_, 4);
 }
 
+/// A damaged file's times can lie centuries apart, so the result is capped where `time_of` cannot overflow.
+std::int64_t SampleTable::ticks_in(Duration length) const {
+  constexpr __int128 most = __int128{1} << 41;
+  return std::clamp((__int128{length.count()} * ticks_per_second_ + 500'000) / 1'000'000, -most, most);
+}
+
 void SampleTable::extend(std::vector<Run>& runs, std::uint32_t value) {
   if (runs.empty() || runs.back().value != value) runs.push_back({0, value});
   ++runs.back().count;

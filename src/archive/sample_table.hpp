@@ -38,7 +38,7 @@ class SampleTable {
 
   static void extend(std::vector<Run>& runs, std::uint32_t value);
   Duration time_of(std::int64_t ticks) const { return origin_ + Duration(ticks * 1'000'000 / ticks_per_second_); }
-  std::int64_t ticks_in(Duration length) const { return (length.count() * ticks_per_second_ + 500'000) / 1'000'000; }
+  std::int64_t ticks_in(Duration length) const;
   std::string edits(Duration start) const;
   std::string tables(std::uint64_t data_offset) const;
 
