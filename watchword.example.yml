@@ -18,6 +18,9 @@ storage: # The oldest footage goes first. With no limit, it fills the disk but f
   # event_footage_age: 60d # Footage with events stays longer.
   # transcripts: {max_age: 30d}
 
+# hwaccel: vaapi # Or cuda. Decodes video on the GPU.
+# device: cuda # Runs models on an NVIDIA GPU. docs/performance.md says what that needs.
+
 detector:
   model: auto # A model's name, or the path of an ONNX file.
   # region: # Looks closely at what moves.

@@ -24,6 +24,7 @@ Result<config::Camera> configured_camera(const Options& options) {
   const bool asked = !options.config.empty() || !options.camera.empty();
   const auto configuration = asked ? read_configuration(options) : config::Configuration();
   if (!configuration) return std::unexpected(configuration.error());
+  if (auto usable = use_accelerators(configuration->server()); !usable) return std::unexpected(usable.error());
   const std::vector<config::Camera>& cameras = configuration->cameras();
   if (const config::Camera* named = configuration->find_camera(options.camera)) return *named;
   if (options.camera.empty() && cameras.size() == 1) return cameras.front();

@@ -47,6 +47,7 @@ Result<> check(const Options& options) {
   if (!configuration) return std::unexpected(configuration.error());
   for (const std::string& warning : configuration->warnings()) log::warning("{}", warning);
   print_line("Configuration: valid; cameras: {}", configuration->cameras().size());
+  if (auto usable = use_accelerators(configuration->server()); !usable) return usable;
 
   const infer::ModelStore models = model_store(options);
   for (const std::string& name : models_named(*configuration)) {

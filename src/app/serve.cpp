@@ -169,6 +169,7 @@ Result<> serve(const Options& typed) {
 
   const sigset_t stop_signals = hold_signals();
   raise_descriptor_limit();
+  if (auto usable = use_accelerators(settings); !usable) return usable;
   SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
   const auto server = api::HttpServer::listen(settings.listen);
   if (!server) return std::unexpected(server.error());

@@ -20,6 +20,10 @@ std::string configuration_file(const Options& options) {
   return options.config.empty() && std::filesystem::exists(usual) ? usual : options.config;
 }
 
+Result<> use_accelerators(const config::Server& settings) {
+  return infer::choose_device(settings.device).and_then([&] { return media::choose_hwaccel(settings.hwaccel); });
+}
+
 Result<config::Configuration> read_configuration(const Options& options) {
   const std::string file = configuration_file(options);
   return file.empty() ? config::Configuration() : config::Configuration::read(file);

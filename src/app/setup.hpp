@@ -13,6 +13,9 @@ namespace watchword::app {
 /// Empty if there is none.
 std::string configuration_file(const Options& options);
 
+/// Call it before any model loads or video is read.
+Result<> use_accelerators(const config::Server& settings);
+
 /// The file that --config names, or else watchword.yml if it is there, or else the defaults.
 Result<config::Configuration> read_configuration(const Options& options);
 

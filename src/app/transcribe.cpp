@@ -25,6 +25,8 @@ Result<speech::Settings> transcribe_settings(const Options& options) {
   // A watchword.yml that happens to lie here must not change the result unasked.
   const auto configuration = options.config.empty() ? config::Configuration() : read_configuration(options);
   if (!configuration) return std::unexpected(configuration.error());
+  if (auto usable = infer::choose_device(configuration->server().device); !usable)
+    return std::unexpected(usable.error());
   speech::Settings settings = configuration->server().speech;
   if (!options.model.empty()) settings.model = options.model;
   if (!options.request.language.empty()) settings.language = options.request.language;

@@ -33,10 +33,11 @@ void Pipeline::add(const media::Packet& packet) {
   ++counters_.frames_read;
   rate_.add(packet.decode_time);
   const std::uint64_t stream = generations_.stream;
+  const bool idles_on_keyframes = settings_->idles_on_keyframes;
   lock.unlock();
   Pressure& pressure = services_.pressure;
   // The frames after a keyframe need all those before them, so resting ends only at a keyframe.
-  resting_ = !packet.keyframe && (resting_ || (pressure.step >= Step::quiet_cameras && quiet_));
+  resting_ = !packet.keyframe && (resting_ || (quiet_ && (idles_on_keyframes || pressure.step >= Step::quiet_cameras)));
   if (resting_) return packets_.refuse();
   ++pressure.frames;
   pressure.frames_lost += packets_.offer({packet, stream}, packet.bytes,

@@ -9,6 +9,8 @@
 #include "archive/settings.hpp"
 #include "base/time.hpp"
 #include "hearing/settings.hpp"
+#include "infer/device.hpp"
+#include "media/hwaccel.hpp"
 #include "speech/settings.hpp"
 #include "vision/settings.hpp"
 
@@ -38,6 +40,7 @@ struct Analysis {
   std::string sweep_model = "auto";
   Duration sweep_delay{};  ///< Added to each sweep, to try out a slow model.
   vision::Settings vision;
+  bool idles_on_keyframes = false;  ///< While nothing happens, other frames are not decoded.
 
   bool operator==(const Analysis&) const = default;
 };
@@ -103,6 +106,9 @@ struct Server {
   std::optional<Tls> tls;  ///< For HTTP and gRPC.
   Cluster cluster;
   std::vector<std::string> proxies;  ///< The addresses whose X-Forwarded-For is believed, beside loopback.
+
+  infer::Device device = infer::Device::cpu;
+  media::Hwaccel hwaccel;
 };
 
 }  // namespace watchword::config

@@ -87,6 +87,12 @@ void read_tracker(const Field& field, vision::TrackerSettings& tracker) {
   field.read_keys({{"max_gap", [&](const Field& value) { tracker.max_gap = value.duration(0s, 1h); }}});
 }
 
+bool read_idle_frames(const Field& field) {
+  const std::string name = to_lower(field.text());
+  if (name != "all" && name != "keyframes") field.refuse("must be all or keyframes");
+  return name == "keyframes";
+}
+
 Address read_listen(const Field& field) {
   const auto address = parse_address(field.text());
   if (!address) field.refuse(address.error().message);
@@ -136,6 +142,22 @@ speech::Precision read_precision(const Field& field) {
   const std::string name = to_lower(field.text());
   if (name != "int8" && name != "float" && name != "float32") field.refuse("must be int8 or float");
   return name == "int8" ? speech::Precision::int8 : speech::Precision::exact;
+}
+
+infer::Device read_device(const Field& field) {
+  const std::string name = to_lower(field.text());
+  if (name != "cpu" && name != "cuda") field.refuse("must be cpu or cuda");
+  return name == "cpu" ? infer::Device::cpu : infer::Device::cuda;
+}
+
+media::Hwaccel read_hwaccel(const Field& field) {
+  const std::string text = field.text();
+  const std::size_t colon = text.find(':');
+  const std::string kind = to_lower(text.substr(0, colon));
+  if (kind == "none" || kind == "off" || kind == "false") return {};
+  if (kind != "vaapi" && kind != "cuda")
+    field.refuse("must be none, vaapi or cuda, or name the device too, as in vaapi:/dev/dri/renderD129");
+  return {kind, colon == std::string::npos ? "" : text.substr(colon + 1)};
 }
 
 /// A folder beside the file comes before a model of that name.
@@ -230,6 +252,8 @@ Server read_file_settings(Node& root, Reading& reading, Alerts& alerts) {
            .read = [&](const Field& value) { server.database = read_database(value); },
            .secret = true},
           {"speech", [&](const Field& value) { read_speech(value, server); }},
+          {"device", [&](const Field& value) { server.device = read_device(value); }},
+          {"hwaccel", [&](const Field& value) { server.hwaccel = read_hwaccel(value); }},
           {"cluster", [&](const Field& value) { read_cluster(value, server.cluster); }},
           {"shares", [&](const Field& value) { server.shares = read_shares(value); }},
           {"storage", [&](const Field& value) { read_storage(value, server.storage); }},
@@ -272,6 +296,7 @@ Camera read_camera(const Field& field) {
       {"lines", [&](const Field& value) { settings.lines = read_lines(value); }},
       {"privacy_masks", [&](const Field& value) { settings.privacy_masks = read_masks(value); }},
       {"motion", [&](const Field& value) { read_motion(value, settings.motion); }},
+      {"idle_frames", [&](const Field& value) { camera.analysis.idles_on_keyframes = read_idle_frames(value); }},
       {"tracker", [&](const Field& value) { read_tracker(value, settings.tracker); }},
       {"detector", [&](const Field& value) { read_detector(value, camera.analysis); }},
       {"record", [&](const Field& value) { camera.recording.mode = read_record_mode(value); }},

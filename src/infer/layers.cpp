@@ -128,9 +128,9 @@ Graph::Value Layers::convolution(const Value& input, const std::string& name, co
                {{"pads", Integers(4, form.kernel / 2)}, {"strides", Integers(2, form.stride)}});
 }
 
-Result<Session> Layers::finish(int threads) && {
+Result<Session> Layers::finish(int threads, Device device) && {
   if (failure_) return std::unexpected(*failure_);
-  return Session::build(std::move(static_cast<Graph&>(*this)), threads, stop_);
+  return Session::build(std::move(static_cast<Graph&>(*this)), threads, stop_, device);
 }
 
 std::vector<float> Layers::read(const std::string& name, const Shape& shape) {

@@ -48,7 +48,7 @@ class Layers : public Graph {
   std::vector<float> read(const std::string& name, const Shape& shape);
   bool failed() const { return failure_.has_value(); }
 
-  Result<Session> finish(int threads) &&;
+  Result<Session> finish(int threads, Device device = Device::cpu) &&;
 
  private:
   Value block_product(const Value& input, std::span<const float> weights, const Value& bias, int inputs, int bits);

@@ -1,14 +1,17 @@
 #include "infer/session.hpp"
 
-#include <malloc.h>
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "base/text.hpp"
 #include "infer/model_size.hpp"
+
+// jemalloc's. Weak, because only the server links it and the tests do not.
+extern "C" [[gnu::weak]] int mallctl(const char*, void*, std::size_t*, void*, std::size_t);
 
 namespace watchword::infer {
 namespace {
@@ -42,13 +45,22 @@ std::size_t byte_count(const Tensor& tensor) {
   return element_count(tensor.shape()) * runtime_type(tensor.type()).bytes;
 }
 
-Ort::SessionOptions session_options(int threads) {
+std::atomic<Device> device_in_use = Device::cpu;
+
+Ort::SessionOptions session_options(int threads, Device device) {
   Ort::SessionOptions options;
   options.SetIntraOpNumThreads(std::max(1, threads));
   options.AddConfigEntry("session.intra_op.allow_spinning", "0");
   // The arena never shrinks, and a memory pattern is kept for every input size ever seen.
   options.DisableCpuMemArena();
   options.DisableMemPattern();
+  // Fused, YOLO's activation cannot take the blocked layout, so each convolution's output is reordered twice.
+  options.AddConfigEntry("optimization.disable_specified_optimizers", "QuickGeluFusion");
+  if (device == Device::cuda) {
+    OrtCUDAProviderOptions cuda;
+    cuda.cudnn_conv_algo_search = OrtCudnnConvAlgoSearchHeuristic;  // The default times each new size of crop.
+    options.AppendExecutionProvider_CUDA(cuda);
+  }
   return options;
 }
 
@@ -183,25 +195,25 @@ Session::Session(Session&&) noexcept = default;
 Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
-Result<Session> Session::open(const std::filesystem::path& file, int threads) try {
+Result<Session> Session::open(const std::filesystem::path& file, int threads, Device device) try {
   if (const auto fits = check_model_size(file, max_onnx_bytes); !fits) return std::unexpected(fits.error());
   auto state = std::make_unique<State>();
-  state->load(file.c_str(), session_options(threads));
+  state->load(file.c_str(), session_options(threads, device));
   return Session(std::move(state));
 } catch (const Ort::Exception& error) {
   return fail(Fault::invalid, "{} is damaged or is not an ONNX model; get or export it again (ONNX Runtime: {})",
               file.string(), trim(error.what()));
 }
 
-Result<Session> Session::parse(std::string_view model, int threads) try {
+Result<Session> Session::parse(std::string_view model, int threads, Device device) try {
   auto state = std::make_unique<State>();
-  state->load(static_cast<const void*>(model.data()), model.size(), session_options(threads));
+  state->load(static_cast<const void*>(model.data()), model.size(), session_options(threads, device));
   return Session(std::move(state));
 } catch (const Ort::Exception& error) {
   return fail(Fault::invalid, "the model is damaged or is not ONNX (ONNX Runtime: {})", trim(error.what()));
 }
 
-Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) try {
+Result<Session> Session::build(Graph graph, int threads, std::stop_token stop, Device device) try {
   auto state = std::make_unique<State>();
   Ort::Graph built;
   auto inputs = to_value_infos(graph.inputs_);
@@ -224,7 +236,7 @@ Result<Session> Session::build(Graph graph, int threads, std::stop_token stop) t
   Ort::Model model({{"", Graph::onnx_opset}, {"com.microsoft", 1}});
   model.AddGraph(built);
 
-  Ort::SessionOptions options = session_options(threads);
+  Ort::SessionOptions options = session_options(threads, device);
   const std::stop_callback cancel(stop, [&] { options.SetLoadCancellationFlag(true); });
   state->load(model, options);
   model = Ort::Model(nullptr);
@@ -265,6 +277,30 @@ Result<> Session::run_into(std::span<const Tensor> inputs, std::span<const Desti
   return state_->run(inputs, results, stop);
 }
 
-void return_free_memory() { malloc_trim(0); }
+Result<> choose_device(Device device) try {
+  if (device == Device::cuda) {
+    if (!std::ranges::contains(Ort::GetAvailableProviders(), "CUDAExecutionProvider")) {
+      return fail(Fault::unavailable,
+                  "device: cuda needs an ONNX Runtime that was built with CUDA, and this one ({}) was not; install "
+                  "such a build, or set device: cpu",
+                  Ort::GetVersionString());
+    }
+    const Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
+    session_options(1, device);
+  }
+  device_in_use = device;
+  return {};
+} catch (const Ort::Exception& error) {
+  return fail(Fault::unavailable,
+              "device: cuda cannot be used; check NVIDIA's driver, CUDA and cuDNN (ONNX Runtime: {})",
+              trim(error.what()));
+}
+
+Device chosen_device() { return device_in_use; }
+
+void return_free_memory() {
+  constexpr const char* purge_all_arenas = "arena.4096.purge";
+  if (mallctl != nullptr) mallctl(purge_all_arenas, nullptr, nullptr, nullptr, 0);
+}
 
 }  // namespace watchword::infer

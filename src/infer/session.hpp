@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "infer/device.hpp"
 #include "infer/graph.hpp"
 #include "infer/tensor.hpp"
 
@@ -19,10 +20,10 @@ namespace watchword::infer {
 /// calls. `threads` is for one run: 1 is the calling thread alone; more adds helpers that sleep while idle.
 class Session {
  public:
-  static Result<Session> open(const std::filesystem::path& file, int threads = 1);
+  static Result<Session> open(const std::filesystem::path& file, int threads = 1, Device device = Device::cpu);
   /// From the content of an ONNX file.
-  static Result<Session> parse(std::string_view model, int threads = 1);
-  static Result<Session> build(Graph graph, int threads = 1, std::stop_token stop = {});
+  static Result<Session> parse(std::string_view model, int threads = 1, Device device = Device::cpu);
+  static Result<Session> build(Graph graph, int threads = 1, std::stop_token stop = {}, Device device = Device::cpu);
 
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;

@@ -2,9 +2,22 @@
 
 #include <bit>
 
+#include "media/hwaccel.hpp"
 #include "media/picture.hpp"
 
 namespace watchword::media {
+namespace {
+
+Result<FrameHandle> in_main_memory(FrameHandle picture) {
+  if (picture->hw_frames_ctx == nullptr) return picture;
+  FrameHandle copy(av_frame_alloc());
+  int status = av_hwframe_transfer_data(copy.get(), picture.get(), 0);
+  if (status >= 0) status = av_frame_copy_props(copy.get(), picture.get());
+  if (status < 0) return fail(Fault::unavailable, "cannot get a picture from the GPU: {}", describe_status(status));
+  return copy;
+}
+
+}  // namespace
 
 struct Decoder::State {
   std::shared_ptr<const VideoFormat> format;
@@ -15,6 +28,7 @@ struct Decoder::State {
     if (auto fits = check_size(next->size); !fits) return fits;
     CodecHandle opened = make_codec_context(*next->parameters);
     opened->thread_count = 1;
+    opened->hw_device_ctx = share_hwaccel();  // FFmpeg decodes in software what the hardware cannot.
     opened->max_pixels = max_pixels;
     opened->pkt_timebase = microsecond_base;
     opened->flags |= AV_CODEC_FLAG_COPY_OPAQUE;
@@ -36,7 +50,9 @@ struct Decoder::State {
       decoded.corrupt |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
       const MediaTime time{Duration(picture->best_effort_timestamp)};
       const auto arrival = std::bit_cast<MonoTime>(picture->opaque);
-      auto frame = to_upright_frame(std::move(picture), *scaler);
+      auto frame = in_main_memory(std::move(picture)).and_then([&](FrameHandle pixels) {
+        return to_upright_frame(std::move(pixels), *scaler);
+      });
       if (!frame) return std::unexpected(frame.error());
       frame->time = time;
       frame->arrival = arrival;

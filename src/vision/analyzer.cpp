@@ -18,6 +18,7 @@ constexpr Duration motion_start_delay = 150ms;
 constexpr Duration motion_end_delay = 3s;
 constexpr Duration search_shown_for = 2s;
 constexpr int idle_sweep_slowdown = 10;
+constexpr int fruitless_sweep_slowdown = 4;
 
 /// Leaves out the models that the settings have no use for.
 LoopModels models_in_use(const Settings& settings, LoopModels models) {
@@ -45,6 +46,7 @@ struct Analyzer::State {
   std::optional<MediaTime> now;
   std::optional<MediaTime> last_region;
   std::optional<MediaTime> last_sweep;
+  int sweep_slowdown = 1;  // It grows while sweeps add nothing to what the region loop knows.
   std::optional<MediaTime> stirring_since;
   std::optional<MediaTime> last_motion;  // Set between motion.start and motion.end.
 
@@ -56,7 +58,10 @@ struct Analyzer::State {
     const bool stirring = found.stirring && (last_motion || !found.settling);
     stirring_since = stirring ? stirring_since.value_or(*now) : std::optional<MediaTime>();
     if (stirring && *now - *stirring_since >= motion_start_delay) {
-      if (!last_motion) events.push_back({"motion.start", *now});
+      if (!last_motion) {
+        events.push_back({"motion.start", *now});
+        sweep_slowdown = 1;
+      }
       last_motion = now;
     } else if (last_motion && *now - *last_motion >= motion_end_delay) {
       events.push_back({"motion.end", *now});
@@ -65,14 +70,16 @@ struct Analyzer::State {
   }
 
   void plan(const media::Frame& frame, const Motion& found, Analysis& analysis) {
-    const Duration sweep_interval = settings.sweep.interval * (last_motion ? 1 : idle_sweep_slowdown);
+    if (tracker.sees_creeping()) sweep_slowdown = 1;
+    const Duration sweep_interval = settings.sweep.interval * (last_motion ? sweep_slowdown : idle_sweep_slowdown);
     if (models.sweep && is_due(last_sweep, sweep_interval, *now)) {
       analysis.sweep_task = {Loop::sweep, frame, plan_sweep(frame.size(), settings.sweep, *models.sweep),
                              settings.sweep.min_score, found.foreground};
       last_sweep = now;
     }
     if (models.region && is_due(last_region, settings.region.interval, *now)) {
-      auto regions = plan_regions(tracker.targets(), frame.size(), settings.region, *models.region);
+      auto regions = plan_regions(tracker.targets(), frame.size(), settings.region, *models.region,
+                                  std::bind_front(&Tracker::follows, &tracker));
       if (regions.empty()) return;
       analysis.region_task = {Loop::region, frame, std::move(regions), settings.region.min_score, found.foreground};
       last_region = now;
@@ -89,6 +96,7 @@ Analyzer::~Analyzer() = default;
 void Analyzer::configure(const Settings& settings, const LoopModels& models) {
   State& state = *state_;
   state.settings = settings;
+  state.sweep_slowdown = 1;
   state.models = models_in_use(settings, models);
   state.motion.configure(settings.motion);
   state.tracker.configure(settings, state.models.region || state.models.sweep);
@@ -113,7 +121,13 @@ Analysis Analyzer::analyze(const media::Frame& frame) {
 void Analyzer::accept(const DetectionResult& result) {
   State& state = *state_;
   if (!state.now || result.time > *state.now) return;
+  const std::int64_t started = state.tracker.started();
   state.tracker.accept(result);
+  if (result.loop == Loop::sweep) {
+    // Tiles are asked for to find what the region loop cannot.
+    const bool fruitless = state.models.region && state.settings.sweep.tiles == 1 && state.tracker.started() == started;
+    state.sweep_slowdown = fruitless ? std::min(2 * state.sweep_slowdown, fruitless_sweep_slowdown) : 1;
+  }
   state.newest_results[result.loop] = {*state.now, {result.loop, result.time, result.searched, result.detections}};
 }
 

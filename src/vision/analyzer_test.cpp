@@ -101,6 +101,18 @@ TEST_F(Watching, AStillSceneCostsNoRegionRunsAndFewSweeps) {
   EXPECT_THAT(events, IsEmpty());
 }
 
+TEST_F(Watching, SweepsThatAddNothingGrowRareUnlessTheyHaveTiles) {
+  const auto sweeps_while_pacing = [&] {
+    sweeps = 0;
+    play(24, [](double time) { return Scene{{figure_at(0.45 + 0.3 * std::sin(time / 2))}}; });
+    return sweeps;
+  };
+  EXPECT_LE(sweeps_while_pacing(), 6);
+  EXPECT_EQ(confirmed().size(), 1U);
+  settings.sweep.tiles = 2;
+  EXPECT_GE(sweeps_while_pacing(), 12);
+}
+
 TEST_F(Watching, ASignpostThatLooksLikeAPersonRaisesNothingAsPeoplePass) {
   const Scene signpost{{figure_at(0.5, 0.38, 190)}};
   hold(1, signpost);

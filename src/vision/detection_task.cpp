@@ -1,6 +1,7 @@
 #include "vision/detection_task.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "vision/planner.hpp"
 
@@ -24,11 +25,11 @@ bool cut_by_crop(const Box& box, const Region& region, const media::Frame& frame
 Result<DetectionResult> run_detection(const Detector& detector, const DetectionTask& task, std::stop_token stop) {
   DetectionResult result{.loop = task.loop, .time = task.frame.time};
   std::vector<Detection> whole;
-  for (const Region& region : task.regions) {
-    auto found = detector.detect(task.frame, std::span(&region, 1), task.min_score, stop);
-    if (!found) return std::unexpected(found.error());
+  auto lists = detector.detect_each(task.frame, task.regions, task.min_score, stop);
+  if (!lists) return std::unexpected(lists.error());
+  for (auto [region, found] : std::views::zip(task.regions, *lists)) {
     result.searched.push_back(to_box(region.area, task.frame.size()));
-    for (Detection& detection : *found) {
+    for (Detection& detection : found) {
       if (!cut_by_crop(detection.box, region, task.frame)) whole.push_back(std::move(detection));
     }
   }

@@ -57,6 +57,19 @@ class Detector {
   /// A model with a fixed input scales each region to fit that instead. Fails as cancelled soon after `stop`.
   virtual Result<std::vector<Detection>> detect(const media::Frame& frame, std::span<const Region> regions,
                                                 float min_score, std::stop_token stop) const = 0;
+
+  /// The same, with a list for each region. Regions may share a run, so the scores may differ a little.
+  virtual Result<std::vector<std::vector<Detection>>> detect_each(const media::Frame& frame,
+                                                                  std::span<const Region> regions, float min_score,
+                                                                  const std::stop_token& stop) const {
+    std::vector<std::vector<Detection>> lists;
+    for (const Region& region : regions) {
+      auto found = detect(frame, {&region, 1}, min_score, stop);
+      if (!found) return std::unexpected(found.error());
+      lists.push_back(std::move(*found));
+    }
+    return lists;
+  }
 };
 
 }  // namespace watchword::vision

@@ -27,9 +27,12 @@ class FlowPatch {
 
   std::size_t size() const { return samples_.size(); }
 
-  float mismatch(int dx, int dy) const {
+  /// The mean difference. The sum is given up, with an infinite result, once that must pass `most`.
+  float mismatch(int dx, int dy, float most) const {
+    const int allowed = static_cast<int>(std::min<float>(most, mismatch_cap) * samples_.size());
     int total = 0;
     for (const Sample& sample : samples_) {
+      if (total > allowed) return INFINITY;
       const int x = std::clamp(sample.x + dx, 0, after_.size.width - 1);
       const int y = std::clamp(sample.y + dy, 0, after_.size.height - 1);
       total += std::min(std::abs(after_.data[y * after_.stride + x] - sample.value), mismatch_cap);
@@ -60,7 +63,8 @@ std::optional<Point> measure_flow(const media::Plane& before, const Foreground& 
   } best;
   const auto consider = [&](int x, int y) {
     const Point surprise = Point{x / width, y / height} - query.expected;
-    const float cost = patch.mismatch(x, y) + surprise_cost * length(surprise) / query.box.scale();
+    const float penalty = surprise_cost * length(surprise) / query.box.scale();
+    const float cost = penalty + patch.mismatch(x, y, best.cost - penalty);
     if (cost < best.cost) best = {x, y, cost};
   };
   const auto search = [&](Shift around, int step, int steps) {
@@ -72,15 +76,16 @@ std::optional<Point> measure_flow(const media::Plane& before, const Foreground& 
   // The step follows the box, so a near thing costs no more than a far one.
   const float pixels = std::sqrt(width * height);
   int step = std::max(1, static_cast<int>(query.box.scale() * pixels / 12));
+  const Shift expected{static_cast<int>(std::lround(query.expected.x * width)),
+                       static_cast<int>(std::lround(query.expected.y * height))};
   consider(0, 0);
-  search({static_cast<int>(std::lround(query.expected.x * width)),
-          static_cast<int>(std::lround(query.expected.y * height))},
-         step, std::clamp(static_cast<int>(std::ceil(query.reach * pixels / step)), 2, 12));
+  consider(expected.x, expected.y);  // A good match early on cuts the others short.
+  search(expected, step, std::clamp(static_cast<int>(std::ceil(query.reach * pixels / step)), 2, 12));
   while (step > 1) {
     step = (step + 1) / 2;
     search(best, step, 1);
   }
-  if (patch.mismatch(best.x, best.y) > max_mean_mismatch) return std::nullopt;
+  if (patch.mismatch(best.x, best.y, max_mean_mismatch) > max_mean_mismatch) return std::nullopt;
   return Point{best.x / width, best.y / height};
 }
 

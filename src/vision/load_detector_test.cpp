@@ -67,6 +67,15 @@ TEST_F(DetectorAtCrossing, AutoIsYoloxNanoAtAnySizeOnManyThreads) {
   EXPECT_TRUE(has_person(search(detector, around_middle_person), middle_person));
 }
 
+TEST_F(DetectorAtCrossing, RegionsThatShareARunEachGetTheirOwnBoxes) {
+  const auto detector = load_offline(models, "yolox-nano").value().detector;
+  const std::vector<Region> regions{{{440, 140, 200, 280}, {90, 126}}, {}, around_middle_person};
+  const auto lists = detector->detect_each(frame, regions, 0.4F, {}).value();
+  EXPECT_TRUE(has_person(lists.at(0), {510, 171, 124, 216}) && !has_person(lists[0], middle_person));
+  EXPECT_TRUE(lists.at(1).empty());
+  EXPECT_TRUE(has_person(lists.at(2), middle_person));
+}
+
 TEST_F(DetectorAtCrossing, RegionsAreCutToTheFrameAndStopCancels) {
   const auto detector = load_offline(models, "yolox-nano").value().detector;
   EXPECT_TRUE(has_person(search(*detector, {{260, 140, 900, 900}, {450, 450}}), middle_person));

@@ -16,6 +16,7 @@ constexpr int max_miniature_pixels = 480 * 270;
 constexpr std::size_t max_blobs = 32;
 
 constexpr Duration learning_interval = 190ms;
+constexpr Duration calm_learning_interval = 950ms;
 constexpr Duration background_memory = 4s;
 constexpr Duration noise_memory = 10s;
 constexpr Duration flutter_memory = 60s;  // Leaves and water raise the tolerance too, but slower than noise.
@@ -75,13 +76,15 @@ struct MotionDetector::State {
   cv::Mat noise;       // The mean difference from the background.
   cv::Mat age;         // Seconds spent as foreground.
   cv::Mat tolerance;
-  cv::Mat watched;  // Zero inside the masks.
+  cv::Mat limit;    // The largest difference that is not motion, at the exposure that was measured last.
+  cv::Mat ignored;  // Set inside the masks.
   cv::Mat previous;
   cv::Mat last_learned;
   cv::Mat earlier_learned;  // Old enough for slow movement to show, at any frame rate.
   MediaTime learned_at;
   MediaTime clear_at;  // When most of the picture last matched the background.
   std::optional<MediaTime> changed_at;
+  bool calm = false;  // Nothing differed from the background in the last frame.
 
   // Of the present frame.
   cv::Mat picture;
@@ -112,6 +115,7 @@ struct MotionDetector::State {
     update_tolerance();
     previous = last_learned = earlier_learned = picture;
     learned_at = clear_at = time;
+    calm = false;
     draw_masks();
   }
 
@@ -126,12 +130,12 @@ struct MotionDetector::State {
   }
 
   void draw_masks() {
-    watched = cv::Mat(picture.size(), CV_8U, 255);
+    ignored = cv::Mat::zeros(picture.size(), CV_8U);
     for (const Polygon& mask : settings.masks) {
       Contour corners;
       for (const Point point : mask)
         corners.emplace_back(cvRound(point.x * picture.cols), cvRound(point.y * picture.rows));
-      if (!corners.empty()) cv::fillPoly(watched, std::vector<Contour>{corners}, 0);
+      if (!corners.empty()) cv::fillPoly(ignored, std::vector<Contour>{corners}, 255);
     }
   }
 
@@ -142,7 +146,7 @@ struct MotionDetector::State {
     std::vector<BrightnessPair> still;
     for (int y = step / 2; y < picture.rows; y += step) {
       for (int x = step / 2; x < picture.cols; x += step) {
-        if (watched.at<std::uint8_t>(y, x) == 0) continue;
+        if (ignored.at<std::uint8_t>(y, x) != 0) continue;
         all.push_back({background.at<float>(y, x), static_cast<float>(picture.at<std::uint8_t>(y, x))});
         if (moving.at<std::uint8_t>(y, x) == 0) still.push_back(all.back());
       }
@@ -161,10 +165,24 @@ struct MotionDetector::State {
   void compare() {
     const Exposure exposure = measure_exposure();
     background.convertTo(expected, CV_8U, exposure.gain, exposure.offset);
+    limit.create(picture.size(), CV_8U);
+    limit = std::floor(std::max<double>(settings.threshold, std::min(3.0 * exposure.noise, max_learned_tolerance)));
+    cv::max(limit, tolerance, limit);
+    limit |= ignored;
+    find_moving();
+  }
+
+  void find_moving() {
     cv::absdiff(picture, expected, difference);
-    const double floor = std::max<double>(settings.threshold, std::min(3.0 * exposure.noise, max_learned_tolerance));
-    moving = (difference > tolerance) & above(difference, floor) & watched;
+    cv::compare(difference, limit, moving, cv::CMP_GT);
     if (cv::hasNonZero(moving)) cv::medianBlur(moving, moving, 3);
+  }
+
+  /// Most frames show nothing new, and the last exposure is enough to tell that.
+  bool stays_calm(MediaTime time) {
+    if (!calm || time - learned_at >= calm_learning_interval) return false;
+    find_moving();
+    return !cv::hasNonZero(moving);
   }
 
   void outline() {
@@ -172,7 +190,7 @@ struct MotionDetector::State {
     if (!cv::hasNonZero(moving)) return;
     const int reach = 2 * std::max(1, cvRound(std::sqrt(picture.total()) / 150)) + 1;
     cv::morphologyEx(moving, moving, cv::MORPH_CLOSE, cv::Mat::ones(reach, reach, CV_8U));
-    moving &= watched;
+    cv::subtract(moving, ignored, moving);
     cv::findContours(moving, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
   }
 
@@ -260,6 +278,7 @@ MotionDetector::~MotionDetector() = default;
 
 void MotionDetector::configure(const MotionSettings& settings) {
   state_->settings = settings;
+  state_->calm = false;
   if (!state_->picture.empty()) state_->draw_masks();
 }
 
@@ -270,8 +289,10 @@ Motion MotionDetector::detect(const media::Frame& frame) {
   if (state.background.size() != state.picture.size()) state.rescale(frame.time);
 
   Motion motion;
-  state.compare();
-  if (state.follow_scene(frame.time)) {
+  const bool stays_calm = state.stays_calm(frame.time);
+  if (stays_calm) {
+    state.clear_at = frame.time;
+  } else if (state.compare(); state.follow_scene(frame.time)) {
     motion.scene_changed = !state.changed_at || frame.time - *state.changed_at > scene_change_hold_off;
     state.changed_at = frame.time;
   }
@@ -283,7 +304,8 @@ Motion MotionDetector::detect(const media::Frame& frame) {
   if (!state.contours.empty()) foreground->pixels.assign(state.moving.datastart, state.moving.dataend);
   motion.foreground = std::move(foreground);
 
-  if (frame.time - state.learned_at >= learning_interval) state.learn(frame.time);
+  if (!stays_calm && frame.time - state.learned_at >= learning_interval) state.learn(frame.time);
+  state.calm = state.contours.empty();
   state.previous = state.picture;
   return motion;
 }

@@ -20,6 +20,19 @@ TEST(Motion, OutlinesAThingThatComesIn) {
   EXPECT_TRUE(motion.stirring);
 }
 
+TEST(Motion, AfterACalmSpellSeesAThingInItsFirstFrameAndHeedsANewThreshold) {
+  for (const int calm_frames : {3, 8, 13}) {
+    MotionDetector detector({.threshold = 255});
+    for (int i = 0; i < calm_frames; ++i) ASSERT_TRUE(detector.detect(Scene{}.film(i * 0.1)).blobs.empty());
+    detector.configure({});
+    EXPECT_EQ(detector.detect(Scene{{figure_at(0.3)}}.film(calm_frames * 0.1)).blobs.size(), 1U);
+
+    MotionDetector usual({});
+    for (int i = 0; i < calm_frames; ++i) usual.detect(Scene{}.film(i * 0.1));
+    EXPECT_EQ(usual.detect(Scene{{figure_at(0.3)}}.film(calm_frames * 0.1)).blobs.size(), 1U);
+  }
+}
+
 TEST(Motion, IgnoresHeavyNoiseButNotAThingInIt) {
   MotionDetector detector({});
   for (int i = 0; i < 20; ++i) {

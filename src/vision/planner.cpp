@@ -7,7 +7,8 @@ namespace watchword::vision {
 namespace {
 
 constexpr int model_stride = 32;
-constexpr float target_pixels = 44;  // The side of a square with the area at which the model sees a target.
+constexpr float target_pixels = 44;    // The side of a square with the area at which the model sees a target.
+constexpr float followed_pixels = 38;  // Finding a thing again takes less than naming it.
 constexpr float target_margin = 0.45F;
 constexpr float far_target_scale = 0.1F;
 constexpr float max_enlargement = 2;
@@ -31,11 +32,12 @@ class CropPlanner {
   CropPlanner(media::Size frame, const LoopSettings& loop, const DetectorTraits& model)
       : frame_(frame), model_(model), side_(longest_input_side(loop, model)) {}
 
-  Crop around(const Box& target) const {
+  Crop around(const Box& target, bool followed) const {
     const Box pixels{target.left * frame_.width, target.top * frame_.height, target.width * frame_.width,
                      target.height * frame_.height};
     // Near things are few and matter most, so they get more detail.
-    const float wanted = target_pixels * std::sqrt(std::max(1.0F, target.scale() / far_target_scale));
+    const float wanted =
+        (followed ? followed_pixels : target_pixels) * std::sqrt(std::max(1.0F, target.scale() / far_target_scale));
     const float zoom = std::min(wanted / pixels.scale(), max_enlargement);
     const Box whole{0, 0, static_cast<float>(frame_.width), static_cast<float>(frame_.height)};
     const Box area = intersection(pixels.grown(target_margin * wanted / zoom), whole);
@@ -105,12 +107,12 @@ class CropPlanner {
 }  // namespace
 
 std::vector<Region> plan_regions(std::span<const Box> targets, media::Size frame, const LoopSettings& loop,
-                                 const DetectorTraits& model) {
+                                 const DetectorTraits& model, const std::function<bool(const Box&)>& is_followed) {
   const CropPlanner planner(frame, loop, model);
   std::vector<Crop> crops;
   for (const Box& target : targets) {
     std::vector<Crop> more = crops;
-    planner.add(more, planner.around(target));
+    planner.add(more, planner.around(target, is_followed && is_followed(target)));
     if (planner.affordable(more)) crops = std::move(more);
   }
   std::vector<Region> regions(crops.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,9 +11,10 @@ namespace watchword::vision {
 
 /// Crops that show the targets, each with some surroundings and at a size that suits the model. Neighbours share a
 /// crop when that is cheaper. One run costs at most one square input of the loop's size, or two inputs of a model
-/// with a fixed size; targets that do not fit, from the end of the list, are left out.
+/// with a fixed size; targets that do not fit, from the end of the list, are left out. A thing that is already
+/// followed is shown smaller.
 std::vector<Region> plan_regions(std::span<const Box> targets, media::Size frame, const LoopSettings& loop,
-                                 const DetectorTraits& model);
+                                 const DetectorTraits& model, const std::function<bool(const Box&)>& is_followed = {});
 
 /// The whole picture, and then its overlapping tiles if the loop asks for them.
 std::vector<Region> plan_sweep(media::Size frame, const LoopSettings& loop, const DetectorTraits& model);

@@ -47,8 +47,8 @@ std::optional<Duration> Track::search_interval(bool alone) const {
     if (!rest->intact()) return 0s;
     return rest->confirmed() || misses >= max_resting_misses ? std::nullopt : std::optional<Duration>(1s);
   }
-  // Its pixels carry it well while nothing is near, and it has a whole box.
-  if (confirmed && labelled() && alone && carried && misses == 0 && !touches_border(box())) return 500ms;
+  // Its pixels carry it well while it has a whole box, and best while nothing is near.
+  if (confirmed && labelled() && carried && misses == 0 && !touches_border(box())) return alone ? 1s : 250ms;
   // Motion that the model cannot name, such as a tree's, should not keep it busy.
   if (labelled() || misses < (moved ? 8 : 3)) return 0s;
   return moved ? 1s : 3s;

@@ -329,4 +329,17 @@ std::vector<Box> Tracker::targets() const {
   return boxes;
 }
 
+bool Tracker::sees_creeping() const {
+  return std::ranges::any_of(tracks_, [&](const Track& track) {
+    return !track.moved && track.first_detection && now_ - track.born >= rest_after &&
+           rigid_distance(*track.first_detection, track.box()) > box_sizes(track.box(), 0.12F);
+  });
+}
+
+bool Tracker::follows(const Box& target) const {
+  return std::ranges::any_of(tracks_, [&](const Track& track) {
+    return track.confirmed && track.labelled() && track.misses == 0 && !track.rest && iou(track.box(), target) > 0.95F;
+  });
+}
+
 }  // namespace watchword::vision

@@ -45,6 +45,15 @@ class Tracker {
   /// What the region loop should search, most urgent first.
   std::vector<Box> targets() const;
 
+  /// Whether a target is a confirmed track that the model found when it last looked.
+  bool follows(const Box& target) const;
+
+  /// Whether a thing that does not count as moving yet is slowly leaving its place.
+  bool sees_creeping() const;
+
+  /// How many tracks there have been.
+  std::int64_t started() const { return next_id_ - 1; }
+
   /// Drops every track. Their numbers are not used again.
   void clear();
 

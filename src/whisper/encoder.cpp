@@ -32,7 +32,7 @@ Result<infer::Session> build_stem(Blocks graph, const Dimensions& sizes, const s
   value = convolve(value, encoder + ".conv2", sizes.width, 2);
   graph.direct_output(graph.apply("Transpose", {value}, {{"perm", Blocks::Integers{0, 2, 1}}}),
                       {1, any_length, sizes.width});
-  return std::move(graph).finish(1);
+  return std::move(graph).finish(1, infer::chosen_device());
 }
 
 /// `norm` may be empty.
@@ -41,7 +41,7 @@ Result<infer::Session> build_projection(Blocks graph, int width, const std::stri
   const Blocks::Value states = graph.input({.name = "states", .shape = {any_length, width}});
   graph.direct_output(graph.project(norm.empty() ? states : graph.norm(states, norm), attention, parts),
                       {any_length, width * std::ssize(parts)});
-  return std::move(graph).finish(1);
+  return std::move(graph).finish(1, infer::chosen_device());
 }
 
 /// Each head has operators of its own, so that its scores stay in the processor's cache. `last_norm` may be empty.
@@ -64,7 +64,7 @@ Result<infer::Session> build_layer(Blocks graph, const Dimensions& sizes, const 
   states = graph.add_attended(states, graph.apply("Concat", heads, {{"axis", 1}}), layer + ".self_attn");
   states = graph.add_feed_forward(states, layer, sizes.encoder.hidden);
   graph.direct_output(last_norm.empty() ? states : graph.norm(states, last_norm), {any_length, sizes.width});
-  return std::move(graph).finish(1);
+  return std::move(graph).finish(1, infer::chosen_device());
 }
 
 /// The positions of one window, cut into an even number of blocks.

@@ -158,7 +158,7 @@ Result<DetrNetwork> build_detr(const std::filesystem::path& weights, int threads
   const auto build = [&](void (DetrGraph::*add_part)()) {
     DetrGraph graph(*file, stop);
     (graph.*add_part)();
-    return std::move(graph).finish(threads);
+    return std::move(graph).finish(threads, infer::chosen_device());
   };
   auto back = build(&DetrGraph::add_back);  // The larger part first, while least is held.
   if (!back) return std::unexpected(back.error());

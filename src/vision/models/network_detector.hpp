@@ -47,8 +47,13 @@ class NetworkDetector : public Detector {
   const std::vector<std::string>& labels() const final { return labels_; }
   Result<std::vector<Detection>> detect(const media::Frame& frame, std::span<const Region> regions, float min_score,
                                         std::stop_token stop) const final;
+  Result<std::vector<std::vector<Detection>>> detect_each(const media::Frame& frame, std::span<const Region> regions,
+                                                          float min_score, const std::stop_token& stop) const final;
 
  private:
+  Result<std::vector<std::vector<Detection>>> search_sheets(const media::Frame& frame, std::span<const Region> regions,
+                                                            float min_score, const std::stop_token& stop) const;
+
   /// Runs the network on a picture of the size `canvas`.
   virtual Result<std::vector<Proposal>> search(const infer::Tensor& picture, media::Size canvas, float min_score,
                                                std::stop_token stop) const = 0;

@@ -102,7 +102,8 @@ std::optional<infer::Session> yolox_for_any_size(const std::filesystem::path& fi
   auto session =
       infer::MappedFile::open(file)
           .and_then([&](const infer::MappedFile& model) { return infer::with_free_axes(model.bytes(), axes); })
-          .and_then([&](const std::string& model) { return infer::Session::parse(model, threads); });
+          .and_then(
+              [&](const std::string& model) { return infer::Session::parse(model, threads, infer::chosen_device()); });
   if (!session || try_yolo(*session, yolo_trial_size, stop) != layout) return std::nullopt;
   return std::move(*session);
 }
@@ -111,7 +112,7 @@ std::optional<infer::Session> yolox_for_any_size(const std::filesystem::path& fi
 
 Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& file, int threads,
                                                   std::stop_token stop) {
-  auto session = infer::Session::open(file, threads);
+  auto session = infer::Session::open(file, threads, infer::chosen_device());
   if (!session) return std::unexpected(session.error());
   const auto refuse = [&](const Error& error) -> std::unexpected<Error> {
     if (error.fault == Fault::cancelled) return std::unexpected(error);
