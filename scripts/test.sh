@@ -32,9 +32,13 @@ e2e() {
 
 case ${1:-all} in
   all)
+    build release
+    # The end-to-end tests leave the cores idle for minutes. What this build fails on, the next ones show.
+    (renice 19 "$BASHPID" && build asan unit_tests && build tsan thread_tests) &>/dev/null &
+    trap wait EXIT
+    e2e "${@:2}"
     unit
     threads
-    e2e "${@:2}"
     ;;
   unit | threads | e2e) "$@" ;;
   *)

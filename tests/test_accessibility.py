@@ -131,6 +131,7 @@ def test_the_login_and_the_way_to_a_page_by_keyboard(browser, busy):
         check(page, "login")
         log_in(page, USER, PASSWORD)
         expect(page).to_have_title(re.compile("^Alerts"))
+        expect(button(page, "Add rule")).to_be_enabled()
         button(page, "Skip to the page").press("Enter")
         page.keyboard.press("Tab")
         expect(button(page, "Add rule")).to_be_focused()
