@@ -9,6 +9,8 @@ from pathlib import Path
 import psutil
 
 from bench import (
+    capacity,
+    engines,
     fuzzing,
     history,
     listening,
@@ -24,15 +26,18 @@ from bench import (
     soak,
     speech,
     speech_accuracy,
+    targets,
 )
 from bench.accuracy import SHARED
 
+PEERS = [offline.street, capacity.still, capacity.many, capacity.growth, speech.speech, speech.file, targets.targets]
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
 CLUSTER = [nodes.owners, nodes.restarts, nodes.routing, nodes.scaling, sizing.units]
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in [
-        offline.street,
+        *PEERS,
+        offline.crossings,
         offline.cars,
         offline.tracker,
         offline.detect,
@@ -42,7 +47,6 @@ BENCHMARKS = {
         online.stop,
         speech_accuracy.reference,
         speech_accuracy.wer,
-        speech.speech,
         speech.long,
         recording.kills,
         recording.stall,
@@ -61,6 +65,7 @@ BENCHMARKS = {
 GROUPS = {
     None: [name for name in BENCHMARKS if name not in {"soak", "fuzz"}],
     "live": ["live", "view"],
+    "peers": [benchmark.__name__ for benchmark in PEERS],
     "overload": [benchmark.__name__ for benchmark in OVERLOAD],
     "cluster": [benchmark.__name__ for benchmark in CLUSTER],
 }
@@ -78,10 +83,14 @@ def describe_machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument(
-        "name", nargs="?", choices=[*BENCHMARKS, "overload", "cluster"], help="default: all but soak and fuzz"
+        "name", nargs="?", choices=[*BENCHMARKS, "peers", "overload", "cluster"], help="default: all but soak and fuzz"
     )
     parser.add_argument("--minutes", type=float, help="how long view, soak and each fuzzer run")
+    parser.add_argument("--url", help="an OpenAI-compatible server to add to the speech peers, up to its /v1")
+    parser.add_argument("--model", default="whisper-1", help="the model to ask it for; {size} becomes tiny or base")
     options = parser.parse_args()
+    if options.url:
+        engines.other_servers.append(engines.OtherServer(options.url, options.model))
     name = options.name
     if options.minutes is not None and not 0 < options.minutes <= MOST_MINUTES:
         parser.error(f"--minutes must be over 0 and at most {MOST_MINUTES}")

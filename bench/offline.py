@@ -1,19 +1,24 @@
 """Benchmarks of the commands. Each yields a table's rows, its heading first."""
 
 import resource
+import statistics
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from bench import accuracy
 from bench.accuracy import MODELS, SHARED, STREET, score
+from bench.peers import peer
 from bench.processes import ROOT, ffmpeg, output_of
 from bench.program import watchword
+from bench.rounds import ROUNDS, alternate, median_ratio
 
 type Rows = Iterator[tuple[object, ...]]
 
 HEADING = "Figure", "Target", "Measured"
+ANALYZE, DETECT = "`analyze`", "`detect` on every frame"
 
 
 def with_cpu_seconds[T](work: Callable[[], T]) -> tuple[T, float]:
@@ -29,28 +34,61 @@ def crossing_rows(counted: Counter[str], margin: int) -> Rows:
         yield f"Crossings, {direction.replace('_', ' ')}", f"{truth} ± {margin}", counted[direction]
 
 
-def cost_of_detecting_every_frame() -> float:
+@cache
+def street_runs() -> dict[str, list[tuple[str, float]]]:
+    """The tracks and the CPU seconds of each round."""
+
+    def python(every: int) -> tuple[str, float]:
+        run = peer("track", STREET, MODELS / "yolox_nano.onnx", every, module="peer_video")
+        return run["tracks"], run["cpu_seconds"]
+
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
         ffmpeg("-i", STREET, "-f", "segment", "-segment_time", 0.01, f"{folder}/%04d.y4m")
         frames = sorted(Path(folder).iterdir())
         assert len(frames) == accuracy.STREET_FRAMES
-        return with_cpu_seconds(lambda: watchword("detect", *frames, "--models", MODELS))[1]
+        contenders: dict[str, Callable[[int], tuple[str, float]]] = {
+            ANALYZE: lambda _: with_cpu_seconds(accuracy.street_tracks),
+            DETECT: lambda _: ("", with_cpu_seconds(lambda: watchword("detect", *frames, "--models", MODELS))[1]),
+            "Python, every frame": lambda _: python(1),
+            "Python, 5 fps": lambda _: python(accuracy.STREET_FPS // 5),
+            "FFmpeg, decoding alone": lambda _: with_cpu_seconds(lambda: decode(STREET)),
+        }
+        return alternate(contenders, range(ROUNDS))
+
+
+def decode(video: Path) -> str:
+    return ffmpeg("-threads", 1, "-i", video, "-f", "null", "-")
+
+
+def street_costs(name: str) -> list[float]:
+    return [seconds for _, seconds in street_runs()[name]]
+
+
+def street_scores(name: str) -> tuple[float, float]:
+    scores = score("mot", accuracy.STREET_TRUTH.read_text(), street_runs()[name][0][0])
+    return scores["mota"], scores["idf1"]
 
 
 def street() -> Rows:
-    """`analyze` on the street clip, with default settings and YOLOX-Nano.
+    """The street clip with YOLOX-Nano: `analyze` with default settings, beside its peers and its floor.
 
-    The baseline is one `detect` process on all the frames, stored raw beforehand. So it pays for the model and for
-    reading pixels, but for no decoding and no tracking.
+    `detect` is one process on all the frames, stored raw beforehand, so it pays for no decoding and no tracking.
     """
+    yield "Program", "CPU, s", "Of `detect`'s", "MOTA", "IDF1"
+    for name, [(tracks, _), *_] in street_runs().items():
+        share = f"{median_ratio(street_costs(name), street_costs(DETECT)):.1%}"
+        yield (
+            name,
+            f"{statistics.median(street_costs(name)):.1f}",
+            share,
+            *(street_scores(name) if tracks else ("", "")),
+        )
+
+
+def crossings() -> Rows:
+    """`analyze` on the street clip, with a line down the middle."""
     yield HEADING
-    tracks, cost = with_cpu_seconds(accuracy.street_tracks)
-    scores = score("mot", accuracy.STREET_TRUTH.read_text(), tracks)
-    yield "MOTA", f"≥ {accuracy.LEAST_MOTA}", scores["mota"]
-    yield "IDF1", f"≥ {accuracy.LEAST_IDF1}", scores["idf1"]
     yield from crossing_rows(accuracy.street_crossings(), accuracy.CROSSINGS_MARGIN)
-    baseline = cost_of_detecting_every_frame()
-    yield "CPU against the baseline", "≤ 50%", f"{cost / baseline:.0%} ({cost:.1f} s of {baseline:.1f} s)"
 
 
 def cars() -> Rows:

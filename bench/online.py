@@ -21,6 +21,8 @@ from bench.program import WATCHDOG_MESSAGE, Json, Server, balances
 KEYFRAME_SECONDS = 2
 BUSY_CLIP_SECONDS = 30
 BUSY_SECONDS = 60
+STILL_CLIP_SECONDS = 20
+SMALL = "scale=640:360,fps=14"
 LATE_SWEEP = {"sweep": {"delay": "1.7s", "interval": "0s"}}
 MIB = 1 << 20
 
@@ -39,6 +41,15 @@ def camera_clip(name: str, options: str) -> Path:
 def busy_clip() -> Path:
     picture = "scale=2304:1296,fps=14,noise=alls=4:allf=t"
     return camera_clip("busy-main.mp4", f"-t {BUSY_CLIP_SECONDS} -vf {picture} -g {14 * KEYFRAME_SECONDS} -b:v 4M")
+
+
+def small_street_clip() -> Path:
+    return camera_clip("street-small.mp4", f"-vf {SMALL} -g 28")
+
+
+def small_still_clip() -> Path:
+    still = "trim=end_frame=1,loop=-1:1,noise=alls=4:allf=t"
+    return camera_clip("still-small.mp4", f"-t {STILL_CLIP_SECONDS} -vf {SMALL},{still} -g 28 -b:v 500k")
 
 
 @contextmanager

@@ -1,14 +1,11 @@
-"""Runs transformers and faster-whisper for the speech benchmarks, with the Python of peer-requirements.txt.
+"""Runs transformers for the speech benchmarks, with the Python of peer-requirements.txt.
 
 The arguments name a function and give its arguments as a JSON list. The result is printed as JSON.
 """
 
 import json
-import re
 import shutil
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -91,31 +88,6 @@ def convert(folder: str, target: str) -> None:
             return transformers.WhisperTokenizerFast(tokenizer_file=f"{folder}/tokenizer.json")
 
     Converter(folder, copy_files=["tokenizer.json"]).convert(target, quantization="int8", force=True)
-
-
-def faster_whisper(folder: str, workers: int, threads: int, loads: list[tuple[int, list[str]]]) -> list[dict[str, Any]]:
-    """Greedy, and without timestamps, which is its quickest way. A load is a number of clients and their clips."""
-    # Its converters would import these, and add to its memory what its users need not install.
-    sys.modules.update(dict.fromkeys(["torch", "transformers"]))  # type: ignore[arg-type]
-    from faster_whisper import WhisperModel
-
-    model = WhisperModel(folder, device="cpu", compute_type="int8", num_workers=workers, cpu_threads=threads)
-
-    def transcribe(clip: str) -> tuple[str, float]:
-        start = time.perf_counter()
-        segments, _ = model.transcribe(clip, language="en", beam_size=1, best_of=1, without_timestamps=True)
-        return "".join(segment.text for segment in segments), time.perf_counter() - start
-
-    def run(clients: int, clips: list[str]) -> dict[str, Any]:
-        start = time.perf_counter()
-        with ThreadPoolExecutor(clients) as pool:
-            texts, latencies = zip(*pool.map(transcribe, clips), strict=True)
-        seconds = time.perf_counter() - start
-        peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-        return {"texts": texts, "latencies": latencies, "seconds": seconds, "peak_memory": int(peak) / 1024}
-
-    run(workers, loads[0][1][:workers])  # Warms it up.
-    return [run(*load) for load in loads]
 
 
 if __name__ == "__main__":

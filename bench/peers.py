@@ -1,4 +1,4 @@
-"""Calls transformers and faster-whisper, which have a Python of their own. It is installed at the first call."""
+"""Calls the peers, which have a Python of their own. It is installed at the first call."""
 
 import json
 import os
@@ -18,9 +18,9 @@ def peer_python() -> str:
     return subprocess.check_output(["bash", "-c", script], cwd=ROOT, text=True).strip()
 
 
-def peer(function: str, *arguments: object) -> Json:
-    """Runs a function of peer_functions.py in a new process."""
-    program = ROOT / "bench/peer_functions.py"
+def peer(function: str, *arguments: object, module: str = "peer_functions") -> Json:
+    """Runs a function of one of the peer_*.py files in a new process."""
+    program = ROOT / f"bench/{module}.py"
     command = [peer_python(), "-I", str(program), function, json.dumps(arguments, default=str)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:

@@ -29,9 +29,11 @@ def draw(name: str, rows: Mapping[str, Mapping[str, Panel]], across: str = "Seco
     handles, labels = grid[0][0].get_legend_handles_labels()
     if handles:
         figure.legend(handles, labels, loc="outside upper center", ncols=4, frameon=False)
-    folder = ROOT / "docs/plots"
-    folder.mkdir(exist_ok=True)
-    figure.savefig(folder / f"{name}.png", dpi=90)
+    save(figure, name)
+
+
+def save(figure: Figure, name: str) -> None:
+    figure.savefig(ROOT / f"docs/plots/{name}.png", dpi=90)
 
 
 def on_time_curve(trial: Trial, step: float = 0.5) -> Curve:
@@ -46,3 +48,15 @@ def draw_trials(name: str, trials: Mapping[str, Mapping[str, Trial]]) -> None:
     on_time = {column: {label: on_time_curve(t) for label, t in each.items()} for column, each in trials.items()}
     memory = {column: {label: t.memory for label, t in each.items()} for column, each in trials.items()}
     draw(name, {"On time, % of capacity": on_time, "Memory, MiB": memory})
+
+
+def draw_bars(name: str, panels: Mapping[str, Mapping[str, float]], ours: str) -> None:
+    """The bars whose names begin with `ours` stand out."""
+    figure = Figure(figsize=(10, 2 * len(panels)), layout="constrained")
+    for axes, (title, bars) in zip(figure.subplots(len(panels)), panels.items(), strict=True):
+        colours = ["tab:blue" if label.startswith(ours) else "darkgrey" for label in bars]
+        axes.bar_label(axes.barh(list(bars), list(bars.values()), color=colours), fmt="%.1f", padding=3)
+        axes.set_title(title, fontsize=10, loc="left")
+        axes.invert_yaxis()
+        axes.margins(x=0.07)
+    save(figure, name)

@@ -14,14 +14,13 @@ from bench.cameras import RtspServer
 from bench.cluster import NAMES
 from bench.nodes import empty_cluster
 from bench.offline import Rows
-from bench.online import camera_clip
+from bench.online import small_still_clip, small_street_clip
 from bench.postgres import psql
 from bench.processes import PATIENCE, ffmpeg, wait_for
 from bench.program import Server
 from bench.whisper import join, librispeech, speech_server
 
 SECONDS = 20
-SMALL = "scale=640:360,fps=14"
 
 
 def cpu_seconds(pids: Sequence[int]) -> float:
@@ -43,11 +42,7 @@ def resident(server: Server) -> float:
 
 
 def camera_costs() -> Rows:
-    still = camera_clip(
-        "still-small.mp4", f"-t 20 -vf {SMALL},trim=end_frame=1,loop=-1:1,noise=alls=4:allf=t -g 28 -b:v 500k"
-    )
-    busy = camera_clip("street-small.mp4", f"-vf {SMALL} -g 28")
-    for title, clip, count in [("A still camera", still, 8), ("A busy camera", busy, 2)]:
+    for title, clip, count in [("A still camera", small_still_clip(), 8), ("A busy camera", small_street_clip(), 2)]:
         with empty_cluster() as (cluster, postgres), RtspServer(cluster.folder) as rtsp, rtsp.publish("scene", clip):
             node = cluster.start("node1", "--models", MODELS)
             node.wait_for_models()

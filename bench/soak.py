@@ -13,7 +13,7 @@ from bench.accuracy import MIDDLE_LINE, MODELS
 from bench.cameras import Relay, RtspServer
 from bench.footage import talking_clip
 from bench.offline import HEADING, Rows
-from bench.online import camera_clip
+from bench.online import camera_clip, small_street_clip
 from bench.plots import draw
 from bench.postgres import Postgres
 from bench.processes import wait_for
@@ -22,7 +22,6 @@ from bench.soak_load import Load
 from bench.whisper import whisper_folder
 
 MINUTES = 60
-SMALL = "scale=640:360,fps=14"
 SCENES = ["street", "talking", *["still"] * 6]
 WARM_UP = 0.25  # Of the run.
 SAMPLE_SECONDS = 2
@@ -43,8 +42,8 @@ def unexplained_frames(stats: Json) -> int:
 
 def start_site(stack: ExitStack, folder: Path) -> tuple[Server, Postgres, dict[str, Relay]]:
     clips = {
-        "street": camera_clip("street-small.mp4", f"-vf {SMALL} -g 28"),
-        "talking": talking_clip(folder / "talking.mkv", "-s 384x288"),
+        "street": small_street_clip(),
+        "talking": talking_clip(folder / "talking.mkv", "-s 384x288 -bf 0"),
         "still": camera_clip(
             "still-tiny.mp4", "-t 20 -vf scale=320:180,trim=end_frame=1,loop=-1:1,noise=alls=4:allf=t -g 20 -b:v 100k"
         ),
