@@ -5,6 +5,7 @@ import json
 import pytest
 from scene import STORY, watching
 
+from bench.accuracy import MODELS, STREET
 from bench.processes import ffmpeg, wait_for
 from bench.program import balances, watchword
 
@@ -40,3 +41,12 @@ def test_an_idle_camera_decodes_keyframes_until_one_shows_motion(serve, clips, t
     assert [each["type"] for each in reversed(server.events(camera="keyframes")) if each["type"] in STORY][:5] == STORY
     assert server.stage("keyframes", "decode")["refused"] > server.stage("all", "decode")["refused"] + 10
     assert all(map(balances, server.get("/api/v1/stats")["stages"]))
+
+
+def test_people_who_have_never_moved_do_not_keep_a_camera_awake(serve, shared_data, tmp_path):
+    ffmpeg("-i", STREET, "-vf", "trim=end_frame=1,loop=-1:1", "-t", 20, "-bf", 0, "-g", 5, tmp_path / "frozen.mp4")
+    camera = {"url": str(tmp_path / "frozen.mp4"), "idle_frames": "keyframes", "enabled": False}
+    server = serve("--models", MODELS, cameras={"gate": camera})
+    server.wait_for_models()
+    server.patch("gate", enabled=True)
+    wait_for(lambda: server.stage("gate", "decode")["refused"] > 30, "frames to be skipped")

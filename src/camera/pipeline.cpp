@@ -158,7 +158,9 @@ Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
     picture_size_ = picture.size();
   }
 
-  if (paused || analysis.motion || !analysis.tracks.empty() || !stirred_) stirred_ = picture.time;
+  // A car that has always stood there has a track too, but not a confirmed one.
+  const bool following = std::ranges::any_of(analysis.tracks, &vision::TrackView::confirmed);
+  if (paused || analysis.motion || following || !stirred_) stirred_ = picture.time;
   quiet_ = picture.time - *stirred_ > quiet_after;
   order_searches(analysis, picture.time, generations);
   for (const vision::Event& event : analysis.events) {

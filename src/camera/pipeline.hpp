@@ -39,7 +39,7 @@ class Pipeline {
   static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
   static constexpr Duration max_backlog_age = std::chrono::seconds(1);
 
-  /// With no motion or track for this long, a camera may be cut to its keyframes, by its settings or by pressure.
+  /// With no motion or confirmed track for this long, settings or pressure may cut a camera to its keyframes.
   static constexpr Duration quiet_after = std::chrono::seconds(3);
 
   Pipeline(std::string camera, const config::Analysis& settings, const Services& services);
