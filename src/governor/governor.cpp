@@ -12,8 +12,9 @@ namespace {
 using sched::Seconds;
 using Yield = sched::Shares::Yield;
 
-constexpr std::chrono::milliseconds tick(50);
-constexpr int ticks_a_verdict = 20;
+constexpr std::chrono::milliseconds sharing_tick(50);
+constexpr std::chrono::milliseconds resting_tick(250);  // Waking costs a twentieth of what a still camera does.
+constexpr std::chrono::seconds verdict_interval(1);
 
 /// Gives how much a running total has grown since the last call.
 template <class Total>
@@ -44,8 +45,12 @@ class Sharing {
           {speech_cpu_(speech_.cpu_time()), speech.queue_length > 0 ? elapsed * speech.threads : speech_busy}}},
         elapsed);
     apply(yields);
+    contested_ = speech_busy > Seconds() || speech.queue_length > 0 || yields[0] != yields[1];
     return yields[0] != Yield::nothing;
   }
+
+  /// False while speech is idle and neither side is held.
+  bool contested() const { return contested_; }
 
  private:
   void apply(std::array<Yield, 2> yields) {
@@ -61,6 +66,7 @@ class Sharing {
   Growth<Seconds> cameras_cpu_;
   Growth<Seconds> speech_cpu_;
   Growth<Seconds> speech_busy_;
+  bool contested_ = false;
 };
 
 class LossMeter {
@@ -96,10 +102,11 @@ void Governor::govern(const std::stop_token& stop) {
   const camera::Pressure& pressure = fleet_.pressure();
   for (MonoTime last = mono_now();;) {
     double held = 0;
-    for (int count = 0; count < ticks_a_verdict; ++count) {
-      if (!sleep_until(last + tick, stop)) return;
+    for (const MonoTime due = last + verdict_interval; last < due;) {
+      if (!sleep_until(last + (sharing && sharing->contested() ? sharing_tick : resting_tick), stop)) return;
       const MonoTime before = std::exchange(last, mono_now());
-      if (sharing && sharing->observe(last - before)) held += 1.0 / ticks_a_verdict;
+      const Seconds elapsed = last - before;
+      if (sharing && sharing->observe(elapsed)) held += elapsed / verdict_interval;
     }
     const Verdict verdict =
         judge({machine.read().cpu, frames(pressure.frames, pressure.frames_lost),
