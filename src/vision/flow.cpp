@@ -1,5 +1,6 @@
 #include "vision/flow.hpp"
 
+#include <climits>
 #include <vector>
 
 #include "vision/appearance.hpp"
@@ -18,10 +19,14 @@ class FlowPatch {
  public:
   FlowPatch(const media::Plane& before, const Foreground& foreground, const media::Plane& after, const FlowQuery& query)
       : after_(after) {
+    samples_.reserve(std::size_t{flow_grid} * flow_grid);
     for (const Point point : grid_points(query.box, flow_grid, flow_grid)) {
       if (!foreground.at(point) || inside_any(point, query.occluders)) continue;
-      samples_.push_back({static_cast<int>(point.x * after.size.width), static_cast<int>(point.y * after.size.height),
-                          value_at(before, point)});
+      const int x = static_cast<int>(point.x * after.size.width);
+      const int y = static_cast<int>(point.y * after.size.height);
+      samples_.push_back({x, y, y * after.stride + x, value_at(before, point)});
+      least_ = {std::min(least_.x, x), std::min(least_.y, y)};
+      most_ = {std::max(most_.x, x), std::max(most_.y, y)};
     }
   }
 
@@ -29,23 +34,38 @@ class FlowPatch {
 
   /// The mean difference. The sum is given up, with an infinite result, once that must pass `most`.
   float mismatch(int dx, int dy, float most) const {
+    const auto [width, height] = after_.size;
+    if (least_.x + dx >= 0 && least_.y + dy >= 0 && most_.x + dx < width && most_.y + dy < height) {
+      const int shift = dy * after_.stride + dx;
+      return mean_mismatch(most, [&](const Sample& sample) { return sample.index + shift; });
+    }
+    return mean_mismatch(most, [&](const Sample& sample) {
+      return std::clamp(sample.y + dy, 0, height - 1) * after_.stride + std::clamp(sample.x + dx, 0, width - 1);
+    });
+  }
+
+ private:
+  struct Pixel {
+    int x, y;
+  };
+  struct Sample {
+    int x, y, index, value;
+  };
+
+  float mean_mismatch(float most, const auto& index_of) const {
     const int allowed = static_cast<int>(std::min<float>(most, mismatch_cap) * samples_.size());
     int total = 0;
     for (const Sample& sample : samples_) {
       if (total > allowed) return INFINITY;
-      const int x = std::clamp(sample.x + dx, 0, after_.size.width - 1);
-      const int y = std::clamp(sample.y + dy, 0, after_.size.height - 1);
-      total += std::min(std::abs(after_.data[y * after_.stride + x] - sample.value), mismatch_cap);
+      total += std::min(std::abs(after_.data[index_of(sample)] - sample.value), mismatch_cap);
     }
     return static_cast<float>(total) / samples_.size();
   }
 
- private:
-  struct Sample {
-    int x, y, value;
-  };
   media::Plane after_;
   std::vector<Sample> samples_;
+  Pixel least_{INT_MAX, INT_MAX};  // The corners of the samples' hull.
+  Pixel most_{0, 0};
 };
 
 }  // namespace

@@ -283,6 +283,8 @@ void MotionDetector::configure(const MotionSettings& settings) {
 }
 
 Motion MotionDetector::detect(const media::Frame& frame) {
+  // On AMD, Intel's IPP asks for the CPU's features at every call, which traps in a virtual machine. It is per thread.
+  cv::ipp::setUseIPP(false);
   State& state = *state_;
   state.picture = make_miniature(frame.luma);
   if (state.background.empty()) state.restart(frame.time);
