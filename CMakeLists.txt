@@ -20,5 +20,5 @@ foreach(module base sched media infer vision speech whisper store archive hearin
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(bench)
-add_subdirectory(fuzz)
+add_subdirectory(fuzz fuzz_targets) # build/fuzz belongs to the preset of that name.
 include(cmake/package.cmake)

@@ -66,7 +66,8 @@ def fuzz(minutes: float = MINUTES) -> Rows:
             (corpus / f"seed-{number}").write_bytes(content)
         options = [f"-max_total_time={minutes * 60:.0f}", "-max_len=20000", "-timeout=20", "-print_final_stats=1"]
         done = subprocess.run(
-            [FOLDER / f"fuzz/fuzz_{name}", corpus, f"-artifact_prefix={FOLDER}/{name}-", *options], capture_output=True
+            [FOLDER / f"fuzz_targets/fuzz_{name}", corpus, f"-artifact_prefix={FOLDER}/{name}-", *options],
+            capture_output=True,
         )
         said = done.stderr.decode(errors="replace")
         (FOLDER / f"{name}.log").write_text(said)

@@ -25,6 +25,6 @@ npm --prefix web run --silent typecheck
 # A module is one unit here, so its heavy headers are parsed once. Generated files are left out.
 say "clang-tidy"
 build lint precompiled proto_sources
-find build/lint/src build/lint/bench build/lint/fuzz examples \( -name 'unity_*.cxx' -o -path 'examples/*.cpp' \) -printf '%s %p\0' |
+find build/lint/src build/lint/bench build/lint/fuzz_targets examples \( -name 'unity_*.cxx' -o -path 'examples/*.cpp' \) -printf '%s %p\0' |
   sort -zrn | cut -zd' ' -f2- |
   xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/lint --config-file=.clang-tidy
