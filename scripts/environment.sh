@@ -86,6 +86,9 @@ use_python() {
   export PATH=$folder/bin:$PATH
 }
 
+# The compilers spend less time in page faults with this.
+huge_pages=glibc.malloc.hugetlb=1
+
 build_folder() { if [[ $1 == release ]]; then echo "$root/build"; else echo "$root/build/$1"; fi; }
 
 # configure PRESET: configures again from nothing when the environment has changed.
@@ -104,6 +107,6 @@ build() {
   (
     flock 9
     configure "$1"
-    ninja -C "$folder" -j "$(nproc)" "${@:2}" >&2
+    GLIBC_TUNABLES=$huge_pages ninja -C "$folder" -j "$(nproc)" "${@:2}" >&2
   ) 9>"$folder/.lock"
 }

@@ -27,4 +27,4 @@ say "clang-tidy"
 build lint precompiled proto_sources
 find build/lint/src build/lint/bench build/lint/fuzz_targets examples \( -name 'unity_*.cxx' -o -path 'examples/*.cpp' \) -printf '%s %p\0' |
   sort -zrn | cut -zd' ' -f2- |
-  xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/lint --config-file=.clang-tidy
+  GLIBC_TUNABLES=$huge_pages xargs -0 -n1 -P "$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p build/lint --config-file=.clang-tidy

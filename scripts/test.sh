@@ -18,7 +18,7 @@ threads() {
   say "concurrency tests, under ThreadSanitizer"
   build tsan thread_tests
   TSAN_OPTIONS="halt_on_error=1 suppressions=$root/cmake/tsan-suppressions.txt" \
-    ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 -L threads
+    ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 --parallel "$(nproc)" -L threads
 }
 
 e2e() {
