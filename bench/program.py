@@ -94,7 +94,11 @@ class Server(Process):
         return self.http.patch(camera_path(camera), json=changes).raise_for_status().json()
 
     def events(self, **query: Any) -> list[Json]:
-        return list(self.get("/api/v1/events", **{"limit": 1000, **query})["events"])
+        """All that match, newest first, or one page of them if the query has a limit."""
+        pages = [self.get("/api/v1/events", **{"limit": 1000, **query})]
+        while "limit" not in query and pages[-1]["next"]:
+            pages.append(self.get("/api/v1/events", limit=1000, cursor=pages[-1]["next"], **query))
+        return [event for page in pages for event in page["events"]]
 
     def figures(self, camera: str) -> Json:
         return next(each for each in self.get("/api/v1/stats")["cameras"] if each["id"] == camera)
