@@ -8,7 +8,7 @@ foreach(source ${sources})
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-set_source_files_properties(channel.cpp http_server.cpp node_link.cpp PROPERTIES UNITY_GROUP server)
+set_source_files_properties(channel.cpp http_server.cpp node_link.cpp pumps.cpp PROPERTIES UNITY_GROUP server)
 
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)

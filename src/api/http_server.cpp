@@ -1,4 +1,4 @@
-// With channel.cpp and node_link.cpp, the only unit that includes Beast, which is slow to compile.
+// With channel.cpp, node_link.cpp and pumps.cpp, the only unit that includes Beast, which is slow to compile.
 #include "api/http_server.hpp"
 
 #include <netinet/tcp.h>
@@ -15,6 +15,7 @@
 
 #include "api/channel.hpp"
 #include "api/node_link.hpp"
+#include "api/pumps.hpp"
 #include "api/replies.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
@@ -30,147 +31,10 @@ namespace http = beast::http;
 using asio::ip::tcp;
 using beast::error_code;
 
-constexpr std::chrono::seconds patience(30);
 constexpr std::uint64_t piece_bytes = 128 << 10;
 
 /// Counts an open connection for as long as it lives.
 using Seat = std::unique_ptr<std::atomic<int>, decltype([](std::atomic<int>* taken) { --*taken; })>;
-
-/// An outlet that writes one message at a time on the network thread, and lives while its client is connected.
-class Pump : public Outlet, public std::enable_shared_from_this<Pump> {
- protected:
-  explicit Pump(asio::any_io_executor executor) : executor_(std::move(executor)) {}
-
-  /// For the end of a write. It keeps the message's bytes until then.
-  auto on_written(Message message = nullptr) {
-    return [self = shared_from_this(), kept = std::move(message)](error_code error, std::size_t = 0) {
-      error ? self->drop() : self->write_next();
-    };
-  }
-
-  auto on_gone() {
-    return [self = shared_from_this()](error_code, std::size_t = 0) { self->drop(); };
-  }
-
-  void drop() {
-    close();
-    close_socket();
-  }
-
-  virtual void write(Message message, bool binary) = 0;
-  virtual void close_socket() = 0;
-  /// After the last message.
-  virtual void say_goodbye() = 0;
-
-  const asio::any_io_executor& executor() const { return executor_; }
-
- private:
-  void wake() override {
-    asio::post(executor_, [self = shared_from_this()] { self->write_next(); });
-  }
-
-  void write_next() {
-    Next next = take();
-    if (next.message) write(std::move(next.message), next.binary);
-    if (next.closed) say_goodbye();
-  }
-
-  asio::any_io_executor executor_;
-};
-
-class BodyPump final : public Pump {
- public:
-  BodyPump(const asio::any_io_executor& executor, std::stop_source over) : Pump(executor), over_(std::move(over)) {}
-
-  void start(Channel channel, Seat seat, Message head) {
-    channel_.emplace(std::move(channel));
-    seat_ = std::move(seat);
-    write(std::move(head), false);
-    channel_->next_layer().socket().async_wait(tcp::socket::wait_read, on_gone());
-  }
-
- private:
-  void write(Message message, bool /*binary*/) override {
-    channel_->next_layer().expires_after(patience);
-    asio::async_write(*channel_, asio::buffer(*message), on_written(message));
-  }
-
-  void say_goodbye() override {
-    if (!channel_->is_encrypted()) return close_socket();
-    channel_->next_layer().expires_after(patience);
-    channel_->finish(on_gone());
-  }
-
-  void close_socket() override {
-    channel_->next_layer().close();
-    over_.request_stop();
-  }
-
-  std::optional<Channel> channel_;
-  Seat seat_;
-  std::stop_source over_;
-};
-
-class WebSocketPump final : public Pump {
- public:
-  WebSocketPump(Channel channel, Seat seat, Exchange::Receive receive)
-      : Pump(channel.get_executor()),
-        socket_(std::move(channel)),
-        seat_(std::move(seat)),
-        receive_(std::move(receive)) {}
-
-  void start(const http::request<http::buffer_body>& request) {
-    beast::get_lowest_layer(socket_).expires_never();
-    allow_silence(patience);
-    socket_.auto_fragment(false);
-    socket_.read_message_max(receive_ ? HttpServer::max_message_bytes : 4096);
-    socket_.async_accept(request, [this, written = on_written()](error_code error) {
-      if (!error) read();
-      written(error);
-    });
-  }
-
- private:
-  void allow_silence(beast::websocket::stream_base::duration time) {
-    socket_.set_option(beast::websocket::stream_base::timeout{patience, time, true});
-  }
-
-  /// Reading also answers pings, and tells when the client has gone.
-  void read() {
-    allow_silence(patience);
-    incoming_.clear();
-    socket_.async_read(incoming_, [this, self = shared_from_this()](error_code error, std::size_t) {
-      if (error) return drop();
-      if (!receive_) return read();
-      // While we read nothing, the client's silence is not its fault.
-      allow_silence(beast::websocket::stream_base::none());
-      receive_({beast::buffers_to_string(incoming_.data()), socket_.got_binary(),
-                [this, self] { asio::post(executor(), [this, self] { read(); }); }});
-    });
-  }
-
-  void write(Message message, bool binary) override {
-    socket_.binary(binary);
-    socket_.async_write(asio::buffer(*message), [written = on_written(message)](error_code error, std::size_t) {
-      // The client has said goodbye. The read that heard it still has to answer, and then drops the connection.
-      if (error != asio::error::operation_aborted) written(error);
-    });
-  }
-
-  void say_goodbye() override {
-    socket_.is_open() ? socket_.async_close(beast::websocket::close_code::normal, on_gone()) : close_socket();
-  }
-
-  void close_socket() override {
-    beast::get_lowest_layer(socket_).close();
-    receive_ = nullptr;
-  }
-
-  beast::websocket::stream<Channel, false> socket_;
-  Seat seat_;
-  Exchange::Receive receive_;
-  beast::flat_buffer incoming_;
-};
 
 /// The connections that have no request in hand, oldest first. For the network thread.
 using Idlers = std::list<beast::tcp_stream*>;
@@ -187,7 +51,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     peer_ = stream_.socket().remote_endpoint(gone).address().to_string();
     if (!identity) return read_head();
     begin_idling();
-    stream_.expires_after(patience);
+    stream_.expires_after(client_patience);
     channel_.encrypt(std::move(identity), then(&Session::greet));
   }
 
@@ -197,7 +61,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     parser_.emplace();
     parser_->header_limit(HttpServer::max_header_bytes);
     parser_->body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
-    stream_.expires_after(patience);
+    stream_.expires_after(client_patience);
     http::async_read_header(channel_, buffer_, *parser_, then(&Session::dispatch));
   }
 
@@ -307,14 +171,14 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   }
 
   void invite_body() {
-    stream_.expires_after(patience);
+    stream_.expires_after(client_patience);
     if (!std::exchange(awaits_invitation_, false)) return read_piece();
     outgoing_ = {"HTTP/1.1 100 Continue\r\n\r\n", ""};
     write_outgoing(&Session::read_piece);
   }
 
   void write_outgoing(void (Session::*next)()) {
-    stream_.expires_after(patience);
+    stream_.expires_after(client_patience);
     asio::async_write(channel_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])}, then(next));
   }
 
