@@ -108,8 +108,7 @@ class Server(Process):
 
     def websocket(self, target: str, **options: Any) -> ClientConnection:
         address = f"ws{self.origin.removeprefix('http')}{target}"
-        # A ping waits behind any sound that the server has yet to read.
-        return connect(address, proxy=None, open_timeout=PATIENCE, ping_timeout=None, max_queue=None, **options)
+        return connect(address, proxy=None, open_timeout=PATIENCE, max_queue=None, **options)
 
     def live(self, query: str = "", **options: Any) -> ClientConnection:
         return self.websocket(f"/api/v1/live?{query}", **options)

@@ -32,7 +32,8 @@ def read_to_the_end(socket):
 
 
 def converse(server, sound, query="", step=3001):
-    with server.websocket(f"/api/v1/transcribe?{query}") as socket:
+    # A ping waits behind any sound that the server has yet to read.
+    with server.websocket(f"/api/v1/transcribe?{query}", ping_timeout=None) as socket:
         assert receive(socket) == {"kind": "ready"}
         for at in range(0, len(sound), step):
             socket.send(sound[at : at + step])

@@ -126,6 +126,7 @@ def test_cameras_that_fill_the_core_bring_each_step_and_the_viewer_says_why(serv
         server.patch(str(number), enabled=False)
     # Falling behind may cost the rest of one GOP, so it takes two to show that the camera rests.
     two_gops_on = server.stage("still", "decode")["refused"] + 18
+    server.wait_for_frames("still", 3)
     wait_for(lambda: server.stage("still", "decode")["refused"] >= two_gops_on, "keyframes alone to be decoded")
     wait_for(lambda: server.get("/api/v1/stats")["overload"]["step"] < 5, "a step down")
     assert server.figures("still")["frames_corrupt"] == 0
