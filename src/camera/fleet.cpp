@@ -91,6 +91,12 @@ std::shared_ptr<const Fleet::Snapshot> Fleet::snapshot() const {
   return snapshot_;
 }
 
+std::vector<vision::Polygon> Fleet::masks(const std::string& camera, TimeRange /*range*/) const {
+  const auto now = snapshot();
+  const config::Camera* found = now->configuration.find_camera(camera);
+  return found != nullptr ? found->analysis.vision.privacy_masks : std::vector<vision::Polygon>();
+}
+
 void Fleet::apply(const config::Configuration& configuration) {
   const auto before = snapshot();
   for (const auto& camera : before->cameras) {

@@ -62,6 +62,10 @@ class Fleet {
   void stop();
 
   std::shared_ptr<const Snapshot> snapshot() const;
+
+  /// What must be hidden in a camera's pictures from this range of time.
+  std::vector<vision::Polygon> masks(const std::string& camera, TimeRange range) const;
+
   std::vector<ModelStatus> models() const { return models_.status(); }
   std::shared_ptr<const vision::Detector> find_detector(const std::string& model) const { return models_.find(model); }
   Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool()}; }
