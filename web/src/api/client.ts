@@ -1,4 +1,4 @@
-import type { Camera, EventPage, Load, SpeechService, Stats } from "./types.ts";
+import type { Camera, EventPage, Load, RemovedCamera, SpeechService, Stats } from "./types.ts";
 
 const timeoutMs = 15_000;
 
@@ -53,10 +53,11 @@ export function withQuery(path: string, query: Record<string, string | number>):
 }
 
 export const api = {
-  cameras: async () => (await get<{ cameras: Camera[] }>("/api/v1/cameras")).cameras,
+  cameras: () => get<{ cameras: Camera[]; removed?: RemovedCamera[] }>("/api/v1/cameras"),
   addCamera: (id: string, settings: object) => send("PUT", cameraPath(id), settings, { "If-None-Match": "*" }),
   changeCamera: (id: string, patch: object) => send("PATCH", cameraPath(id), patch),
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
+  deleteFootage: (id: string) => request(withQuery(`${cameraPath(id)}/footage`, { confirm: id }), { method: "DELETE" }),
   record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),
   load: () => get<Load>("/api/v1/load"),

@@ -36,6 +36,12 @@ export interface Camera {
   transcriber: { error: string | null } | null;
 }
 
+/** A camera that is gone from the settings, but still has footage or events. */
+export interface RemovedCamera {
+  id: string;
+  removed: string;
+}
+
 export type Direction = "left_to_right" | "right_to_left";
 
 export interface CameraEvent {

@@ -3,13 +3,14 @@ import { sleep } from "../sleep.ts";
 import { type ApiError, api, asApiError } from "./client.ts";
 import { LiveFeed } from "./live.ts";
 import { type ClusterNode, fetchNodes } from "./nodes.ts";
-import type { Camera, Stats } from "./types.ts";
+import type { Camera, RemovedCamera, Stats } from "./types.ts";
 
 const pollMs = 1500;
 
 export interface Server {
   /** Null until the first answer. */
   cameras: Camera[] | null;
+  removed: RemovedCamera[];
   /** Only of the node that answers, and of the cameras that it runs. */
   stats: Stats | null;
   /** Empty for a server that shares its database with no other. */
@@ -34,11 +35,11 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
 
   async function loadCameras() {
     const request = ++newestRequest;
-    const cameras = await api.cameras();
+    const { cameras, removed = [] } = await api.cameras();
     if (request !== newestRequest) return;
     camerasKnown = true;
     feed.keepOnly(cameras.map(({ id }) => id));
-    update({ cameras });
+    update({ cameras, removed });
   }
 
   function refreshCameras() {
@@ -81,6 +82,7 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
 export function useServer(): Server {
   const [server, setServer] = useState<Server>(() => ({
     cameras: null,
+    removed: [],
     stats: null,
     nodes: [],
     problem: null,
