@@ -1,5 +1,8 @@
 #include "access/accounts.hpp"
 
+#include <algorithm>
+
+#include "base/log.hpp"
 #include "store/database.hpp"
 
 namespace watchword::access {
@@ -35,6 +38,22 @@ Result<> Accounts::change(const Edit& edit) {
   };
   const std::scoped_lock lock(change_mutex_);
   return database_.update_setting(accounts_key, edit_text).and_then(std::bind_front(&Accounts::adopt, this));
+}
+
+Result<> Accounts::revoke_camera(const std::string& id) {
+  const auto names_it = [&](const User& user) { return user.rights.cameras && user.rights.cameras->contains(id); };
+  const auto take_it = [&](Book& book) {
+    for (User& user : book.users) {
+      if (user.rights.cameras) user.rights.cameras->erase(id);
+    }
+    return Result<>();
+  };
+  return refresh().and_then([&]() -> Result<> {
+    const auto holders = std::ranges::count_if(snapshot()->book.users, names_it);
+    if (holders == 0) return {};
+    return change(take_it).transform(
+        [&] { log::info("the right to the removed camera \"{}\" has ended for {} account(s)", id, holders); });
+  });
 }
 
 std::shared_ptr<const Accounts::Snapshot> Accounts::snapshot() const {

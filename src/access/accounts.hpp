@@ -40,6 +40,10 @@ class Accounts {
   /// A failure changes nothing.
   Result<> change(const Edit& edit);
 
+  /// Takes a camera from every account that is limited to it, so that a later one of that name is not theirs. Writes
+  /// nothing if no account names it.
+  Result<> revoke_camera(const std::string& id);
+
   std::shared_ptr<const Snapshot> snapshot() const;
 
   /// There is one listener. Once this returns, the one before is called no more.

@@ -58,6 +58,25 @@ TEST_F(GateTest, ATokenCarriesItsLimits) {
   EXPECT_FALSE(gate.charge(caller, now + 20s));
 }
 
+TEST_F(GateTest, AnAccountWhoseLastCameraIsRevokedSeesNone) {
+  std::string secret;
+  edit_guest([&](User& user) {
+    user.rights.cameras = {"gate", "yard"};
+    secret = user.add_token({}, utc_now()).value();
+  });
+  ASSERT_TRUE(accounts.change([](Book& book) { return book.add({"owner"}); }));
+  ASSERT_TRUE(accounts.revoke_camera("gate"));
+  EXPECT_EQ(gate.identify({"Bearer " + secret}).value().rights.cameras, CameraSet{"yard"});
+  ASSERT_TRUE(Accounts(*database).revoke_camera("yard"));
+  ASSERT_TRUE(accounts.refresh());
+  EXPECT_EQ(gate.identify({"Bearer " + secret}).value().rights.cameras, CameraSet());
+  EXPECT_TRUE(accounts.snapshot()->book.find("owner")->rights.is_owner());
+
+  const auto revision = database->settings_revision();
+  ASSERT_TRUE(accounts.revoke_camera("yard"));
+  EXPECT_EQ(database->settings_revision().value(), revision.value());
+}
+
 TEST_F(GateTest, ChangesFromManyProcessesAreAllKept) {
   std::vector<std::jthread> writers;
   for (const std::string name : {"a", "b", "c", "d"}) {
