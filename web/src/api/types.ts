@@ -44,6 +44,9 @@ export interface RemovedCamera {
 
 export type Direction = "left_to_right" | "right_to_left";
 
+/** The way that a crossing went on screen. */
+export type Heading = "left" | "right" | "up" | "down";
+
 export interface CameraEvent {
   id: number;
   camera: string;
@@ -55,6 +58,7 @@ export interface CameraEvent {
   zone?: string;
   line?: string;
   direction?: Direction;
+  heading?: Heading;
   text?: string;
   thumbnail?: string;
   words?: { word: string; start: string; end: string }[];
@@ -80,6 +84,7 @@ export type ActivityKind = "motion" | "objects" | "speech" | "watchwords";
 export interface TimelineReply {
   spans: { start: string; end: string }[];
   out_of_reach: { start: string; end: string; node: string }[];
+  motion: { start: string; end: string }[];
   bucket_ms: number;
   activity: ({ time: string } & Record<ActivityKind, number>)[];
   stars: Star[];
@@ -91,6 +96,7 @@ export interface Count {
   kind: "line" | "zone";
   name: string;
   direction: Direction | null;
+  heading?: Heading | null;
   label: string;
   count: number;
 }
