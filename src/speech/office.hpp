@@ -5,6 +5,7 @@
 
 #include "sched/lane.hpp"
 #include "speech/door.hpp"
+#include "speech/health.hpp"
 #include "speech/recognizer.hpp"
 #include "speech/voice.hpp"
 
@@ -20,6 +21,7 @@ struct Office {
   const Settings settings;
   const int threads;
   Door door{settings};
+  Health health;
   sched::Ledger files;
   sched::Ledger finals;
   sched::Ledger partials;

@@ -75,6 +75,20 @@ class RunningService final : public Service {
   InHand in_hand() const override {
     return {office_.door.count(Door::Entrant::file), office_.door.count(Door::Entrant::stream)};
   }
+
+  Problems problems() const override {
+    Problems problems = office_.health.problems();
+    if (const infer::ModelStatus status = model(); status.state == infer::ModelStatus::State::failed) {
+      problems.push_back(
+          {.kind = "speech.model",
+           .subject = status.name,
+           .message = formatted("Nothing is transcribed, as the speech model did not load: {}.", status.note),
+           .advice = "Correct speech.model or let the server download it, and it is tried again. If you "
+                     "need no speech, set speech.enabled to false."});
+    }
+    return problems;
+  }
+
   void give_up_low_priority(bool given_up) override { office_.low_priority_given_up = given_up; }
 
   void stop(MonoTime deadline) override {
@@ -98,8 +112,8 @@ class RunningService final : public Service {
       return fail(Fault::invalid, "speech.language: {}", code.error().message);
     }
     office_.clerk.post([this, voice = *voice, recognizer = *recognizer]() noexcept {
-      office_.voice = voice;
-      office_.recognizer = recognizer;
+      office_.voice = monitored(voice, office_.health);
+      office_.recognizer = monitored(recognizer, office_.health);
     });
     const std::scoped_lock lock(mutex_);
     languages_.assign(known.begin(), known.end());

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/problem.hpp"
 #include "infer/model_status.hpp"
 #include "media/pcm_format.hpp"
 #include "sched/pool.hpp"
@@ -106,6 +107,9 @@ class Service {
   virtual sched::Pool& workers() = 0;
 
   virtual InHand in_hand() const { return {}; }
+
+  /// What makes transcription fail for the server's own reasons, each until it next works.
+  virtual Problems problems() const { return {}; }
 
   /// Meanwhile work of low priority is refused, and streams get no partials.
   virtual void give_up_low_priority(bool given_up) = 0;

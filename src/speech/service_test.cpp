@@ -17,8 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::ElementsAre;
+using ::testing::Field;
 
-/// Says a window's length in whole seconds. A request's prompt can make it hang or throw.
+/// Says a window's length in whole seconds. A request's prompt can make it hang, fail or throw.
 class Stopwatch final : public Recognizer {
  public:
   std::span<const Language> languages() const override { return languages_; }
@@ -26,6 +27,7 @@ class Stopwatch final : public Recognizer {
   Result<Transcript> recognize(std::span<const float> samples, const Request& request, Effort /*effort*/,
                                std::stop_token stop) const override {
     if (request.prompt == "throw") throw std::runtime_error("on purpose");
+    if (request.prompt == "fail") return fail(Fault::invalid, "the model failed to run");
     if (request.prompt == "hang") {
       hanging = true;
       hanging.notify_all();
@@ -107,6 +109,30 @@ TEST_F(ServiceTest, AnExceptionFailsItsOwnJobAlone) {
   start(1);
   EXPECT_EQ(submit(file_of({1}), {.request = {.prompt = "throw"}}).get().error().fault, Fault::internal);
   EXPECT_THAT(texts_of(submit(file_of({1})).get().value()), ElementsAre("1"));
+}
+
+TEST_F(ServiceTest, AFailingModelIsAProblemUntilItNextWorksAndABadFileIsNone) {
+  start(1);
+  EXPECT_FALSE(submit("not sound").get());
+  EXPECT_THAT(service->problems(), ElementsAre());
+
+  EXPECT_FALSE(submit(file_of({1}), {.request = {.prompt = "throw"}}).get());
+  EXPECT_TRUE(submit(file_of({0, 1})).get());  // Silence does not reach the model, so it proves nothing.
+  ASSERT_THAT(service->problems(), ElementsAre(Field(&Problem::kind, "speech.failing")));
+  EXPECT_THAT(service->problems().front().message, ::testing::HasSubstr("on purpose"));
+  EXPECT_EQ(submit(file_of({1}), {.request = {.prompt = "fail"}}).get().error().fault, Fault::internal);
+  EXPECT_THAT(service->problems().at(0).message, ::testing::HasSubstr("failed to run"));
+
+  EXPECT_TRUE(submit(file_of({1})).get());
+  EXPECT_THAT(service->problems(), ElementsAre());
+}
+
+TEST_F(ServiceTest, AModelThatDoesNotLoadIsAProblem) {
+  service = start_service({.load = [](const auto&, const auto&) { return fail(Fault::not_found, "no such folder"); },
+                           .spool = folder.path(),
+                           .voice = std::make_shared<testing::LoudnessAsVoice>()});
+  EXPECT_EQ(submit(file_of({1})).get().error().fault, Fault::unavailable);
+  EXPECT_THAT(service->problems(), ElementsAre(Field(&Problem::kind, "speech.model")));
 }
 
 TEST_F(ServiceTest, JobsAreRefusedAndCancelledWhileEveryWorkerIsBusy) {
