@@ -1,6 +1,7 @@
 pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
-# Its -pthread would keep the precompiled headers from being used.
-set_target_properties(PkgConfig::GRPC PROPERTIES INTERFACE_COMPILE_OPTIONS -DPROTOBUF_USE_DLLS)
+# Its -pthread would keep the precompiled headers from being used. Without NDEBUG, Abseil's headers call functions that
+# its released library lacks.
+set_target_properties(PkgConfig::GRPC PROPERTIES INTERFACE_COMPILE_OPTIONS "-DPROTOBUF_USE_DLLS;-DNDEBUG")
 find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_PLUGIN grpc_cpp_plugin REQUIRED)
