@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { copy } from "../ui/clipboard.ts";
-import { saveUrl } from "../ui/download.ts";
+import { saveText } from "../ui/download.ts";
 import { Icon } from "../ui/icon.tsx";
 import { downloadName, plainText, srtText, vttText } from "./formats.ts";
 import type { Transcript } from "./transcript.ts";
@@ -12,13 +12,6 @@ const formats = [
   { name: "SRT", extension: "srt", write: srtText },
   { name: "VTT", extension: "vtt", write: vttText },
 ];
-
-function download(name: string, text: string): void {
-  // With a text type, some browsers add ".txt" to the name.
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  saveUrl(href, name);
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 export function Exports({ transcript: { file, segments } }: { transcript: Transcript }) {
   const [outcome, setOutcome] = useState<"Copied" | "Not copied" | null>(null);
@@ -47,7 +40,7 @@ export function Exports({ transcript: { file, segments } }: { transcript: Transc
           type="button"
           class="button"
           aria-label={`Download as ${name}`}
-          onClick={() => download(downloadName(file?.name, extension), write(segments))}
+          onClick={() => saveText(write(segments), downloadName(file?.name, extension))}
         >
           <Icon name="download" />
           {name}
