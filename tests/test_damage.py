@@ -79,7 +79,7 @@ def test_the_spool(serve, postgres, clips, tmp_path):
         wait_for(lambda: server.get("/api/v1/stats")["database"]["spooled"], "an event in the spool")
         server.stop()
     with closing(sqlite3.connect(file)) as spool:
-        spooled = {uid for [uid] in spool.execute("SELECT uid FROM events")}
+        spooled = {uid for [uid] in spool.execute("SELECT uid FROM events WHERE uid IS NOT NULL")}
         [[page]] = spool.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'thumbnails'")
     whole = file.read_bytes()
     one_bad_page = whole[: (page - 1) * 4096] + bytes(4096) + whole[page * 4096 :]

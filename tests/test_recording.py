@@ -37,7 +37,7 @@ def wait_for_footage(server, seconds, camera="gate"):
 
 def test_recording_by_hand_outlasts_a_restart(serve, rtsp):
     route = "/api/v1/cameras/gate/recording"
-    server = serve(cameras={"gate": watching(rtsp.url("h264"))})
+    server = serve(cameras={"gate": watching(rtsp.url("h264"), record="manual")})
     server.wait_for_frames("gate")
     assert recordings(server) == []
     assert server.http.post(route).json()["manual"]

@@ -8,7 +8,8 @@
 namespace watchword::app {
 
 Result<> SpeechServer::start(const Options& options, const config::Server& settings,
-                             std::shared_ptr<const access::Gate> gate) {
+                             std::shared_ptr<const access::Gate> gate,
+                             [[maybe_unused]] std::shared_ptr<DiskBudget> budget) {
   if (!settings.speech.enabled) return {};
   const int threads = options.threads > 0 ? options.threads : sched::usable_cores();
   const auto load = [store = model_store(options), speech = settings.speech, threads](

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/commands.hpp"
+#include "base/disk_budget.hpp"
 #include "config/config.hpp"
 #include "rpc/server.hpp"
 #include "wyoming/server.hpp"
@@ -15,7 +16,7 @@ class SpeechServer {
   /// Prints each listener's address. The model loads in the background. Without a `gate`, only the settings' token
   /// counts.
   Result<> start(const Options& options, const config::Server& settings,
-                 std::shared_ptr<const access::Gate> gate = nullptr);
+                 std::shared_ptr<const access::Gate> gate = nullptr, std::shared_ptr<DiskBudget> budget = nullptr);
 
   speech::Service* service() const { return service_.get(); }
 

@@ -39,7 +39,8 @@ Result<File> lock_recordings(const Layout& layout) {
 }
 
 Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data, const Settings& settings,
-                                               store::Database& database, std::function<void()> changed) {
+                                               store::Database& database, std::function<void()> changed,
+                                               [[maybe_unused]] std::shared_ptr<DiskBudget> budget) {
   using namespace std::chrono_literals;
   auto lock = lock_recordings(Layout(data));
   if (!lock) return std::unexpected(lock.error());
@@ -66,7 +67,9 @@ Archive::~Archive() {
   std::ignore = shelf_.settle();  // Or else the next start does.
 }
 
-void Archive::configure(const SettingsByCamera& cameras) {
+void Archive::configure(const SettingsByCamera& cameras, const SettingsByCamera& removed) {
+  auto retained = std::make_shared<SettingsByCamera>(cameras);
+  retained->insert(removed.begin(), removed.end());
   Recorders next;
   for (const auto& [camera, settings] : cameras) {
     const auto running = recorder(camera);
@@ -75,6 +78,7 @@ void Archive::configure(const SettingsByCamera& cameras) {
   }
   std::unique_lock lock(mutex_);
   cameras_ = std::make_shared<SettingsByCamera>(cameras);
+  retained_ = std::move(retained);
   Recorders gone = std::exchange(recorders_, std::move(next));
   std::erase_if(gone, [&](const auto& entry) { return cameras.contains(entry.first); });
   std::ranges::copy(gone | std::views::values, std::back_inserter(retired_));
@@ -93,6 +97,17 @@ std::shared_ptr<Recorder> Archive::recorder(const std::string& camera) const {
 
 void Archive::note(const store::Event& event) const {
   if (const auto found = recorder(event.camera)) found->note(event);
+}
+
+void Archive::flush(const std::string& camera, TimeRange range) const {
+  if (const auto found = recorder(camera)) found->flush(range.to);
+}
+
+Problems Archive::problems() const {
+  Problems found;
+  if (const std::string problem = keeper_.status().problem; !problem.empty())
+    found.push_back({.kind = "storage.failing", .message = problem, .advice = "Check the recordings' disk."});
+  return found;
 }
 
 void Archive::stop() {
@@ -131,7 +146,7 @@ void Archive::sync() {
 
 void Archive::keep() {
   std::unique_lock lock(mutex_);
-  const auto cameras = cameras_;
+  const auto cameras = retained_;
   lock.unlock();
   if (cameras) keeper_.keep(*cameras);
 }

@@ -4,6 +4,8 @@
 
 #include "archive/keeper.hpp"
 #include "archive/recorder.hpp"
+#include "base/disk_budget.hpp"
+#include "base/problem.hpp"
 
 namespace watchword::archive {
 
@@ -13,19 +15,27 @@ class Archive {
  public:
   /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait.
   static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const Settings& settings,
-                                               store::Database& database, std::function<void()> changed);
+                                               store::Database& database, std::function<void()> changed,
+                                               std::shared_ptr<DiskBudget> budget = nullptr);
 
   /// Stops, and files what is finished if the database answers.
   ~Archive();
 
-  /// Names the cameras that there are. Nothing is pruned before the first call.
-  void configure(const SettingsByCamera& cameras);
+  /// Names the cameras that there are, and those that were, whose footage keeps its limits. Nothing is pruned before
+  /// the first call.
+  void configure(const SettingsByCamera& cameras, const SettingsByCamera& removed = {});
 
   /// Null for a camera that is not configured.
   std::shared_ptr<Recorder> recorder(const std::string& camera) const;
 
   /// Hands an event to its camera's recorder. Never waits.
   void note(const store::Event& event) const;
+
+  /// Gets what has come of this range out of memory, so that it can be played. Waits 1.5 s at most.
+  void flush(const std::string& camera, TimeRange range) const;
+
+  /// Never waits.
+  Problems problems() const;
 
   /// Writes and syncs what has come. The cameras' streams should have ended.
   void stop();
@@ -51,6 +61,7 @@ class Archive {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const SettingsByCamera> cameras_;
+  std::shared_ptr<const SettingsByCamera> retained_;  ///< With the removed ones.
   Recorders recorders_;
   std::vector<std::shared_ptr<Recorder>> retired_;
 

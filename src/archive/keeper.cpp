@@ -40,8 +40,7 @@ void Keeper::keep(const SettingsByCamera& cameras) {
     const bool events_are_in = database_.spool() == nullptr || database_.spool()->size() == 0;
     if (totals && events_are_in) ageing_.run_if_due([&] { note(retention_.prune_by_age(cameras, utc_now())); });
     if (totals) note(retention_.prune_by_size(cameras));
-    if (totals && database_.spool() != nullptr)
-      looking_ahead_.run_if_due([&] { note(retention_.prepare_for_outage()); });
+    if (totals && !database_.node().empty()) looking_ahead_.run_if_due([&] { note(retention_.prepare_for_outage()); });
     if (std::string shortage = keep_reserve(); !shortage.empty()) problem = std::move(shortage);
 
     const auto prune_events = [&] {
@@ -99,7 +98,7 @@ Result<store::Star> Keeper::add_star(const store::Star& star) {
   const std::scoped_lock lock(pruning_);
   retention_.forget_spares();
   return database_.add_star(star).transform([&](store::Star added) {
-    if (database_.spool() != nullptr) std::ignore = retention_.prepare_for_outage();
+    if (!database_.node().empty()) std::ignore = retention_.prepare_for_outage();
     return added;
   });
 }

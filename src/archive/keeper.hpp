@@ -6,12 +6,22 @@
 
 namespace watchword::archive {
 
+/// What a change of the limits or of the clock would delete, and has not yet.
+struct PendingDeletion {
+  std::uint64_t bytes = 0;
+  std::uint64_t files = 0;
+  UtcTime due;
+  std::string reason;
+};
+
 struct StorageStatus {
   std::uint64_t recording_bytes = 0;
   std::uint64_t free_bytes = 0;
   std::uint64_t total_bytes = 0;
   std::uint64_t reserve_bytes = 0;
   std::string problem;
+  std::uint64_t max_bytes = 0;  ///< That footage may take: the limit that is set, or the default.
+  std::optional<PendingDeletion> pending_deletion;
 };
 
 /// The archive's housekeeping, which may wait on the database: filing, and pruning footage and events. keep() is for

@@ -84,6 +84,12 @@ Result<> Recorder::set_manual(bool wanted) {
   return {};
 }
 
+void Recorder::flush(UtcTime until) {
+  until = std::min(until, utc_now());
+  std::unique_lock lock(mutex_);
+  if (asked_ || active_) published_.wait_for(lock, manual_patience, [&] { return written_until_ >= until; });
+}
+
 RecorderStatus Recorder::status() const {
   const std::scoped_lock lock(mutex_);
   return {settings_.mode, active_, manual_since_.has_value(), shown_problem_};
@@ -212,6 +218,8 @@ void Recorder::publish(bool active) {
   const std::string problem = problem_.empty() ? packer_.sound_problem() : problem_;
   std::unique_lock lock(mutex_);
   active = active && streaming_ && problem_.empty();
+  written_until_ = recording_.end;
+  published_.notify_all();
   const bool toggled = std::exchange(active_, active) != active;
   // A message names a file, so only its coming and going is news.
   const bool news = std::exchange(shown_problem_, problem).empty() != problem.empty();
@@ -219,7 +227,6 @@ void Recorder::publish(bool active) {
   if (news && problem.empty()) log::info("camera \"{}\" can be recorded again", camera_);
   if (news && !problem.empty()) log::error("camera \"{}\": recording: {}", camera_, problem);
   if (!toggled && !news) return;
-  published_.notify_all();
   changed_();
 }
 

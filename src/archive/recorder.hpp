@@ -38,6 +38,9 @@ class Recorder {
   /// Starts or stops by hand, which outlasts a restart. Waits a moment for the status to follow.
   Result<> set_manual(bool wanted);
 
+  /// Waits a moment for what is wanted up to `until` to be written, as far as it has come.
+  void flush(UtcTime until);
+
   RecorderStatus status() const;
   sched::LedgerSnapshot ledger() const { return ledger_.snapshot(); }
 
@@ -81,6 +84,7 @@ class Recorder {
   std::optional<Triggers::Span> asked_;
   std::optional<MediaTime> manual_since_;
   bool active_ = false;
+  UtcTime written_until_;
   std::string shown_problem_;
 
   // The writing thread.

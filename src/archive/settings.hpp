@@ -16,8 +16,8 @@ enum class Mode { manual, events, continuous };
 inline constexpr std::array<std::string_view, 3> mode_names{"manual", "events", "continuous"};
 
 /// Each stands for the event types that begin with it.
-inline constexpr std::array<std::string_view, 7> trigger_names{"motion", "object", "zone",     "line",
-                                                               "scene",  "speech", "watchword"};
+inline constexpr std::array<std::string_view, 8> trigger_names{"motion", "object", "zone",      "line",
+                                                               "scene",  "speech", "watchword", "camera"};
 
 /// What is absent has no limit or, for a camera, the overall one.
 struct FootageLimits {
@@ -35,7 +35,7 @@ struct Settings {
 };
 
 struct CameraSettings {
-  Mode mode = Mode::manual;
+  Mode mode = Mode::events;
   Duration pre_roll = std::chrono::seconds(5);
   Duration post_roll = std::chrono::seconds(10);
   std::set<std::string, std::less<>> triggers{trigger_names.begin(), trigger_names.end()};

@@ -38,7 +38,17 @@ Shelf::Opener Shelf::opener() const {
 }
 
 bool Shelf::reaches(const Recording& recording) const {
-  return recording.node.empty() || (elsewhere_ && elsewhere_->reaches(recording.node));
+  return recording.node.empty() ? available().has_value() : elsewhere_ && elsewhere_->reaches(recording.node);
+}
+
+Result<> Shelf::available() const {
+  const std::scoped_lock lock(mutex_);
+  return available_;
+}
+
+void Shelf::set_available(Result<> available) {
+  const std::scoped_lock lock(mutex_);
+  available_ = std::move(available);
 }
 
 std::vector<Recording> Shelf::unlisted() const {

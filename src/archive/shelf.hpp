@@ -29,6 +29,10 @@ class Shelf {
 
   bool reaches(const store::Recording& recording) const;
 
+  /// Fails, with the cause, while this node's folder of recordings is away. Never waits.
+  Result<> available() const;
+  void set_available(Result<> available);
+
   /// This node's files that have no row yet.
   std::vector<store::Recording> unlisted() const;
 
@@ -86,6 +90,7 @@ class Shelf {
   mutable std::mutex mutex_;
   std::map<store::Recording, Unfiled> unfiled_;
   std::set<store::Recording> removed_;
+  Result<> available_;
 };
 
 }  // namespace watchword::archive

@@ -40,7 +40,7 @@ std::set<std::string, std::less<>> read_triggers(const Field& field) {
   for (const std::string& word : field.words()) triggers.insert(to_lower(word));
   const auto known = [](const std::string& name) { return std::ranges::contains(archive::trigger_names, name); };
   if (!std::ranges::all_of(triggers, known))
-    field.refuse("takes motion, object, zone, line, scene, speech and watchword");
+    field.refuse("takes motion, object, zone, line, scene, speech, watchword and camera");
   return triggers;
 }
 

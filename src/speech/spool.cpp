@@ -7,12 +7,14 @@
 
 namespace watchword::speech {
 
-SpooledUpload::SpooledUpload(Office& office, Door::Place place, std::filesystem::path folder)
-    : office_(office), folder_(std::move(folder)), contents_{std::move(place)} {}
+SpooledUpload::SpooledUpload(Office& office, Door::Place place, std::filesystem::path folder,
+                             std::shared_ptr<DiskBudget> budget)
+    : office_(office), folder_(std::move(folder)), budget_(std::move(budget)), contents_{std::move(place)} {}
 
 SpooledUpload::~SpooledUpload() {
   // Freeing a large file's blocks takes time, and this may be a network thread.
-  if (contents_.file) office_.disk.post([file = std::move(contents_.file)]() noexcept {});
+  if (contents_.file)
+    office_.disk.post([claim = std::move(contents_.claim), file = std::move(contents_.file)]() noexcept {});
   if (taken_ || !state_) return;
   office_.files.accept();
   office_.files.drop(sched::Dropped::cancelled);
@@ -20,8 +22,10 @@ SpooledUpload::~SpooledUpload() {
 
 Result<> SpooledUpload::append(std::string_view bytes) {
   if (!state_) return state_;
-  state_ =
-      contents_.place.reserve(bytes.size()).and_then([&] { return create(); }).and_then([&] { return write(bytes); });
+  state_ = contents_.place.reserve(bytes.size())
+               .and_then([&] { return budget_ ? budget_->grow(contents_.claim, bytes.size()) : Result<>(); })
+               .and_then([&] { return create(); })
+               .and_then([&] { return write(bytes); });
   if (!state_) office_.files.refuse();
   return state_;
 }

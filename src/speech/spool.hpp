@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/disk_budget.hpp"
 #include "infer/file_handle.hpp"
 #include "speech/service.hpp"
 #include "speech/task.hpp"
@@ -12,9 +13,11 @@ class SpooledUpload final : public Upload {
   struct Contents {
     Door::Place place;
     infer::FileHandle file;
+    DiskBudget::Claim claim;  ///< To be kept as long as the file.
   };
 
-  SpooledUpload(Office& office, Door::Place place, std::filesystem::path folder);
+  SpooledUpload(Office& office, Door::Place place, std::filesystem::path folder,
+                std::shared_ptr<DiskBudget> budget = nullptr);
   ~SpooledUpload() override;
 
   Result<> append(std::string_view bytes) override;
@@ -29,6 +32,7 @@ class SpooledUpload final : public Upload {
 
   Office& office_;
   std::filesystem::path folder_;
+  std::shared_ptr<DiskBudget> budget_;
   Contents contents_;
   Result<> state_;
   bool taken_ = false;

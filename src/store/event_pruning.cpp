@@ -35,7 +35,7 @@ Result<bool> Database::prune_events(const EventLimits& limits, UtcTime now) {
     const Value newest_too_large = sql.value(R"(
         SELECT event FROM (SELECT event, sum(length(jpeg)) OVER (ORDER BY event DESC) AS total FROM thumbnails) AS sizes
         WHERE total > $1 ORDER BY event DESC LIMIT 1)",
-                                             {limits.thumbnail_bytes});
+                                             {limits.thumbnail_bytes.value_or(2'000'000'000)});
     const std::int64_t newest_too_many = sql.value("SELECT max(id) FROM events").integer() - limits.event_count;
     sql.walk_indexes();
     const std::string_view pictured = "thumbnails t CROSS JOIN events e";
