@@ -63,9 +63,9 @@ class Report {
  public:
   Report(std::string camera, bool mot) : camera_(std::move(camera)), mot_(mot) {}
 
-  void add_frame(const vision::Analysis& analysis, media::Size size) {
+  void add_frame(const vision::Analysis& analysis, MediaTime time, media::Size size) {
     ++frames_;
-    add_events(analysis.events);
+    add_events(analysis.events, time - vision::max_event_delay);
     for (const auto& [id, label, score, box, confirmed] : analysis.tracks) {
       if (!mot_ || !confirmed) continue;
       print_line("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
@@ -73,9 +73,12 @@ class Report {
     }
   }
 
-  void add_events(const std::vector<vision::Event>& events) {
+  /// Events are printed in the order of their times, so they wait until no earlier one can come.
+  void add_events(const std::vector<vision::Event>& events, MediaTime settled = MediaTime::max()) {
     if (mot_) return;
-    for (const vision::Event& event : events) {
+    for (const vision::Event& event : events) waiting_.emplace(event.time, event);
+    for (; prints_by(settled); waiting_.erase(waiting_.begin())) {
+      const vision::Event& event = waiting_.begin()->second;
       nlohmann::json line = store::to_json(camera::describe_event(camera_, event));
       line.erase("time");
       line.update({{"id", ++events_}, {"offset", rounded(to_seconds(event.time), 3)}});
@@ -83,9 +86,12 @@ class Report {
     }
   }
 
+  bool prints_by(MediaTime settled) const { return !waiting_.empty() && waiting_.begin()->first < settled; }
+
  private:
   std::string camera_;
   bool mot_;
+  std::multimap<MediaTime, vision::Event> waiting_;
   std::int64_t frames_ = 0;
   std::int64_t events_ = 0;
 };
@@ -129,8 +135,8 @@ Result<> analyze_frames(const Options& options, media::VideoReader& video, const
     const media::Frame frame = vision::paint_out(**next, settings.privacy_masks);
     const auto analysis = vision::analyze_and_detect(analyzer, frame, detectors.region.get(), detectors.sweep.get());
     if (!analysis) return std::unexpected(analysis.error());
-    if (!analysis->events.empty() || options.format == "mot") progress.hide();
-    report.add_frame(*analysis, frame.size());
+    if (report.prints_by(frame.time - vision::max_event_delay) || options.format == "mot") progress.hide();
+    report.add_frame(*analysis, frame.time, frame.size());
     if (auto drawn = drawing.add(frame, settings, *analysis); !drawn) return drawn;
     if (const auto duration = video.duration()) progress.show(to_seconds(frame.time) / to_seconds(*duration));
   }

@@ -53,6 +53,8 @@ struct Analyzer::State {
   Motion newest_motion;
   std::map<Loop, std::pair<MediaTime, DetectionResult>> newest_results;  // Each with the time when it came.
 
+  bool has_model() const { return models.region || models.sweep; }
+
   void follow_motion(const Motion& found, std::vector<Event>& events) {
     if (found.scene_changed) events.push_back({"scene.change", *now});
     const bool stirring = found.stirring && (last_motion || !found.settling);
@@ -87,7 +89,9 @@ struct Analyzer::State {
   }
 };
 
-Analyzer::Analyzer(const Settings& settings, const LoopModels& models) : state_(std::make_unique<State>()) {
+Analyzer::Analyzer(const Settings& settings, const LoopModels& models, NextTrackNumber next_number)
+    : state_(std::make_unique<State>()) {
+  state_->tracker = Tracker(settings, false, std::move(next_number));
   configure(settings, models);
 }
 
@@ -99,7 +103,7 @@ void Analyzer::configure(const Settings& settings, const LoopModels& models) {
   state.sweep_slowdown = 1;
   state.models = models_in_use(settings, models);
   state.motion.configure(settings.motion);
-  state.tracker.configure(settings, state.models.region || state.models.sweep);
+  state.tracker.configure(settings, state.has_model());
 }
 
 Analysis Analyzer::analyze(const media::Frame& frame) {
@@ -111,7 +115,7 @@ Analysis Analyzer::analyze(const media::Frame& frame) {
   Analysis analysis;
   state.follow_motion(motion, analysis.events);
   analysis.motion = state.last_motion.has_value();
-  std::ranges::move(state.rules.update(state.settings, state.tracker.report(), frame.time),
+  std::ranges::move(state.rules.update(state.settings, state.tracker.report(), frame.time, frame.size()),
                     std::back_inserter(analysis.events));
   analysis.tracks = tracks();
   state.plan(frame, motion, analysis);
@@ -140,9 +144,9 @@ Insight Analyzer::insight() const {
   }
   for (const TrackReport& track : state.tracker.report()) {
     if (!track.visible) continue;
-    insight.tracks.push_back(
-        {track.view, track.standing, explain_standing(track.view, track.standing, insight.searches)});
-    state.rules.annotate(insight.tracks.back(), state.settings, *state.now);
+    insight.tracks.push_back({track.view, track.standing,
+                              explain_standing(track.view, track.standing, insight.searches, state.has_model())});
+    state.rules.annotate(insight.tracks.back(), *state.now);
   }
   return insight;
 }
@@ -158,7 +162,7 @@ std::vector<TrackView> Analyzer::tracks() const {
 std::vector<Event> Analyzer::finish() {
   State& state = *state_;
   if (!state.now) return {};
-  std::vector<Event> events = state.rules.update(state.settings, {}, *state.now);
+  std::vector<Event> events = state.rules.update(state.settings, {}, *state.now, {});
   if (state.last_motion) events.push_back({"motion.end", *state.now});
   state.tracker.clear();
   state.newest_results.clear();

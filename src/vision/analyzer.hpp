@@ -31,10 +31,11 @@ struct Analysis {
 /// results. One caller at a time. Frames may be skipped and may change size; their times must rise.
 class Analyzer {
  public:
-  Analyzer(const Settings& settings, const LoopModels& models);
+  /// Without `next_number`, tracks are numbered from 1.
+  Analyzer(const Settings& settings, const LoopModels& models, NextTrackNumber next_number = {});
   ~Analyzer();
 
-  /// Takes effect from the next frame. Tracks live on.
+  /// Takes effect from the next frame. Tracks live on, unless their label is no longer wanted.
   void configure(const Settings& settings, const LoopModels& models);
 
   Analysis analyze(const media::Frame& frame);

@@ -36,6 +36,12 @@ class Watching : public ::testing::Test {
     }
   }
 
+  /// With no model, a thing can only be unknown.
+  void use(const LoopModels& available) {
+    models = available;
+    if (!models.sweep) settings.labels = {"unknown"};
+  }
+
   void hold(double seconds, const Scene& scene = {}) {
     play(seconds, [&](double) { return scene; });
   }
@@ -149,7 +155,7 @@ TEST_F(Watching, AParkedCarIsOneTrackForHoursThoughTheModelLosesIt) {
 
 TEST_F(Watching, APersonWhoStandsStillStaysOneTrackWithOrWithoutAModel) {
   for (const LoopModels& available : {models, LoopModels{}}) {
-    models = available;
+    use(available);
     move(figure_at(-0.2), 0.4F);
     hold(15, {{figure_at(0.4)}});
     EXPECT_EQ(confirmed().size(), 1U);
@@ -162,7 +168,7 @@ TEST_F(Watching, ACarThatDrivesOffIsNotConfusedWithItsGhost) {
   for (const LoopModels& available : {models, LoopModels{}}) {
     for (const int shade : {20, 170}) {
       for (const double rate : {5, 10, 25}) {
-        models = available;
+        use(available);
         staged::Thing car{{-0.4F, 0.4F, 0.3F, 0.2F}, shade, "car"};
         fps = 10;
         move(car, 0.1F);
@@ -232,6 +238,37 @@ TEST_F(Watching, AnUnwantedThingCountsOnlyAsUnknown) {
   settings.labels = {"person", "unknown"};
   move(horse, 0.5F);
   EXPECT_EQ(confirmed().at(0).label, "unknown");
+}
+
+TEST_F(Watching, WithoutAModelOrWithDetectionOffThereIsMotionButNoObject) {
+  const LoopModels loaded = std::exchange(models, {});
+  for (int round = 0; round < 2; ++round) {
+    walk_across();
+    EXPECT_THAT(events, ElementsAre(::testing::Field(&Event::type, "motion.start"),
+                                    ::testing::Field(&Event::type, "motion.end")));
+    events.clear();
+    models = loaded;
+    settings.region.enabled = settings.sweep.enabled = false;
+  }
+}
+
+TEST_F(Watching, APersonWhoCameWhileTheModelLoadedIsReportedFromTheirFirstSighting) {
+  const LoopModels loaded = std::exchange(models, {});
+  move(figure_at(-0.2), 0.5F);
+  const double loaded_at = now;
+  models = loaded;
+  move(figure_at(0.5), 0.7F);
+  ASSERT_EQ(events.back().type, "object.start");
+  EXPECT_EQ(events.back().track->label, "person");
+  EXPECT_LT(to_seconds(events.back().time), loaded_at - 1);
+  EXPECT_LT(events.back().track->box.left, 0.1);
+}
+
+TEST_F(Watching, ATrackEndsWhenItsLabelIsNoLongerWanted) {
+  move(figure_at(-0.2), 0.3F);
+  settings.labels = {"car"};
+  move(figure_at(0.3), 0.7F);
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
 }
 
 TEST_F(Watching, NothingInAMaskCountsHoweverSlowlyItMoves) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,12 @@ struct TrackView {
   bool confirmed = false;  ///< It has moved and has a wanted label, so it raises events.
 };
 
+/// A track raises nothing until it is confirmed, so an event may come this long after its own time.
+inline constexpr Duration max_event_delay = std::chrono::seconds(30);
+
+/// Gives a new track its number.
+using NextTrackNumber = std::function<std::int64_t()>;
+
 struct Event {
   /// motion.start, motion.end, object.start, object.end, zone.enter, zone.exit, zone.dwell, line.cross or
   /// scene.change.
@@ -27,7 +34,8 @@ struct Event {
   std::optional<TrackView> track;
   std::string zone;
   std::string line;
-  std::string direction;  ///< left_to_right or right_to_left.
+  std::string direction;  ///< left_to_right or right_to_left, which depend on how the line is drawn.
+  std::string heading;    ///< The way that the crossing went in the picture: left, right, up or down.
 };
 
 }  // namespace watchword::vision

@@ -26,7 +26,8 @@ SearchInsight weigh_search(const DetectionResult& result, const Settings& settin
   return search;
 }
 
-std::string explain_standing(const TrackView& track, Standing standing, std::span<const SearchInsight> searches) {
+std::string explain_standing(const TrackView& track, Standing standing, std::span<const SearchInsight> searches,
+                             bool has_model) {
   switch (standing) {
     case Standing::confirmed:
       return "It has moved and is wanted, so it raises events.";
@@ -39,6 +40,10 @@ std::string explain_standing(const TrackView& track, Standing standing, std::spa
                        track.score);
     case Standing::no_wanted_label:
       break;
+  }
+  if (!has_model) {
+    return "It moves, but no model is running to give it one of this camera's labels. The label \"unknown\" needs "
+           "none.";
   }
   if (const auto label = unwanted_label_at(track.box, searches)) {
     return formatted("The model calls it \"{}\", which is not among this camera's labels.", *label);

@@ -15,21 +15,36 @@ namespace watchword::vision {
 class Rules {
  public:
   /// `tracks` is every live track; one that is missing has ended. Zones and lines may differ from call to call.
-  std::vector<Event> update(const Settings& settings, std::span<const TrackReport> tracks, MediaTime time);
+  std::vector<Event> update(const Settings& settings, std::span<const TrackReport> tracks, MediaTime time,
+                            media::Size picture);
 
   /// Fills in the track's notes, and what it has raised.
-  void annotate(TrackInsight& track, const Settings& settings, MediaTime now) const;
+  void annotate(TrackInsight& track, MediaTime now) const;
 
  private:
+  struct WatchedZone {
+    Zone zone;
+    ZoneWatch watch;
+    std::string visit;  ///< The zone's name when the track entered, which the whole visit keeps.
+  };
+
+  struct WatchedLine {
+    Line line;
+    LineWatch watch;
+  };
+
   struct Record {
     TrackView view;
     bool started = false;
-    std::map<std::string, ZoneWatch> zones;
-    std::map<std::string, std::pair<Line, LineWatch>> lines;
-    std::vector<Event> held;  ///< What it did while unconfirmed.
+    std::vector<WatchedZone> zones;
+    std::vector<WatchedLine> lines;
+    std::vector<Event> held;  ///< What it did while unconfirmed, oldest first.
     std::vector<RaisedEvent> raised;
 
-    void watch(const Settings& settings, const Footing& footing);
+    void hold(Event event, const Box& box);
+    void follow_zones(const std::vector<Zone>& now, MediaTime time);
+    void follow_lines(const std::vector<Line>& now);
+    void watch(const Box& box, MediaTime time, media::Size picture);
     void forget_stale(MediaTime time);
     void release(std::vector<Event>& events, MediaTime time);
   };

@@ -30,20 +30,31 @@ float rigid_distance(const Box& from, const Box& to) {
 /// As a share of the box.
 float noise_of(const Detection& detection) { return 0.06F + 0.1F * (1 - detection.score); }
 
-Standing standing_of(const Track& track) {
+Standing standing_of(const Track& track, bool has_model) {
   if (track.confirmed) return Standing::confirmed;
   if (!track.moved) return Standing::not_moved;
   if (track.labelled()) return Standing::unsure_label;
-  return track.misses == 0 ? Standing::awaiting_model : Standing::no_wanted_label;
+  return has_model && track.misses == 0 ? Standing::awaiting_model : Standing::no_wanted_label;
 }
 
 }  // namespace
 
-Tracker::Tracker(const Settings& settings, bool has_model) { configure(settings, has_model); }
+Tracker::Tracker(const Settings& settings, bool has_model, NextTrackNumber next_number)
+    : settings_(settings), has_model_(has_model), next_number_(std::move(next_number)) {}
 
 void Tracker::configure(const Settings& settings, bool has_model) {
   settings_ = settings;
   has_model_ = has_model;
+  const auto wanted = [&](std::string_view label) { return std::ranges::contains(settings_.labels, label); };
+  for (Track& track : tracks_) {
+    std::erase_if(track.votes, [&](const auto& vote) { return !wanted(vote.first); });
+    if (!track.labelled() || wanted(track.label)) continue;
+    track.label.clear();
+    track.votes.clear();
+    track.score = 0;
+  }
+  std::erase_if(tracks_,
+                [&](const Track& track) { return track.confirmed && !track.labelled() && !wanted(unknown_label); });
 }
 
 void Tracker::clear() {
@@ -253,7 +264,8 @@ Track* Tracker::start(Trajectory path, const Box& origin, MediaTime time) {
     if (!spare->rest) return nullptr;
     tracks_.erase(spare);
   }
-  tracks_.push_back({.id = next_id_++,
+  ++started_;
+  tracks_.push_back({.id = next_number_ ? next_number_() : started_,
                      .path = std::move(path),
                      .origin = origin,
                      .born = time,
@@ -277,10 +289,9 @@ bool Tracker::has_travelled(const Track& track) const {
 }
 
 bool Tracker::is_wanted(const Track& track) const {
-  if (!has_model_) return true;
   if (track.labelled() && track.votes.at(track.label) >= min_votes) return true;
   return std::ranges::contains(settings_.labels, unknown_label) &&
-         (track.misses >= 2 || now_ - track.born > model_patience);
+         (!has_model_ || track.misses >= 2 || now_ - track.born > model_patience);
 }
 
 void Tracker::review() {
@@ -297,10 +308,11 @@ std::vector<TrackReport> Tracker::report() const {
     const std::string label = track.labelled() ? track.label : std::string(unknown_label);
     reports.push_back(
         {.view = {track.id, label, track.score, intersection(track.box(), whole_picture), track.confirmed},
-         .origin = intersection(track.origin, whole_picture).foot(),
+         .origin = intersection(track.origin, whole_picture),
+         .born = track.born,
          .visible = track.shown(now_),
          .seen = now_ - track.seen <= fresh_sighting,
-         .standing = standing_of(track)});
+         .standing = standing_of(track, has_model_)});
   }
   return reports;
 }

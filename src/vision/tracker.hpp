@@ -17,7 +17,8 @@ namespace watchword::vision {
 /// A live track, as the tracker reports it.
 struct TrackReport {
   TrackView view;
-  Point origin;         ///< Where it stood when first seen.
+  Box origin;  ///< Where it was when first seen.
+  MediaTime born;
   bool visible = true;  ///< False while it is lost and may yet be found again.
   bool seen = true;     ///< It was sighted just now, so its box is no guess.
   Standing standing = Standing::not_moved;
@@ -29,8 +30,10 @@ class Tracker {
  public:
   static constexpr std::size_t max_tracks = 128;
 
-  /// With no model, every moving thing is wanted.
-  Tracker(const Settings& settings, bool has_model);
+  /// With no model, a thing can only be "unknown". Without `next_number`, tracks are numbered from 1.
+  Tracker(const Settings& settings, bool has_model, NextTrackNumber next_number = {});
+
+  /// Ends the confirmed tracks whose label is no longer wanted.
   void configure(const Settings& settings, bool has_model);
 
   void advance(const media::Frame& frame, const Motion& motion);
@@ -52,7 +55,7 @@ class Tracker {
   bool sees_creeping() const;
 
   /// How many tracks there have been.
-  std::int64_t started() const { return next_id_ - 1; }
+  std::int64_t started() const { return started_; }
 
   /// Drops every track. Their numbers are not used again.
   void clear();
@@ -74,7 +77,8 @@ class Tracker {
   bool has_model_ = false;
   std::vector<Track> tracks_;  ///< Oldest first.
   std::vector<Box> crowded_;
-  std::int64_t next_id_ = 1;
+  NextTrackNumber next_number_;
+  std::int64_t started_ = 0;
   MediaTime now_;
   media::Frame frame_;
   std::shared_ptr<const Foreground> foreground_;  ///< Of `frame_`; null when there are no pixels.
