@@ -17,6 +17,12 @@ constexpr Duration longest_lead = 2s;
 /// Drift between the two clocks is worked off over about this long: slowly enough to smooth out the network's jitter.
 constexpr Duration drift_period = 10s;
 
+/// A packet that is this much later than its timestamp says has been held up. Those behind it are a backlog for as long
+/// as each period brings them nearer to the present.
+constexpr Duration shortest_stall = 500ms;
+constexpr Duration backlog_period = 1s;
+constexpr Duration least_gain = 100ms;
+
 constexpr std::size_t deepest_reordering = 4;
 
 }  // namespace
@@ -42,18 +48,34 @@ void Timeline::expect_reordering(int frames) {
 MediaTime Timeline::show_time(std::optional<Duration> timestamp, MediaTime arrival) {
   const Duration gap = arrival - std::exchange(last_arrival_, arrival);
   const Duration step = timestamp && newest_timestamp_ ? *timestamp - *newest_timestamp_ : 0s;
+  if (step != 0s && gap - std::max<Duration>(step, 0s) > shortest_stall) backlog_ = {arrival, arrival - *newest_shown_};
   if (step < 0s && step > -longest_step_back) return *newest_shown_ + step;
 
   if (!newest_shown_) {
     newest_shown_ = arrival;
   } else {
-    const Duration trusted = step > 0s && step < gap + longest_lead ? step : gap;
-    const Duration drift = arrival - (*newest_shown_ + trusted);
-    const double share = std::min(1.0, to_seconds(trusted) / to_seconds(drift_period));
-    *newest_shown_ += std::max(least_step, trusted + from_seconds(to_seconds(drift) * share));
+    // A camera drops what it cannot queue, so a backlog may have a hole as long as the stall.
+    const Duration room = backlog_ ? std::max(gap, arrival - *newest_shown_) : gap;
+    const Duration trusted = step > 0s && step < room + longest_lead ? step : gap;
+    *newest_shown_ +=
+        std::max(least_step, trusted + correction(arrival - (*newest_shown_ + trusted), trusted, arrival));
   }
   newest_timestamp_ = timestamp;
   return *newest_shown_;
+}
+
+/// How much of its lag behind the host's clock a packet makes up.
+Duration Timeline::correction(Duration lag, Duration step, MediaTime arrival) {
+  if (lag < least_gain) backlog_.reset();
+  if (!backlog_) return from_seconds(to_seconds(lag) * std::min(1.0, to_seconds(step) / to_seconds(drift_period)));
+  if (arrival - backlog_->checked < backlog_period) return 0s;
+  if (backlog_->lag - lag > least_gain) {
+    backlog_ = {arrival, lag};
+    return 0s;
+  }
+  // Nothing waits any more, so the camera's own clock stood still.
+  backlog_.reset();
+  return lag;
 }
 
 /// RTP carries no decoding times. They are the times shown, sorted, and delayed by as many frames as get reordered.

@@ -45,7 +45,15 @@ class Timeline {
 
  private:
   MediaTime show_time(std::optional<Duration> timestamp, MediaTime arrival);
+  Duration correction(Duration lag, Duration step, MediaTime arrival);
   Times with_decode_time(MediaTime shown);
+
+  /// After a stall, the packets that waited come in a burst, and their arrival says nothing of when they were taken.
+  struct Backlog {
+    MediaTime checked;
+    Duration lag;  ///< Then.
+  };
+  std::optional<Backlog> backlog_;
 
   std::optional<Duration> newest_timestamp_;
   std::optional<MediaTime> newest_shown_;

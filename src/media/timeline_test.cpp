@@ -44,6 +44,30 @@ TEST(Timeline, StaysNearTheHostWhenTheCamerasClockDrifts) {
   }
 }
 
+TEST(Timeline, FramesThatWaitedOutAPauseKeepTheirOwnTimes) {
+  for (const Duration each : {1ms, 60ms}) {
+    for (const int dropped : {0, 120}) {
+      Timeline timeline;
+      MonoTime arrival = boot;
+      for (int frame = 0; frame < 900; ++frame) {
+        if (frame >= 80 && frame < 80 + dropped) continue;
+        const MonoTime taken = boot + frame * 100ms;
+        arrival = frame < 50 ? taken : std::max({taken, boot + 25s, arrival + each});
+        ASSERT_NEAR(lag_of(timeline.place(frame * 100ms, arrival), taken), 0, 0.005) << frame;
+      }
+    }
+  }
+}
+
+TEST(Timeline, ACameraWhoseClockStoodStillIsSoonBackOnTime) {
+  Timeline timeline;
+  for (int frame = 0; frame < 100; ++frame) {
+    const MonoTime arrival = boot + frame * 100ms + (frame < 50 ? 0s : 4s);
+    const double lag = lag_of(timeline.place(frame * 100ms, arrival), arrival);
+    EXPECT_NEAR(lag, frame >= 50 && frame < 60 ? 4 : 0, 0.005) << frame;
+  }
+}
+
 TEST(Timeline, ReorderedFramesKeepTheirTimesOnceTheDepthIsLearnt) {
   Timeline timeline;
   timeline.place(0s, boot);
