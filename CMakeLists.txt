@@ -16,7 +16,7 @@ enable_testing()
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
-foreach(module base sched media infer vision speech whisper store archive hearing config access camera onvif alerts governor cluster batch rpc wyoming api app)
+foreach(module base sched health media infer vision speech whisper store archive hearing config access camera onvif alerts governor cluster batch rpc wyoming api app)
   add_subdirectory(src/${module})
 endforeach()
 add_subdirectory(bench)

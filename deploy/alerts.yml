@@ -9,6 +9,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot be scraped"
           description: Check that it runs, and that the scrape's token is still valid.
+      - alert: WatchwordUnhealthy
+        expr: watchword_healthy == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has a problem"
+          description: The viewer's status line and /api/v1/health say what it is, and what to do.
       - alert: WatchwordNodeDown
         expr: max by (job) (watchword_nodes{state="down"}) > 0
         for: 1m

@@ -1,4 +1,4 @@
-watchword_module(api USES access alerts batch cluster governor onvif LIBRARIES assets boost prometheus OpenSSL::SSL)
+watchword_module(api USES access alerts batch cluster governor health onvif LIBRARIES assets boost prometheus OpenSSL::SSL)
 
 # As one unit this module would take minutes, so each folder is one, and so is the server.
 set_target_properties(api PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -83,7 +83,11 @@ Response list_cameras(const Backend& backend, const Call& call) {
     if (call.rights().sees(camera->id()))
       cameras.push_back(describe_camera(backend, *snapshot, *camera, call.rights()));
   }
-  return json_reply({{"cameras", cameras}});
+  json removed = json::array();
+  for (const auto& [id, record] : backend.fleet.removed()) {
+    if (call.rights().sees(id)) removed.push_back({{"id", id}, {"removed", format_rfc3339(*record.removed)}});
+  }
+  return json_reply({{"cameras", cameras}, {"removed", removed}});
 }
 
 /// On a shared database, a camera starts only once a node has its lease. A lone node has it by the time that it

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <fstream>
 
+#include "api/health.hpp"
 #include "api/statistics.hpp"
 #include "base/format.hpp"
 #include "batch/service.hpp"
@@ -96,6 +97,18 @@ void expose_pool(Exposition& out, const std::string& name, const sched::Pool& po
   }
 }
 
+void expose_health(Exposition& out, const health::Entries& entries) {
+  out.gauge("watchword_healthy", "1 while the server has no problem.", {}, entries.empty());
+  for (const auto& [problem, since, logged] : entries) {
+    out.gauge("watchword_problem", "1 for each problem that /api/v1/health lists.",
+              {{"kind", problem.kind},
+               {"severity", std::string(name_of(problem.severity))},
+               {"camera", problem.camera},
+               {"subject", problem.subject}},
+              1);
+  }
+}
+
 void expose_overload(Exposition& out, const governor::Overload& overload) {
   const auto step = std::to_underlying(overload.step);
   out.gauge("watchword_overload_step", "How much is given up, from 0 to 5.", {}, step);
@@ -151,6 +164,7 @@ void add_metrics_route(Router& router, const Backend& backend, sched::Executor& 
                 model.state == infer::ModelStatus::State::ready);
     }
     for (const auto& [name, pool] : gather_pools(backend)) expose_pool(out, name, *pool);
+    expose_health(out, gather_health(backend, call.rights()));
     expose_overload(out, backend.governor.overload());
     expose_storage(out, statistics);
     expose_cluster(out, backend);

@@ -28,6 +28,7 @@ const std::map<std::string, Need>& needs() {
       {"GET /api/v1/stars", login},
       {"GET /api/v1/counts", login},
       {"GET /api/v1/live", login},
+      {"GET /api/v1/health", login},
       {"GET /api/v1/stats", login},
       {"GET /api/v1/load", login},
       {"GET /metrics", login},

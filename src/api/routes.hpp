@@ -19,6 +19,10 @@ class Directory;
 class Reporter;
 }  // namespace watchword::cluster
 
+namespace watchword::health {
+class Monitor;
+}
+
 namespace watchword::onvif {
 class Service;
 }
@@ -40,6 +44,8 @@ struct Backend {
   const cluster::Directory* nodes = nullptr;  ///< Null unless the database is shared.
   const cluster::Reporter* reporter = nullptr;
   const std::atomic<bool>* draining = nullptr;
+  const health::Monitor* health = nullptr;
+  std::shared_ptr<sched::Ledger> masking = std::make_shared<sched::Ledger>();  ///< Of footage that is encoded again.
 };
 
 /// What only the node that runs a camera knows of it.

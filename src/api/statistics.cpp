@@ -20,6 +20,7 @@ Statistics gather_statistics(const Backend& backend, const access::Rights& right
     }
   }
   for (const auto& [camera, ledger] : backend.onvif->ledgers()) statistics.stages.push_back({"ptz", camera, ledger});
+  statistics.stages.push_back({"mask.footage", "", backend.masking->snapshot()});
   statistics.stages.push_back({"events", "", backend.event_writer.ledger()});
   if (const auto spooled = backend.event_writer.spool_ledger()) {
     statistics.stages.push_back({"events.spool", "", *spooled});

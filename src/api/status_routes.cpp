@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "api/health.hpp"
 #include "api/replies.hpp"
 #include "api/statistics.hpp"
 #include "base/number.hpp"
@@ -89,10 +90,14 @@ json describe_model(const Statistics::Model& described) {
 void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries) {
   router.reply("GET", "/healthz", [](const Call&) { return json_reply({{"status", "alive"}}); });
   router.reply("GET", "/readyz", [backend](const Call&) { return readiness(backend); });
+  router.reply("GET", "/api/v1/health", [backend](const Call& call) {
+    return json_reply(describe_health(gather_health(backend, call.rights())));
+  });
   router.reply_on(queries, "GET", "/api/v1/stats", [backend, started = mono_now()](const Call& call) {
     const Statistics statistics = gather_statistics(backend, call.rights());
     return json_reply({{"version", version},
                        {"uptime", std::chrono::floor<std::chrono::seconds>(mono_now() - started).count()},
+                       {"health", describe_health(gather_health(backend, call.rights()))},
                        {"overload", describe_overload(backend.governor.overload())},
                        {"storage", describe_storage(statistics.storage)},
                        {"database", describe_database(statistics.database)},

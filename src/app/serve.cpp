@@ -2,6 +2,7 @@
 
 #include "alerts/service.hpp"
 #include "api/api.hpp"
+#include "api/health.hpp"
 #include "app/node.hpp"
 #include "app/saved_changes.hpp"
 #include "app/setup.hpp"
@@ -106,6 +107,8 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
     node.stamp(event);
     event_writer.submit(std::move(event));
   };
+  camera::History history(database, std::bind_front(&access::Accounts::revoke_camera, gate.accounts()));
+  if (Result<> known = history.open(configuration->cameras()); !known) return known;
   camera::Fleet fleet(
       *configuration, cores,
       [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
@@ -118,7 +121,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
        .observation = observe,
        .cameras_changed = cameras_changed,
        .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed)},
-      archive,
+      archive, history,
       {.speech = speech.service(),
        .event = raise,
        .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
@@ -132,6 +135,9 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   api::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
   if (Result<> joined = node.start(backend); !joined) return joined;
+  api::ProblemFinder finder(backend);
+  health::Monitor health([&] { return finder.find(); });
+  backend.health = &health;
   const api::Api api(server, settings, backend, &gate);
   alerts.start(fleet, viewer_address(settings));
   print_line("Viewer: {}", viewer_address(settings));
@@ -145,6 +151,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   node.drain(fleet, stop_signals);
   log::info("stopping");
   exit_soon_whatever_hangs();
+  health.stop();
   onvif.request_stop();
   governor.stop();
   fleet.stop();

@@ -64,16 +64,18 @@ CameraStatus Camera::status() const {
 void Camera::connect() {
   const config::Source& source = settings_.source;
   live_stream_.expect();
+  analysed_ = nullptr;
+  analysis_stream_is_down_ = source.analysis_url.empty();
   const std::scoped_lock lock(mutex_);
-  const auto add_link = [&](const std::string& url, bool viewed, bool analysed) {
-    Link& link = links_.emplace_back(viewed, analysed);
+  const auto add_link = [&](const std::string& url, bool viewed) {
+    Link& link = links_.emplace_back(viewed);
     Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
                                     std::bind_front(&Camera::take_failure, this, std::ref(link))};
     if (viewed && needs_sound(settings_)) callbacks.sound = std::bind_front(&Camera::take_sound, this);
     link.connection.emplace(media::SourceAddress{url, source.username, source.password}, std::move(callbacks));
   };
-  add_link(source.url, true, source.analysis_url.empty());
-  if (!source.analysis_url.empty()) add_link(source.analysis_url, false, true);
+  add_link(source.url, true);
+  if (!source.analysis_url.empty()) add_link(source.analysis_url, false);
   update_status();
 }
 
@@ -83,11 +85,27 @@ void Camera::take_packet(Link& link, const media::Packet& packet) {
     live_stream_.add(packet);
     live_video_.add(packet);
   }
-  if (link.analysed) pipeline_.add(packet);
+  analyse(link, packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
   if (link.viewed) ear_.begin_stream();
   update_status();
+}
+
+/// The main stream stands in while the analysis stream is down.
+void Camera::analyse(Link& link, const media::Packet& packet) {
+  // Each change of stream ends the tracks, so one that comes and goes is not taken back at once.
+  constexpr std::chrono::seconds probation(10);
+  if (!link.up_since) link.up_since = packet.arrival;
+  const std::scoped_lock lock(analysed_mutex_);
+  if (analysed_ != &link && packet.keyframe) {
+    if (link.viewed ? !analysis_stream_is_down_ : analysed_ != nullptr && packet.arrival - *link.up_since < probation)
+      return;
+    if (analysed_ != nullptr) pipeline_.end_stream();
+    analysed_ = &link;
+    if (!link.viewed) analysis_stream_is_down_ = false;
+  }
+  if (analysed_ == &link) pipeline_.add(packet);
 }
 
 void Camera::take_sound(const media::SoundPacket& packet) {
@@ -105,7 +123,15 @@ void Camera::end_viewed_stream() {
 
 void Camera::take_failure(Link& link, const Error& error) {
   if (link.viewed) end_viewed_stream();
-  if (link.analysed) pipeline_.end_stream();
+  link.up_since.reset();
+  {
+    const std::scoped_lock lock(analysed_mutex_);
+    if (!link.viewed) analysis_stream_is_down_ = true;
+    if (analysed_ == &link) {
+      analysed_ = nullptr;
+      pipeline_.end_stream();
+    }
+  }
   const std::scoped_lock lock(mutex_);
   ++status_.restarts;
   link.state = State::offline;
@@ -113,12 +139,13 @@ void Camera::take_failure(Link& link, const Error& error) {
   update_status();
 }
 
-/// A camera is only as well as its worse stream.
 void Camera::update_status() {
   if (links_.empty()) return set_status(State::stopped, "");
-  const auto failed = std::ranges::find(links_, State::offline, &Link::state);
-  if (failed != links_.end()) return set_status(State::offline, failed->problem);
-  set_status(std::ranges::contains(links_, State::connecting, &Link::state) ? State::connecting : State::online, "");
+  const Link& main = links_.front();
+  const Link& analysis = links_.back();
+  if (main.state == State::offline) return set_status(State::offline, main.problem);
+  if (main.state == State::connecting || analysis.state == State::connecting) return set_status(State::connecting, "");
+  set_status(State::online, analysis.state == State::offline ? analysis.problem : "");
 }
 
 void Camera::set_status(State state, const std::string& problem) {
@@ -130,7 +157,7 @@ void Camera::set_status(State state, const std::string& problem) {
                              .time = to_utc(now),
                              .media_time = to_seconds(now)});
   }
-  if (state == State::online) log::info("camera \"{}\" is online", id_);
+  if (state == State::online && status_.state != state) log::info("camera \"{}\" is online", id_);
   if (state == State::offline) log::warning("camera \"{}\" is offline: {}", id_, problem);
   status_.state = state;
   status_.problem = problem;

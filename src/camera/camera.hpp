@@ -18,7 +18,7 @@ std::string_view name_of(State state);
 
 struct CameraStatus {
   State state = State::stopped;
-  std::string problem;  ///< Why it is offline.
+  std::string problem;  ///< Why it is offline or, while it is online, why its analysis stream is.
   std::uint64_t restarts = 0;
 };
 
@@ -56,15 +56,16 @@ class Camera {
  private:
   /// One of the one or two streams that the camera is read by.
   struct Link {
-    bool viewed;
-    bool analysed;
+    bool viewed;  ///< False for the analysis stream.
     State state = State::connecting;
     std::string problem;
+    std::optional<MonoTime> up_since;
     std::optional<Connection> connection;
   };
 
   void connect();
   void take_packet(Link& link, const media::Packet& packet);
+  void analyse(Link& link, const media::Packet& packet);
   void take_sound(const media::SoundPacket& packet);
   void end_viewed_stream();
   void take_failure(Link& link, const Error& error);
@@ -80,6 +81,10 @@ class Camera {
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
   hearing::Ear ear_;
+
+  std::mutex analysed_mutex_;  ///< Two connections may take turns at the pipeline.
+  const Link* analysed_ = nullptr;
+  bool analysis_stream_is_down_ = false;  ///< Or there is none.
 
   mutable std::mutex mutex_;  ///< For the status, and the links' states.
   CameraStatus status_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
+#include "camera/problems.hpp"
+
 namespace watchword::camera {
 namespace {
 
@@ -29,14 +32,17 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
 }
 
 Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-             archive::Archive& archive, hearing::Services hearing, Sharing sharing)
+             archive::Archive& archive, History& history, hearing::Services hearing, Sharing sharing)
     : save_(std::move(save)),
       frames_("frames", cores),
       regions_("regions", cores, region_niceness),
       sweeps_("sweeps", std::max(1, cores / 2), sweep_niceness),
+      masking_("mask-live", cores, region_niceness),
       models_(std::move(load)),
-      services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs)},
+      services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs),
+                {},      masking_},
       archive_(archive),
+      history_(history),
       hearing_(std::move(hearing)),
       sharing_(std::move(sharing)) {
   apply(configuration);
@@ -61,7 +67,10 @@ Result<std::shared_ptr<const Fleet::Snapshot>> Fleet::change(const Edit& edit) {
 
 Result<> Fleet::catch_up() {
   const std::scoped_lock lock(change_mutex_);
-  return stopped_ ? Result<>() : take_up_saved();
+  if (stopped_) return {};
+  return take_up_saved().and_then([&] { return history_.refresh(); }).transform([&] {
+    configure_archive(snapshot()->configuration);
+  });
 }
 
 Result<> Fleet::take_up_saved() {
@@ -91,13 +100,54 @@ std::shared_ptr<const Fleet::Snapshot> Fleet::snapshot() const {
   return snapshot_;
 }
 
-std::vector<vision::Polygon> Fleet::masks(const std::string& camera, TimeRange /*range*/) const {
+std::vector<vision::Polygon> Fleet::masks(const std::string& camera, TimeRange range) const {
+  std::vector<vision::Polygon> masks = history_.past()->masks(camera, range);
+  // Another node's file may say otherwise, and have been stored last.
   const auto now = snapshot();
-  const config::Camera* found = now->configuration.find_camera(camera);
-  return found != nullptr ? found->analysis.vision.privacy_masks : std::vector<vision::Polygon>();
+  if (const config::Camera* found = now->configuration.find_camera(camera)) {
+    std::ranges::copy_if(found->analysis.vision.privacy_masks, std::back_inserter(masks),
+                         [&](const vision::Polygon& mask) { return !std::ranges::contains(masks, mask); });
+  }
+  return masks;
+}
+
+std::map<std::string, Past::Record> Fleet::removed() const {
+  auto records = history_.past()->cameras;
+  std::erase_if(records,
+                [now = snapshot()](const auto& entry) { return !entry.second.removed || now->find(entry.first); });
+  return records;
+}
+
+Problems Fleet::problems() const {
+  const auto now = snapshot();
+  Problems problems;
+  std::set<std::string> needed;
+  for (const auto& camera : now->cameras) {
+    const config::Camera& settings = *now->configuration.find_camera(camera->id());
+    if (!settings.enabled || !now->is_here(settings.id)) continue;
+    needed.merge(models_needed(settings.analysis));
+    add_stream_problems(settings.id, camera->status(), problems);
+    add_label_problems(settings, choose_detectors(settings.analysis, services_.find_detector), problems);
+  }
+  for (const ModelStatus& model : models()) {
+    if (needed.contains(model.name)) add_model_problems(model, problems);
+  }
+  return problems;
+}
+
+void Fleet::configure_archive(const config::Configuration& configuration) {
+  archive::SettingsByCamera recorded;
+  archive::SettingsByCamera removed;
+  for (const config::Camera& settings : configuration.cameras()) recorded[settings.id] = settings.recording;
+  for (const auto past = history_.past(); const auto& [id, record] : past->cameras) {
+    if (!recorded.contains(id)) removed[id] = record.recording;
+  }
+  archive_.configure(recorded, removed);
 }
 
 void Fleet::apply(const config::Configuration& configuration) {
+  if (const Result<> noted = history_.update(configuration.cameras()); !noted)
+    log::warning("{}", noted.error().message);
   const auto before = snapshot();
   for (const auto& camera : before->cameras) {
     if (configuration.find_camera(camera->id()) != nullptr) continue;
@@ -105,9 +155,7 @@ void Fleet::apply(const config::Configuration& configuration) {
     camera->disconnect();
   }
   models_.want(models_in_use(configuration));
-  archive::SettingsByCamera recorded;
-  for (const config::Camera& settings : configuration.cameras()) recorded[settings.id] = settings.recording;
-  archive_.configure(recorded);
+  configure_archive(configuration);
 
   auto after = std::make_shared<Snapshot>(configuration);
   after->here = sharing_.here;

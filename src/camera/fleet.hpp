@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "archive/archive.hpp"
+#include "base/problem.hpp"
 #include "camera/camera.hpp"
+#include "camera/history.hpp"
 #include "camera/model_pool.hpp"
 #include "config/configuration.hpp"
 #include "sched/lane.hpp"
@@ -46,7 +48,7 @@ class Fleet {
   };
 
   Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-        archive::Archive& archive, hearing::Services hearing, Sharing sharing = {});
+        archive::Archive& archive, History& history, hearing::Services hearing, Sharing sharing = {});
   ~Fleet() { stop(); }
 
   /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
@@ -66,6 +68,12 @@ class Fleet {
   /// What must be hidden in a camera's pictures from this range of time.
   std::vector<vision::Polygon> masks(const std::string& camera, TimeRange range) const;
 
+  /// The cameras that are gone from the settings, and whose footage or events may be left.
+  std::map<std::string, Past::Record> removed() const;
+
+  /// Of the models, and of this node's cameras.
+  Problems problems() const;
+
   std::vector<ModelStatus> models() const { return models_.status(); }
   std::shared_ptr<const vision::Detector> find_detector(const std::string& model) const { return models_.find(model); }
   Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool()}; }
@@ -73,15 +81,18 @@ class Fleet {
 
  private:
   void apply(const config::Configuration& configuration);
+  void configure_archive(const config::Configuration& configuration);
   Result<> take_up_saved();
 
   const Save save_;
   sched::Lane frames_;
   sched::Lane regions_;
   sched::Lane sweeps_;
+  sched::Lane masking_;
   ModelPool models_;
   const Services services_;
   archive::Archive& archive_;
+  History& history_;
   const hearing::Services hearing_;
 
   std::mutex change_mutex_;

@@ -24,6 +24,7 @@ struct FleetTest : ::testing::Test {
   bool disk_full = false;
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   std::unique_ptr<archive::Archive> archive = archive::Archive::open(folder.path(), {}, *database, [] {}).value();
+  History history{*database, [](const std::string&) { return Result<>(); }};
   std::optional<Fleet> fleet;
 
   void SetUp() override {
@@ -38,7 +39,7 @@ struct FleetTest : ::testing::Test {
         [this](auto&&...) { return disk_full ? Result<>(fail(Fault::unavailable, "full")) : Result<>(); },
         Outputs{[this](const store::Event& event) { note(event.camera + " " + event.type); },
                 [this](const std::string& camera, const Observation&) { note(camera + " frame"); }, [] {}},
-        *archive, hearing::Services{.changed = [] {}});
+        *archive, history, hearing::Services{.changed = [] {}});
     wait_for_more("gate frame");
   }
 
@@ -79,7 +80,7 @@ TEST_F(FleetTest, RecordingAndTranscribingAreTurnedOnWithoutAReconnect) {
   while (gate->recorder().ledger().counts.completed == 0 || gate->ear().problem() == "") wait_for_more("gate frame");
   EXPECT_TRUE(gate->ear().problem().value().contains("speech.enabled"));
   EXPECT_EQ(count("gate camera.online"), 1);
-  EXPECT_EQ(fleet->snapshot()->find("yard").value()->recorder().ledger().counts.offered, 0);
+  EXPECT_EQ(fleet->snapshot()->find("yard").value()->recorder().status().mode, archive::Mode::events);
 }
 
 TEST_F(FleetTest, AStoppedCameraStartsAgainAndTheOtherNeverNotices) {

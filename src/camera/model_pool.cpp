@@ -13,7 +13,7 @@ void ModelPool::want(const std::set<std::string>& names) {
     }
     Entry& entry = entries_[name];
     entry.loader.emplace(name, std::bind_front(&ModelPool::load_into, this, std::ref(entry), name),
-                         "motion and tracks run without it");
+                         "until it loads, only motion is reported");
   }
 }
 

@@ -14,7 +14,7 @@ Pipeline::Pipeline(std::string camera, const config::Analysis& settings, const S
       services_(services),
       settings_(std::make_shared<config::Analysis>(settings)),
       applied_(settings_),
-      analyzer_(settings.vision, {}),
+      analyzer_(settings.vision, {}, services.outputs.next_track_number),
       events_(camera_),
       preview_(services.frames),
       regions_(services.regions, std::bind_front(&Pipeline::search, this), std::bind_front(&Pipeline::report, this)),
@@ -137,8 +137,6 @@ Pipeline::Generations Pipeline::catch_up() {
     applied_ = settings;
     detectors_ = std::move(detectors);
     analyzer_.configure(applied_->vision, detectors_.traits());
-    for (const auto& problem : unknown_labels(*applied_, detectors_))
-      log::warning("camera \"{}\": {}", camera_, problem);
   }
   return generations;
 }

@@ -26,6 +26,7 @@ struct Outputs {
   std::function<void(const std::string& camera, const Observation&)> observation;
   std::function<void()> cameras_changed;
   std::function<bool(const std::string& camera)> is_tuned = [](const std::string&) { return false; };
+  vision::NextTrackNumber next_track_number;
 };
 
 /// What all cameras share.
@@ -36,6 +37,7 @@ struct Services {
   FindDetector find_detector;
   Outputs outputs;
   mutable Pressure pressure;
+  sched::Executor& masking = frames;  ///< Encodes masked cameras' live video.
 };
 
 }  // namespace watchword::camera

@@ -1,0 +1,78 @@
+#include "camera/history.hpp"
+
+#include <gmock/gmock.h>
+
+#include "base/testing.hpp"
+
+namespace watchword::camera {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+const vision::Polygon window{{0, 0}, {0.3F, 0}, {0.3F, 0.3F}};
+const vision::Polygon garden{{0.5F, 0.5F}, {1, 0.5F}, {1, 1}};
+
+config::Camera gate_with(std::vector<vision::Polygon> masks) {
+  config::Camera camera{.id = "gate"};
+  camera.analysis.vision.privacy_masks = std::move(masks);
+  camera.recording.limits = {5'000'000'000, std::chrono::days(90)};
+  return camera;
+}
+
+std::vector<vision::Polygon> masks_at(const Past& past, int moment) {
+  return Past::parse(past.text()).value().masks("gate", {from_epoch_ms(moment), from_epoch_ms(moment + 1)});
+}
+
+TEST(Past, ANewMaskCoversOldFootageAndAnOldMaskStaysOnItsOwn) {
+  Past past;
+  past.update({gate_with({})}, "", from_epoch_ms(10));
+  past.update({gate_with({window})}, "", from_epoch_ms(20));
+  EXPECT_THAT(masks_at(past, 15), ElementsAre(window));
+  past.update({gate_with({garden})}, "", from_epoch_ms(30));
+  EXPECT_THAT(masks_at(past, 25), ElementsAre(window, garden));
+  past.update({gate_with({})}, "", from_epoch_ms(40));
+  EXPECT_THAT(masks_at(past, 15), IsEmpty());
+  EXPECT_THAT(masks_at(past, 25), ElementsAre(window));
+  EXPECT_THAT(masks_at(past, 45), IsEmpty());
+}
+
+TEST(Past, ARemovedCamerasMasksHoldEvenWhenItsNameIsUsedAgain) {
+  Past past;
+  past.update({gate_with({})}, "", from_epoch_ms(10));
+  past.update({gate_with({window})}, "", from_epoch_ms(20));
+  EXPECT_THAT(past.update({}, "", from_epoch_ms(30)), ElementsAre("gate"));
+  EXPECT_THAT(masks_at(past, 31), ElementsAre(window));
+  past.update({gate_with({})}, "", from_epoch_ms(40));
+  EXPECT_THAT(masks_at(past, 15), ElementsAre(window));
+  EXPECT_THAT(masks_at(past, 45), IsEmpty());
+}
+
+TEST(Past, ANodeThatNeverHadACameraDoesNotRemoveIt) {
+  Past past;
+  past.update({gate_with({})}, "a", from_epoch_ms(10));
+  EXPECT_THAT(past.update({}, "b", from_epoch_ms(20)), IsEmpty());
+  EXPECT_THAT(past.update({}, "a", from_epoch_ms(30)), ElementsAre("gate"));
+}
+
+TEST(History, ACameraTakenFromTheFileOfAStoppedServerKeepsItsRetentionAndLosesItsRights) {
+  const testing::TemporaryFolder folder;
+  const auto database = store::Database::open(folder.path()).value();
+  std::vector<std::string> revoked;
+  const auto revoke = [&](const std::string& camera) {
+    revoked.push_back(camera);
+    return Result<>();
+  };
+  ASSERT_TRUE(History(*database, revoke).open({gate_with({window})}));
+  EXPECT_THAT(revoked, IsEmpty());
+  for (int start = 0; start < 2; ++start) {
+    History history(*database, revoke);
+    ASSERT_TRUE(history.open({}));
+    EXPECT_EQ(history.past()->cameras.at("gate").recording.limits, gate_with({}).recording.limits);
+    EXPECT_THAT(masks_at(*history.past(), 0), ElementsAre(window));
+    EXPECT_THAT(revoked, ElementsAre("gate"));
+  }
+}
+
+}  // namespace
+}  // namespace watchword::camera

@@ -1,0 +1,51 @@
+#include "camera/problems.hpp"
+
+#include "base/format.hpp"
+
+namespace watchword::camera {
+
+using Severity = Problem::Severity;
+
+void add_stream_problems(const std::string& camera, const CameraStatus& status, Problems& problems) {
+  if (status.state == State::offline) {
+    problems.push_back({"camera.offline", camera, "",
+                        formatted("Camera \"{}\" is offline: {}.", camera, status.problem),
+                        "Check its power, its network link and its address. The server keeps trying."});
+  } else if (status.state == State::connecting) {
+    problems.push_back({"camera.connecting", camera, "", formatted("Camera \"{}\" has given no picture yet.", camera),
+                        "It should within a few seconds.", Severity::warning});
+  } else if (!status.problem.empty()) {
+    problems.push_back({"camera.analysis_stream", camera, "",
+                        formatted("Camera \"{}\" is analysed from its main stream, since its other one fails ({}).",
+                                  camera, status.problem),
+                        "Correct or remove the address of its analysis stream. The main stream takes more CPU.",
+                        Severity::warning});
+  }
+}
+
+void add_label_problems(const config::Camera& camera, const LoopDetectors& detectors, Problems& problems) {
+  for (const std::string& fault : unknown_labels(camera.analysis, detectors)) {
+    problems.push_back({"camera.unknown_label", camera.id, fault,
+                        formatted("Camera \"{}\" asks for something that it can never report: {}{}", camera.id, fault,
+                                  fault.ends_with('?') ? "" : "."),
+                        "Correct its labels, or choose a model that has this one."});
+  }
+}
+
+void add_model_problems(const infer::ModelStatus& model, Problems& problems) {
+  if (model.state == infer::ModelStatus::State::failed) {
+    problems.push_back({"detector.missing", "", model.name,
+                        formatted("No detector is loaded, so no person or other object is reported: {}.", model.note),
+                        "Give the server the model, or a way to download it. Motion is still recorded."});
+  } else if (model.state == infer::ModelStatus::State::loading) {
+    problems.push_back({"detector.loading", "", model.name,
+                        formatted("The detector \"{}\" is still loading, and reports nothing yet.", model.name),
+                        "Wait for it. Motion is recorded meanwhile.", Severity::warning});
+  } else if (!model.note.empty()) {
+    problems.push_back({"detector.substitute", "", model.name,
+                        formatted("The usual detector is not in use: {}.", model.note),
+                        "Give the server the usual model, which follows things better.", Severity::warning});
+  }
+}
+
+}  // namespace watchword::camera

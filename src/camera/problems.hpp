@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/problem.hpp"
+#include "camera/camera.hpp"
+#include "infer/model_status.hpp"
+
+/// What can be wrong with cameras and their detectors, in the words of the server's health.
+namespace watchword::camera {
+
+void add_stream_problems(const std::string& camera, const CameraStatus& status, Problems& problems);
+void add_label_problems(const config::Camera& camera, const LoopDetectors& detectors, Problems& problems);
+void add_model_problems(const infer::ModelStatus& model, Problems& problems);
+
+}  // namespace watchword::camera

@@ -1,0 +1,1 @@
+watchword_module(health THREADED USES base sched)
