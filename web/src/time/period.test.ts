@@ -17,5 +17,7 @@ test("days on which the clocks change have 23 and 25 hours", () => {
 });
 
 test("a half-typed date is no day", () => {
-  for (const value of ["", "0020-01-02", "20260-01-02"]) assert.equal(parseDateValue(value), null);
+  for (const value of ["", "0020-01-02", "20260-01-02", "2026-02-30", "2026-13-01"]) {
+    assert.equal(parseDateValue(value), null);
+  }
 });

@@ -1,10 +1,23 @@
+import { isRepeated } from "./period.ts";
+
 function writer(options: Intl.DateTimeFormatOptions) {
   const format = new Intl.DateTimeFormat(undefined, options);
   return (time: number) => format.format(time);
 }
 
-export const timeText = writer({ timeStyle: "medium" });
-export const minuteText = writer({ timeStyle: "short" });
+const withZone = new Intl.DateTimeFormat(undefined, { timeZoneName: "short" });
+const zoneText = (time: number) => withZone.formatToParts(time).find(({ type }) => type === "timeZoneName")?.value ?? "";
+
+/** Names the zone in the hour that comes twice. */
+function clockWriter(options: Intl.DateTimeFormatOptions) {
+  const write = writer(options);
+  return (time: number) => (isRepeated(time) ? `${write(time)} ${zoneText(time)}` : write(time));
+}
+
+export const timeZone = withZone.resolvedOptions().timeZone;
+
+export const timeText = clockWriter({ timeStyle: "medium" });
+export const minuteText = clockWriter({ timeStyle: "short" });
 export const dateText = writer({ dateStyle: "medium" });
 export const shortDateText = writer({ month: "short", day: "numeric" });
-export const momentText = writer({ dateStyle: "medium", timeStyle: "medium" });
+export const momentText = clockWriter({ dateStyle: "medium", timeStyle: "medium" });
