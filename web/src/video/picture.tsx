@@ -1,14 +1,19 @@
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Camera } from "../api/types.ts";
 import { drawOverlay } from "../overlay/draw.ts";
 import type { Layers } from "../overlay/layers.ts";
 import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import type { Timeline } from "../overlay/timeline.ts";
+import { timeText } from "../time/wording.ts";
 import { useSize } from "../ui/hooks.ts";
 import { type Frame, play, type Transport } from "./player.ts";
 import { canPlay } from "./session.ts";
+import "./video.css";
 
-export type Showing = Omit<Frame, "time">;
+export interface Showing extends Omit<Frame, "time"> {
+  /** No new frame has come for about two seconds. */
+  stalled: boolean;
+}
 
 const modes: Record<Transport, string> = { mse: "video", hls: "video", mjpeg: "preview", jpeg: "snapshots" };
 
@@ -31,6 +36,7 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
   const redraw = useRef<() => void>(null);
   const listener = useRef(onFrame);
   listener.current = onFrame;
+  const [stalledSince, setStalledSince] = useState<number | null>(null);
   const size = useSize(overlay);
   const useVideo = canPlay(camera.video);
 
@@ -46,33 +52,45 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
     if (!video.current || !still.current) return;
     const stop = new AbortController();
     let last: Frame | undefined;
+    let stalled = false;
+    const onStall = (since: number | null) => {
+      if (stalled === (since !== null)) return;
+      stalled = !stalled;
+      setStalledSince(since);
+      if (last) onShowing({ ...last, stalled });
+    };
     const onFrame = (shown: Frame) => {
       frame.current = shown;
       redraw.current?.();
       listener.current?.(shown);
       if (shown.transport !== last?.transport || shown.width !== last.width || shown.height !== last.height) {
-        onShowing(shown);
+        onShowing({ ...shown, stalled });
       }
       last = shown;
     };
-    void play(camera.id, useVideo, timeline, { video: video.current, still: still.current, onFrame }, stop.signal);
+    const screen = { video: video.current, still: still.current, onFrame, onStall };
+    void play(camera.id, useVideo, timeline, screen, stop.signal);
     return () => {
       stop.abort();
+      setStalledSince(null);
       onShowing(null);
     };
   }, [camera.id, useVideo, timeline, onShowing]);
 
   return (
-    <div
-      class="picture"
-      data-mode={showing && modes[showing.transport]}
-      data-transport={showing?.transport}
-      aria-hidden="true"
-    >
-      <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
-      <canvas ref={still} class="still" />
-      <PrivacyMasks camera={camera} video={video.current} />
-      <canvas ref={overlay} class="overlay" />
-    </div>
+    <>
+      <div
+        class="picture"
+        data-mode={showing && modes[showing.transport]}
+        data-transport={showing?.transport}
+        aria-hidden="true"
+      >
+        <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
+        <canvas ref={still} class="still" />
+        <PrivacyMasks camera={camera} video={video.current} />
+        <canvas ref={overlay} class="overlay" />
+      </div>
+      {stalledSince !== null && <p class="stalled-note">No new picture since {timeText(stalledSince)}</p>}
+    </>
   );
 }

@@ -5,6 +5,7 @@ import { sleep } from "../sleep.ts";
 import { frameMeter } from "./frame-meter.ts";
 import { playMse, socketOpens } from "./mse-session.ts";
 import type { Ending } from "./session.ts";
+import { StallWatch } from "./stall-watch.ts";
 import { type ShowJpeg, showPreview, showSnapshot } from "./stills.ts";
 
 /** From best to worst. */
@@ -20,9 +21,12 @@ export interface Screen {
   video: HTMLVideoElement;
   still: HTMLCanvasElement;
   onFrame: (frame: Frame) => void;
+  /** Gets the time of the last new frame when no more come, and null when they come again. */
+  onStall: (since: number | null) => void;
 }
 
-type Shown = (time: number | null) => void;
+/** `position` rises with each frame, also from one session to the next. */
+type Shown = (time: number | null, position?: number | null) => void;
 type Session = (shown: Shown) => Promise<Ending>;
 
 const maxDecodeFailures = 3;
@@ -34,8 +38,20 @@ const socketRetryMs = 30_000;
 
 /** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
 export async function play(camera: string, useVideo: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
-  const { video, still, onFrame } = screen;
+  const { video, still, onFrame, onStall } = screen;
   const path = cameraPath(camera);
+  const stalls = new StallWatch();
+  let stallTimer: ReturnType<typeof setTimeout> | undefined;
+  /** What was last known of the camera, by which to tell a new still from the same one sent again. */
+  let seen: { tracksTime: number | null; jpegSize?: number } | undefined;
+  signal.addEventListener("abort", () => clearTimeout(stallTimer));
+
+  function advance(transport: Transport, position: number | null) {
+    if (signal.aborted || !stalls.take(performance.now(), transport, position)) return;
+    clearTimeout(stallTimer);
+    stallTimer = setTimeout(onStall, stalls.patience, Date.now());
+    onStall(null);
+  }
 
   function jpegUrl(name: string): string {
     // In steps, so that viewers of a similar size can share one encoding.
@@ -53,6 +69,10 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
         if (still.width !== width || still.height !== height) Object.assign(still, { width, height });
         still.getContext("2d")?.drawImage(bitmap, 0, 0);
         frameMeter.shown++;
+        // The server goes on giving out the last frame of a camera that has stalled.
+        const isNew = seen?.tracksTime !== time || (seen.jpegSize ?? jpeg.size) !== jpeg.size;
+        seen = { tracksTime: time, jpegSize: jpeg.size };
+        if (isNew) advance(transport, null);
         onFrame({ transport, time, width, height });
       }
       bitmap.close();
@@ -65,7 +85,7 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
 
   const socketPath = `${path}/video`;
   const sessions: Record<"mse" | "hls", Session> = {
-    mse: (shown) => playMse(socketPath, video, (mediaTime) => shown(timeline.timeOf(mediaTime)), signal),
+    mse: (shown) => playMse(socketPath, video, (mediaTime) => shown(timeline.timeOf(mediaTime), mediaTime), signal),
     hls: (shown) => playPlaylist(shown, signal),
   };
 
@@ -102,8 +122,10 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     void sleep(posterAfterMs, untilVideo).then(() => pollSnapshots(untilVideo));
     if (delayMs > 0) await sleep(delayMs, signal);
     let frames = 0;
-    const shown: Shown = (time) => {
+    const shown: Shown = (time, position = time) => {
       if (frames++ === 0) posters.abort();
+      seen = { tracksTime: timeline.newestTime };
+      advance(transport, position);
       onFrame({ transport, time, width: video.videoWidth, height: video.videoHeight });
     };
     const ending = signal.aborted ? "interrupted" : await session(shown);
