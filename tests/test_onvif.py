@@ -429,3 +429,16 @@ def test_steering_raises_no_events_and_analysis_resumes(console, mock):
     camera.motors[0].head_for(-1, camera.rate)
     wait_for(lambda: {"motion.start", "scene.change"} & set(raised()[:-before]), "the turn to be seen")
     console.patch(pad.id, enabled=False)
+
+
+def test_a_camera_with_a_privacy_mask_is_not_moved_away_from_it(console, mock):
+    camera = mock()
+    pad = Pad(console, camera, privacy_masks=[[[0, 0], [0.5, 0], [0.5, 0.5]]])
+    token = pad.do("presets", name="here")["token"]
+    for reply in [pad.post("move", mode="relative", pan=0.5), pad.post("home"), pad.post(f"presets/{token}/recall")]:
+        assert "privacy masks" in refusal(reply, 409)
+    pad.do("stop")
+    assert camera.position == (0, 0, 0)
+    console.patch(pad.id, privacy_masks=None)
+    pad.do("move", mode="absolute", pan=0.5, tilt=0)
+    reaches(camera, 0.5, 0, 0)

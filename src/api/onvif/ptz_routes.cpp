@@ -73,10 +73,25 @@ Result<Move> read_recall(const Call& call) {
       [](const auto& token) { return Move{.kind = Move::Kind::preset, .preset = token}; });
 }
 
+/// A mask stays where it is in the picture, so any move would show what it hides.
+Result<Move> unless_masked(const camera::Fleet& fleet, const std::string& id, const Move& move) {
+  const auto snapshot = fleet.snapshot();
+  const config::Camera* settings = snapshot->configuration.find_camera(id);
+  if (move.kind == Move::Kind::stop || settings == nullptr || settings->analysis.vision.privacy_masks.empty()) {
+    return move;
+  }
+  return fail(Fault::conflict,
+              "camera \"{}\" has privacy masks, and moving it would show what they hide; to steer it, delete them and "
+              "set masks in the camera itself",
+              id);
+}
+
 void steer(const Backend& backend, const std::function<Result<Move>(const Call&)>& read, const Call& call) {
   const std::string& id = call.names.at("id");
   const auto target = find_target(backend.fleet, id);
-  const auto move = target.and_then([&](const auto&) { return read(call); });
+  const auto move = target.and_then([&](const auto&) { return read(call); }).and_then([&](const Move& asked) {
+    return unless_masked(backend.fleet, id, asked);
+  });
   if (!move) return call.exchange->respond(error_reply(move.error()));
   backend.onvif->move(*target, *move, [exchange = call.exchange, id](const Result<onvif::Delivery>& delivery) {
     if (!delivery) return exchange->respond(camera_error(id, delivery.error()));
