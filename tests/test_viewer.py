@@ -73,4 +73,4 @@ def test_diagnostics_follow_the_ledger_and_name_an_offline_camera(page, serve, r
     expect(page.get_by_role("region", name="Disk")).to_contain_text(re.compile(r"Free [\d.,]+\s\w+"))
 
     relay.mode = "drop"
-    expect(page.locator(".verdict")).to_contain_text("“gate” is offline")
+    expect(page.locator(".verdict")).to_contain_text('"gate" is offline')

@@ -1,8 +1,11 @@
 """Logging in, accounts, tokens and roles, in Chromium."""
 
+import re
+
 import pytest
-from accounts import PASSWORD, add_user
+from accounts import PASSWORD, add_user, take_over
 from browser import button, chromium, log_in
+from drawing import enter
 from playwright.sync_api import expect
 from scene import watching
 
@@ -67,6 +70,43 @@ def test_the_first_admin_adds_a_viewer_who_sees_one_camera_and_no_controls(page,
     page.get_by_role("link", name="Diagnostics").click()
     expect(page.get_by_role("main")).to_contain_text("1 of 1 camera online")
     expect(page.get_by_role("main")).not_to_contain_text("yard")
+
+
+def test_an_admin_of_one_camera_is_offered_nothing_that_is_refused(page, serve, rtsp):
+    server = serve(cameras={name: watching(rtsp.url("h264")) for name in ["gate", "yard"]})
+    take_over(server)
+    add_user(server, "keeper", "admin", cameras=["gate"])
+    page.goto(f"{server.origin}/#/cameras/gate")
+    log_in(page, "keeper", PASSWORD)
+    expect(button(page, "Stop")).to_be_visible()
+    refused = []
+    page.on("response", lambda response: response.status == 403 and refused.append(response.url))
+    for link, shown in [(None, "Record"), ("Set up", "Draw a zone"), ("Tuning", "Hold"), ("General", "Stop")]:
+        if link:
+            page.get_by_role("link", name=link).click()
+        expect(button(page, shown)).to_be_visible()
+        expect(page.get_by_role("button", name=re.compile("^(Change source|Remove|Add camera)$"))).to_have_count(0)
+        expect(page.get_by_role("link", name=re.compile("alert", re.IGNORECASE))).to_have_count(0)
+    button(page, "Stop").click()
+    expect(button(page, "Start")).to_be_visible()
+    assert refused == []
+
+
+def test_an_account_is_saved_without_undoing_what_another_tab_did(page, serve):
+    server, dialog = serve(), page.get_by_role("dialog")
+    take_over(server)
+    add_user(server, "guest", "admin")
+    page.goto(f"{server.origin}/#/accounts")
+    log_in(page, "owner", PASSWORD)
+    button(page, "Change guest").click()
+    server.http.patch("/api/v1/users/guest", json={"role": "viewer"}).raise_for_status()
+    enter(dialog.get_by_label("Password"), "battery staple")
+    expect(page.get_by_role("listitem").filter(has_text="guest")).to_contain_text("Viewer")
+
+    button(page, "Change guest").click()
+    server.http.delete("/api/v1/users/guest").raise_for_status()
+    enter(dialog.get_by_label("Password"), "battery staple")
+    expect(dialog.get_by_role("alert")).to_contain_text("The account “guest” has been removed")
 
 
 def test_a_token_is_shown_once_works_and_is_revoked(page, serve):

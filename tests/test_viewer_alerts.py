@@ -1,7 +1,10 @@
 """The Alerts page in Chromium, with a real broker and a receiver of webhooks."""
 
+import re
+
 import pytest
 from browser import Traffic, button, chromium
+from drawing import enter
 from playwright.sync_api import expect
 from receivers import Broker, WebhookReceiver
 from scene import watching
@@ -48,6 +51,7 @@ def test_a_rule_made_on_the_page_reaches_a_webhook_and_can_be_changed(page, serv
         expect(card(page, "Webhooks")).to_contain_text("The test arrived.")
     button(page, "Test home").click()
     expect(card(page, "Webhooks")).to_contain_text("The test failed")
+    expect(card(page, "Webhooks")).not_to_contain_text(re.compile("arrived|Working"))
     assert traffic.errors == []
 
     def rules():
@@ -58,7 +62,7 @@ def test_a_rule_made_on_the_page_reaches_a_webhook_and_can_be_changed(page, serv
     dialog.get_by_label("Sat", exact=True).check()
     dialog.get_by_label("Cool-down").fill("soon")
     button(dialog, "Save").click()
-    expect(dialog.get_by_label("Cool-down")).to_have_attribute("aria-invalid", "true")
+    expect(dialog.get_by_label("Cool-down")).to_have_accessible_description(re.compile("^Cool-down must be a duration"))
     dialog.get_by_label("Cool-down").fill("5m")
     button(dialog, "Save").click()
     expect(card(page, "Rules")).to_contain_text("Entered a zone · on “gate” · in “porch” · Sat 22:00–06:00")
@@ -96,7 +100,40 @@ def test_the_broker_shows_why_it_is_not_connected_and_keeps_its_password(page, s
 
         button(page, "Change the broker").click()
         expect(dialog.get_by_label("Password")).to_have_value("")
+        expect(dialog.get_by_label("Let the broker's clients switch")).not_to_be_checked()
+        dialog.get_by_label("Let the broker's clients switch").check()
         dialog.get_by_label("Topic prefix").fill("house")
         button(dialog, "Save").click()
         expect(card(page, "MQTT")).to_contain_text("Topics begin with house/")
         expect(card(page, "MQTT").get_by_text("Connected", exact=True)).to_be_visible()
+        assert server.get("/api/v1/alerts")["mqtt"]["switches"] is True
+
+
+def test_what_another_tab_has_removed_or_added_is_not_saved_over(page, serve):
+    server, dialog = serve(), page.get_by_role("dialog")
+    nowhere = f"127.0.0.1:{free_port()}"
+
+    def change(**patch):
+        return server.http.patch("/api/v1/alerts", json=patch).raise_for_status().json()
+
+    hook = {"url": f"http://{nowhere}/", "secret": "sesame"}
+    change(rules={"night": {"labels": ["person"]}}, webhooks={"home": hook}, mqtt={"url": nowhere})
+    page.goto(f"{server.origin}/#/alerts")
+    for opener, removal, field, text in [
+        ("Change night", {"rules": {"night": None}}, "Cool-down", "1m"),
+        ("Change home", {"webhooks": {"home": None}}, "Secret", "another"),
+        ("Change the broker", {"mqtt": None}, "URL", f"mqtts://{nowhere}"),
+    ]:
+        button(page, opener).click()
+        left = change(**removal)
+        enter(dialog.get_by_label(field), text)
+        expect(dialog.get_by_role("alert")).to_contain_text("has been removed, perhaps in another tab")
+        assert server.get("/api/v1/alerts") == left
+        button(dialog, "Cancel").click()
+
+    button(page, "Add rule").click()
+    left = change(rules={"day": {"labels": ["car"]}})
+    dialog.get_by_label("Cool-down").fill("1m")
+    enter(dialog.get_by_label("Name"), " day ")
+    expect(dialog.get_by_label("Name")).to_have_accessible_description("“day” is taken. Choose another name.")
+    assert server.get("/api/v1/alerts") == left

@@ -1,11 +1,12 @@
 """Adding, drawing on, tuning and steering a camera, in Chromium."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
-from browser import PHONE, Traffic, button, check_accessible, chromium
+from browser import DESKTOP, LANDSCAPE, PHONE, Traffic, button, check_accessible, chromium, in_reach
 from conftest import start_server
-from drawing import click, enter, near, pixel, start_drawing, wait_until_saved
+from drawing import click, drag, enter, near, pixel, start_drawing, wait_until_saved
 from odd_cameras import PASSWORD, USERNAME
 from onvif_camera import OnvifCamera
 from playwright.sync_api import expect
@@ -89,6 +90,7 @@ def test_shapes_are_drawn_and_edited_by_touch_on_a_phone(page, open_setup):
     start_drawing(page, "zone")
     finger.tap(*SQUARE)
     check_accessible(page, "setup-drawing")
+    page.locator(".canvas").scroll_into_view_if_needed()
     finger.tap(SQUARE[0])
     assert saved()["zones"]["Zone 1"]["polygon"] == near(*SQUARE)
 
@@ -101,11 +103,79 @@ def test_shapes_are_drawn_and_edited_by_touch_on_a_phone(page, open_setup):
     assert saved()["zones"]["Zone 1"]["polygon"] == near((0.3, 0.2), (0.7, 0.2), (0.8, 0.8), (0.3, 0.6))
 
     start_drawing(page, "privacy mask")
-    expect(page.get_by_role("main")).to_contain_text("Not blacked outLive video (WebSocket and HLS), recordings, clips")
+    expect(page.get_by_role("main")).to_contain_text("It is black for everyone")
     finger.drag((0.01, 0.01), (0.1, 0.1), (0.2, 0.3))
     [mask] = saved()["privacy_masks"]
     assert (mask[0], mask[1:]) == ([0, 0], near((0.2, 0), (0.2, 0.3), (0, 0.3)))
     check_accessible(page, "setup-privacy")
+
+
+@pytest.mark.parametrize("size", [PHONE, LANDSCAPE], ids=["upright", "landscape"])
+def test_a_small_screen_shows_the_picture_with_the_controls_that_act_on_it(page, open_setup, size):
+    page.set_viewport_size(size)
+    open_setup()
+    start_drawing(page, "privacy mask")
+    click(page, *SQUARE)
+    assert all(in_reach(each) for each in [page.locator(".canvas"), button(page, "Cancel"), button(page, "Finish")])
+    button(page, "Finish").click()
+    button(page, "Delete Privacy mask 1").scroll_into_view_if_needed()
+    click(page, SQUARE[2])
+    assert in_reach(button(page, "Remove point"))
+
+    page.get_by_role("link", name="Tuning").click()
+    slider = page.get_by_role("slider", name="Longest gap")
+    slider.focus()
+    assert in_reach(slider) and in_reach(page.locator(".screen"))
+
+    page.get_by_role("link", name="Back to the camera").click()
+    whole = min(size["height"] - 50, (size["width"] - 24) * 3 / 4)
+    wait_for(lambda: whole <= page.locator(".tile .screen").bounding_box()["height"] < size["height"], "a large tile")
+
+
+def test_a_tab_that_is_behind_brings_back_no_zone_and_drops_no_mask(page, console, open_setup):
+    page.route_web_socket("**/live?*", lambda _: None)
+    open_setup(zones={"porch": {"polygon": SQUARE}})
+    click(page, (0.4, 0.4))
+    console.patch("gate", zones=None)
+    enter(page.get_by_label("Name", exact=True), "drive")
+    expect(page.get_by_role("main")).to_contain_text("The zone “porch” has been removed, perhaps in another tab.")
+
+    start_drawing(page, "privacy mask")
+    console.patch("gate", privacy_masks=[SQUARE])
+    drag(page, (0.7, 0.7), (0.9, 0.9))
+    expect(page.get_by_role("main")).to_contain_text("The privacy masks have been changed")
+    camera = console.get(camera_path("gate"))
+    assert (camera.get("zones", {}), camera["privacy_masks"]) == ({}, [SQUARE])
+    button(page, "Finish").click()
+    wait_until_saved(page)
+    assert len(console.get(camera_path("gate"))["privacy_masks"]) == 2
+
+
+def test_a_new_address_for_a_saved_password_is_refused_with_the_way_out(page, console, rtsp, locked):
+    console.put("gate", url=f"rtsp://127.0.0.1:{free_port()}/x", username=USERNAME, password=PASSWORD)
+    dialog = page.get_by_role("dialog")
+    password = dialog.get_by_label("Password", exact=True)
+    page.goto(f"{console.origin}/#/cameras/gate")
+
+    def change_address(url):
+        button(page, "Change source").click()
+        enter(dialog.get_by_label("URL"), url)
+        expect(password).to_have_accessible_description(re.compile("Type the camera's password again.$"))
+        expect(password).to_be_focused()
+
+    change_address(locked)
+    enter(password, PASSWORD)
+    expect(page.locator("[data-camera=gate]")).to_contain_text("Live")
+    change_address(rtsp.url("h264"))
+    dialog.get_by_label("It needs no password at this address").check()
+    button(dialog, "Save").click()
+    expect(dialog).to_have_count(0)
+    assert console.get(camera_path("gate"))["url"] == rtsp.url("h264")
+
+    button(page, "Remove").click()
+    expect(dialog).to_contain_text("Its footage is kept")
+    button(dialog, "Remove camera").click()
+    expect(page.get_by_text("No cameras yet")).to_be_visible()
 
 
 def test_shapes_are_drawn_and_edited_by_keyboard(page, open_setup):
@@ -135,10 +205,11 @@ def test_names_stay_text_and_bad_input_loses_nothing(page, open_setup):
     enter(name, "drive")
     expect(name).to_have_accessible_description("Another zone has this name. Choose a different one.")
     enter(name, "x" * 300)
-    expect(page.get_by_role("alert")).to_contain_text("200")
+    expect(name).to_have_accessible_description(re.compile("^Name.* 200"))
     expect(name).to_have_value("x" * 300)
     enter(dwell, "soon")
-    expect(page.get_by_role("alert")).to_contain_text("must be a duration")
+    expect(dwell).to_have_accessible_description(re.compile("^Report a stay after must be a duration"))
+    expect(page.get_by_role("main")).not_to_contain_text("zones.")
     expect(dwell).to_have_value("soon")
 
     # Choosing another shape saves what was typed, and to the shape that it was typed for.
@@ -201,6 +272,7 @@ def test_tuning_shows_what_the_analysis_sees_and_why_nothing_was_raised(page, op
     assert saved()["detector"] == {"region": {"interval": "0.5s"}}
 
     page.get_by_role("link", name="General").click()
+    expect(page.get_by_label("Record", exact=True)).to_have_value("events")
     page.get_by_label("Record", exact=True).select_option("All the time")
     assert saved()["recorder"]["mode"] == "continuous"
     check_accessible(page, "setup-general")
@@ -306,3 +378,23 @@ def test_the_pad_moves_the_camera_while_it_is_held(page, console, rtsp):
         button(page, "Delete preset").click()
         expect(button(page, MARKUP)).to_have_count(0)
         assert MARKUP not in [name for name, _ in camera.presets.values()]
+
+
+def test_a_host_and_port_steer_a_camera_of_46_presets_until_it_is_masked(page, console, rtsp):
+    with OnvifCamera() as camera:
+        camera.presets = {str(number): (f"View {number}", (0, 0, 0)) for number in range(46)}
+        console.put("dome", url=rtsp.url("h264"), username=USERNAME)
+        page.goto(f"{console.origin}/#/cameras/dome")
+        button(page, "Change source").click()
+        page.get_by_label("Password").fill(PASSWORD)
+        enter(page.get_by_label("Steering address"), f"127.0.0.1:{camera.server_port}")
+        steering = page.get_by_role("region", name="Steering")
+        expect(button(steering, "View 45")).to_be_attached()
+        for size in [DESKTOP, PHONE, LANDSCAPE]:
+            page.set_viewport_size(size)
+            steering.evaluate("element => element.scrollIntoView({block: 'center'})")
+            assert in_reach(button(steering, "Save this view"))
+
+        console.patch("dome", privacy_masks=[SQUARE])
+        expect(steering).to_contain_text("Steering is locked")
+        expect(steering.get_by_role("button")).to_have_count(0)

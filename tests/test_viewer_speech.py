@@ -71,7 +71,9 @@ def test_a_dropped_file_that_is_refused_shows_the_cause(page, speech_server):
     page.goto(f"{speech_server.origin}/#/speech")
     expect(button(page, "Choose a file")).to_be_enabled()
     page.evaluate(DROP, ["talk.mp3", list(content)])
-    expect(page.get_by_role("alert")).to_contain_text(refusal.json()["error"]["message"], ignore_case=True)
+    expect(page.get_by_role("main").get_by_role("alert")).to_contain_text(
+        refusal.json()["error"]["message"], ignore_case=True
+    )
     expect(button(page, "Try again")).to_be_enabled()
 
 
@@ -97,11 +99,8 @@ def test_speech_that_is_turned_off_says_how_to_turn_it_on(page, serve):
     expect(page.get_by_role("main")).to_contain_text("speech: {enabled: true}")
 
 
-def test_a_failed_speech_model_is_reported_on_its_own_page_alone(page, serve):
+def test_a_failed_speech_model_is_reported_and_nothing_can_be_started(page, serve):
     server = serve(speech={"enabled": True, "model": "nobody/whisper-absent"})
     page.goto(f"{server.origin}/#/speech")
-    expect(page.get_by_role("alert")).to_contain_text("The speech model did not load")
+    expect(page.get_by_role("region", name="Problems")).to_contain_text("the speech model did not load")
     expect(button(page, "Speak")).to_be_disabled()
-    page.get_by_role("link", name="Cameras").click()
-    expect(page.get_by_role("heading", name="Cameras")).to_be_visible()
-    expect(page.locator(".banners")).not_to_contain_text(re.compile("speech model|whisper-absent"))

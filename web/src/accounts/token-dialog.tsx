@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
 import { accounts, type Priority, type User } from "../api/accounts.ts";
-import { ApiError } from "../api/client.ts";
+import { ApiError, ifRemoved } from "../api/client.ts";
 import { capitalise } from "../events/wording.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -27,9 +27,11 @@ export function TokenDialog({ users, onMade, onClose }: Props) {
   });
   async function make() {
     const limit = form.typed.requests_per_minute.trim();
-    if (!/^\d*$/.test(limit)) throw new ApiError("Give a whole number, or none.", 400, "requests_per_minute");
+    if (limit !== "" && !(/^\d+$/.test(limit) && +limit >= 1 && +limit <= 1e6)) {
+      throw new ApiError("Give a whole number from 1 to a million, or leave it empty.", 400, "requests_per_minute");
+    }
     const token = { ...form.typed, label: form.typed.label.trim(), requests_per_minute: limit ? +limit : undefined };
-    onMade(await accounts.addToken(token));
+    onMade(await accounts.addToken(token).catch(ifRemoved(`The account “${token.user}”`)));
   }
   return (
     <FormDialog title="New API token" form={form} action="Make token" onSubmit={make} onClose={onClose}>

@@ -1,5 +1,6 @@
 import { useContext } from "preact/hooks";
 import { accounts, type Role, type User } from "../api/accounts.ts";
+import { ifRemoved } from "../api/client.ts";
 import type { Camera } from "../api/types.ts";
 import { Field } from "../ui/field.tsx";
 import { FormDialog, useForm } from "../ui/form-dialog.tsx";
@@ -47,10 +48,18 @@ export function UserDialog({ user, cameras, onClose }: { user?: User; cameras: C
   });
   const { name, password, role, allCameras } = form.typed;
   const rights = { role, cameras: allCameras ? null : form.typed.cameras };
-  const save = () =>
-    user
-      ? accounts.changeUser(user.name, { ...rights, ...(password && { password }) })
-      : accounts.addUser({ name: name.trim(), password, ...rights });
+
+  async function save() {
+    if (!user) return accounts.addUser({ name: name.trim(), password, ...rights });
+    // Only what was changed here, so as not to bring back rights that were taken away in another tab.
+    const patch = {
+      ...(role !== user.role && { role }),
+      ...(JSON.stringify(rights.cameras) !== JSON.stringify(user.cameras) && { cameras: rights.cameras }),
+      ...(password && { password }),
+    };
+    return accounts.changeUser(user.name, patch).catch(ifRemoved(`The account “${user.name}”`));
+  }
+
   return (
     <FormDialog
       title={user ? `Change “${user.name}”` : "New account"}
@@ -65,7 +74,7 @@ export function UserDialog({ user, cameras, onClose }: { user?: User; cameras: C
         secret="new-password"
         required={!user}
         placeholder={user && "Unchanged"}
-        hint={user ? "A new one logs this account out everywhere." : passwordHint}
+        hint={user ? "A new one logs this account out everywhere, and revokes its tokens." : passwordHint}
         {...form.text("password")}
       />
       <SelectField

@@ -16,7 +16,15 @@ const refreshMs = 2000;
 
 const load = () => Promise.all([alerts.settings(), alerts.status()]);
 
-export function AlertsPage({ cameras, offered }: { cameras: Camera[]; offered: string | null }) {
+interface Props {
+  cameras: Camera[];
+  /** The camera to start a rule for. */
+  offered: string | null;
+  /** The server is answering. */
+  current: boolean;
+}
+
+export function AlertsPage({ cameras, offered, current }: Props) {
   const { value, error, reload } = useFetched(load, refreshMs);
   // Apart, since only these need the database.
   const deliveries = useFetched(alerts.deliveries, refreshMs);
@@ -29,24 +37,25 @@ export function AlertsPage({ cameras, offered }: { cameras: Camera[]; offered: s
   }
 
   const [settings, status] = value;
-  const section = { settings, status, open: setDialog, done };
+  const section = { settings, status: current && !error ? status : null, open: setDialog, done, reload };
   const hasWebhooks = Object.keys(settings.webhooks ?? {}).length > 0;
   return (
     <main class="sheets">
       <header>
         <h1>Alerts</h1>
       </header>
+      {current && <ErrorText error={error} />}
       {Object.keys(settings.rules ?? {}).length > 0 && !hasWebhooks && !settings.mqtt && (
         <Banner warning title="Alerts have nowhere to go">
           <p>Add a webhook or an MQTT broker below.</p>
         </Banner>
       )}
-      <Rules {...section} cameras={cameras} offered={offered} />
+      <Rules {...section} cameras={cameras} offered={offered} timeZone={status.time_zone} />
       <Webhooks {...section} />
       <Broker {...section} />
       <Links {...section} />
-      {hasWebhooks && deliveries.value && <Deliveries deliveries={deliveries.value} />}
-      {hasWebhooks && <ErrorText error={deliveries.error} />}
+      {hasWebhooks && current && !deliveries.error && deliveries.value && <Deliveries deliveries={deliveries.value} />}
+      {hasWebhooks && current && <ErrorText error={deliveries.error} />}
       {dialog}
     </main>
   );

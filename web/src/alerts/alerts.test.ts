@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { changes, newName } from "./patch.ts";
+import { changes } from "./patch.ts";
 import { describeRule } from "./wording.ts";
 
 test("a patch holds only what differs, and removes what was emptied", () => {
@@ -11,11 +11,6 @@ test("a patch holds only what differs, and removes what was emptied", () => {
     cooldown: "1m",
     enabled: false,
   });
-});
-
-test("a new name is trimmed, and may not be taken", () => {
-  assert.equal(newName(" constructor ", { night: 1 }), "constructor");
-  for (const name of [" ", "night "]) assert.throws(() => newName(name, { night: 1 }), { param: "name" });
 });
 
 test("a rule is told in words", () => {

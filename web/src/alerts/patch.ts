@@ -1,4 +1,5 @@
-import { ApiError } from "../api/client.ts";
+import { alerts } from "../api/alerts.ts";
+import { ApiError, removedElsewhere } from "../api/client.ts";
 
 const isEmpty = (value: unknown) => value === "" || (Array.isArray(value) && value.length === 0);
 
@@ -12,10 +13,20 @@ export function changes<T extends object>(before: Partial<T>, after: T): Record<
   );
 }
 
-/** A patch under a name that is taken would change what has it. */
-export function newName(typed: string, taken: object = {}): string {
-  const name = typed.trim();
+type Section = "rules" | "webhooks";
+
+/** `exists` is a condition. Without it, a patch would remake a removed entry, or change one whose name is taken. */
+async function patchEntry(section: Section, name: string, patch: object, exists: boolean, unmet: ApiError) {
+  await alerts.change({ [section]: { [name]: { ...patch, exists } } }).catch((error: unknown) => {
+    throw error instanceof ApiError && error.status === 409 && error.param === `${section}.${name}` ? unmet : error;
+  });
+}
+
+export const changeEntry = (section: Section, name: string, patch: object) =>
+  patchEntry(section, name, patch, true, removedElsewhere(`The ${section === "rules" ? "rule" : "webhook"} “${name}”`));
+
+export async function addEntry(section: Section, typedName: string, entry: object): Promise<void> {
+  const name = typedName.trim();
   if (name === "") throw new ApiError("Give it a name.", 400, "name");
-  if (Object.hasOwn(taken, name)) throw new ApiError(`“${name}” is taken. Choose another name.`, 409, "name");
-  return name;
+  await patchEntry(section, name, entry, false, new ApiError(`“${name}” is taken. Choose another name.`, 409, "name"));
 }

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
-import { type AlertSettings, alerts, type Rule } from "../api/alerts.ts";
+import type { AlertSettings, Rule } from "../api/alerts.ts";
 import type { Camera } from "../api/types.ts";
 import { typeNames } from "../events/wording.ts";
 import { Field } from "../ui/field.tsx";
 import { FormDialog, useForm } from "../ui/form-dialog.tsx";
 import { Check, Picks } from "../ui/picks.tsx";
-import { changes, newName } from "./patch.ts";
+import { addEntry, changeEntry, changes } from "./patch.ts";
 import { ScheduleField } from "./schedule-field.tsx";
 import { typeName } from "./wording.ts";
 
@@ -45,7 +45,7 @@ export function RuleDialog({ name, rule, settings, cameras, timeZone, onClose }:
     // Unlike the other lists, an empty one means none.
     if (!posted) patch.webhooks = [];
     else if (!wasPosted) patch.webhooks ??= null;
-    await alerts.change({ rules: { [name ?? newName(typedName, settings.rules)]: patch } });
+    await (name === null ? addEntry("rules", typedName, patch) : changeEntry("rules", name, patch));
   }
 
   return (

@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
-import { alerts, type Rule } from "../api/alerts.ts";
+import { alerts, type Rule, type RuleStatus } from "../api/alerts.ts";
+import { sentence } from "../api/refusal.ts";
 import type { Camera } from "../api/types.ts";
-import { capitalise } from "../events/wording.ts";
 import { href } from "../route.ts";
 import { momentText } from "../time/wording.ts";
 import { AddButton, Badge, Card, Entry } from "../ui/card.tsx";
@@ -9,22 +9,35 @@ import { ConfirmDialog } from "../ui/form-dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { ErrorText, Notice } from "../ui/notice.tsx";
+import { changeEntry } from "./patch.ts";
 import { RuleDialog } from "./rule-dialog.tsx";
 import type { SectionProps } from "./section.ts";
 import { describeRule, entryOf } from "./wording.ts";
 
+function record({ fired, suppressed, last_fired }: RuleStatus): string {
+  if (last_fired === null) return "No alerts since the server started";
+  const held = suppressed > 0 ? ` · ${suppressed} held back by the cool-down` : "";
+  return `${fired} ${fired === 1 ? "alert" : "alerts"} · last ${momentText(Date.parse(last_fired))}${held}`;
+}
+
+function RuleBadge({ paused, status }: { paused: boolean; status?: RuleStatus }) {
+  if (paused) return <Badge tone="warn">Paused</Badge>;
+  if (status?.problem) return <Badge tone="bad">Cannot match</Badge>;
+  return status?.on_schedule === false && <Badge>Outside its hours</Badge>;
+}
+
 interface Props extends SectionProps {
   cameras: Camera[];
+  timeZone: string;
   /** The camera to start a rule for. */
   offered: string | null;
 }
 
-export function Rules({ settings, status, cameras, offered, open, done }: Props) {
+export function Rules({ settings, status, timeZone, cameras, offered, open, done }: Props) {
   const rules = Object.entries(settings.rules ?? {});
   const { error, run } = useAction();
-  const change = (name: string, patch: Rule | null) => alerts.change({ rules: { [name]: patch } });
   const edit = (name: string | null, rule: Rule) =>
-    open(<RuleDialog {...{ name, rule, settings, cameras }} timeZone={status.time_zone} onClose={done} />);
+    open(<RuleDialog {...{ name, rule, settings, cameras, timeZone }} onClose={done} />);
 
   useEffect(() => {
     if (offered === null) return;
@@ -38,25 +51,17 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
       <ConfirmDialog
         title={`Remove “${name}”?`}
         action="Remove rule"
-        onSubmit={() => change(name, null)}
+        onSubmit={() => alerts.change({ rules: { [name]: null } })}
         onClose={done}
       >
         To keep it for later, pause it instead.
       </ConfirmDialog>,
     );
 
-  function record(name: string): string {
-    const { fired = 0, suppressed = 0, last_fired = null } = entryOf(status.rules, name) ?? {};
-    if (last_fired === null) return "No alerts since the server started";
-    const held = suppressed > 0 ? ` · ${suppressed} held back by the cool-down` : "";
-    return `${fired} ${fired === 1 ? "alert" : "alerts"} · last ${momentText(Date.parse(last_fired))}${held}`;
-  }
-
   function entry([name, rule]: [string, Rule]) {
     const paused = rule.enabled === false;
-    const { on_schedule = true, problem = null } = entryOf(status.rules, name) ?? {};
-    const badge = paused ? <Badge tone="warn">Paused</Badge> : !on_schedule && <Badge>Outside its hours</Badge>;
-    const toggle = () => run(() => change(name, { enabled: paused }).then(done));
+    const known = entryOf(status?.rules ?? {}, name);
+    const toggle = () => run(() => changeEntry("rules", name, { enabled: paused }).finally(done));
     const actions = (
       <>
         <IconButton
@@ -69,10 +74,10 @@ export function Rules({ settings, status, cameras, offered, open, done }: Props)
       </>
     );
     return (
-      <Entry key={name} name={name} badge={badge} actions={actions}>
+      <Entry key={name} name={name} badge={<RuleBadge paused={paused} status={known} />} actions={actions}>
         <p>{describeRule(rule).join(" · ")}</p>
-        <p class="hint">{record(name)}</p>
-        {problem && <p class="error">{capitalise(problem)}</p>}
+        {known && <p class="hint">{record(known)}</p>}
+        {known?.problem && <p class="error">{sentence(known.problem)}</p>}
       </Entry>
     );
   }

@@ -4,8 +4,10 @@ import type { AlertSettings, AlertStatus } from "../api/alerts.ts";
 /** What the page gives each of its cards. */
 export interface SectionProps {
   settings: AlertSettings;
-  status: AlertStatus;
+  /** Null while the server does not answer. */
+  status: AlertStatus | null;
   open: (dialog: VNode) => void;
   /** Closes any dialog, and fetches everything again. */
   done: () => void;
+  reload: () => void;
 }

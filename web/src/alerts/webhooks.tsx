@@ -1,5 +1,6 @@
-import { useState } from "preact/hooks";
-import { type AlertSettings, alerts } from "../api/alerts.ts";
+import { useEffect, useState } from "preact/hooks";
+import { alerts, type WebhookStatus } from "../api/alerts.ts";
+import { sentence } from "../api/refusal.ts";
 import { momentText } from "../time/wording.ts";
 import { AddButton, Badge, Card, Entry } from "../ui/card.tsx";
 import { CopyButton } from "../ui/copy-button.tsx";
@@ -8,7 +9,7 @@ import { ConfirmDialog, FormDialog, useForm } from "../ui/form-dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { ErrorText } from "../ui/notice.tsx";
-import { changes, newName } from "./patch.ts";
+import { addEntry, changeEntry, changes } from "./patch.ts";
 import type { SectionProps } from "./section.ts";
 import { entryOf } from "./wording.ts";
 
@@ -19,20 +20,12 @@ interface Webhook {
   url: string;
 }
 
-function WebhookDialog({
-  webhook,
-  settings,
-  onClose,
-}: {
-  webhook?: Webhook;
-  settings: AlertSettings;
-  onClose: () => void;
-}) {
+function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
   const form = useForm(() => ({ name: "", url: webhook?.url ?? "", secret: webhook ? "" : newSecret() }));
   const { url, secret } = form.typed;
   async function save() {
-    const name = webhook?.name ?? newName(form.typed.name, settings.webhooks);
-    await alerts.change({ webhooks: { [name]: changes({ url: webhook?.url }, { url: url.trim(), secret }) } });
+    const patch = changes({ url: webhook?.url }, { url: url.trim(), secret });
+    await (webhook ? changeEntry("webhooks", webhook.name, patch) : addEntry("webhooks", form.typed.name, patch));
   }
   return (
     <FormDialog
@@ -61,18 +54,40 @@ function WebhookDialog({
   );
 }
 
-function WebhookEntry({ webhook, settings, status, open, done }: SectionProps & { webhook: Webhook }) {
-  const { name, url } = webhook;
-  const { pending = 0, last_error = null, last_success = null } = entryOf(status.webhooks, name) ?? {};
-  const { busy, error, run } = useAction();
+function deliveredText({ pending, last_success }: WebhookStatus): string {
+  const last = last_success
+    ? `Last delivered ${momentText(Date.parse(last_success))}`
+    : "Nothing delivered since the server started";
+  return pending > 0 ? `${last} · ${pending} waiting` : last;
+}
+
+/** A test's outcome lasts until the server has other news of the webhook, or stops answering. */
+function useTest(name: string, known: WebhookStatus | undefined, reload: () => void) {
+  const action = useAction();
   const [tested, setTested] = useState<{ ok: boolean; error: string | null } | null>(null);
+  const fault = known?.last_error;
+  useEffect(() => {
+    if (fault !== null) setTested((old) => (old?.ok ? null : old));
+  }, [fault, known?.pending]);
+  useEffect(() => setTested((old) => (old?.ok ? old : null)), [known?.last_success]);
 
   async function test() {
     setTested(null);
-    setTested(await alerts.test(name));
+    setTested(await alerts.test(name).finally(reload));
+  }
+  return { ...action, tested, start: () => action.run(test), forget: () => setTested(null) };
+}
+
+function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { webhook: Webhook }) {
+  const { name, url } = webhook;
+  const known = entryOf(status?.webhooks ?? {}, name);
+  const { busy, error, tested, start, forget } = useTest(name, known, reload);
+
+  function edit() {
+    forget();
+    open(<WebhookDialog webhook={webhook} onClose={done} />);
   }
 
-  const edit = () => open(<WebhookDialog webhook={webhook} settings={settings} onClose={done} />);
   const remove = () =>
     open(
       <ConfirmDialog
@@ -85,10 +100,17 @@ function WebhookEntry({ webhook, settings, status, open, done }: SectionProps & 
       </ConfirmDialog>,
     );
 
-  const badge = last_error ? <Badge tone="bad">Failing</Badge> : last_success && <Badge tone="good">Working</Badge>;
+  const failing = tested?.ok === false || !!known?.last_error;
+  const badge = !known ? (
+    <Badge>Unknown</Badge>
+  ) : failing ? (
+    <Badge tone="bad">Failing</Badge>
+  ) : (
+    known.last_success && <Badge tone="good">Working</Badge>
+  );
   const actions = (
     <>
-      <button type="button" class="button" aria-label={`Test ${name}`} aria-disabled={busy} onClick={() => run(test)}>
+      <button type="button" class="button" aria-label={`Test ${name}`} aria-disabled={busy} onClick={start}>
         Test
       </button>
       <IconButton icon="edit" label={`Change ${name}`} onClick={edit} />
@@ -98,13 +120,8 @@ function WebhookEntry({ webhook, settings, status, open, done }: SectionProps & 
   return (
     <Entry name={name} badge={badge} actions={actions}>
       <p>{url}</p>
-      <p class="hint">
-        {last_success
-          ? `Last delivered ${momentText(Date.parse(last_success))}`
-          : "Nothing delivered since the server started"}
-        {pending > 0 && ` · ${pending} waiting`}
-      </p>
-      {last_error && !tested && <p class="error">{last_error}</p>}
+      {known && <p class="hint">{deliveredText(known)}</p>}
+      {known?.last_error && known.last_error !== tested?.error && <p class="error">{sentence(known.last_error)}</p>}
       <p role="status" class={tested?.ok === false ? "error" : "hint"}>
         {busy && "Sending a test…"}
         {tested && (tested.ok ? "The test arrived." : `The test failed: ${tested.error ?? "no cause was given"}`)}
@@ -121,9 +138,7 @@ export function Webhooks(props: SectionProps) {
     <Card
       title="Webhooks"
       about="Each alert is posted as signed JSON, and tried again until it arrives."
-      action={
-        <AddButton text="Add webhook" onClick={() => open(<WebhookDialog settings={settings} onClose={done} />)} />
-      }
+      action={<AddButton text="Add webhook" onClick={() => open(<WebhookDialog onClose={done} />)} />}
     >
       {webhooks.length > 0 && (
         <ul>

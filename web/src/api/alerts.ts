@@ -43,10 +43,16 @@ export interface RuleStatus {
   problem: string | null;
 }
 
+export interface WebhookStatus {
+  pending: number;
+  last_error: string | null;
+  last_success: string | null;
+}
+
 export interface AlertStatus {
   time_zone: string;
   mqtt: { connected: boolean; error: string | null; topic: string } | null;
-  webhooks: Record<string, { pending: number; last_error: string | null; last_success: string | null }>;
+  webhooks: Record<string, WebhookStatus>;
   rules: Record<string, RuleStatus>;
 }
 

@@ -1,3 +1,4 @@
+import { labelled, labelOf, reasonIn, sentence } from "./refusal.ts";
 import type { Camera, EventPage, Load, RemovedCamera, SpeechService, Stats } from "./types.ts";
 
 const timeoutMs = 15_000;
@@ -7,13 +8,33 @@ export class ApiError extends Error {
   readonly status: number;
   /** The key that the server objects to. */
   readonly param: string | null;
+  /** What the server said of that key. */
+  readonly #reason: string | null;
 
   constructor(message: string, status: number, param: string | null = null) {
-    super(message);
+    const reason = reasonIn(message, param);
+    super(reason === null ? sentence(message) : labelled(labelOf(param ?? ""), reason));
     this.status = status;
     this.param = param;
+    this.#reason = reason;
+  }
+
+  /** The message, for the field that has this label. */
+  about(label: string): string {
+    return this.#reason === null ? this.message : labelled(label, this.#reason);
   }
 }
+
+/** For a change to something that is gone. */
+export const removedElsewhere = (what: string) =>
+  new ApiError(`${what} has been removed, perhaps in another tab. Nothing was saved.`, 404);
+
+/** For a `catch`. Words a 404 as that. */
+export const ifRemoved =
+  (what: string) =>
+  (error: unknown): never => {
+    throw error instanceof ApiError && error.status === 404 ? removedElsewhere(what) : error;
+  };
 
 export function asApiError(error: unknown): ApiError {
   return error instanceof ApiError
@@ -55,11 +76,13 @@ export function withQuery(path: string, query: Record<string, string | number>):
 export const api = {
   cameras: () => get<{ cameras: Camera[]; removed?: RemovedCamera[] }>("/api/v1/cameras"),
   addCamera: (id: string, settings: object) => send("PUT", cameraPath(id), settings, { "If-None-Match": "*" }),
-  changeCamera: (id: string, patch: object) => send("PATCH", cameraPath(id), patch),
+  changeCamera: (id: string, patch: object) =>
+    send("PATCH", cameraPath(id), patch).catch(ifRemoved(`The camera “${id}”`)),
   removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
   deleteFootage: (id: string) => request(withQuery(`${cameraPath(id)}/footage`, { confirm: id }), { method: "DELETE" }),
   record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
   stats: () => get<Stats>("/api/v1/stats"),
+  confirmDeletion: () => request("/api/v1/storage/confirm-deletion", { method: "POST" }),
   load: () => get<Load>("/api/v1/load"),
   speech: () => get<SpeechService>("/api/v1/speech"),
   events: (query: Record<string, string>) => get<EventPage>(withQuery("/api/v1/events", query)),

@@ -1,4 +1,4 @@
-import { cameraPath, get, request, send } from "./client.ts";
+import { api, cameraPath, get, request } from "./client.ts";
 import type { Box, Camera, Point, Track } from "./types.ts";
 
 /** A camera, with the keys that only its setup reads. Those that are absent are inherited. */
@@ -119,8 +119,7 @@ async function askCamera<T>(path: string, body: object): Promise<T> {
 
 export const setup = {
   settings: (id: string) => get<CameraSettings>(cameraPath(id)),
-  change: async (id: string, patch: object) =>
-    (await (await send("PATCH", cameraPath(id), patch)).json()) as CameraSettings,
+  change: async (id: string, patch: object) => (await (await api.changeCamera(id, patch)).json()) as CameraSettings,
   tuning: (id: string) => get<Tuning>(`${cameraPath(id)}/tuning`),
   probe: (url: string, login: Login) => askCamera<Probe>("/api/v1/probe", { url, ...login }),
   streams: (address: string, { username, password }: Login) =>

@@ -173,13 +173,39 @@ export interface Overload {
   reason: string;
 }
 
+export interface Problem {
+  kind: string;
+  severity: "warning" | "failure";
+  camera: string | null;
+  subject: string | null;
+  message: string;
+  advice: string;
+  since: string;
+}
+
+export interface Health {
+  status: "ok" | Problem["severity"];
+  problems: Problem[];
+}
+
+export interface PendingDeletion {
+  bytes: number;
+  files: number;
+  due: string;
+  reason: string;
+}
+
+export interface Storage extends Record<`${"recording" | "free" | "total" | "reserve" | "max"}_bytes`, number> {
+  pending_deletion: PendingDeletion | null;
+}
+
 export interface Stats {
+  health: Health;
   overload: Overload;
   stages: Stage[];
   cameras: CameraFigures[];
   models: Model[];
-  storage: Record<`${"recording" | "free" | "total" | "reserve"}_bytes`, number> & { error: string | null };
-  database: { error: string | null; spooled: number };
+  storage: Storage;
   version: string;
   /** In seconds. */
   uptime: number;

@@ -1,11 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
 import { sleep } from "../sleep.ts";
-import { type ApiError, api, asApiError } from "./client.ts";
+import { ApiError, api, asApiError } from "./client.ts";
 import { LiveFeed } from "./live.ts";
 import { type ClusterNode, fetchNodes } from "./nodes.ts";
 import type { Camera, RemovedCamera, Stats } from "./types.ts";
 
 const pollMs = 1500;
+/** Figures older than this are not shown as current, though their request is still waited for. */
+const lateMs = 5000;
+const late = new ApiError("It is slow to answer, or the network is down.", 504);
 
 export interface Server {
   /** Null until the first answer. */
@@ -68,12 +71,14 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
   signal.addEventListener("abort", () => socket?.close());
   while (!signal.aborted) {
     if (!document.hidden) {
+      const timer = setTimeout(() => update({ stats: null, problem: late }), lateMs);
       await poll().catch((error: unknown) => {
         // A connection that the network lost can look open for minutes.
         socket?.close();
         failedConnections = 0;
         update({ stats: null, problem: asApiError(error) });
       });
+      clearTimeout(timer);
     }
     await sleep(pollMs, signal);
   }

@@ -4,31 +4,25 @@ import { useRights } from "../accounts/rights.ts";
 import { api } from "../api/client.ts";
 import type { Camera } from "../api/types.ts";
 import { href } from "../route.ts";
-import { Dialog } from "../ui/dialog.tsx";
+import { ConfirmDialog } from "../ui/form-dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
 import { SourceDialog } from "./source-dialog.tsx";
 
 function RemoveDialog({ camera, onClose }: { camera: Camera; onClose: () => void }) {
-  const { busy, error, run } = useAction();
   async function remove() {
     await api.removeCamera(camera.id);
     location.replace(href({ page: "cameras" }));
   }
   return (
-    <Dialog title={`Remove “${camera.id}”?`} onClose={onClose}>
-      <p>Watchword stops watching it, and its source, zones and lines go with it. To keep them, choose Stop instead.</p>
-      <ErrorText error={error} />
-      <div class="actions">
-        <button type="button" class="button" onClick={onClose}>
-          Cancel
-        </button>
-        <button type="button" class="button danger" aria-disabled={busy} onClick={() => run(remove)}>
-          Remove camera
-        </button>
-      </div>
-    </Dialog>
+    <ConfirmDialog title={`Remove “${camera.id}”?`} action="Remove camera" onSubmit={remove} onClose={onClose}>
+      Watchword stops watching it, and forgets its source, zones and lines. To keep those, choose Stop instead.
+      <br />
+      <br />
+      Its footage is kept, for as long as it would have been and under the same privacy masks. Find it in History,
+      under the camera's name. Delete footage, on that page, deletes it sooner.
+    </ConfirmDialog>
   );
 }
 
@@ -56,7 +50,7 @@ export function CameraActions({ camera, children }: { camera: Camera; children?:
         busy={busy}
         onClick={toggle}
       />
-      <Action icon="edit" text="Change source" onClick={() => setDialog("source")} />
+      {owner && <Action icon="edit" text="Change source" onClick={() => setDialog("source")} />}
       {owner && <Action icon="remove" text="Remove" onClick={() => setDialog("remove")} />}
       {children}
       {dialog === "source" && <SourceDialog camera={camera} onClose={close} />}

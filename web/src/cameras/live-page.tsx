@@ -97,7 +97,9 @@ export function LivePage({ server, cameras, openId }: Props) {
             <p>It may have been removed. Choose “All cameras” to see those that there are.</p>
           </Notice>
         )}
-        {opened?.onvif_url && admin && <Steering key={`${opened.id} ${opened.onvif_url}`} camera={opened.id} />}
+        {opened?.onvif_url && admin && (
+          <Steering key={`${opened.id} ${opened.onvif_url}`} camera={opened.id} masked={!!opened.privacy_masks?.length} />
+        )}
       </section>
       <EventPanel server={server} cameras={cameras} openId={openId} />
       {adding && <SourceDialog onAdded={setAddedId} onClose={() => setAdding(false)} />}

@@ -9,14 +9,14 @@ import { useSize, useVisible } from "../ui/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Picture, type Showing } from "../video/picture.tsx";
 import type { Frame } from "../video/player.ts";
+import { causeText } from "./certificate.tsx";
 import { LiveCaptions } from "./live-captions.tsx";
-
-export type State = Camera["state"] | "unknown";
+import type { State } from "./states.ts";
 
 export const stateOf = (server: Server, camera: Camera): State => (server.problem ? "unknown" : camera.state);
 
 function NoPicture({ state, camera }: { state: State; camera: Camera }) {
-  const cause = camera.error;
+  const cause = camera.error && causeText(camera.error);
   if (state !== "unknown" && isUnplaced(camera)) {
     return (
       <Notice title="Waiting for a node to run this camera">

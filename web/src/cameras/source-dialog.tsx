@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { useRights } from "../accounts/rights.ts";
-import { ApiError, api } from "../api/client.ts";
+import { ApiError, api, asApiError } from "../api/client.ts";
 import { type OnvifOffer, setup } from "../api/setup.ts";
 import type { Camera, Recorder } from "../api/types.ts";
 import { RecordField } from "../setup/record-field.tsx";
@@ -12,7 +11,9 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { ErrorText } from "../ui/notice.tsx";
-import { cameraName, placeError, type Source, sourceLogin, sourceOf, sourcePatch } from "./source.ts";
+import { Check } from "../ui/picks.tsx";
+import { causeText, TrustButton } from "./certificate.tsx";
+import { cameraName, formError, passwordNeeded, type Source, sourceLogin, sourceOf, sourcePatch } from "./source.ts";
 
 interface Props {
   /** The camera to change. With none, one is added. */
@@ -21,14 +22,15 @@ interface Props {
   onClose: () => void;
 }
 
+/** For admins of all cameras. */
 export function SourceDialog({ camera, onAdded, onClose }: Props) {
-  const { owner } = useRights();
   const [before] = useState(() => sourceOf(camera));
   const [typed, setTyped] = useState(before);
   const [byOnvif, setByOnvif] = useState(false);
   const [address, setAddress] = useState(before.onvif_url);
   const [offer, setOffer] = useState<OnvifOffer | null>(null);
   const [record, setRecord] = useState<Recorder["mode"]>("events");
+  const [noPassword, setNoPassword] = useState(false);
   const { busy, error, run } = useAction();
   const test = useConnectionTest(before, typed);
   const form = useRef<HTMLFormElement>(null);
@@ -38,17 +40,19 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
   // The form may be taller than the screen.
   const news = test.results.length + Number(test.results.length > 0 && !test.busy);
   useEffect(() => {
-    if (news > 0) form.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    if (news > 0) form.current?.querySelector(".probes")?.scrollIntoView({ block: "nearest" });
   }, [news]);
+  useEffect(() => {
+    form.current?.querySelector(":scope > .error")?.scrollIntoView({ block: "nearest" });
+  }, [error]);
 
-  const placed = error && placeError(error);
   const fieldsShown = new Set<string | null>();
   function field(key: keyof Source) {
     fieldsShown.add(key);
     return {
       value: typed[key],
       onInput: (value: string) => fill({ [key]: value }),
-      error: placed?.field === key ? placed.message : undefined,
+      error: error?.param === key ? error : undefined,
     };
   }
 
@@ -64,7 +68,7 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
   }
 
   async function save() {
-    if (camera) await api.changeCamera(camera.id, sourcePatch(before, typed));
+    if (camera) await api.changeCamera(camera.id, { ...(noPassword && { password: null }), ...sourcePatch(before, typed) });
     else {
       const id = cameraName(typed);
       await api.addCamera(id, { ...sourcePatch(before, typed), record });
@@ -75,7 +79,11 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
 
   function submit(event: Event) {
     event.preventDefault();
-    run(listing ? listStreams : save);
+    run(() =>
+      (listing ? listStreams() : save()).catch((failure: unknown) => {
+        throw formError(asApiError(failure), typed);
+      }),
+    );
   }
 
   function changeAddress(value: string) {
@@ -92,16 +100,14 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
     <Dialog title={camera ? "Change the source" : "New camera"} onClose={onClose}>
       <form ref={form} class="source-form" onSubmit={submit} noValidate>
         {!camera && <Field label="Name" placeholder="gate" required {...field("id")} />}
-        {owner && (
-          <div class="switcher" role="group" aria-label="How to reach it">
-            <button type="button" aria-pressed={!byOnvif} onClick={() => changeWay(false)}>
-              Stream address
-            </button>
-            <button type="button" aria-pressed={byOnvif} onClick={() => changeWay(true)}>
-              ONVIF
-            </button>
-          </div>
-        )}
+        <div class="switcher" role="group" aria-label="How to reach it">
+          <button type="button" aria-pressed={!byOnvif} onClick={() => changeWay(false)}>
+            Stream address
+          </button>
+          <button type="button" aria-pressed={byOnvif} onClick={() => changeWay(true)}>
+            ONVIF
+          </button>
+        </div>
         {byOnvif ? (
           <>
             <Field
@@ -132,6 +138,9 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
             {...field("password")}
           />
         </div>
+        {(noPassword || error === passwordNeeded) && (
+          <Check label="It needs no password at this address" value={noPassword} onChange={setNoPassword} />
+        )}
         {byOnvif && offer && <StreamChoice offer={offer} source={typed} onChange={fill} />}
         {!byOnvif && (
           <Field
@@ -145,15 +154,16 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
           <Field
             label="Steering address"
             placeholder="Optional"
-            hint="For pan, tilt and zoom, such as http://192.168.1.20/onvif/device_service."
+            hint="For pan, tilt and zoom, such as 192.168.1.20:8000. It is the camera's ONVIF address."
             {...field("onvif_url")}
           />
         )}
         {!camera && !listing && <RecordField value={record} onChange={setRecord} />}
-        <TestResults results={listing ? [] : test.results} />
-        {placed && !fieldsShown.has(placed.field) && <ErrorText error={error} />}
+        <TestResults results={listing ? [] : test.results} onTrusted={() => void test.start(typed)} />
+        {error && !fieldsShown.has(error.param) && <ErrorText error={new Error(causeText(error.message))} />}
+        <TrustButton error={error?.message ?? null} onTrusted={() => run(listStreams)} />
         <div class="actions">
-          {owner && !listing && (
+          {!listing && (
             <button
               type="button"
               class="button test"

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ApiError } from "../api/client.ts";
-import { cameraName, placeError, sourceLogin, sourceOf, sourcePatch } from "./source.ts";
+import { cameraName, formError, passwordNeeded, sourceLogin, sourceOf, sourcePatch } from "./source.ts";
 
 const saved = { ...sourceOf(), id: "gate", url: "rtsp://admin:***@camera/main", username: "admin" };
 
@@ -32,8 +32,14 @@ test("a name that cannot be part of an address is refused", () => {
   for (const id of [" ", ".", ".."]) assert.throws(() => cameraName({ ...saved, id }), { param: "id" });
 });
 
-test("an error goes beside its field, if the form has that field", () => {
-  assert.equal(placeError(new ApiError("bad", 400, "analysis_url")).field, "analysis_url");
-  assert.equal(placeError(new ApiError("taken", 412)).field, "id");
-  assert.equal(placeError(new ApiError("bad", 400, "zones.porch")).field, null);
+test("an address with no scheme is refused in the form's own words", () => {
+  assert.throws(() => sourcePatch(saved, { ...saved, url: "192.168.1.20/main" }), { param: "url", message: /rtsp:/ });
+  assert.deepEqual(sourcePatch(saved, { ...saved, onvif_url: "camera:8000" }), { onvif_url: "camera:8000" });
+});
+
+test("a taken name, and a saved password that cannot move, are told beside their fields", () => {
+  const refused = new ApiError("password: is not sent to a new host", 400, "password");
+  assert.equal(formError(new ApiError("taken", 412), saved).param, "id");
+  assert.equal(formError(refused, saved), passwordNeeded);
+  assert.equal(formError(refused, { ...saved, password: "typed" }), refused);
 });

@@ -31,6 +31,9 @@ export function sourcePatch(before: Source, typed: Source): Record<string, strin
     if (before[key].includes("***") && value.includes("***")) {
       throw invalid(key, "The saved password is hidden as ***. Type it again in its place.");
     }
+    if ((key === "url" || key === "analysis_url") && value !== "" && !/^(rtsps?|https?):\/\/[^/]/i.test(value)) {
+      throw invalid(key, "Give the whole address, such as rtsp://192.168.1.20/stream1.");
+    }
     patch[key] = value === "" ? null : value;
   }
   if (patch.onvif_url === null) patch.onvif_profile = null;
@@ -50,8 +53,14 @@ export function sourceLogin(before: Source, typed: Source): Login {
   };
 }
 
-/** Where to show an error: beside a field, or with null, under the form. */
-export function placeError({ status, param, message }: ApiError): { field: string | null; message: string } {
-  if (status === 412) return { field: "id", message: "A camera already has this name. Choose another." };
-  return { field: param !== null && Object.hasOwn(sourceOf(), param) ? param : null, message };
+/** The server's way out of this refusal is for programs. */
+export const passwordNeeded = invalid(
+  "password",
+  "The saved password is not sent to a new address. Type the camera's password again.",
+);
+
+/** An error as the form tells it. Its `param` is the field to show it beside. */
+export function formError(error: ApiError, typed: Source): ApiError {
+  if (error.status === 412) return invalid("id", "A camera already has this name. Choose another.");
+  return error.param === "password" && typed.password === "" ? passwordNeeded : error;
 }

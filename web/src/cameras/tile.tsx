@@ -8,15 +8,9 @@ import { Icon } from "../ui/icon.tsx";
 import type { Showing } from "../video/picture.tsx";
 import type { Transport } from "../video/player.ts";
 import { RecordButton } from "./record-button.tsx";
-import { Screen, type State, stateOf } from "./screen.tsx";
+import { Screen, stateOf } from "./screen.tsx";
+import { type Mark, pictureMark, recordingMark } from "./states.ts";
 
-const stateNames: Record<State, string> = {
-  online: "Live",
-  connecting: "Connecting",
-  offline: "Offline",
-  stopped: "Stopped",
-  unknown: "Unknown",
-};
 const codecNames: Record<string, string> = { h264: "H.264", hevc: "H.265" };
 const meansNames: Record<Transport, string> = { mse: "", hls: " over HLS", mjpeg: " as preview", jpeg: " as snapshots" };
 
@@ -24,6 +18,16 @@ function format({ video }: Camera, showing: Showing | null): string {
   if (!video) return "";
   const means = showing ? meansNames[showing.transport] : "";
   return `${video.width}×${video.height} · ${codecNames[video.codec] ?? video.codec.toUpperCase()}${means}`;
+}
+
+function StateMark({ mark }: { mark: Mark | null }) {
+  return (
+    mark && (
+      <span class="state" data-tone={mark.tone}>
+        {mark.text}
+      </span>
+    )
+  );
 }
 
 interface Props {
@@ -45,8 +49,8 @@ export function Tile({ server, camera, layers, opened }: Props) {
       <div class="caption">
         <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
         <span class="format">{state === "online" && format(camera, showing)}</span>
-        {state !== "unknown" && camera.recorder.active && <span class="state recording">Recording</span>}
-        <span class="state">{stateNames[state]}</span>
+        <StateMark mark={recordingMark(state, camera.recorder)} />
+        <StateMark mark={pictureMark(state, showing)} />
         {admin && <RecordButton camera={camera} />}
         {document.fullscreenEnabled && state === "online" && (
           <button

@@ -1,18 +1,20 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { answeringNode, type ClusterNode, isRunning } from "../api/nodes.ts";
+import { answeringNode, type ClusterNode } from "../api/nodes.ts";
 import type { Camera, Latency, Stats } from "../api/types.ts";
 import { useFetched } from "../api/use-fetched.ts";
 import { timeSpan } from "../speech/formats.ts";
+import { summary } from "../status/health.ts";
+import { ProblemList } from "../status/problems.tsx";
 import { Card, Loading } from "../ui/card.tsx";
 import { Choice, optionsOf } from "../ui/choice.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { findings, nodeFindings } from "./findings.ts";
+import { Notice } from "../ui/notice.tsx";
 import { LedgerCard } from "./ledger.tsx";
 import { NodesCard } from "./nodes-card.tsx";
 import { Pipeline } from "./pipeline.tsx";
 import { CamerasCard, DiskCard, OverloadCard, SpeechCard } from "./resources.tsx";
-import { camerasOf, flowOf, latencyOf, type Recent, recently, type Sample, slowest } from "./samples.ts";
+import { camerasOf, flowOf, latencyOf, recently, type Sample, slowest } from "./samples.ts";
 import { stageInfo } from "./stages.ts";
 import { Trend } from "./trend.tsx";
 import { counted, durationText } from "./wording.ts";
@@ -27,12 +29,9 @@ interface Props {
   current: boolean;
 }
 
-function Verdict({ recent, cameras, nodes, current }: Omit<Props, "samples"> & { recent: Recent }) {
-  const { version, uptime, models } = recent.now;
-  const found = current
-    ? [...nodeFindings(nodes), ...findings(recent, cameras)]
-    : ["The server does not answer. These are its last figures."];
-  const well = nodes.filter(isRunning).length > 1 ? "The nodes are keeping up" : "The server is keeping up";
+function Verdict({ stats, cameras }: { stats: Stats; cameras: Camera[] }) {
+  const { health, version, uptime, models } = stats;
+  const { tone, text } = summary(health);
   const online = cameras.filter(({ state }) => state === "online").length;
   const facts = [
     `${online} of ${counted(cameras.length, "camera")} online`,
@@ -42,15 +41,13 @@ function Verdict({ recent, cameras, nodes, current }: Omit<Props, "samples"> & {
     `version ${version}, up for ${timeSpan(uptime)}`,
   ];
   return (
-    <div class="sheet verdict" data-tone={found.length === 0 ? "good" : "warn"}>
-      <Icon name={found.length === 0 ? "done" : "warning"} />
-      <div>
-        <h2>{found.length === 0 ? well : "Something needs a look"}</h2>
-        {found.map((finding) => (
-          <p key={finding}>{finding}</p>
-        ))}
-        <p class="hint">{facts.join(" · ")}</p>
-      </div>
+    <div class="sheet verdict" data-tone={tone}>
+      <h2>
+        {health.status === "ok" && <Icon name="done" />}
+        {text}
+      </h2>
+      {health.problems.length > 0 && <ProblemList stats={stats} />}
+      <p class="hint">{facts.join(" · ")}</p>
     </div>
   );
 }
@@ -58,9 +55,18 @@ function Verdict({ recent, cameras, nodes, current }: Omit<Props, "samples"> & {
 export function DiagnosticsPage({ cameras, nodes, samples, current }: Props) {
   const [chosenCamera, setCamera] = useState("");
   const [chosenStage, setStage] = useState("motion");
-  const load = useFetched(api.load, loadRefreshMs).value;
+  const load = useFetched(api.load, loadRefreshMs);
   const recent = recently(samples);
   if (!recent) return <Loading what="figures" error={null} />;
+  if (!current) {
+    return (
+      <main>
+        <Notice icon="warning" title={summary(null).text}>
+          <p>The server does not answer, so nothing can be said of its cameras, recording or alerts.</p>
+        </Notice>
+      </main>
+    );
+  }
 
   const node = answeringNode(nodes);
   const here = recent.now.cameras;
@@ -89,7 +95,7 @@ export function DiagnosticsPage({ cameras, nodes, samples, current }: Props) {
         <h1>Diagnostics</h1>
         {!node && cameraChoice}
       </header>
-      <Verdict recent={recent} cameras={cameras} nodes={nodes} current={current} />
+      <Verdict stats={recent.now} cameras={cameras} />
       {node && (
         <>
           <NodesCard nodes={nodes} />
@@ -129,7 +135,7 @@ export function DiagnosticsPage({ cameras, nodes, samples, current }: Props) {
         </div>
         <OverloadCard overload={recent.now.overload} />
         <div class="stack">
-          <SpeechCard samples={samples} load={load} />
+          <SpeechCard samples={samples} load={load.error ? null : load.value} />
           <DiskCard storage={recent.now.storage} />
         </div>
       </div>

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { ClusterNode } from "../api/nodes.ts";
-import { type Camera, type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
-import { findings, nodeFindings } from "./findings.ts";
+import { type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
 import { balances, flowOf, keptMs, recently, type Sample, withSample } from "./samples.ts";
 
 const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
@@ -13,7 +11,7 @@ function sample(seconds: number, frames: Record<string, [number, number]>): Samp
     return { ...zero, name: "motion", camera, offered, accepted: offered, completed: offered - replaced, replaced };
   });
   const cameras = Object.keys(frames).map((id) => ({ id }));
-  const stats = { uptime: seconds, stages, cameras, overload: { step: 0 }, storage: {}, database: {} };
+  const stats = { uptime: seconds, stages, cameras };
   return { time: seconds * 1000, stats: stats as unknown as Stats };
 }
 
@@ -33,14 +31,6 @@ test("a ledger that lost an item does not balance", () => {
   assert.ok(!balances({ ...zero, offered: 5, refused: 1, accepted: 4, completed: 3 }));
 });
 
-test("only frames skipped lately are a finding", () => {
-  const recent = recently([sample(0, { a: [100, 50], b: [100, 0] }), sample(10, { a: [200, 50], b: [200, 40] })]);
-  const cameras = ["a", "b"].map((id) => ({ id, state: "online" }) as Camera);
-  assert.deepEqual(recent && findings(recent, cameras), [
-    "40% of the frames of “b” are skipped. Give it a smaller analysis stream.",
-  ]);
-});
-
 test("another node's figures start a new history", () => {
   assert.equal(withSample([{ ...sample(1, {}), node: "a" }], { ...sample(2, {}), node: "b" }).length, 1);
 });
@@ -48,10 +38,4 @@ test("another node's figures start a new history", () => {
 test("a camera that comes back from another node brings no old counts into the rates", () => {
   const recent = recently([sample(0, {}), sample(5, { a: [9000, 0] }), sample(10, { a: [9050, 0] })]);
   assert.equal(recent && flowOf(recent, "motion", null)?.gained.completed, 50);
-});
-
-test("a node that was stopped is no finding, whatever it last reported", () => {
-  const overloaded = { name: "a", same_file: false, load: { version: "1", overload: "sweeps" } } as ClusterNode;
-  assert.deepEqual(nodeFindings([{ ...overloaded, state: "stopped" }]), []);
-  assert.match(nodeFindings([{ ...overloaded, state: "up" }]).join(), /is overloaded.*declares other cameras/);
 });

@@ -67,9 +67,12 @@ export function Pipeline(props: Props) {
     );
   }
 
+  /** How many stages lead up to it, itself included. */
+  const depth = (name: string | null): number => (name === null || name === "cameras" ? 0 : 1 + depth(feeder(name)));
+
   const others = branches(null);
   return (
-    <div class="pipeline">
+    <div class="pipeline" style={{ "--levels": 1 + Math.max(4, ...present.map(depth)) }}>
       <div class="source">
         <p class="node">
           <strong>{cameras.length === 1 ? "Camera" : `${cameras.length} cameras`}</strong>

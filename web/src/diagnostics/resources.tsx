@@ -1,13 +1,21 @@
-import type { Camera, Load, Overload, Stats } from "../api/types.ts";
+import type { Camera, Load, Overload, Stats, Storage } from "../api/types.ts";
 import { capitalise } from "../events/wording.ts";
 import { href } from "../route.ts";
 import { byteSize } from "../speech/formats.ts";
-import { cuts } from "../status/overload-banner.tsx";
 import { speechTotals } from "../status/totals.ts";
 import { Badge, Card } from "../ui/card.tsx";
 import type { Sample } from "./samples.ts";
 import { Trend } from "./trend.tsx";
 import { durationText, figure } from "./wording.ts";
+
+/** In the server's order. Each step includes those before it. */
+const cuts = [
+  "Fewer whole-picture searches",
+  "Slower previews",
+  "Labels come later",
+  "No live guesses or low-priority speech",
+  "Quiet cameras are checked on keyframes only",
+];
 
 export function OverloadCard({ overload: { step, reason } }: { overload: Overload }) {
   return (
@@ -23,7 +31,7 @@ export function OverloadCard({ overload: { step, reason } }: { overload: Overloa
       <ol class="ladder">
         {cuts.map((cut, index) => (
           <li key={cut} data-taken={index < step} aria-current={index === step - 1 ? "step" : undefined}>
-            {capitalise(cut)}
+            {cut}
           </li>
         ))}
       </ol>
@@ -52,7 +60,7 @@ export function SpeechCard({ samples, load }: { samples: Sample[]; load: Load | 
   );
 }
 
-export function DiskCard({ storage }: { storage: Stats["storage"] }) {
+export function DiskCard({ storage }: { storage: Storage }) {
   const { recording_bytes: footage, free_bytes: free, total_bytes: total } = storage;
   const reserve = Math.min(storage.reserve_bytes, free);
   const parts = {
@@ -64,8 +72,8 @@ export function DiskCard({ storage }: { storage: Stats["storage"] }) {
   return (
     <Card
       title="Disk"
-      about={`${byteSize(total)} in all. The oldest footage without a star is deleted to keep the reserve free.`}
-      action={storage.error && <Badge tone="bad">Not recording</Badge>}
+      about={`${byteSize(total)} in all. The oldest footage without a star is deleted to keep to the limit, and to keep the reserve free.`}
+      action={<Badge>{`Limit ${byteSize(storage.max_bytes)}`}</Badge>}
     >
       <span class="meter disk">
         {Object.entries(parts).map(([name, bytes]) => (

@@ -87,7 +87,7 @@ test("a refused edit is reported and taken back, and the next one is still saved
   const { server, editor } = editing();
   server.failures = [new ApiError("too high", 400)];
   const [refusal] = await Promise.all([editor.change(threshold(999)), editor.change({ labels: ["cat"] })]);
-  assert.equal(refusal?.message, "too high");
+  assert.equal(refusal?.message, "Too high.");
   assert.deepEqual([editor.refusal, editor.camera], [refusal, { labels: ["cat"] }]);
   editor.undo();
   assert.equal(editor.canUndo, false);
@@ -101,4 +101,63 @@ test("discarded edits are never sent", async () => {
   editor.discard();
   await editor.sync();
   assert.deepEqual([editor.camera, server.patches], [{}, []]);
+});
+
+const porch = { polygon: [[0, 0]], dwell: "5s" };
+const [mine, theirs] = [[[0.1, 0.1]], [[0.9, 0.9]]];
+
+test("no edit brings back a zone that another tab has removed", async () => {
+  const patches = [{ porch: { polygon: [[1, 1]] } }, { porch: { dwell: "1s" } }, { porch: null, 1: porch }];
+  for (const zones of patches) {
+    const { server, editor } = editing({ zones: { porch } });
+    server.camera = { zones: {} } as CameraSettings;
+    assert.match((await editor.change({ zones }))?.message ?? "", /^The zone “porch” has been removed/);
+    await settled();
+    assert.deepEqual([server.patches, editor.camera], [[], { zones: {} }]);
+  }
+});
+
+test("text that is committed after its zone has gone is refused at once", async () => {
+  const { server, editor } = editing();
+  const refusal = editor.change({ zones: { porch: { dwell: "1s" } } });
+  assert.deepEqual(editor.camera, {});
+  assert.deepEqual([await refusal, server.patches], [editor.refusal, []]);
+  assert.equal(editor.refusal?.status, 404);
+});
+
+test("a new zone does not replace one that another tab has given its name", async () => {
+  const { server, editor } = editing();
+  server.camera = { zones: { porch } } as unknown as CameraSettings;
+  assert.equal((await editor.change({ zones: { porch: { polygon: mine } } }))?.status, 409);
+  assert.deepEqual(server.patches, []);
+});
+
+test("neither an edit nor an undo drops a privacy mask that another tab has drawn", async () => {
+  const { server, editor } = editing();
+  server.camera = applied({}, { privacy_masks: [theirs] }) as CameraSettings;
+  assert.equal((await editor.change({ privacy_masks: [mine] }))?.status, 409);
+  await settled();
+  assert.equal(await editor.change({ privacy_masks: [theirs, mine] }), null);
+  await settled();
+  server.camera = applied({}, { privacy_masks: [theirs, mine, theirs] }) as CameraSettings;
+  editor.undo();
+  await settled();
+  assert.deepEqual([editor.refusal?.status, server.camera.privacy_masks?.length], [409, 3]);
+});
+
+test("nudges of a mask, their undo and a save that is sent twice are no conflict", async () => {
+  const { server, editor } = editing({ privacy_masks: [mine] });
+  for (const x of [0.2, 0.3, 0.4]) void editor.change({ privacy_masks: [[[x, 0.1]]] }, "mask", 0);
+  await settled();
+  editor.undo();
+  await settled();
+  assert.deepEqual([editor.refusal, server.camera], [null, { privacy_masks: [mine] }]);
+
+  server.failures = [new TypeError("the answer was lost")];
+  const patch = { privacy_masks: [], zones: { porch } };
+  const outcome = editor.change(patch);
+  await settled();
+  server.camera = applied(server.camera, patch) as CameraSettings;
+  await editor.sync();
+  assert.equal(await outcome, null);
 });

@@ -1,5 +1,6 @@
 import { type ApiError, asApiError } from "../api/client.ts";
 import type { CameraSettings } from "../api/setup.ts";
+import { conflict, touchesShapes } from "./conflict.ts";
 import { applied, inverse, type Patch } from "./merge-patch.ts";
 
 const maxSteps = 200;
@@ -9,12 +10,16 @@ const burstMs = 800;
 interface Step {
   patch: Patch;
   back: Patch;
+  /** The camera as it was shown before the step. */
+  before: CameraSettings;
   topic?: string;
   time: number;
 }
 
 interface Unsaved {
   patch: Patch;
+  /** The camera that the patch was made for. */
+  base: CameraSettings;
   step: Step;
   settle: (refusal: ApiError | null) => void;
 }
@@ -30,6 +35,7 @@ const isRefusal = ({ status }: ApiError) => status >= 400 && status < 500 && ![4
 /**
  * One camera's settings while they are edited. An edit shows at once and is saved in its turn; one request runs at a
  * time, so no reply is older than the one before. An edit that cannot reach the server waits for `sync`.
+ * An edit of shapes that others have changed meanwhile is refused.
  */
 export class Editor {
   /** With the unsaved edits. */
@@ -68,31 +74,41 @@ export class Editor {
 
   /** Resolves with the server's objection, if it has one. Patches of one `topic` must set the same keys. */
   change(patch: Patch, topic?: string, time = performance.now()): Promise<ApiError | null> {
+    let base = this.camera;
+    // Text is committed as its field goes away, which may be because its shape has gone.
+    const misfit = conflict(base, base, patch);
+    if (misfit) {
+      this.refusal = misfit;
+      this.#show();
+      return Promise.resolve(misfit);
+    }
     let step = this.#done.at(-1);
     if (step && topic !== undefined && step.topic === topic && time - step.time < burstMs && !this.canRedo) {
       Object.assign(step, { patch, time });
       // The first may be on its way.
-      if (this.#unsaved.length > 1 && this.#unsaved.at(-1)?.step === step) this.#unsaved.pop()?.settle(null);
+      const replaced = this.#unsaved.length > 1 && this.#unsaved.at(-1)?.step === step ? this.#unsaved.pop() : null;
+      replaced?.settle(null);
+      base = replaced?.base ?? base;
     } else {
-      step = { patch, back: inverse(this.camera, patch), topic, time };
+      step = { patch, back: inverse(base, patch), before: base, topic, time };
       this.#done = [...this.#done, step].slice(-maxSteps);
     }
     this.#undone = [];
-    return this.#send(patch, step);
+    return this.#send({ patch, base, step });
   }
 
   undo(): void {
     const step = this.#done.pop();
     if (!step) return;
     this.#undone.push(step);
-    void this.#send(step.back, step);
+    void this.#send({ patch: step.back, base: applied(step.before, step.patch) as CameraSettings, step });
   }
 
   redo(): void {
     const step = this.#undone.pop();
     if (!step) return;
     this.#done.push(step);
-    void this.#send(step.patch, step);
+    void this.#send({ patch: step.patch, base: step.before, step });
   }
 
   /** Gives up the edits that wait. */
@@ -118,9 +134,9 @@ export class Editor {
     return this.outage ?? this.refusal;
   }
 
-  #send(patch: Patch, step: Step): Promise<ApiError | null> {
+  #send(edit: Omit<Unsaved, "settle">): Promise<ApiError | null> {
     return new Promise((settle) => {
-      this.#unsaved.push({ patch, step, settle });
+      this.#unsaved.push({ ...edit, settle });
       this.refusal = null;
       this.#show();
       void this.#work();
@@ -147,6 +163,12 @@ export class Editor {
   async #save(edit: Unsaved): Promise<void> {
     let refusal: ApiError | null = null;
     try {
+      if (touchesShapes(edit.patch)) {
+        this.saved = await this.#backend.load();
+        const misfit = conflict(edit.base, this.saved, edit.patch);
+        if (misfit) throw misfit;
+        if (!this.#unsaved.includes(edit)) return; // It was discarded meanwhile.
+      }
       this.saved = await this.#backend.save(edit.patch);
     } catch (failure) {
       const error = asApiError(failure);
@@ -164,7 +186,10 @@ export class Editor {
   }
 
   #show(): void {
-    this.camera = this.#unsaved.reduce((camera, { patch }) => applied(camera, patch) as CameraSettings, this.saved);
+    this.camera = this.#unsaved.reduce(
+      (camera, { patch }) => (conflict(camera, camera, patch) ? camera : (applied(camera, patch) as CameraSettings)),
+      this.saved,
+    );
     this.#onChange();
   }
 }

@@ -1,4 +1,5 @@
 import { useRights } from "../accounts/rights.ts";
+import { sentence } from "../api/refusal.ts";
 import type { Server } from "../api/use-server.ts";
 import { CameraActions } from "../cameras/camera-actions.tsx";
 import { Screen } from "../cameras/screen.tsx";
@@ -29,7 +30,7 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
         </div>
       </div>
       <div class="panel">
-        <Card title="Source" about={owner ? undefined : "An admin of all cameras can test or remove it."}>
+        <Card title="Source" about={owner ? undefined : "An admin of all cameras can change its source or remove it."}>
           <dl class="addresses">
             {Object.entries(addresses)
               .filter(([, address]) => address)
@@ -43,7 +44,7 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
           <CameraActions camera={editor.saved} />
         </Card>
         <Card title="Footage">
-          <RecordField value={camera.record ?? "manual"} onChange={(record) => void editor.change({ record })} />
+          <RecordField value={camera.record ?? "events"} onChange={(record) => void editor.change({ record })} />
         </Card>
         <Card title="Speech" about="Turning what people say into text may need their consent.">
           <Check
@@ -51,7 +52,7 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
             value={camera.transcribe ?? false}
             onChange={(transcribe) => void editor.change({ transcribe })}
           />
-          {camera.transcriber?.error && <p class="error">{camera.transcriber.error}</p>}
+          {camera.transcriber?.error && <p class="error">{sentence(camera.transcriber.error)}</p>}
           {camera.transcribe && (
             <TextSetting
               label="Watchwords"

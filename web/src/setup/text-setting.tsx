@@ -11,7 +11,7 @@ interface Props {
 
 export function TextSetting({ label, value, hint, placeholder, onCommit }: Props) {
   const id = useId();
-  const { input, error } = useTyped(value, onCommit);
+  const { input, error } = useTyped(label, value, onCommit);
   return (
     <div class="field">
       <label for={id}>{label}</label>

@@ -1,10 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { ApiError } from "../api/client.ts";
 
 /** Takes the text, and gives what is wrong with it, if anything. */
 export type Commit = (text: string) => Promise<Error | null> | Error | null;
 
 /** Text that is committed by Enter or by leaving it. Text that is turned down stays, with the cause. */
-export function useTyped(value: string, onCommit: Commit) {
+export function useTyped(label: string, value: string, onCommit: Commit) {
   const [typed, setTyped] = useState<string | null>(null);
   const [refused, setRefused] = useState<{ text: string; message: string; instead: string } | null>(null);
   const uncommitted = useRef<string>(null);
@@ -17,7 +18,7 @@ export function useTyped(value: string, onCommit: Commit) {
     setTyped(null);
     setRefused(null);
     const error = text.trim() === value ? null : await onCommit(text.trim());
-    if (error) setRefused({ text, message: error.message, instead: value });
+    if (error) setRefused({ text, message: error instanceof ApiError ? error.about(label) : error.message, instead: value });
   }
   latest.current = commit;
   useLayoutEffect(() => () => void latest.current(), []);

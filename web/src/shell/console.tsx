@@ -52,7 +52,7 @@ export function Console() {
   useEffect(() => {
     document.title = subject === null ? "Watchword" : `${subject} · Watchword`;
     scrollTo(0, 0);
-  }, [subject]);
+  }, [subject, route.page]);
 
   // The server closes the sockets of a login that has changed.
   useEffect(() => {
@@ -78,7 +78,7 @@ export function Console() {
       case "counts":
         return <CountsPage cameras={cameras} />;
       case "alerts":
-        return <AlertsPage cameras={cameras} offered={route.camera} />;
+        return <AlertsPage cameras={cameras} offered={route.camera} current={stats !== null} />;
       case "diagnostics":
         return <DiagnosticsPage cameras={cameras} nodes={nodes} samples={samples} current={stats !== null} />;
       case "accounts":
@@ -91,7 +91,7 @@ export function Console() {
   return (
     <>
       <Masthead page={page} camera={openId} />
-      <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} />
+      <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} listed={page === "diagnostics"} />
       {content()}
       {page === "cameras" && <StatusLine stats={stats} node={node} camera={openId} />}
       {(page === "history" || page === "counts") && <StorageStatusLine stats={stats} node={node} />}

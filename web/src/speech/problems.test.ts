@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { httpProblem, microphoneProblem, sentence } from "./problems.ts";
+import { sentence } from "../api/refusal.ts";
+import { httpProblem, microphoneProblem } from "./problems.ts";
 
 const body = (code: string, message: string) => JSON.stringify({ error: { code, message } });
 

@@ -1,17 +1,10 @@
+import { sentence } from "../api/refusal.ts";
 import type { ErrorBody } from "../api/types.ts";
 
 /** Why a transcript stopped short, and what to do about it. */
 export interface Problem {
   title: string;
   text: string;
-}
-
-/** The server's messages are clauses. */
-export function sentence(message: string): string {
-  const text = message.trim();
-  // A first word such as "speech.max_upload" or "jfk.wav:" is a name, and keeps its case.
-  const capitalised = /^[a-z]+ /.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
-  return /[.!?]$/.test(text) ? capitalised : `${capitalised}.`;
 }
 
 export function serverProblem({ message, code }: ErrorBody, retrySeconds = 0): Problem {

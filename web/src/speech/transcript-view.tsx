@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
+import { sentence } from "../api/refusal.ts";
 import type { Language } from "../api/types.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Exports } from "./exports.tsx";
 import { LevelMeter } from "./level-meter.tsx";
 import { Playback } from "./playback.tsx";
-import { sentence } from "./problems.ts";
 import { SegmentList } from "./segment-list.tsx";
 import { isRunning, type Transcript } from "./transcript.ts";
 import { details, fractionDone, phaseText, titleOf } from "./wording.ts";

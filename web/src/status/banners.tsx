@@ -3,9 +3,7 @@ import type { Model } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { Banner } from "../ui/banner.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { NodeBanner } from "./node-banner.tsx";
-import { OverloadBanner } from "./overload-banner.tsx";
-import { RecordingBanners } from "./recording-banners.tsx";
+import { ProblemBanner } from "./problems.tsx";
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1);
 
@@ -14,18 +12,17 @@ const wordings = {
     kind: "detection",
     use: "Detecting",
     meanwhile: "Objects get their labels once it is ready.",
-    remedy: "",
   },
   speech: {
     kind: "speech",
     use: "Transcribing",
     meanwhile: "You can start now. The words come once it is ready.",
-    remedy: "\nCheck speech.model in the configuration, then restart Watchword.",
   },
 };
 
-function ModelBanner({ model: { name, purpose, model, state, note, download } }: { model: Model }) {
-  const { kind, use, meanwhile, remedy } = wordings[purpose];
+/** A model's progress. Its failure is one of the server's problems. */
+function ModelBanner({ model: { purpose, model, state, note, download } }: { model: Model }) {
+  const { kind, use, meanwhile } = wordings[purpose];
   const [dismissed, setDismissed] = useState("");
   if (download) {
     const { file, bytes, total } = download;
@@ -46,15 +43,7 @@ function ModelBanner({ model: { name, purpose, model, state, note, download } }:
       </Banner>
     );
   }
-  if (state === "failed") {
-    const missing = name === "auto" ? "No detection model" : `The model “${name}” is missing`;
-    return (
-      <Banner warning title={purpose === "speech" ? "The speech model did not load" : missing}>
-        <p>{(note || "The server's log gives the cause.") + remedy}</p>
-      </Banner>
-    );
-  }
-  if (note === "" || note === dismissed) return null;
+  if (state === "failed" || note === "" || note === dismissed) return null;
   return (
     <Banner title={`${use} with ${model}`}>
       <p>{note}</p>
@@ -65,10 +54,17 @@ function ModelBanner({ model: { name, purpose, model, state, note, download } }:
   );
 }
 
-/** Each page tells only of the models that it uses. */
-export function Banners({ server, purpose }: { server: Server; purpose: Model["purpose"] }) {
-  const { problem, feedBlocked, stats, cameras, nodes } = server;
-  const models = stats?.models.filter((model) => model.purpose === purpose);
+interface Props {
+  server: Server;
+  /** Of the model that the page uses. */
+  purpose: Model["purpose"];
+  /** The page lists the problems itself. */
+  listed: boolean;
+}
+
+export function Banners({ server: { problem, feedBlocked, stats }, purpose, listed }: Props) {
+  const isTold = ({ name }: Model) => stats?.health.problems.some(({ subject }) => subject === name);
+  const models = stats?.models.filter((model) => model.purpose === purpose && (model.download ?? !isTold(model)));
   return (
     <div class="banners">
       {problem && problem.status !== 401 && (
@@ -81,9 +77,7 @@ export function Banners({ server, purpose }: { server: Server; purpose: Model["p
           <p>The WebSocket does not connect. If a proxy is in front of Watchword, let it pass WebSockets.</p>
         </Banner>
       )}
-      {!problem && <NodeBanner nodes={nodes} />}
-      {!problem && stats && <OverloadBanner overload={stats.overload} />}
-      {stats && purpose === "detector" && <RecordingBanners stats={stats} cameras={cameras ?? []} />}
+      {stats && !listed && <ProblemBanner stats={stats} />}
       {models?.map((model) => (
         <ModelBanner key={model.name} model={model} />
       ))}

@@ -1,8 +1,11 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
 import type { ClusterNode } from "../api/nodes.ts";
 import type { Stats } from "../api/types.ts";
+import { href } from "../route.ts";
 import { byteSize } from "../speech/formats.ts";
 import { frameMeter } from "../video/frame-meter.ts";
+import { summary } from "./health.ts";
 import { speechTotals, totals } from "./totals.ts";
 
 const sampleMs = 2000;
@@ -43,25 +46,40 @@ interface Props {
   node?: ClusterNode;
 }
 
-function NodeFigure({ node, children }: Pick<Props, "node"> & { children: string }) {
-  if (!node) return null;
+interface LineProps extends Props {
+  /** What it means that the figures are one node's. */
+  ofNode: string;
+  children: ComponentChildren;
+}
+
+function Line({ stats, node, ofNode, children }: LineProps) {
+  const { tone, text } = summary(stats?.health ?? null);
   return (
-    <span class="group">
-      <Figure name="Figures of node" value={node.name}>
-        {children}
-      </Figure>
-    </span>
+    // The figures change all the time, so a screen reader is not to announce them.
+    <div class="status" role="status" aria-live="off">
+      <a class="state health" data-tone={tone} href={href({ page: "diagnostics" })}>
+        {text}
+      </a>
+      {node && (
+        <span class="group">
+          <Figure name="Figures of node" value={node.name}>
+            {ofNode}
+          </Figure>
+        </span>
+      )}
+      {children}
+    </div>
   );
 }
 
 export function StatusLine({ stats, node, camera }: Props & { camera: string | null }) {
   const server = stats && totals(stats, camera);
   return (
-    // The figures change all the time, so a screen reader is not to announce them.
-    <div class="status" role="status" aria-live="off">
-      <NodeFigure node={node}>
-        The server's figures cover only the cameras that this node runs. Diagnostics says which those are.
-      </NodeFigure>
+    <Line
+      stats={stats}
+      node={node}
+      ofNode="The server's figures cover only the cameras that this node runs. Diagnostics says which those are."
+    >
       <span class="group">
         <Figure name="Server FPS" value={rate(server?.fps)}>
           Frames a second that the server handles, summed over the cameras on this page.
@@ -92,18 +110,20 @@ export function StatusLine({ stats, node, camera }: Props & { camera: string | n
           Times that the server had to reconnect to a camera.
         </Figure>
       </span>
-    </div>
+    </Line>
   );
 }
 
 export function StorageStatusLine({ stats, node }: Props) {
   const size = (bytes?: number) => (bytes === undefined ? "–" : byteSize(bytes));
   return (
-    <div class="status" role="status" aria-live="off">
-      <NodeFigure node={node}>Each node has a disk of its own. Diagnostics shows them all.</NodeFigure>
+    <Line stats={stats} node={node} ofNode="Each node has a disk of its own. Diagnostics shows them all.">
       <span class="group">
         <Figure name="Footage" value={size(stats?.storage.recording_bytes)}>
           The size of all recordings on this server.
+        </Figure>
+        <Figure name="Limit" value={size(stats?.storage.max_bytes)}>
+          The most footage that is kept. Past it, the oldest that has no star is deleted.
         </Figure>
         <Figure name="Free" value={size(stats?.storage.free_bytes)}>
           Space left on the disk that holds the recordings.
@@ -112,7 +132,7 @@ export function StorageStatusLine({ stats, node }: Props) {
           Space that is kept free, by deleting the oldest footage that has no star.
         </Figure>
       </span>
-    </div>
+    </Line>
   );
 }
 
@@ -120,8 +140,7 @@ export function SpeechStatusLine({ stats, node }: Props) {
   const server = stats && speechTotals(stats);
   const model = stats?.models.find(({ purpose }) => purpose === "speech");
   return (
-    <div class="status" role="status" aria-live="off">
-      <NodeFigure node={node}>Each node has a queue of its own. Diagnostics shows them all.</NodeFigure>
+    <Line stats={stats} node={node} ofNode="Each node has a queue of its own. Diagnostics shows them all.">
       <span class="group">
         <Figure name="Model" value={model?.name ?? "–"}>
           The Whisper model in use. A larger one in speech.model is more accurate, and slower.
@@ -138,6 +157,6 @@ export function SpeechStatusLine({ stats, node }: Props) {
           Requests turned away since the server started, as when it was full.
         </Figure>
       </span>
-    </div>
+    </Line>
   );
 }

@@ -13,8 +13,8 @@ const stats: Stats = {
   uptime: 1,
   overload: { step: 0, reason: "" },
   models: [],
-  storage: { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, error: null },
-  database: { error: null, spooled: 900 },
+  storage: { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, max_bytes: 0, pending_deletion: null },
+  health: { status: "ok", problems: [] },
   cameras: [
     { ...unread, id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },
     { ...unread, id: "yard", fps: 15, frames_corrupt: 4, restarts: 0 },

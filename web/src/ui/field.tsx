@@ -1,11 +1,12 @@
 import { useEffect, useId, useRef } from "preact/hooks";
+import type { ApiError } from "../api/client.ts";
 
 interface Props {
   label: string;
   value: string;
   onInput: (value: string) => void;
   hint?: string;
-  error?: string;
+  error?: ApiError;
   placeholder?: string;
   required?: boolean;
   maxLength?: number;
@@ -18,10 +19,11 @@ export function Field(props: Props) {
   const { label, value, onInput, hint, error, placeholder, required, maxLength, secret, autocomplete } = props;
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
-  const note = error ?? hint;
+  const problem = error?.about(label);
+  const note = problem ?? hint;
   useEffect(() => {
-    if (error) input.current?.focus();
-  }, [error]);
+    if (problem) input.current?.focus();
+  }, [problem]);
   return (
     <div class="field">
       <label for={id}>{label}</label>

@@ -20,7 +20,7 @@ export function useForm<T extends object>(first: T | (() => T)) {
     /** Props for a Field. */
     text(key: TextKey<T>) {
       fields.push(key);
-      return { value: typed[key] as string, onInput: set(key), error: isAbout(key) ? error?.message : undefined };
+      return { value: typed[key] as string, onInput: set(key), error: error && isAbout(key) ? error : undefined };
     },
     /** Props for any other control. */
     choice: <Key extends keyof T>(key: Key) => ({ value: typed[key], onChange: set(key) as (value: T[Key]) => void }),
@@ -50,6 +50,7 @@ export function FormDialog({ title, form, action, danger, wide, onSubmit, onClos
   }, [error]);
   function submit(event: Event) {
     event.preventDefault();
+    event.stopPropagation(); // It may have been opened from another form.
     form.run(() => onSubmit().then(onClose));
   }
   return (

@@ -20,19 +20,10 @@ export const purposes: Record<Kind, string> = {
 
 export function PrivacyCover() {
   return (
-    <dl class="cover">
-      <div data-tone="good">
-        <dt>Blacked out</dt>
-        <dd>Analysis, snapshots, the MJPEG preview, new thumbnails, MQTT pictures and stills from footage.</dd>
-      </div>
-      <div data-tone="warn">
-        <dt>Not blacked out</dt>
-        <dd>
-          Live video (WebSocket and HLS), recordings, clips and older thumbnails. This viewer paints over video, but a
-          download or another player shows everything. To hide it there too, set a mask in the camera itself.
-        </dd>
-      </div>
-    </dl>
+    <p class="hint">
+      It is black for everyone, in live video, pictures, History and downloads. The server encodes the video again for
+      that, which costs CPU. The files on its disk stay as they came, and the camera cannot be steered.
+    </p>
   );
 }
 

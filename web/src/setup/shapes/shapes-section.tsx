@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useRights } from "../../accounts/rights.ts";
 import type { Server } from "../../api/use-server.ts";
 import { Screen } from "../../cameras/screen.tsx";
@@ -26,8 +27,14 @@ function Help({ text, keys }: { text: string; keys?: string }) {
 
 function DrawingBar({ sketch, draft }: { sketch: Sketch; draft: Draft }) {
   const { kind, points } = draft;
+  const bar = useRef<HTMLDivElement>(null);
+  // On a phone, the tool that was picked may be far below the picture.
+  useLayoutEffect(() => {
+    bar.current?.scrollIntoView({ block: "nearest" });
+    bar.current?.previousElementSibling?.scrollIntoView({ block: "nearest" });
+  }, []);
   return (
-    <div class="bench-bar">
+    <div class="bench-bar" ref={bar}>
       {kind === "line" ? (
         <Help text="Drag from one end to the other, or mark each end." keys="Arrows move, and Space marks an end." />
       ) : (
@@ -138,7 +145,7 @@ export function ShapesSection({ server, editor, sketch }: { server: Server; edit
               />
             )}
             {sketch.canRemoveCorner && (
-              <button type="button" class="button" onClick={() => sketch.removeCorner()}>
+              <button type="button" class="button remove-point" onClick={() => sketch.removeCorner()}>
                 Remove point
               </button>
             )}

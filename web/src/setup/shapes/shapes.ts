@@ -58,5 +58,5 @@ export function renaming(camera: CameraSettings, { kind, name }: ShapeId, wanted
   const named = valueAt(camera, paths[kind]);
   if (wanted === "") return new Error(`Give the ${kind} a name.`);
   if (valueAt(named, [wanted])) return new Error(`Another ${kind} has this name. Choose a different one.`);
-  return patchAt(paths[kind], { [name]: null, [wanted]: valueAt(named, [name]) });
+  return patchAt(paths[kind], { [name]: null, [wanted]: valueAt(named, [name]) ?? {} });
 }

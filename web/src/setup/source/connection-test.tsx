@@ -1,7 +1,9 @@
 import { useRef, useState } from "preact/hooks";
 import { asApiError } from "../../api/client.ts";
-import { type Login, type Probe, setup } from "../../api/setup.ts";
-import { type Source, sourceLogin } from "../../cameras/source.ts";
+import { type Probe, setup } from "../../api/setup.ts";
+import { sentence } from "../../api/refusal.ts";
+import { causeText, TrustButton } from "../../cameras/certificate.tsx";
+import { formError, type Source, sourceLogin } from "../../cameras/source.ts";
 import { Badge } from "../../ui/card.tsx";
 import { formatText } from "./streams.ts";
 
@@ -14,9 +16,11 @@ interface Result {
 const subjectOf = ({ url, analysis_url, username, password }: Source) =>
   JSON.stringify([url, analysis_url, username, password]);
 
-function probeOf(url: string, login: Login): Promise<Probe> {
+function probeOf(url: string, before: Source, typed: Source): Promise<Probe> {
   const failed = { ok: false, video: null, audio: null, advice: [], picture: null };
-  return setup.probe(url, login).catch((error: unknown) => ({ ...failed, error: asApiError(error).message }));
+  return setup
+    .probe(url, sourceLogin(before, typed))
+    .catch((error: unknown) => ({ ...failed, error: formError(asApiError(error), typed).message }));
 }
 
 /** Results are shown only while the form still says what was tested. */
@@ -36,7 +40,7 @@ export function useConnectionTest(before: Source, typed: Source) {
     })) {
       if (url.trim() === "") continue;
       setTest({ subject, results: [...done, { title, probe: null }] });
-      const probe = await probeOf(url.trim(), sourceLogin(before, source));
+      const probe = await probeOf(url.trim(), before, source);
       if (run !== runs.current) return;
       done.push({ title, probe });
       setTest({ subject, results: [...done] });
@@ -47,7 +51,7 @@ export function useConnectionTest(before: Source, typed: Source) {
   return { results, busy: results.some(({ probe }) => !probe), start };
 }
 
-function Outcome({ title, probe }: Result) {
+function Outcome({ title, probe, onTrusted }: Result & { onTrusted: () => void }) {
   if (!probe) {
     return (
       <div class="probe">
@@ -67,7 +71,8 @@ function Outcome({ title, probe }: Result) {
             {formatText(video)} · {audio ? "with sound" : "no sound"}
           </p>
         )}
-        {error && <p class="error">{error}</p>}
+        {error && <p class="error">{sentence(causeText(error))}</p>}
+        <TrustButton error={error} onTrusted={onTrusted} />
         {advice.map((text) => (
           <p key={text} class="hint">
             {text}
@@ -78,11 +83,11 @@ function Outcome({ title, probe }: Result) {
   );
 }
 
-export function TestResults({ results }: { results: Result[] }) {
+export function TestResults({ results, onTrusted }: { results: Result[]; onTrusted: () => void }) {
   return (
     <div class="probes" role="status">
       {results.map((result) => (
-        <Outcome key={result.title} {...result} />
+        <Outcome key={result.title} {...result} onTrusted={onTrusted} />
       ))}
     </div>
   );

@@ -1,6 +1,8 @@
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
+import { useRights } from "../../accounts/rights.ts";
 import { type ApiError, asApiError } from "../../api/client.ts";
 import { type Preset, type Ptz, ptzOf, type PtzStatus } from "../../api/ptz.ts";
+import { causeText, TrustButton } from "../../cameras/certificate.tsx";
 import { AddButton } from "../../ui/card.tsx";
 import { Field } from "../../ui/field.tsx";
 import { ConfirmDialog, FormDialog, useForm } from "../../ui/form-dialog.tsx";
@@ -19,7 +21,8 @@ function PresetDialog({ ptz, onClose }: { ptz: Ptz; onClose: () => void }) {
 }
 
 /** The pad and the presets of a camera that has an ONVIF address. Absent if it turns out to be fixed. */
-export function Steering({ camera }: { camera: string }) {
+export function Steering({ camera, masked }: { camera: string; masked: boolean }) {
+  const { owner } = useRights();
   const ptz = useMemo(() => ptzOf(camera), [camera]);
   const [status, setStatus] = useState<PtzStatus | null>(null);
   const [error, setError] = useState<ApiError | null>(null);
@@ -43,12 +46,16 @@ export function Steering({ camera }: { camera: string }) {
     return (
       <section class="steering" aria-label="Steering">
         {error ? (
-          <div class="with-button">
+          <div class="unavailable">
             <p role="alert">
-              <strong>Steering is not available.</strong> Check its address and login under Change source.
+              <strong>Steering is not available.</strong>{" "}
+              {owner
+                ? "Check its address and login under Change source."
+                : "Ask an admin of all cameras to check its address and login."}
               <br />
-              <span class="error">{error.message}</span>
+              <span class="error">{causeText(error.message)}</span>
             </p>
+            <TrustButton error={error.message} onTrusted={reload} />
             <button type="button" class="button" onClick={reload}>
               Try again
             </button>
@@ -60,22 +67,35 @@ export function Steering({ camera }: { camera: string }) {
     );
   }
   if (!status.pan_tilt && !status.zoom) return null;
+  if (masked) {
+    return (
+      <section class="steering" aria-label="Steering">
+        <p>
+          <strong>Steering is locked.</strong> Moving the camera would show what its privacy masks hide. To steer it,
+          delete them under Set up, and set masks in the camera itself.
+        </p>
+      </section>
+    );
+  }
 
   return (
     <section class="steering" aria-label="Steering">
       <Pad ptz={ptz} status={status} speed={speed} onOutcome={onOutcome} />
       <div class="steering-side">
-        <label class="speed">
-          Speed
-          <input
-            type="range"
-            min={0.1}
-            max={1}
-            step={0.1}
-            value={speed}
-            onInput={({ currentTarget }) => setSpeed(currentTarget.valueAsNumber)}
-          />
-        </label>
+        <div class="steering-tools">
+          <label class="speed">
+            Speed
+            <input
+              type="range"
+              min={0.1}
+              max={1}
+              step={0.1}
+              value={speed}
+              onInput={({ currentTarget }) => setSpeed(currentTarget.valueAsNumber)}
+            />
+          </label>
+          <AddButton text="Save this view" onClick={() => setDialog("new")} />
+        </div>
         <div class="presets" role="group" aria-label="Presets">
           {status.presets.map((preset) => (
             <span key={preset.token} class="preset">
@@ -93,10 +113,10 @@ export function Steering({ camera }: { camera: string }) {
               />
             </span>
           ))}
-          <AddButton text="Save this view" onClick={() => setDialog("new")} />
         </div>
-        <ErrorText error={error} />
-        {!error && <p class="hint">Hold to move. Motion and lines pause meanwhile; zones and masks do not follow.</p>}
+        <ErrorText error={error && new Error(causeText(error.message))} />
+        <TrustButton error={error?.message ?? null} onTrusted={reload} />
+        {!error && <p class="hint">Hold to move. Motion and lines pause meanwhile; zones stay where they are in the picture.</p>}
       </div>
       {dialog === "new" && <PresetDialog ptz={ptz} onClose={close} />}
       {dialog && dialog !== "new" && (

@@ -26,7 +26,7 @@ export function KnobField({ knob, tunable }: { knob: Knob; tunable: Tunable<numb
   const shown = sliding ?? shownValue(knob, tunable.value);
   const stopOf = (slider: HTMLInputElement) => knob.stops[slider.valueAsNumber] ?? shown;
   const set = (value: number) => tunable.set(storedValue(knob, value));
-  const { input, error } = useTyped(String(shown), (text) => {
+  const { input, error } = useTyped(knob.label, String(shown), (text) => {
     if (text === "") return tunable.set(null);
     const value = parseTyped(knob, text);
     return value instanceof Error ? value : set(value);

@@ -1,6 +1,7 @@
 import type { Insight, MotionMask } from "../../api/setup.ts";
 import type { Box, Point } from "../../api/types.ts";
 import { movingSpans } from "./insights.ts";
+import { type Place, placeTags } from "./tags.ts";
 
 export const marks = {
   motion: { name: "Motion", colour: "#ff4d8d" },
@@ -59,15 +60,9 @@ export function paintFindings(canvas: HTMLCanvasElement, findings: Findings, sho
     context.rect(box[0] * width + 1, box[1] * height + 1, box[2] * width - 2, box[3] * height - 2);
     stroke(colour, lineWidth, dashed);
   };
-  const tag = (text: string, x: number, top: number, colour: string) => {
-    const length = context.measureText(text).width + 8;
-    const left = Math.max(0, Math.min(x, width - length));
-    const y = Math.max(0, Math.min(top, height - textHeight));
-    context.fillStyle = colour;
-    context.fillRect(left, y, length, textHeight);
-    context.fillStyle = ink;
-    context.fillText(text, left + 4, y + textHeight / 2 + 0.5);
-  };
+  const tags: (Place & { text: string; colour: string; rank: number })[] = [];
+  const tag = (text: string, left: number, top: number, colour: string, rank: number) =>
+    tags.push({ text, left, top, colour, rank, width: context.measureText(text).width + 8, height: textHeight });
 
   if (shown.motion) {
     for (const polygon of findings.motionMasks) {
@@ -87,12 +82,21 @@ export function paintFindings(canvas: HTMLCanvasElement, findings: Findings, sho
     for (const { box, label, score, verdict } of shown.detections ? detections : []) {
       outline(box, marks.detections.colour, 1.25, verdict !== "strong");
       const text = `${label} ${Math.round(score * 100)}%${verdicts[verdict]}`;
-      tag(text, box[0] * width, (box[1] + box[3]) * height, marks.detections.colour);
+      tag(text, box[0] * width, (box[1] + box[3]) * height, marks.detections.colour, score + Number(verdict === "strong"));
     }
   }
   for (const { id, box, label, confirmed } of (shown.tracks ? findings.insight?.tracks : null) ?? []) {
     const colour = confirmed ? marks.tracks.colour : pale;
     outline(box, colour, confirmed ? 2 : 1, !confirmed);
-    tag(label === "unknown" ? `#${id}` : `#${id} ${label}`, box[0] * width, box[1] * height - textHeight, colour);
+    const text = label === "unknown" ? `#${id}` : `#${id} ${label}`;
+    tag(text, box[0] * width, box[1] * height - textHeight, colour, confirmed ? 4 : 3);
+  }
+  // A small picture has room for few, so tracks come first, and then the surest detections.
+  tags.sort((a, b) => b.rank - a.rank);
+  for (const placed of placeTags(tags, { width, height })) {
+    context.fillStyle = placed.colour;
+    context.fillRect(placed.left, placed.top, placed.width, textHeight);
+    context.fillStyle = ink;
+    context.fillText(placed.text, placed.left + 4, placed.top + textHeight / 2 + 0.5, placed.width - 8);
   }
 }

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import type { ExplainedTrack, Insight } from "../../api/setup.ts";
 import { Insights, maxEnded, maxInsights, movingShare, movingSpans } from "./insights.ts";
 import { type Knob, motionKnobs, nearestStop, parseTyped, shownValue, storedValue } from "./knobs.ts";
+import { placeTags } from "./tags.ts";
 
 const [threshold, area] = motionKnobs as [Knob, Knob];
 
@@ -47,4 +48,10 @@ test("noise does not push out a track that raised events, and all is bounded", (
   assert.deepEqual(insights.tracks.at(0), { ...track(2 * maxInsights, false), seen: 2 * maxInsights, ended: false });
   assert.deepEqual(insights.tracks.at(-1), { ...track(1, true), seen: 0, ended: true });
   assert.equal(insights.at(maxInsights / 2), undefined);
+});
+
+test("tags stay inside the picture, and never cover each other", () => {
+  const tag = (left: number, top: number, width = 50) => ({ left, top, width, height: 10 });
+  const placed = placeTags([tag(90, -10), tag(60, 5), tag(0, 0), tag(20, 200, 300)], { width: 100, height: 60 });
+  assert.deepEqual(placed, [tag(50, 0), tag(0, 0), tag(0, 50, 100)]);
 });

@@ -1,0 +1,30 @@
+import type { Camera } from "../api/types.ts";
+import type { Tone } from "../ui/card.tsx";
+
+/** A camera's state is unknown while the server does not answer. */
+export type State = Camera["state"] | "unknown";
+
+export interface Mark {
+  text: string;
+  tone?: Tone;
+}
+
+const marks: Record<State, Mark> = {
+  online: { text: "Live", tone: "good" },
+  connecting: { text: "Connecting", tone: "warn" },
+  offline: { text: "Offline", tone: "bad" },
+  stopped: { text: "Stopped" },
+  unknown: { text: "Unknown" },
+};
+
+/** Live is said of the picture that this browser shows, and not only of the camera. */
+export function pictureMark(state: State, showing: { stalled: boolean } | null): Mark {
+  if (state !== "online" || showing?.stalled === false) return marks[state];
+  return showing ? { text: "Stalled", tone: "warn" } : { text: "Waiting" };
+}
+
+export function recordingMark(state: State, { active, error }: Camera["recorder"]): Mark | null {
+  if (state !== "online") return null;
+  if (error !== null) return { text: "Not recording", tone: "warn" };
+  return active ? { text: "Recording", tone: "bad" } : null;
+}
