@@ -3,7 +3,7 @@
 #include <list>
 #include <mutex>
 
-#include "archive/clip.hpp"
+#include "api/clip_body.hpp"
 
 namespace watchword::api {
 
@@ -11,7 +11,7 @@ namespace watchword::api {
 /// were, though the footage has grown since. Safe on any thread.
 class ClipCache {
  public:
-  using Kept = std::shared_ptr<const archive::Clip>;
+  using Kept = std::shared_ptr<const ServedClip>;
 
   /// The newest one of that name or, given a fingerprint, just that one. Null if there is none.
   Kept find(const std::string& name, std::string_view fingerprint) {
@@ -22,10 +22,10 @@ class ClipCache {
     return found == entries_.end() ? nullptr : found->clip;
   }
 
-  Kept keep(const std::string& name, archive::Clip made) {
+  Kept keep(const std::string& name, ServedClip made) {
     // All who play one clip share its head.
     Kept clip = find(name, made.fingerprint());
-    if (!clip) clip = std::make_shared<const archive::Clip>(std::move(made));
+    if (!clip) clip = std::make_shared<const ServedClip>(std::move(made));
     const std::scoped_lock lock(mutex_);
     entries_.remove_if([&](const Entry& entry) { return entry.clip == clip; });
     entries_.push_front({name, clip});
@@ -42,7 +42,7 @@ class ClipCache {
   bool has_room() {
     const std::scoped_lock lock(mutex_);
     std::size_t bytes = 0;
-    playing_.remove_if([&](const std::weak_ptr<const archive::Clip>& each) {
+    playing_.remove_if([&](const std::weak_ptr<const ServedClip>& each) {
       const Kept clip = each.lock();
       bytes += clip ? clip->memory_bytes() : 0;
       return !clip;
@@ -61,7 +61,7 @@ class ClipCache {
 
   std::mutex mutex_;
   std::list<Entry> entries_;  ///< Newest first.
-  std::list<std::weak_ptr<const archive::Clip>> playing_;
+  std::list<std::weak_ptr<const ServedClip>> playing_;
 };
 
 }  // namespace watchword::api

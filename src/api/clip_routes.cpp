@@ -1,17 +1,14 @@
-#include "api/byte_range.hpp"
 #include "api/clip_cache.hpp"
 #include "api/clip_captions.hpp"
+#include "api/pictures/past_pictures.hpp"
 #include "api/replies.hpp"
 #include "api/rights.hpp"
 #include "api/routes.hpp"
 #include "api/time_fields.hpp"
-#include "archive/excerpt.hpp"
 #include "archive/replay.hpp"
-#include "base/log.hpp"
 #include "base/number.hpp"
 #include "base/url.hpp"
-#include "config/field.hpp"
-#include "media/convert.hpp"
+#include "sched/cores.hpp"
 #include "vision/privacy.hpp"
 
 namespace watchword::api {
@@ -23,14 +20,6 @@ struct Excerpt {
 
   std::string name() const { return formatted("{} {} {}", to_epoch_ms(range.from), to_epoch_ms(range.to), camera); }
 };
-
-/// The id becomes a folder's name. The camera need not exist any more.
-Result<std::string> recorded_camera(const Call& call) {
-  const std::string& id = call.names.at("id");
-  if (const auto fault = config::id_fault(id))
-    return fail(Fault::not_found, "there is no such camera: an id {}", *fault);
-  return id;
-}
 
 Result<Excerpt> camera_excerpt(const Backend& /*backend*/, const Call& call) {
   return recorded_camera(call).and_then([&](const std::string& camera) {
@@ -60,7 +49,12 @@ std::string attachment(const Excerpt& excerpt, const archive::Clip& clip, std::s
 
 class ClipServer {
  public:
-  ClipServer(const Backend& backend, sched::Executor& footage) : backend_(backend), footage_(footage) {}
+  ClipServer(const Backend& backend, sched::Executor& footage)
+      : backend_(backend),
+        masker_(std::max(2, sched::usable_cores() / 2), std::make_shared<sched::Ledger>()),
+        bodies_(backend.fleet, footage, masker_) {}
+
+  archive::Masker& masker() { return masker_; }
 
   Result<Response> video(const Request& request, const Excerpt& excerpt) {
     const std::string asked = field(request.headers, "range");
@@ -68,7 +62,8 @@ class ClipServer {
     const std::string fingerprint = validator.size() > 2 ? validator.substr(1, validator.size() - 2) : "";
     const bool continues = !asked.empty() && (!validator.empty() || !asked.starts_with("bytes=0-"));
     const ClipCache::Kept kept = continues ? cache_.find(excerpt.name(), fingerprint) : nullptr;
-    return (kept ? kept : make(excerpt)).transform([&](const ClipCache::Kept& clip) {
+    const bool current = kept && kept->is_current(backend_.fleet);
+    return (current ? kept : make(excerpt)).transform([&](const ClipCache::Kept& clip) {
       const std::string tag = formatted("\"{}\"", clip->fingerprint());
       const auto part = validator.empty() || validator == tag ? parse_byte_range(asked, clip->size()) : std::nullopt;
       if (part && part->count == 0) {
@@ -77,12 +72,18 @@ class ClipServer {
         return refusal;
       }
       Response response{part ? 206 : 200, "video/mp4"};
-      response.headers = {{"Accept-Ranges", "bytes"}, {"ETag", tag}, {"X-Clip-Start", format_rfc3339(clip->start())}};
+      response.headers = {{"Accept-Ranges", "bytes"},
+                          {"ETag", tag},
+                          {"X-Clip-Start", format_rfc3339(clip->recorded->start())},
+                          {"X-Clip-Duration", formatted("{:.3f}", to_seconds(clip->recorded->length()))}};
       if (part)
         response.headers["Content-Range"] =
             formatted("bytes {}-{}/{}", part->first, part->first + part->count - 1, clip->size());
-      if (wants_download(request)) response.headers["Content-Disposition"] = attachment(excerpt, *clip, "mp4");
-      response.long_body = body_of(clip, part.value_or(ByteRange{0, clip->size()}));
+      if (wants_download(request))
+        response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "mp4");
+      auto body = bodies_.open(clip, part.value_or(ByteRange{0, clip->size()}));
+      if (!body) return error_reply(body.error());
+      response.long_body = std::move(*body);
       return response;
     });
   }
@@ -90,11 +91,13 @@ class ClipServer {
   Result<Response> captions(const Request& request, const Excerpt& excerpt) {
     const ClipCache::Kept kept = cache_.find(excerpt.name(), "");
     return (kept ? kept : make(excerpt)).and_then([&](const ClipCache::Kept& clip) {
-      return clip_captions(backend_.database, excerpt.camera, excerpt.range, *clip).transform([&](std::string text) {
-        Response response{200, "text/vtt; charset=utf-8", std::move(text)};
-        if (wants_download(request)) response.headers["Content-Disposition"] = attachment(excerpt, *clip, "vtt");
-        return response;
-      });
+      return clip_captions(backend_.database, excerpt.camera, excerpt.range, *clip->recorded)
+          .transform([&](std::string text) {
+            Response response{200, "text/vtt; charset=utf-8", std::move(text)};
+            if (wants_download(request))
+              response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "vtt");
+            return response;
+          });
     });
   }
 
@@ -103,58 +106,25 @@ class ClipServer {
 
   Result<ClipCache::Kept> make(const Excerpt& excerpt) {
     if (!cache_.has_room()) return fail(Fault::overloaded, "too many long clips are being sent; try again soon");
-    return archive::Clip::make(backend_.archive.shelf(), excerpt.camera, excerpt.range)
-        .transform([&](archive::Clip clip) { return cache_.keep(excerpt.name(), std::move(clip)); });
-  }
-
-  LongBody body_of(const ClipCache::Kept& clip, ByteRange range) const {
-    return {range.count, [&footage = footage_, clip, left = range](std::function<void(std::string)> send) mutable {
-              const ByteRange piece{left.first, std::min<std::uint64_t>(left.count, 256 << 10)};
-              left = {left.first + piece.count, left.count - piece.count};
-              footage.post([clip, piece, send = std::move(send)]() noexcept {
-                auto bytes = clip->read(piece.first, piece.count);
-                if (!bytes) log::warning("a clip was broken off: {}", bytes.error().message);
-                send(std::move(bytes).value_or(""));
-              });
-            }};
+    return ServedClip::make(backend_, excerpt.camera, excerpt.range).transform([&](ServedClip clip) {
+      return cache_.keep(excerpt.name(), std::move(clip));
+    });
   }
 
   const Backend backend_;
-  sched::Executor& footage_;
   ClipCache cache_;
+  archive::Masker masker_;
+  ClipBodies bodies_;
 };
 
 Response replay_playlist(const Backend& backend, const Call& call) {
-  return bytes_reply("application/vnd.apple.mpegurl",
-                     camera_excerpt(backend, call).and_then([&](const Excerpt& excerpt) {
-                       return archive::replay_playlist(backend.archive.shelf(), excerpt.camera, excerpt.range);
-                     }));
-}
-
-Response replay_file(const Backend& backend, const Call& call) {
-  const UtcTime start = std::clamp(from_epoch_ms(parse_integer(call.names.at("start")).value_or(0)),
-                                   store::all_time.from, store::all_time.to);
-  return bytes_reply("video/mp4", recorded_camera(call).and_then([&](const std::string& camera) {
-    return archive::replay_file(backend.archive.shelf(), {camera, start}, call.names.at("file"));
-  }));
-}
-
-Response recorded_frame(const Backend& backend, const Call& call) {
-  constexpr int widest = 16384;
-  constexpr int quality = 80;
-  const auto width = whole_number(call.request(), "width", 16, widest, widest);
-  if (!width) return error_reply(width.error());
-  const auto frame = required_time(call.request().query, "time").and_then([&](UtcTime time) {
-    return recorded_camera(call).and_then(
-        [&](const std::string& camera) { return archive::find_still(backend.archive.shelf(), camera, time); });
+  const auto playlist = camera_excerpt(backend, call).and_then([&](const Excerpt& excerpt) {
+    backend.archive.flush(excerpt.camera, excerpt.range);
+    return archive::replay_playlist(backend.archive.shelf(), excerpt.camera, excerpt.range, [&](TimeRange range) {
+      return vision::painter_of(backend.fleet.masks(excerpt.camera, range));
+    });
   });
-  const auto snapshot = backend.fleet.snapshot();
-  const config::Camera* camera = snapshot->configuration.find_camera(call.names.at("id"));
-  return bytes_reply("image/jpeg", frame.transform([&](media::Frame found) {
-    if (camera != nullptr) found = vision::paint_out(found, camera->analysis.vision.privacy_masks);
-    return media::encode_jpeg(media::to_image(found, found.bounds(), media::fit_within(found.size(), {*width, widest})),
-                              quality);
-  }));
+  return bytes_reply("application/vnd.apple.mpegurl", playlist);
 }
 
 }  // namespace
@@ -173,8 +143,7 @@ void add_clip_routes(Router& router, const Backend& backend, sched::Executor& hi
   router.reply_on(history, "GET", "/api/v1/events/{id}/clip.mp4", serving(event_excerpt, &ClipServer::video));
   router.reply_on(history, "GET", "/api/v1/events/{id}/clip.vtt", serving(event_excerpt, &ClipServer::captions));
   router.reply_on(history, "GET", "/api/v1/cameras/{id}/clip.m3u8", std::bind_front(replay_playlist, backend));
-  router.reply_on(history, "GET", "/api/v1/cameras/{id}/frame.jpg", std::bind_front(recorded_frame, backend));
-  router.reply_on(footage, "GET", "/api/v1/cameras/{id}/footage/{start}/{file}", std::bind_front(replay_file, backend));
+  add_past_picture_routes(router, backend, history, footage, server->masker());
 }
 
 }  // namespace watchword::api

@@ -1,10 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "api/replies.hpp"
-#include "api/rights.hpp"
 #include "api/routes.hpp"
 #include "api/time_fields.hpp"
-#include "base/number.hpp"
 
 namespace watchword::api {
 namespace {
@@ -34,17 +32,6 @@ Response list_events(const store::Database& database, const Call& call) {
   auto events = nlohmann::json::array();
   for (const store::Event& event : page->events) events.push_back(store::to_json(event));
   return json_reply({{"events", events}, {"next", text_or_null(page->next)}});
-}
-
-Response event_thumbnail(const store::Database& database, const Call& call) {
-  const auto id = parse_integer(call.names.at("id"));
-  if (!id) return error_reply(404, "an event's id is a number");
-  if (call.rights().cameras) {
-    const auto event = database.event(*id);
-    if (!event) return error_reply(event.error());
-    if (!call.rights().sees(event->camera)) return not_your_camera();
-  }
-  return bytes_reply("image/jpeg", database.thumbnail(*id));
 }
 
 std::vector<std::string> cameras_followed(const camera::Fleet& fleet, const std::string& wanted,
@@ -82,7 +69,6 @@ void add_event_routes(Router& router, const Backend& backend, sched::Executor& h
                       FollowOtherNodes follow_other_nodes) {
   const auto database = std::cref(backend.database);
   router.reply_on(history, "GET", "/api/v1/events", std::bind_front(list_events, database));
-  router.reply_on(history, "GET", "/api/v1/events/{id}/thumbnail.jpg", std::bind_front(event_thumbnail, database));
   router.add("GET", "/api/v1/live", std::bind_front(follow_live, backend, std::move(follow_other_nodes)));
 }
 

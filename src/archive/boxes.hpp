@@ -11,6 +11,12 @@ namespace watchword::archive {
 
 inline constexpr std::size_t box_head_bytes = 8;
 
+/// The first word of a box that has 64-bit times, and no flags.
+inline constexpr std::uint64_t version_one = 1 << 24;
+
+/// In 16.16 fixed point.
+inline constexpr std::uint64_t fixed_one = 1 << 16;
+
 struct Malformed : std::runtime_error {
   Malformed() : std::runtime_error("a recording is damaged") {}
 };

@@ -6,6 +6,7 @@
 #include "archive/excerpt.hpp"
 #include "archive/sample_table.hpp"
 #include "base/text.hpp"
+#include "media/still.hpp"
 
 namespace watchword::archive {
 namespace {
@@ -28,8 +29,11 @@ std::string_view silent_frame(const Track& track) {
 
 class Clip::Maker {
  public:
-  Maker(Shelf::Opener open, TimeRange range)
-      : clip_(std::move(open)), from_(range.from.time_since_epoch()), to_(range.to.time_since_epoch()) {}
+  Maker(Shelf::Opener open, TimeRange range, Listing* listing)
+      : clip_(std::move(open)),
+        listing_(listing),
+        from_(range.from.time_since_epoch()),
+        to_(range.to.time_since_epoch()) {}
 
   Result<> add(const store::Recording& recording, const Footage& footage) {
     const Duration begins = footage.label.start.time_since_epoch();
@@ -43,6 +47,7 @@ class Clip::Maker {
       if (!video_.empty()) bridge(begins);
     }
     clip_.recordings_.push_back(recording);
+    if (auto listed = list_formats(recording, footage); !listed) return listed;
     const Duration entry =
         video_.empty() ? footage.time_of(video_track, entry_point(footage, from_).decode_time) : Duration::min();
     for (const Fragment& fragment : footage.fragments) {
@@ -50,17 +55,34 @@ class Clip::Maker {
       for (const Sample& sample : fragment.samples[sound_track]) add_sound(footage, sample);
     }
     if (video_.table_bytes() + sound_.table_bytes() > most_table_bytes) return too_much_footage();
+    if (listing_ != nullptr && listing_->memory_bytes() > most_table_bytes) return too_much_to_mask();
     return {};
   }
 
   std::optional<Clip> finish() && {
     if (video_.empty() || video_.shown_end() <= clip_.start_) return std::nullopt;
+    clip_.length_ = video_.shown_end() - clip_.start_;
+    if (listing_ != nullptr) listing_->start = clip_.start_;
     clip_.head_ = movie_head(video_, sound_, clip_.start_, clip_.data_bytes_);
     clip_.fingerprint_ = sha256(clip_.head_).substr(0, 32);
     return std::move(clip_);
   }
 
  private:
+  /// The pictures' format is read from the file's header, since that also holds their rotation.
+  Result<> list_formats(const store::Recording& recording, const Footage& footage) {
+    if (listing_ == nullptr) return {};
+    auto& sounds = listing_->sound_formats;
+    if (footage.tracks.size() > sound_track && !std::ranges::contains(sounds, footage.tracks[sound_track]))
+      sounds.push_back(footage.tracks[sound_track]);
+    const auto header = on_disk([&] { return clip_.open_(recording).read(0, footage.header_bytes); });
+    if (header && *header == header_) return {};
+    return header.and_then(media::stored_format).transform([&](const auto& format) {
+      header_ = *header;
+      listing_->video.formats.push_back(format);
+    });
+  }
+
   /// Makes the next file follow the last, though the clock was set back or the gap is long.
   void bridge(Duration begins) {
     const Duration gap = begins - skipped_ - video_.end();
@@ -76,8 +98,15 @@ class Clip::Maker {
     if (time < entry || time >= to_ || footage.label.start.time_since_epoch() >= to_) return;
     decodable_ = decodable_ || sample.keyframe;
     if (!decodable_) return;
-    if (video_.empty()) clip_.start_ = std::max(from_, time + track.time_of(std::max(sample.delay, 0)));
-    video_.add(track, sample, time - skipped_, place(sample.bytes, sample.offset));
+    const Duration shown = time + track.time_of(std::max(sample.delay, 0));
+    if (video_.empty()) clip_.start_ = std::max(from_, shown);
+    const UtcTime moment(std::chrono::floor<UtcTime::duration>(shown));
+    clip_.pictured_ = {std::min(clip_.pictured_.from, moment), std::max(clip_.pictured_.to, moment + 1ms)};
+    const std::uint64_t offset = place(sample.bytes, sample.offset);
+    video_.add(track, sample, time - skipped_, offset);
+    if (listing_ == nullptr) return;
+    const auto format = static_cast<std::uint16_t>(listing_->video.formats.size() - 1);
+    listing_->video.pictures.push_back({shown - skipped_, offset, sample.bytes, format, sample.keyframe});
   }
 
   void add_sound(const Footage& footage, const Sample& sample) {
@@ -89,7 +118,15 @@ class Clip::Maker {
     Sample frame = sample;
     frame.duration = std::min<std::uint32_t>(sample.duration, aac_frame_ticks);
     if (!sound_.empty()) fill_with_silence(track, time);
-    sound_.add(track, frame, time, place(sample.bytes, sample.offset));
+    add_sound_frame(track, frame, time, place(sample.bytes, sample.offset));
+  }
+
+  void add_sound_frame(const Track& track, const Sample& frame, Duration time, std::uint64_t offset) {
+    sound_.add(track, frame, time, offset);
+    if (listing_ == nullptr) return;
+    const auto& formats = listing_->sound_formats;
+    const auto format = static_cast<std::uint16_t>(std::ranges::find(formats, track) - formats.begin());
+    listing_->sound.push_back({time, offset, frame.bytes, format});
   }
 
   /// Browsers play sound without regard to its times, so a gap in it would put it ahead of the pictures.
@@ -101,7 +138,7 @@ class Clip::Maker {
     for (std::int64_t ticks = 0;
          from + track.time_of(ticks + frame.duration) <= until && sound_.table_bytes() <= most_table_bytes;
          ticks += frame.duration) {
-      sound_.add(track, frame, from + track.time_of(ticks), place(frame.bytes, 0, silence));
+      add_sound_frame(track, frame, from + track.time_of(ticks), place(frame.bytes, 0, silence));
     }
   }
 
@@ -119,9 +156,9 @@ class Clip::Maker {
     return added.start;
   }
 
-  static constexpr std::uint32_t aac_frame_ticks = 1024;
-
   Clip clip_;
+  Listing* listing_;
+  std::string header_;  ///< Of the last file that was listed.
   Duration from_;
   Duration to_;
   SampleTable video_{SampleTable::Kind::video};
@@ -131,8 +168,8 @@ class Clip::Maker {
   bool decodable_ = false;
 };
 
-Result<Clip> Clip::make(const Shelf& shelf, const std::string& camera, TimeRange range) {
-  Maker maker(shelf.opener(), range);
+Result<Clip> Clip::make(const Shelf& shelf, const std::string& camera, TimeRange range, Listing* listing) {
+  Maker maker(shelf.opener(), range, listing);
   // The range's last sound may lie in the file after it.
   return visit_footage(shelf, camera, {range.from, range.to + 1s}, std::bind_front(&Maker::add, &maker))
       .and_then([&]() -> Result<Clip> {
@@ -174,6 +211,11 @@ Duration Clip::offset_of(UtcTime time) const {
   const auto next = std::ranges::upper_bound(skips_, since, {}, &Skip::time);
   const Duration offset = since - (next == skips_.begin() ? Duration() : std::prev(next)->total) - start_;
   return next == skips_.end() ? offset : std::min(offset, next->time - next->total - start_);
+}
+
+std::unexpected<Error> too_much_to_mask() {
+  return std::unexpected(
+      Error{Fault::invalid, "this range holds too much footage to mask in one clip; ask for it in parts", "to"});
 }
 
 }  // namespace watchword::archive

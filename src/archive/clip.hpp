@@ -1,5 +1,6 @@
 #pragma once
 
+#include "archive/picture_run.hpp"
 #include "archive/shelf.hpp"
 
 namespace watchword::archive {
@@ -11,15 +12,35 @@ class Clip {
   /// A gap keeps its length up to this, since MP4 counts a picture's duration in 32 bits.
   static constexpr Duration longest_gap = std::chrono::hours(1);
 
-  static Result<Clip> make(const Shelf& shelf, const std::string& camera, TimeRange range);
+  /// Every sample of a clip. The offsets are in its data, and the times share the origin of `start`.
+  struct Listing {
+    Duration start{};
+    PictureList video;
+    std::vector<ListedSample> sound;
+    std::vector<Track> sound_formats;
+
+    std::size_t memory_bytes() const { return (video.pictures.size() + sound.size()) * sizeof(ListedSample); }
+  };
+
+  /// Fills `listing`, if there is one.
+  static Result<Clip> make(const Shelf& shelf, const std::string& camera, TimeRange range, Listing* listing = nullptr);
 
   std::uint64_t size() const { return head_.size() + data_bytes_; }
 
   /// Fails once the footage has been pruned.
   Result<std::string> read(std::uint64_t offset, std::uint64_t count) const;
+  Result<std::string> read_data(std::uint64_t offset, std::uint64_t count) const {
+    return read(head_.size() + offset, count);
+  }
 
   /// What time zero shows: the range's start, or else the first picture after it.
   UtcTime start() const { return UtcTime(std::chrono::floor<UtcTime::duration>(start_)); }
+
+  /// How long it plays.
+  Duration length() const { return length_; }
+
+  /// The times of all its pictures, with those before its start that are only decoded.
+  TimeRange pictured() const { return pictured_; }
 
   /// Where in the clip a moment falls. Negative before its start.
   Duration offset_of(UtcTime time) const;
@@ -56,7 +77,11 @@ class Clip {
   std::vector<Extent> extents_;
   std::uint64_t data_bytes_ = 0;
   Duration start_{};  ///< Since 1970, as are the skips' times.
+  Duration length_{};
+  TimeRange pictured_{UtcTime::max(), UtcTime::min()};
   std::vector<Skip> skips_;
 };
+
+std::unexpected<Error> too_much_to_mask();
 
 }  // namespace watchword::archive

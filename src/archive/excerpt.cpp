@@ -1,7 +1,7 @@
 #include "archive/excerpt.hpp"
 
+#include "archive/picture_run.hpp"
 #include "base/log.hpp"
-#include "media/still.hpp"
 
 namespace watchword::archive {
 namespace {
@@ -62,8 +62,10 @@ Result<> visit_footage(const Shelf& shelf, const std::string& camera, TimeRange 
   if (length > longest_excerpt) return too_much_footage();
 
   const auto is_away = [&](const store::Recording& recording) { return !shelf.reaches(recording); };
-  const auto away = fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes");
-  if (std::erase_if(recordings, is_away) > 0 && recordings.empty()) return away;
+  const Result<> here = shelf.available();
+  const auto away = here ? fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes")
+                         : std::unexpected(here.error());
+  if ((std::erase_if(recordings, is_away) > 0 || !here) && recordings.empty()) return away;
   drop_covered(recordings);
 
   const Shelf::Opener open = shelf.opener();
@@ -108,14 +110,24 @@ Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string&
   return find_coverage(shelf, camera, range).transform([](Coverage found) { return std::move(found.spans); });
 }
 
-Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, UtcTime time) {
-  Result<media::Frame> still =
-      fail(Fault::not_found, "camera \"{}\" has no footage at {}", camera, format_rfc3339(time));
+Result<Still> find_still(const Shelf& shelf, const std::string& camera, UtcTime time, Precision precision,
+                         const std::stop_token& stop) {
+  Result<Still> still = fail(Fault::not_found, "camera \"{}\" has no footage at {}", camera, format_rfc3339(time));
+  const auto pick = [&](const File& file, const PictureList& list) {
+    std::uint32_t found = 0;
+    for (const std::uint32_t place : list.showing_order()) {
+      const ListedSample& picture = list.pictures[place];
+      if (picture.time <= time.time_since_epoch() && (picture.keyframe || precision == Precision::picture))
+        found = place;
+    }
+    return decode_picture(list, found, reader_of(file), stop).transform([&](const media::Frame& frame) {
+      return Still{frame, UtcTime(std::chrono::floor<UtcTime::duration>(list.pictures[found].time))};
+    });
+  };
   const auto decode = [&](const store::Recording& recording, const Footage& footage) {
     return on_disk([&] {
       const File file = shelf.opener()(recording);
-      const Sample& keyframe = entry_point(footage, time.time_since_epoch());
-      still = media::decode_still(file.read(0, footage.header_bytes), file.read(keyframe.offset, keyframe.bytes));
+      still = PictureList::of(file, footage).and_then(std::bind_front(pick, std::cref(file)));
     });
   };
   return visit_footage(shelf, camera, {time, time + UtcTime::duration(1)}, decode).and_then([&] { return still; });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 
 #include "archive/shelf.hpp"
 #include "media/frame.hpp"
@@ -35,7 +36,16 @@ struct Coverage {
 Result<Coverage> find_coverage(const Shelf& shelf, const std::string& camera, TimeRange range);
 Result<std::vector<TimeRange>> find_spans(const Shelf& shelf, const std::string& camera, TimeRange range);
 
-/// The keyframe at or before `time`.
-Result<media::Frame> find_still(const Shelf& shelf, const std::string& camera, UtcTime time);
+/// A recorded picture.
+struct Still {
+  media::Frame frame;
+  UtcTime time;
+};
+
+enum class Precision { keyframe, picture };
+
+/// The last keyframe, or picture, that is shown by `time`.
+Result<Still> find_still(const Shelf& shelf, const std::string& camera, UtcTime time,
+                         Precision precision = Precision::keyframe, const std::stop_token& stop = {});
 
 }  // namespace watchword::archive

@@ -13,6 +13,8 @@ namespace watchword::archive {
 inline constexpr std::size_t video_track = 0;
 inline constexpr std::size_t sound_track = 1;
 
+inline constexpr std::uint32_t aac_frame_ticks = 1024;
+
 struct Track {
   std::uint32_t ticks_per_second = 0;
   std::string description;  ///< The sample entry, whole: the codec and its parameters.

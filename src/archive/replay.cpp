@@ -5,6 +5,7 @@
 
 #include "archive/boxes.hpp"
 #include "archive/excerpt.hpp"
+#include "archive/movie_boxes.hpp"
 #include "base/number.hpp"
 
 namespace watchword::archive {
@@ -35,11 +36,21 @@ struct SegmentName {
   }
 };
 
+TimeRange pictured_in(const Footage& footage) {
+  // A reordered picture is shown after the recording's end.
+  return {footage.label.start, footage.recording().end + std::chrono::seconds(1)};
+}
+
 class PlaylistWriter {
  public:
-  explicit PlaylistWriter(TimeRange range) : from_(range.from.time_since_epoch()), to_(range.to.time_since_epoch()) {}
+  PlaylistWriter(TimeRange range, FindPainter find_painter)
+      : from_(range.from.time_since_epoch()),
+        to_(range.to.time_since_epoch()),
+        find_painter_(std::move(find_painter)) {}
 
   Result<> add(const store::Recording& recording, const Footage& footage) {
+    const bool masked = find_painter_(pictured_in(footage)).hides();
+    if (std::exchange(masked_, masked) != masked) tracks_.clear();
     const auto& fragments = footage.fragments;
     const auto start_of = [&](std::size_t index) {
       return footage.time_of(video_track, fragments[index].first_tick());
@@ -89,6 +100,8 @@ class PlaylistWriter {
 
   Duration from_;
   Duration to_;
+  FindPainter find_painter_;
+  bool masked_ = false;
   UtcTime origin_;
   std::optional<Duration> end_;
   std::vector<Track> tracks_;
@@ -113,19 +126,51 @@ std::string read_segment(const File& file, const Footage& footage, const Segment
 
 std::unexpected<Error> unknown_footage() { return fail(Fault::not_found, "no such footage; start from clip.m3u8"); }
 
-Result<std::string> read_part(const File& file, const store::Recording& recording, std::string_view name) {
-  return read_recording(file, recording).and_then([&](const Footage& footage) -> Result<std::string> {
-    if (name == "init.mp4") return on_disk([&] { return file.read(0, footage.header_bytes); });
-    const auto segment = SegmentName::parse(name);
-    if (!segment || segment->first + segment->count > std::ssize(footage.fragments)) return unknown_footage();
-    return on_disk([&] { return read_segment(file, footage, *segment); });
-  });
+Result<SegmentName> segment_in(const Footage& footage, std::string_view name) {
+  const auto segment = SegmentName::parse(name);
+  if (!segment || segment->first + segment->count > std::ssize(footage.fragments)) return unknown_footage();
+  return *segment;
+}
+
+/// `origin` is the playlist's, since 1970.
+Result<FragmentedMovie::Samples> copy_sound(const File& file, const Footage& footage,
+                                            std::span<const Fragment> fragments, Duration origin) {
+  FragmentedMovie::Samples sound;
+  std::vector<ListedSample> listed;
+  for (const Fragment& fragment : fragments) {
+    for (const Sample& sample : fragment.samples[sound_track]) {
+      listed.push_back({footage.time_of(sound_track, sample.decode_time) - origin, sample.offset, sample.bytes});
+      sound.end = footage.time_of(sound_track, sample.decode_time + sample.duration) - origin;
+    }
+  }
+  const auto add = [&](const ListedSample& sample, std::string_view bytes) {
+    sound.add(sample.time, bytes);
+    return Result<>();
+  };
+  return read_samples(listed, reader_of(file), add).transform([&] { return std::move(sound); });
+}
+
+std::size_t pictures_in(std::span<const Fragment> fragments) {
+  std::size_t count = 0;
+  for (const Fragment& fragment : fragments) count += fragment.samples[video_track].size();
+  return count;
+}
+
+Result<File> open_anywhere(const Shelf& shelf, const store::Recording& recording) {
+  if (auto file = on_disk([&] { return shelf.layout().open(recording); })) return file;
+  return shelf.find({recording.camera, {recording.start, recording.start + UtcTime::duration(1)}})
+      .and_then([&](const std::vector<store::Recording>& found) -> Result<File> {
+        const auto listed = std::ranges::find(found, recording);
+        if (listed != found.end() && !listed->node.empty()) return on_disk([&] { return shelf.opener()(*listed); });
+        return shelf.available().and_then([]() -> Result<File> { return unknown_footage(); });
+      });
 }
 
 }  // namespace
 
-Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camera, TimeRange range) {
-  PlaylistWriter writer(range);
+Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camera, TimeRange range,
+                                    const FindPainter& find_painter) {
+  PlaylistWriter writer(range, find_painter);
   return visit_footage(shelf, camera, range, std::bind_front(&PlaylistWriter::add, &writer))
       .and_then([&]() -> Result<std::string> {
         if (writer.empty()) return no_footage(camera, range);
@@ -133,21 +178,52 @@ Result<std::string> replay_playlist(const Shelf& shelf, const std::string& camer
       });
 }
 
-Result<std::string> replay_file(const Layout& layout, const store::Recording& recording, std::string_view name) {
-  const auto file = on_disk([&] { return layout.open(recording); });
-  return file ? read_part(*file, recording, name) : unknown_footage();
+Result<Replay> Replay::open(const Shelf& shelf, const store::Recording& recording) {
+  return open_anywhere(shelf, recording).and_then([&](File file) {
+    return read_recording(file, recording).transform([&](Footage footage) {
+      return Replay(std::move(file), std::move(footage));
+    });
+  });
 }
 
-Result<std::string> replay_file(const Shelf& shelf, const store::Recording& recording, std::string_view name) {
-  if (const auto file = on_disk([&] { return shelf.layout().open(recording); }))
-    return read_part(*file, recording, name);
-  return shelf.find({recording.camera, {recording.start, recording.start + UtcTime::duration(1)}})
-      .and_then([&](const std::vector<store::Recording>& found) -> Result<File> {
-        const auto listed = std::ranges::find(found, recording);
-        if (listed == found.end() || listed->node.empty()) return unknown_footage();
-        return on_disk([&] { return shelf.opener()(*listed); });
-      })
-      .and_then([&](const File& file) { return read_part(file, recording, name); });
+TimeRange Replay::pictured() const { return pictured_in(footage_); }
+
+Result<std::string> Replay::read(std::string_view name) const {
+  if (name == "init.mp4") return reader_of(file_)(0, footage_.header_bytes);
+  return segment_in(footage_, name).and_then([&](const SegmentName& segment) {
+    return on_disk([&] { return read_segment(file_, footage_, segment); });
+  });
+}
+
+Result<std::string> Replay::read_masked(std::string_view name, const media::Painter& painter, Masker& masker) const {
+  const auto segment = segment_in(footage_, name);
+  if (!segment && name != "init.mp4") return std::unexpected(segment.error());
+  const auto list = PictureList::of(file_, footage_);
+  const auto format = list.and_then([&](const PictureList& all) { return format_to_hold(all, reader_of(file_)); });
+  const auto track = format.and_then(Masker::track_for);
+  if (!track) return std::unexpected(track.error());
+  const FragmentedMovie movie{*track, {footage_.tracks.begin() + sound_track, footage_.tracks.end()}};
+  if (!segment) return movie.header();
+
+  // It takes as many pictures as its fragments hold, but in the order shown, so that segments never overlap.
+  const auto fragments = std::span(footage_.fragments).subspan(segment->first, segment->count);
+  const std::vector<std::uint32_t> order = list->showing_order();
+  const std::size_t first = pictures_in(std::span(footage_.fragments).first(segment->first));
+  const std::size_t after = first + pictures_in(fragments);
+  const PictureRun run = PictureRun::of(*list, std::span(order).subspan(first, after - first));
+  const auto encoded = masker.encode({footage_.label.camera, painter, *format}, *list, run, reader_of(file_));
+  if (!encoded) return std::unexpected(encoded.error());
+
+  const Duration origin = footage_.label.origin.time_since_epoch() - std::chrono::milliseconds(segment->shift_ms);
+  const Duration last_length =
+      footage_.tracks[video_track].time_of(fragments.back().samples[video_track].back().duration);
+  FragmentedMovie::Samples pictures{
+      .end = (after < order.size() ? list->pictures[order[after]].time : run.latest + last_length) - origin};
+  for (auto sample = (*encoded)->begin(); const Duration time : run.times(*list))
+    pictures.add(time - origin, *sample++);
+  return copy_sound(file_, footage_, fragments, origin).transform([&](const FragmentedMovie::Samples& sound) {
+    return movie.fragment(segment->first + 1, pictures, sound);
+  });
 }
 
 }  // namespace watchword::archive

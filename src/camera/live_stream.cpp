@@ -33,6 +33,19 @@ void LiveStream::add(const media::SoundPacket& packet) {
   if (sound_is_usable_) ring_.add(packet);
 }
 
+void LiveStream::restart() {
+  media::Segments expired;
+  const std::scoped_lock lock(mutex_);
+  format_.reset();
+  expired = ring_.clear();
+}
+
+bool LiveStream::is_watched() const {
+  constexpr std::chrono::seconds longest_pause(10);
+  const std::scoped_lock lock(mutex_);
+  return !waiting_.empty() || (last_asked_ && mono_now() - *last_asked_ < longest_pause);
+}
+
 void LiveStream::clear() {
   media::Segments expired;
   const std::scoped_lock lock(mutex_);
@@ -61,6 +74,7 @@ void LiveStream::answer_waiting() {
   } else {
     return;
   }
+  last_asked_ = mono_now();
   for (const PlaylistCallback& callback : std::exchange(waiting_, {})) callback(answer);
 }
 

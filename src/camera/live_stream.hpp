@@ -29,6 +29,12 @@ class LiveStream {
   /// Sound that cannot be decoded is left out.
   void add(const media::SoundPacket& packet);
 
+  /// Forgets the video so far. Players wait for what comes next.
+  void restart();
+
+  /// Whether a player has asked for the playlist lately.
+  bool is_watched() const;
+
   /// The stream has ended.
   void clear();
 
@@ -47,6 +53,7 @@ class LiveStream {
 
   mutable std::mutex mutex_;
   bool live_ = false;
+  std::optional<MonoTime> last_asked_;
   std::shared_ptr<const media::VideoFormat> format_;
   media::SegmentRing ring_;
   std::vector<PlaylistCallback> waiting_;

@@ -21,6 +21,7 @@ LiveVideo::Bytes fragment_of(std::span<const media::Packet> packets, MediaTime o
 void LiveVideo::add(const media::Packet& packet) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(viewers_, std::mem_fn(&Viewer::has_gone));
+  live_ = true;
   const bool new_format = gop_.empty() || packet.format != gop_.back().format;
   gop_.push_back(packet);
   if (!new_format && !viewers_.empty()) {
@@ -41,9 +42,26 @@ void LiveVideo::add(const media::Packet& packet) {
   for (const auto& viewer : viewers_) begin(*viewer);
 }
 
+void LiveVideo::expect() {
+  const std::scoped_lock lock(mutex_);
+  live_ = true;
+}
+
+void LiveVideo::restart() {
+  const std::scoped_lock lock(mutex_);
+  gop_.clear();
+}
+
+bool LiveVideo::is_watched() {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(viewers_, std::mem_fn(&Viewer::has_gone));
+  return !viewers_.empty();
+}
+
 void LiveVideo::clear() {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(gop_, {}).empty()) return;
+  gop_.clear();
+  if (!std::exchange(live_, false)) return;
   for (const auto& viewer : viewers_) viewer->interrupt();
 }
 
@@ -59,10 +77,11 @@ void LiveVideo::watch(std::unique_ptr<Viewer> viewer) {
   std::erase_if(viewers_, std::mem_fn(&Viewer::has_gone));
   if (viewers_.size() >= max_viewers) return;
   Viewer& added = *viewers_.emplace_back(std::move(viewer));
-  if (gop_.empty()) return added.interrupt();
+  if (!live_) return added.interrupt();
+  if (gop_.empty()) return;
   begin(added);
   std::span<const media::Packet> rest = gop_;
-  if (bulk && cached.front().data == gop_.front().data) {
+  if (bulk && origin == origin_ && cached.front().data == gop_.front().data) {
     added.take(bulk, cached.front().keyframe);
     rest = rest.subspan(cached.size() - 1);
   }

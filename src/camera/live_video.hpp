@@ -34,6 +34,14 @@ class LiveVideo {
 
   void add(const media::Packet& packet);
 
+  /// Video is on its way, so viewers wait for it.
+  void expect();
+
+  /// Forgets the video so far. What comes next begins anew, with no interruption.
+  void restart();
+
+  bool is_watched();
+
   /// The stream has ended.
   void clear();
 
@@ -44,6 +52,7 @@ class LiveVideo {
   void begin(Viewer& viewer) const;
 
   std::mutex mutex_;
+  bool live_ = false;
   MediaTime origin_;
   /// The last one is not sent until the next tells its length: a browser drops the rest of a GOP after a gap.
   std::vector<media::Packet> gop_;

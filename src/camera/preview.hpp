@@ -7,6 +7,7 @@
 
 #include "media/frame.hpp"
 #include "sched/stage.hpp"
+#include "vision/geometry.hpp"
 
 namespace watchword::camera {
 
@@ -28,6 +29,9 @@ class Preview {
   /// A frame that is not `encoded` for those who watch is still kept for a newcomer.
   void show(const media::Frame& frame, bool encoded = true);
 
+  /// No picture that is handed out from here on shows what these hide, though its frame came before them.
+  void mask(const std::vector<vision::Polygon>& masks);
+
   /// The stream has ended.
   void clear();
 
@@ -39,10 +43,11 @@ class Preview {
     Watcher watcher;
   };
 
-  sched::Verdict encode(const media::Frame& frame);
+  sched::Verdict encode(const media::Frame& shown);
 
   std::mutex mutex_;
   std::optional<media::Frame> newest_;
+  std::vector<vision::Polygon> masks_;
   std::vector<Watch> watches_;
   sched::Stage<media::Frame> stage_;
 };

@@ -80,6 +80,23 @@ Frame to_frame(const Image& image, MediaTime time) {
   return frame;
 }
 
+Frame scaled_frame(const Frame& frame, Size size) {
+  if (frame.size() == size) return frame;
+  const cv::Size chroma((size.width + 1) / 2, (size.height + 1) / 2);
+  Frame scaled = frame_of_planes({scale_plane(view_of(frame.luma), {size.width, size.height}),
+                                  scale_plane(view_of(frame.blue), chroma), scale_plane(view_of(frame.red), chroma)});
+  scaled.full_range = frame.full_range;
+  scaled.bt709 = frame.bt709;
+  scaled.time = frame.time;
+  scaled.arrival = frame.arrival;
+  return scaled;
+}
+
+Frame black_frame(Size size) {
+  const cv::Mat no_colour((size.height + 1) / 2, (size.width + 1) / 2, CV_8U, cv::Scalar(128));
+  return frame_of_planes({cv::Mat(size.height, size.width, CV_8U, cv::Scalar(16)), no_colour, no_colour});
+}
+
 Size fit_within(Size size, Size limit) {
   const double scale = std::min({1.0, 1.0 * limit.width / size.width, 1.0 * limit.height / size.height});
   const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
@@ -97,6 +114,18 @@ std::string encode_jpeg(const Image& image, int quality) {
   const std::unique_ptr<unsigned char, decltype(&tj3Free)> owner(bytes, tj3Free);
   if (status != 0) throw std::runtime_error(tj3GetErrorStr(encoder.get()));
   return {reinterpret_cast<const char*>(bytes), count};
+}
+
+std::optional<Image> decode_jpeg(std::string_view jpeg) {
+  constexpr int longest_side = 2048;
+  const std::unique_ptr<void, decltype(&tj3Destroy)> decoder(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
+  const auto* bytes = reinterpret_cast<const unsigned char*>(std::to_address(jpeg.begin()));
+  if (tj3DecompressHeader(decoder.get(), bytes, jpeg.size()) != 0) return std::nullopt;
+  const Size size{tj3Get(decoder.get(), TJPARAM_JPEGWIDTH), tj3Get(decoder.get(), TJPARAM_JPEGHEIGHT)};
+  if (std::min(size.width, size.height) < 1 || std::max(size.width, size.height) > longest_side) return std::nullopt;
+  Image image{size, std::vector<std::uint8_t>(std::size_t{3} * size.width * size.height)};
+  if (tj3Decompress8(decoder.get(), bytes, jpeg.size(), image.rgb.data(), 0, TJPF_RGB) != 0) return std::nullopt;
+  return image;
 }
 
 }  // namespace watchword::media

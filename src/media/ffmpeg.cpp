@@ -1,5 +1,9 @@
 #include "media/ffmpeg.hpp"
 
+extern "C" {
+#include <libavutil/bprint.h>
+}
+
 #include <array>
 
 #include "media/decoder.hpp"
@@ -21,6 +25,12 @@ CodecHandle make_codec_context(const AVCodecParameters& parameters) {
   CodecHandle context(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id)));
   if (!context || avcodec_parameters_to_context(context.get(), &parameters) < 0) throw std::bad_alloc();
   return context;
+}
+
+std::string codec_string_of(const AVCodecParameters& parameters) {
+  AVBPrint text;
+  av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
+  return av_mime_codec_str(&parameters, {1, 0}, &text) < 0 ? "" : text.str;
 }
 
 int find_stream_info(AVFormatContext& input) {

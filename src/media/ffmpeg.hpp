@@ -62,6 +62,9 @@ ParametersHandle copy_parameters(const AVCodecParameters& parameters);
 
 CodecHandle make_codec_context(const AVCodecParameters& parameters);
 
+/// As RFC 6381 spells it. Empty if it has no such name.
+std::string codec_string_of(const AVCodecParameters& parameters);
+
 /// FFmpeg's avformat_find_stream_info, which decodes pictures, held to the limit on their size.
 int find_stream_info(AVFormatContext& input);
 

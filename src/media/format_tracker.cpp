@@ -1,9 +1,5 @@
 #include "media/format_tracker.hpp"
 
-extern "C" {
-#include <libavutil/bprint.h>
-}
-
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -60,12 +56,6 @@ bool has_picture(const AVPacket& packet, AVCodecID codec) {
     if (codec == AV_CODEC_ID_H264 ? h264_slice : h265_slice) return true;
   }
   return false;
-}
-
-std::string codec_string_of(const AVCodecParameters& parameters) {
-  AVBPrint text;
-  av_bprint_init(&text, 0, AV_BPRINT_SIZE_AUTOMATIC);
-  return av_mime_codec_str(&parameters, {1, 0}, &text) < 0 ? "" : text.str;
 }
 
 }  // namespace

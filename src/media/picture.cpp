@@ -62,6 +62,18 @@ Frame frame_of_planes(std::array<cv::Mat, 3> planes) {
   return frame;
 }
 
+FrameHandle borrow_picture(const Frame& frame) {
+  FrameHandle picture(av_frame_alloc());
+  picture->format = AV_PIX_FMT_YUV420P;
+  picture->width = frame.size().width;
+  picture->height = frame.size().height;
+  for (int index = 0; const Plane& plane : {frame.luma, frame.blue, frame.red}) {
+    picture->data[index] = const_cast<std::uint8_t*>(plane.data);
+    picture->linesize[index++] = plane.stride;
+  }
+  return picture;
+}
+
 Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler) {
   const Orientation orientation = orientation_of(*decoded);
   auto converted = to_yuv420(std::move(decoded), scaler);

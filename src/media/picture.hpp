@@ -13,6 +13,9 @@ namespace watchword::media {
 /// Gives whatever a decoder made the one layout that Frame has. The usual camera picture is not copied.
 Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler);
 
+/// For an encoder. It points into the frame, which must outlive it.
+FrameHandle borrow_picture(const Frame& frame);
+
 /// Owns its pixels.
 Frame frame_of_planes(std::array<cv::Mat, 3> planes);
 

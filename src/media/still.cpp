@@ -34,20 +34,27 @@ ParametersHandle first_track_of(std::string_view header) {
 
 }  // namespace
 
-Result<Frame> decode_still(std::string_view header, std::string_view sample) {
-  const auto damaged = fail(Fault::internal, "the recorded picture cannot be decoded");
+Result<std::shared_ptr<const VideoFormat>> stored_format(std::string_view header) {
   ParametersHandle parameters = first_track_of(header);
-  PacketHandle data(av_packet_alloc());
-  if (!parameters || av_new_packet(data.get(), static_cast<int>(sample.size())) < 0) return damaged;
-  std::ranges::copy(sample, data->data);
+  if (!parameters) return fail(Fault::internal, "the recorded picture cannot be decoded");
+  const Size size{parameters->width, parameters->height};
   const std::string codec = avcodec_get_name(parameters->codec_id);
-  const auto format = std::make_shared<VideoFormat>(VideoFormat{.codec = codec, .parameters = std::move(parameters)});
+  return Decoder::check_size(size).transform([&] {
+    return std::make_shared<const VideoFormat>(
+        VideoFormat{.codec = codec, .size = size, .parameters = std::move(parameters)});
+  });
+}
 
-  Decoder decoder;
-  auto decoded = decoder.decode({.data = std::move(data), .format = format, .keyframe = true});
-  if (decoded && decoded->frames.empty()) decoded = decoder.drain();
-  if (!decoded || decoded->frames.empty()) return damaged;
-  return decoded->frames.front();
+Packet stored_packet(std::shared_ptr<const VideoFormat> format, std::string_view sample, MediaTime time) {
+  PacketHandle data(av_packet_alloc());
+  if (!data || av_new_packet(data.get(), static_cast<int>(sample.size())) < 0) throw std::bad_alloc();
+  std::ranges::copy(sample, data->data);
+  return {
+      .data = std::move(data), .format = std::move(format), .bytes = sample.size(), .time = time, .decode_time = time};
+}
+
+std::string_view bytes_of(const Packet& packet) {
+  return {reinterpret_cast<const char*>(packet.data->data), packet.bytes};
 }
 
 }  // namespace watchword::media

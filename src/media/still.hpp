@@ -3,11 +3,16 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "media/frame.hpp"
+#include "media/packet.hpp"
 
 namespace watchword::media {
 
-/// Decodes one keyframe of a fragmented MP4, given the file's initialisation segment and the sample's bytes.
-Result<Frame> decode_still(std::string_view header, std::string_view sample);
+/// The video's format in a fragmented MP4, given the file's initialisation segment.
+Result<std::shared_ptr<const VideoFormat>> stored_format(std::string_view header);
+
+/// One of its samples, for a Decoder. It is shown at `time`.
+Packet stored_packet(std::shared_ptr<const VideoFormat> format, std::string_view sample, MediaTime time);
+
+std::string_view bytes_of(const Packet& packet);
 
 }  // namespace watchword::media

@@ -1,6 +1,6 @@
 #include "media/video_writer.hpp"
 
-#include "media/ffmpeg.hpp"
+#include "media/picture.hpp"
 
 namespace watchword::media {
 
@@ -73,14 +73,7 @@ VideoWriter& VideoWriter::operator=(VideoWriter&&) noexcept = default;
 VideoWriter::~VideoWriter() = default;
 
 Result<> VideoWriter::write(const Frame& frame) {
-  const FrameHandle picture(av_frame_alloc());
-  picture->format = AV_PIX_FMT_YUV420P;
-  picture->width = frame.size().width;
-  picture->height = frame.size().height;
-  for (int index = 0; const Plane& plane : {frame.luma, frame.blue, frame.red}) {
-    picture->data[index] = const_cast<std::uint8_t*>(plane.data);
-    picture->linesize[index++] = plane.stride;
-  }
+  const FrameHandle picture = borrow_picture(frame);
   picture->pts = std::chrono::round<std::chrono::milliseconds>(frame.time.time_since_epoch()).count();
   state_->last_step = picture->pts - std::exchange(state_->last_time, picture->pts);
   return state_->check(state_->encode(picture.get()));

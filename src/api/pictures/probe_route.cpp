@@ -31,13 +31,39 @@ Result<config::Camera> camera_to_probe(const config::Configuration& configuratio
   return changed.transform([&](const config::Configuration& tried) { return *tried.find_camera(id); });
 }
 
+/// A stream's address without its login, spelled in one way.
+std::string stream_address(const std::string& text) {
+  static const std::map<std::string, std::string> usual_ports{
+      {"rtsp", ":554"}, {"rtsps", ":322"}, {"http", ":80"}, {"https", ":443"}};
+  auto url = parse_url(text);
+  if (!url) return text;
+  std::string host = to_lower(url->host);
+  if (const auto port = usual_ports.find(url->scheme); port != usual_ports.end() && host.ends_with(port->second))
+    host.resize(host.size() - port->second.size());
+  if (host.starts_with("localhost")) host.replace(0, std::string_view("localhost").size(), "127.0.0.1");
+  if (url->rest.ends_with('/')) url->rest.pop_back();
+  return host + percent_decode(url->rest);
+}
+
+/// Its own, and those of every camera that reads this stream.
+std::vector<vision::Polygon> masks_for(const config::Camera& probed, const config::Configuration& configuration) {
+  std::vector<vision::Polygon> masks = probed.analysis.vision.privacy_masks;
+  const std::string address = stream_address(probed.source.url);
+  for (const config::Camera& camera : configuration.cameras()) {
+    const bool same = camera.id == probed.id || stream_address(camera.source.url) == address ||
+                      stream_address(camera.source.analysis_url) == address;
+    if (same) std::ranges::copy(camera.analysis.vision.privacy_masks, std::back_inserter(masks));
+  }
+  return masks;
+}
+
 std::string picture_url(const media::Frame& frame) {
   const std::string jpeg =
       media::encode_jpeg(media::to_image(frame, frame.bounds(), media::fit_within(frame.size(), {640, 640})), 75);
   return "data:image/jpeg;base64," + to_base64(jpeg);
 }
 
-json describe_probe(const Result<camera::Probe>& seen, const config::Camera& camera) {
+json describe_probe(const Result<camera::Probe>& seen, std::span<const vision::Polygon> masks) {
   json described{{"ok", seen.has_value()}, {"error", nullptr},        {"video", nullptr},
                  {"audio", nullptr},       {"advice", json::array()}, {"picture", nullptr}};
   if (!seen) {
@@ -53,7 +79,7 @@ json describe_probe(const Result<camera::Probe>& seen, const config::Camera& cam
       {"keyframe_interval", seen->keyframe_interval ? json(rounded(to_seconds(*seen->keyframe_interval), 2)) : json()}};
   described["audio"] = text_or_null(seen->sound_codec);
   described["advice"] = seen->advice;
-  described["picture"] = picture_url(vision::paint_out(seen->picture, camera.analysis.vision.privacy_masks));
+  described["picture"] = picture_url(vision::paint_out(seen->picture, masks));
   return described;
 }
 
@@ -82,8 +108,8 @@ class Prober {
     const std::stop_callback on_closing(closing_.get_token(), end);
     return camera_to_probe(fleet_.snapshot()->configuration, call).transform([&](const config::Camera& camera) {
       const config::Source& source = camera.source;
-      return json_reply(describe_probe(
-          camera::probe_source({source.url, source.username, source.password}, stop.get_token()), camera));
+      const auto seen = camera::probe_source({source.url, source.username, source.password}, stop.get_token());
+      return json_reply(describe_probe(seen, masks_for(camera, fleet_.snapshot()->configuration)));
     });
   }
 
