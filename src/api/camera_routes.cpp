@@ -17,7 +17,7 @@ using nlohmann::json;
 constexpr std::array source_keys{"url", "analysis_url", "username", "password", "onvif_url", "onvif_profile"};
 
 json describe_video(camera::Camera& camera) {
-  const auto format = camera.live_stream().format();
+  const auto format = camera.live().format();
   if (!format) return nullptr;
   const media::Size size = format->size.width > 0 ? format->size : camera.picture_size();
   return {{"codec", format->codec},

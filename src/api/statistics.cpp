@@ -15,6 +15,7 @@ Statistics gather_statistics(const Backend& backend, const access::Rights& right
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
     statistics.stages.push_back({"record", added.id, camera->recorder().ledger()});
+    statistics.stages.push_back({"mask", added.id, camera->live().ledger()});
     if (const auto heard = camera->ear().ledger(); camera->ear().problem() || heard.counts.offered > 0) {
       statistics.stages.push_back({"listen", added.id, heard});
     }

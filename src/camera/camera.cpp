@@ -22,13 +22,17 @@ Camera::Camera(const config::Camera& settings, const Services& services, const h
     : id_(settings.id),
       services_(services),
       settings_(settings),
+      live_(id_, settings.analysis.vision.privacy_masks, services.masking),
       pipeline_(id_, settings.analysis, services),
       recorder_(std::move(recorder)),
       ear_(id_, settings.hearing, hearing) {
+  preview().mask(settings.analysis.vision.privacy_masks);
   if (settings_.enabled) connect();
 }
 
 void Camera::apply(const config::Camera& settings) {
+  live_.mask(settings.analysis.vision.privacy_masks);
+  preview().mask(settings.analysis.vision.privacy_masks);
   const bool reconnect = settings.source != settings_.source || settings.enabled != settings_.enabled ||
                          needs_sound(settings) != needs_sound(settings_);
   if (reconnect) disconnect();
@@ -63,7 +67,7 @@ CameraStatus Camera::status() const {
 
 void Camera::connect() {
   const config::Source& source = settings_.source;
-  live_stream_.expect();
+  live_.stream().expect();
   analysed_ = nullptr;
   analysis_stream_is_down_ = source.analysis_url.empty();
   const std::scoped_lock lock(mutex_);
@@ -82,8 +86,7 @@ void Camera::connect() {
 void Camera::take_packet(Link& link, const media::Packet& packet) {
   if (link.viewed) {
     recorder_->add(packet);
-    live_stream_.add(packet);
-    live_video_.add(packet);
+    live_.add(packet);
   }
   analyse(link, packet);
   const std::scoped_lock lock(mutex_);
@@ -110,15 +113,14 @@ void Camera::analyse(Link& link, const media::Packet& packet) {
 
 void Camera::take_sound(const media::SoundPacket& packet) {
   recorder_->add(packet);
-  if (shows_sound_) live_stream_.add(packet);
+  if (shows_sound_) live_.add(packet);
   ear_.add(packet);
 }
 
 void Camera::end_viewed_stream() {
   recorder_->end_stream();
   ear_.end_stream();
-  live_stream_.clear();
-  live_video_.clear();
+  live_.clear();
 }
 
 void Camera::take_failure(Link& link, const Error& error) {

@@ -5,8 +5,7 @@
 
 #include "archive/recorder.hpp"
 #include "camera/connection.hpp"
-#include "camera/live_stream.hpp"
-#include "camera/live_video.hpp"
+#include "camera/live_view.hpp"
 #include "camera/pipeline.hpp"
 #include "hearing/ear.hpp"
 
@@ -48,8 +47,9 @@ class Camera {
   PipelineStats stats() const { return pipeline_.stats(); }
   media::Size picture_size() const { return pipeline_.picture_size(); }
   Preview& preview() { return pipeline_.preview(); }
-  LiveStream& live_stream() { return live_stream_; }
-  LiveVideo& live_video() { return live_video_; }
+  LiveView& live() { return live_; }
+  LiveStream& live_stream() { return live_.stream(); }
+  LiveVideo& live_video() { return live_.video(); }
   archive::Recorder& recorder() { return *recorder_; }
   const hearing::Ear& ear() const { return ear_; }
 
@@ -76,8 +76,7 @@ class Camera {
   const Services& services_;
   config::Camera settings_;
   std::atomic<bool> shows_sound_ = settings_.recording.sound;
-  LiveStream live_stream_;
-  LiveVideo live_video_;
+  LiveView live_;
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
   hearing::Ear ear_;

@@ -99,6 +99,11 @@ Analyzer::~Analyzer() = default;
 
 void Analyzer::configure(const Settings& settings, const LoopModels& models) {
   State& state = *state_;
+  // Against the old background, a new mask would show as motion in the shape of what it hides.
+  if (settings.privacy_masks != state.settings.privacy_masks) {
+    state.motion = MotionDetector(settings.motion);
+    state.newest_motion = {};
+  }
   state.settings = settings;
   state.sweep_slowdown = 1;
   state.models = models_in_use(settings, models);
