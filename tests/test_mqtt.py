@@ -86,7 +86,7 @@ def test_a_camera_of_any_name_shows_its_events_counts_and_pictures(serve, broker
 def test_switches_change_the_settings(serve, broker, clips):
     broker.publish(f"{GATE}/enabled/set", "OFF", retain=True)
     with broker.subscribe() as heard:
-        alerts = {"mqtt": {"url": broker.url}, "rules": {"night/day": {}}}
+        alerts = {"mqtt": {"url": broker.url, "switches": True}, "rules": {"night/day": {}}}
         server = serve(node="rack", alerts=alerts, cameras={"gate": watching(clips["h264"])})
         heard.wait_until(f"{GATE}/status", "online")
         broker.publish(f"{GATE}/record/set", "sometimes")
@@ -116,8 +116,38 @@ def test_switches_change_the_settings(serve, broker, clips):
     assert serve().get(camera_path("gate"))["enabled"] is False
 
 
+def test_nothing_is_switched_until_that_is_allowed(serve, broker):
+    def switches():
+        return [topic for topic, entity in entities(broker).items() if "command_topic" in entity]
+
+    mqtt, cameras = {"url": broker.url}, {"gate": watching(**IDLE, record="continuous")}
+    server = serve(node="rack", alerts={"mqtt": mqtt | {"switches": True}}, cameras=cameras)
+    wait_for(switches, "switches")
+    server.stop()
+
+    server = serve(node="rack", alerts={"mqtt": mqtt}, cameras=cameras)
+    wait_for(lambda: not switches(), "the switches to be withdrawn")
+    with broker.subscribe() as heard:
+        broker.publish(f"{GATE}/record/set", "manual")
+        # The broker keeps the order, so the answer to this shows that the command has had its turn.
+        broker.publish("homeassistant/status", "online")
+        wait_for(lambda: [each for each in heard.messages(f"{GATE}/record") if not each.retained], "a re-send")
+    assert server.get(camera_path("gate"))["record"] == "continuous"
+    assert "mqtt.commands" not in [stage["name"] for stage in server.get("/api/v1/stats")["stages"]]
+
+
+def test_a_broker_that_hangs_is_not_connected_until_it_answers(serve, broker):
+    server = serve(alerts={"mqtt": {"url": broker.url}})
+    wait_for_broker(server)
+    broker.server.process.send_signal(signal.SIGSTOP)
+    wait_for_error(server, "stopped answering")
+    assert server.get("/api/v1/alerts/status")["mqtt"]["connected"] is False
+    broker.server.process.send_signal(signal.SIGCONT)
+    wait_for_broker(server)
+
+
 def test_home_assistant_finds_what_exists_and_nothing_else(serve, broker):
-    alerts = {"mqtt": {"url": broker.url}, "rules": {"night": {}}}
+    alerts = {"mqtt": {"url": broker.url, "switches": True}, "rules": {"night": {}}}
     cameras = {name: watching(**IDLE) for name in ["a b", "a_b", "yard"]}
     server = serve(node="other", alerts=alerts, cameras=cameras)
     wait_for_broker(server)
@@ -205,7 +235,9 @@ def test_a_refused_subscription_is_logged(serve):
     """Mosquitto's access list grants every subscription, so this broker is a mock."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(PATIENCE)
-        server = serve(node="rack", alerts={"mqtt": {"url": f"mqtt://127.0.0.1:{listener.getsockname()[1]}"}})
+        server = serve(
+            node="rack", alerts={"mqtt": {"url": f"mqtt://127.0.0.1:{listener.getsockname()[1]}", "switches": True}}
+        )
         with listener.accept()[0] as client:
             client.settimeout(PATIENCE)
             assert b"MQTT\x04" in client.recv(4096)

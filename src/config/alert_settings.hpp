@@ -48,7 +48,7 @@ struct Mqtt {
   std::string username;
   std::string password;
   std::string prefix = "watchword";
-  bool switches = true;  ///< Whether the broker's clients may change settings.
+  bool switches = false;  ///< Whether the broker's clients may change settings.
   bool discovery = true;
   std::string discovery_prefix = "homeassistant";
 

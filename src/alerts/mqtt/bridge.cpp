@@ -102,6 +102,12 @@ void Bridge::publish(const store::Event& event, std::span<const std::string> rul
   }
 }
 
+void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
+                           std::function<void()> acknowledged) {
+  if (!mailbox_) return;
+  mailbox_->announce(layout_->topics.camera(camera) + "/" + leaf, std::move(payload), since, std::move(acknowledged));
+}
+
 void Bridge::show_gauges(const std::string& camera) {
   const auto gauges = layout_->gauges.find(camera);
   if (gauges == layout_->gauges.end()) return;

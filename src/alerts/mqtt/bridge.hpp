@@ -6,7 +6,7 @@
 
 namespace watchword::alerts {
 
-/// Mirrors the cameras at the broker, and obeys its switches. configure(), stop() and the two ways to publish come from
+/// Mirrors the cameras at the broker, and obeys its switches. configure(), stop() and the ways to publish come from
 /// one thread at a time; the rest from any. Only configure() and stop() wait, when they end a connection.
 class Bridge {
  public:
@@ -21,6 +21,9 @@ class Bridge {
   void show_states(const camera::Fleet::Snapshot& snapshot);
   /// `rules` are those that it fired.
   void publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender);
+  /// `leaf` follows the camera's topic. If the message is dropped, `acknowledged` is destroyed without a call.
+  void publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
+                     std::function<void()> acknowledged);
   void stop();
 
   /// Empty when there is no broker.

@@ -18,7 +18,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int keep_alive_seconds = 20;
+constexpr int keep_alive_seconds = 10;
+// The library pings too seldom to show a hang soon, and a connection that is only slow should not be given up.
+constexpr auto quiet_before_probe = 2s;
+constexpr auto probe_patience = 3s;
 constexpr auto connect_patience = 10s;
 constexpr auto farewell_patience = 400ms;
 constexpr auto longest_reconnect_pause = 15s;
@@ -37,7 +40,8 @@ class BrokerClient::Session {
     int code = connect();
     for (const MonoTime limit = mono_now() + connect_patience; code == MOSQ_ERR_SUCCESS && !stop.stop_requested();) {
       if (!accepted_ && mono_now() > limit) return formatted("no answer in {} s", connect_patience.count());
-      code = turn(1s);
+      code = turn(500ms);
+      if (accepted_ && code == MOSQ_ERR_SUCCESS) probe();
     }
     if (code != MOSQ_ERR_SUCCESS) return explain(code);
     if (accepted_) say_farewell();
@@ -140,9 +144,24 @@ class BrokerClient::Session {
     std::array<pollfd, 2> waited{{{mosquitto_socket(handle), static_cast<short>(writing ? POLLIN | POLLOUT : POLLIN)},
                                   {accepted_ ? mailbox_.signal() : -1, POLLIN}}};
     poll(waited.data(), waited.size(), accepted_ ? static_cast<int>(longest.count()) : 20);
+    if ((waited[0].revents & POLLIN) != 0) {
+      heard_ = mono_now();
+      probed_.reset();
+    }
     int code = waited[0].revents == 0 ? MOSQ_ERR_SUCCESS : mosquitto_loop_read(handle, 1);
     if (code == MOSQ_ERR_SUCCESS && mosquitto_want_write(handle)) code = mosquitto_loop_write(handle, 1);
     return code == MOSQ_ERR_SUCCESS ? mosquitto_loop_misc(handle) : code;
+  }
+
+  /// A broker answers the end of any subscription, even one that never was, and needs no right for it.
+  void probe() {
+    if (!probed_ && mono_now() > heard_ + quiet_before_probe) {
+      mosquitto_unsubscribe(handle_.get(), nullptr, options_.will_topic.c_str());
+      probed_ = mono_now();
+    }
+    const bool silent = probed_ && mono_now() > *probed_ + probe_patience;
+    if (silent == std::exchange(silent_, silent)) return;
+    client_.set_status({.connected = !silent, .error = silent ? "the broker stopped answering" : ""});
   }
 
   /// Without a proper end, the broker publishes the will.
@@ -168,6 +187,9 @@ class BrokerClient::Session {
   const Options& options_;
   Mailbox& mailbox_;
   bool accepted_ = false;
+  MonoTime heard_ = mono_now();
+  std::optional<MonoTime> probed_;  ///< Since when an answer is due.
+  bool silent_ = false;
   std::map<int, std::string> subscriptions_;  ///< By the id of the request.
   std::string refusal_;
   std::string complaint_;

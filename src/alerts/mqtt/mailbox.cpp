@@ -16,9 +16,9 @@ Mailbox::~Mailbox() {
   close(signal_);
 }
 
-void Mailbox::announce(std::string topic, std::string payload, MonoTime now) {
+void Mailbox::announce(std::string topic, std::string payload, MonoTime now, std::function<void()> acknowledged) {
   const std::scoped_lock lock(mutex_);
-  add_news({std::move(topic), std::move(payload), false, now});
+  add_news({std::move(topic), std::move(payload), false, now, std::move(acknowledged)});
 }
 
 void Mailbox::own(std::set<std::string> topics) {
@@ -69,7 +69,10 @@ void Mailbox::flush(const Publish& publish, MonoTime now) {
 
 void Mailbox::acknowledge(int id) {
   const std::scoped_lock lock(mutex_);
-  if (const auto sent = sent_.extract(id)) ledger_->finish(sched::Outcome::completed, mono_now() - sent.mapped().at);
+  const auto sent = sent_.extract(id);
+  if (!sent) return;
+  ledger_->finish(sched::Outcome::completed, mono_now() - sent.mapped().at);
+  if (const auto& acknowledged = sent.mapped().message.acknowledged) acknowledged();
 }
 
 void Mailbox::connection_lost() {

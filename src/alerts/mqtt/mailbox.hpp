@@ -29,6 +29,7 @@ class Mailbox {
     std::string payload;
     bool retained = false;
     MonoTime since;
+    std::function<void()> acknowledged;  ///< Optional. It runs under the lock, so it must not wait.
   };
 
   /// Gives the id that the broker will acknowledge, or nothing if the message can never be sent.
@@ -39,7 +40,8 @@ class Mailbox {
   Mailbox& operator=(const Mailbox&) = delete;
   ~Mailbox();
 
-  void announce(std::string topic, std::string payload, MonoTime now = mono_now());
+  void announce(std::string topic, std::string payload, MonoTime now = mono_now(),
+                std::function<void()> acknowledged = {});
 
   /// Sets the topics that may hold a state. The others are cleared at the broker.
   void own(std::set<std::string> topics);
