@@ -10,12 +10,13 @@ listen: 127.0.0.1:8420 # Any address but loopback needs an account or a token.
 # token: ${WATCHWORD_TOKEN}
 # hosts: [nvr.example.org] # Further names by which browsers reach this server.
 data: ./data # Recordings, events and changes made over the API. Paths start at this file's folder.
+# key_file: /etc/watchword/secrets.key # Opens the passwords set over the API. By default it is in the data folder.
 # database: postgresql://watchword@db.example/watchword # In place of SQLite.
 
-storage: # The oldest footage goes first. With no limit, it fills the disk but for 1GB.
+storage: # The oldest footage goes first. With no limit, it takes up to half of the free space.
   max_size: 200GB
-  max_age: 14d
-  # event_footage_age: 60d # Footage with events stays longer.
+  max_age: 14d # Or 2 weeks, 6 months, 1 year.
+  # event_footage_age: 2 months # Footage with events stays longer.
   # transcripts: {max_age: 30d}
 
 # hwaccel: vaapi # Or cuda. Decodes video on the GPU.
@@ -47,7 +48,7 @@ cameras:
     # password: ${GATE_PASSWORD} # From the environment. Put a password typed here in 'single quotes'.
     # onvif_url: http://camera.example/onvif/device_service # For pan, tilt and zoom, with the same login.
     labels: [person, car] # Add "unknown" for moving things that have none of these.
-    record: events # Or continuous, or manual.
+    record: events # The default. Or continuous, or manual.
     # recording: {pre_roll: 5s, post_roll: 10s, audio: false}
     # transcribe: true # Makes what it hears searchable. Recording speech may need consent.
     # watchwords: [help, open the gate]
@@ -62,7 +63,7 @@ cameras:
     motion:
       masks: # Motion here is ignored: a clock, a tree, a busy road.
         - [[0, 0], [0.3, 0], [0.3, 0.06], [0, 0.06]]
-    # privacy_masks: # Blacked out in analysis and pictures, but not in recordings or the camera's own video.
+    # privacy_masks: # Blacked out in analysis, and in every picture and video that is served.
     #   - [[0.8, 0], [1, 0], [1, 0.4], [0.8, 0.4]]
 
 alerts: # docs/alerts.md has the payloads and topics.
@@ -83,4 +84,4 @@ alerts: # docs/alerts.md has the payloads and topics.
   #   url: mqtt://broker.example # mqtts:// for TLS.
   #   username: watchword
   #   password: ${MQTT_PASSWORD}
-  #   switches: false # Otherwise the broker's clients can turn cameras and rules on and off.
+  #   switches: true # Lets any of the broker's clients turn cameras and rules on and off.

@@ -73,6 +73,8 @@ def test_a_wrong_change_names_the_key_and_changes_nothing(server):
     assert reply.json()["error"]["param"].startswith("zones.porch.polygon")
     misspelt = {"detector": {"model": "yolox-nanno"}}
     assert server.http.patch(camera_path("h264"), json=misspelt).json()["error"]["param"] == "detector.model"
+    refusal = server.http.patch(camera_path("h264"), json={"labels": "car; people"}).json()["error"]
+    assert refusal["param"] == "labels" and 'no label "people"; did you mean "person"?' in refusal["message"]
     assert server.get(camera_path("h264")) == before
 
 

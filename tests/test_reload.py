@@ -9,6 +9,7 @@ from test_tls import make_certificate
 
 from bench.footage import recordings
 from bench.processes import wait_for
+from bench.program import watchword
 
 
 def hang_up(server, file, text):
@@ -41,12 +42,29 @@ def test_a_change_is_applied_and_a_bad_file_changes_nothing(serve, rtsp, tmp_pat
         ("cameras:\n  gate:\n    url: rtsp://127.0.0.1/\n    lables: [cat]", "line 4"),
         ("cameras: {gate: {url", "line 1"),
         ("detector: {model: no-such-model}", "no-such-model"),
+        (json.dumps(settings).replace('"unknown"', '"persn"'), 'did you mean "person"'),
+        ("", "is empty"),
         (None, "watchword.yml"),
     ]:
         said = hang_up(server, file, text)
         assert "as they were" in said and cause in said
     assert [each["id"] for each in server.get("/api/v1/cameras")["cameras"]] == list(cameras)
     assert len(server.events(camera="gate", type="camera.online")) == 1
+
+
+def test_a_file_that_is_cut_off_is_refused_at_a_reload_and_at_the_start(serve, tmp_path):
+    file = tmp_path / "watchword.yml"
+    head = "speech: {enabled: false}\ncameras:\n  gate:\n    url: rtsp://127.0.0.1:1/\n    enabled: false\n"
+    file.write_text(head + "    privacy_masks:\n      - [[0, 0], [1, 0], [1, 1]]\n")
+    server = serve()
+    assert "ends before cameras.gate.privacy_masks" in hang_up(server, file, head)
+    assert len(server.get("/api/v1/cameras/gate")["privacy_masks"]) == 1
+    server.stop()
+
+    options = ["--config", file, "--data", tmp_path / "data", "--listen", "127.0.0.1:0"]
+    assert "three dots" in watchword("serve", *options, status=1).stderr
+    file.write_text(head + "...\n")
+    assert "privacy_masks" not in serve().get("/api/v1/cameras/gate")
 
 
 def test_a_renewed_certificate_is_served(serve, tmp_path):

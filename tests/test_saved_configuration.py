@@ -3,6 +3,7 @@
 import pytest
 from odd_cameras import PASSWORD, USERNAME
 
+from bench.accuracy import MODELS
 from bench.program import Server, watchword
 
 TEXT = """\
@@ -43,3 +44,17 @@ def test_it_means_the_same_however_it_was_saved(tmp_path, locked, encoding, line
         assert {name: zone["dwell"] for name, zone in zones.items()} == {"крыльцо": "10s", "حديقة": "10s"}
         sizes = {each["id"]: each["storage"]["max_size"] for each in server.get("/api/v1/cameras")["cameras"]}
         assert sizes == {"玄関": "200GB", "κήπος": "200 GiB"}
+
+
+@pytest.mark.parametrize("model", ["auto", "yolov8n_int8"])
+def test_check_names_a_label_that_the_model_lacks(tmp_path, shared_data, model):
+    def check(labels, status):
+        file = tmp_path / "watchword.yml"
+        file.write_text(
+            f"detector: {{model: {model}}}\ncameras:\n  gate:\n    url: rtsp://camera/\n    labels: {labels}"
+        )
+        return watchword("check", "--config", file, "--models", MODELS, status=status).stderr
+
+    assert "label" not in check("[Person, “car”]", 0)
+    assert 'no label "persn"; did you mean "person"?' in check("[persn]", 1)
+    assert "put commas between labels" in check("person car", 1)

@@ -12,6 +12,7 @@
 #include "base/url.hpp"
 #include "base/version.hpp"
 #include "config/configuration.hpp"
+#include "config/lists.hpp"
 #include "media/libraries.hpp"
 
 namespace watchword::app {
@@ -62,6 +63,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return program_.exit(error) == 0 ? 0 : 2;
     }
+    options_.labels = config::parse_labels(options_.labels);
     if (verbose_) log::set_level(log::Level::debug);
     media::prepare_libraries();
     const Result<> outcome = command_(options_);
@@ -158,8 +160,9 @@ class CommandLine {
     add_config(command);
     command.add_option("--camera", options_.camera, "Use this camera's zones, lines and settings")->type_name("ID");
     command.add_option("--labels", options_.labels, "Track only these, as in person,car")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+        ->allow_extra_args(false)
+        ->check(
+            [](const std::string& text) { return config::parse_labels({text}).empty() ? "it names no label" : ""; });
     command.add_option("--format", options_.format, "Events as JSON lines, or tracks as MOT rows")
         ->check(CLI::IsMember({"jsonl", "mot"}));
     command.add_option("--draw", options_.draw, "Also write the video with its tracks drawn")->type_name("OUT.mp4");

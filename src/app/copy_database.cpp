@@ -1,3 +1,4 @@
+#include "app/saved_changes.hpp"
 #include "app/setup.hpp"
 #include "base/format.hpp"
 #include "store/database.hpp"
@@ -13,6 +14,13 @@ Result<> copy_database(const Options& options) {
     return fail(
         Fault::invalid,
         "name the PostgreSQL database, as postgresql://user@host/name, here or under `database` in the configuration");
+  }
+  // Passwords that an earlier version left readable would reach PostgreSQL's log and backups.
+  if (std::error_code absent; std::filesystem::exists(settings.data / "watchword.db", absent)) {
+    const Result<> encrypted = store::Database::open(settings.data).and_then([&](const auto& database) {
+      return SavedChanges(*database, settings).encrypt_stored();
+    });
+    if (!encrypted) return encrypted;
   }
   return store::copy_to_postgres(settings.data, url).transform([](const auto& copied) {
     for (const auto& [table, rows] : copied) print_line("{}: {} rows", table, rows);

@@ -34,6 +34,7 @@ config::Server server_settings(const config::Configuration& configuration, const
   if (!options.listen.empty()) settings.listen = config::parse_address(options.listen).value();
   if (!options.data.empty()) settings.data = options.data;
   if (settings.token.empty()) settings.token = environment_variable("WATCHWORD_TOKEN");
+  if (settings.key_file.empty()) settings.key_file = environment_variable("WATCHWORD_KEY_FILE");
   return settings;
 }
 

@@ -34,6 +34,13 @@ std::set<std::string> models_named(const config::Configuration& configuration);
 /// Fails for a name that is neither a known model nor a file, without loading or downloading anything.
 Result<> check_model_name(const infer::ModelStore& store, const std::string& name);
 
+/// Fails for a camera's label that its models lack, and logs what rules name in vain. It may load a model.
+Result<> check_names(const infer::ModelStore& store, const config::Configuration& configuration);
+
+/// Refuses a model or a label that a change brings in and that cannot be had. Those in use already are let be.
+Result<> check_change(const infer::ModelStore& store, const config::Configuration& before,
+                      const config::Configuration& after);
+
 /// Shows a download's progress, and logs why the first choice was passed over.
 Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name);
 

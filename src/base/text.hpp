@@ -12,6 +12,8 @@ std::string to_lower(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
+
 /// False for overlong forms and surrogates too, which JSON cannot hold.
 bool is_utf8(std::string_view text);
 

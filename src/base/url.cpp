@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
+#include <vector>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -47,20 +49,79 @@ std::size_t find_url_end(std::string_view text, std::size_t start) {
   return std::min(text.find_first_of(stops, at), text.size());
 }
 
-void hide_login(std::string& login) {
-  if (const auto colon = login.find(':'); colon != none) login.replace(colon + 1, none, hidden);
+/// Where a password is in the path and query.
+struct Stretch {
+  std::size_t start;
+  std::size_t end;
+  std::string place;
+};
+
+std::size_t find_any(std::string_view text, std::size_t from, std::initializer_list<std::string_view> marks) {
+  std::size_t first = text.size();
+  for (const std::string_view mark : marks) first = std::min(first, text.find(mark, from));
+  return first;
 }
 
-/// Many cameras take the login in the path or query, as in "/user=admin&password=secret&channel=1".
-void hide_parameters(std::string& rest) {
-  constexpr std::array<std::string_view, 10> names{
-      "password=", "passwd=", "pass=", "pwd=", "pas=", "psw=", "token=", "secret=", "auth=", "key="};
-  for (const std::string_view name : names) {
-    for (auto at = to_lower(rest).find(name); at != none; at = to_lower(rest).find(name, at + 1)) {
-      const auto start = at + name.size();
-      rest.replace(start, rest.find('&', start) - start, hidden);
+/// Many cameras take the login as parameters, as in "/user=admin&password=secret&channel=1".
+void find_parameters(std::string_view rest, std::vector<Stretch>& found) {
+  constexpr std::array<std::string_view, 17> endings{"password", "passwd", "pword", "passcode", "passphrase", "pass",
+                                                     "pwd",      "pswd",   "pas",   "psw",      "pw",         "pin",
+                                                     "token",    "secret", "auth",  "key",      "credentials"};
+  const bool has_short_login = rest.contains("?u=") || rest.contains("&u=");
+  for (const std::string_view sign : {"=", "%3d"}) {
+    for (auto at = rest.find(sign); at != none; at = rest.find(sign, at + 1)) {
+      const auto first = rest.find_last_of("/?&;_", at) + 1;
+      const std::string_view name = rest.substr(first, at - first);
+      const auto is_ending = [&](std::string_view ending) { return name.ends_with(ending); };
+      if (std::ranges::none_of(endings, is_ending) && !(name == "p" && has_short_login)) continue;
+      const auto start = at + sign.size();
+      found.push_back({start, find_any(rest, start, {"&", "_channel=", "_stream="}), std::string(name) + "="});
     }
   }
+}
+
+/// Others take it as parts of the path, as in "/0/admin:secret/main", "/admin/secret/1" or "/password/secret".
+void find_path_logins(std::string_view rest, std::string_view user, std::vector<Stretch>& found) {
+  const std::string_view path = rest.substr(0, rest.find('?'));
+  for (auto slash = path.find('/'); slash != none; slash = path.find('/', slash + 1)) {
+    const auto mark = path.find_first_of("/:", slash + 1);
+    if (mark == none) return;
+    const std::string_view name = path.substr(slash + 1, mark - slash - 1);
+    const auto end = find_any(path, mark + 1, {"/"});
+    const bool after_user = (is_among(name, {"admin", "root"}) || (name == user && !user.empty())) &&
+                            (path[mark] == ':' || end < path.size());
+    if (after_user || is_among(name, {"password", "passwd", "pwd"})) found.push_back({mark + 1, end, "/"});
+  }
+}
+
+/// A relay's URL may hold the camera's, as in "/stream?src=rtsp://name:password@camera", encoded or not.
+void find_inner_logins(std::string_view rest, std::vector<Stretch>& found) {
+  const auto add = [&](std::size_t start, std::size_t at_sign, std::string_view colon) {
+    const auto mark = rest.find(colon, start);
+    if (at_sign == none || mark >= at_sign) return;
+    const std::string_view host = rest.substr(at_sign, find_any(rest, at_sign, {"/", "%2f", "&"}) - at_sign);
+    found.push_back({mark + colon.size(), at_sign, std::string(host)});
+  };
+  for (auto at = rest.find("://"); at != none; at = rest.find("://", at + 1)) {
+    if (const auto end = find_login_end(rest.substr(at + 3)); end != none) add(at + 3, at + 3 + end, ":");
+  }
+  constexpr std::string_view encoded = "%3a%2f%2f";
+  for (auto at = rest.find(encoded); at != none; at = rest.find(encoded, at + 1)) {
+    add(at + encoded.size(), rest.substr(0, rest.find('&', at)).rfind("%40"), "%3a");
+  }
+}
+
+/// Libraries also quote a path without its scheme and host.
+std::string hide_bare_parameters(std::string_view text) {
+  std::string shown(text);
+  if (!text.contains('=')) return shown;
+  for (const std::string_view name : {"password=", "passwd=", "pwd="}) {
+    for (auto at = to_lower(shown).find(name); at != none; at = to_lower(shown).find(name, at + 1)) {
+      const auto start = at + name.size();
+      shown.replace(start, shown.find_first_of("& \n\"", start) - start, hidden);
+    }
+  }
+  return shown;
 }
 
 }  // namespace
@@ -90,21 +151,37 @@ bool is_camera_url(std::string_view text) {
          std::ranges::none_of(text, [](unsigned char letter) { return std::iscntrl(letter) != 0; });
 }
 
-std::string hide_url_password(std::string_view url) {
+std::string replace_url_passwords(std::string_view url, const std::function<std::string(const UrlPassword&)>& replace) {
   auto parts = parse_url(url);
   if (!parts) return std::string(url);
-  hide_login(parts->userinfo);
-  // A relay's URL may hold the camera's, as in "/stream?src=rtsp://name:password@camera".
-  std::string& rest = parts->rest;
-  for (auto at = rest.find("://"); at != none; at = rest.find("://", at + 1)) {
-    const auto end = find_login_end(std::string_view(rest).substr(at + 3));
-    if (end == none) continue;
-    std::string login = rest.substr(at + 3, end);
-    hide_login(login);
-    rest.replace(at + 3, end, login);
+  const auto colon = parts->userinfo.find(':');
+  const std::string user = parts->userinfo.substr(0, colon);
+  if (colon != none) parts->userinfo = user + ":" + replace({":", std::string_view(parts->userinfo).substr(colon + 1)});
+
+  const std::string rest = std::exchange(parts->rest, {});
+  const std::string lowered = to_lower(rest);
+  std::vector<Stretch> found;
+  find_inner_logins(lowered, found);
+  find_parameters(lowered, found);
+  find_path_logins(lowered, to_lower(user), found);
+  std::ranges::stable_sort(found, {}, &Stretch::start);
+  std::size_t done = 0;
+  for (auto next = found.begin(); next != found.end();) {
+    Stretch stretch = *next;
+    for (++next; next != found.end() && next->start <= stretch.end; ++next)
+      stretch.end = std::max(stretch.end, next->end);
+    parts->rest += rest.substr(done, stretch.start - done);
+    parts->rest += replace({stretch.place, std::string_view(rest).substr(stretch.start, stretch.end - stretch.start)});
+    done = stretch.end;
   }
-  hide_parameters(rest);
+  parts->rest += rest.substr(done);
+  // The scheme keeps its case, so that replacing nothing changes nothing.
+  parts->scheme = url.substr(0, parts->scheme.size());
   return parts->text();
+}
+
+std::string hide_url_password(std::string_view url) {
+  return replace_url_passwords(url, [](const UrlPassword&) { return std::string(hidden); });
 }
 
 std::string hide_passwords(std::string_view text) {
@@ -113,11 +190,11 @@ std::string hide_passwords(std::string_view text) {
     auto start = separator;
     while (start > 0 && is_scheme_character(text[start - 1])) --start;
     const auto end = find_url_end(text, separator + 3);
-    shown += text.substr(0, start);
+    shown += hide_bare_parameters(text.substr(0, start));
     shown += hide_url_password(text.substr(start, end - start));
     text.remove_prefix(end);
   }
-  return shown += text;
+  return shown += hide_bare_parameters(text);
 }
 
 std::string percent_encode(std::string_view text) {

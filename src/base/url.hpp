@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,15 @@ std::optional<Url> parse_url(std::string_view text);
 
 /// True for the rtsp, rtsps, http and https URLs that a camera may have.
 bool is_camera_url(std::string_view text);
+
+/// A password in a URL's login, path or query.
+struct UrlPassword {
+  std::string place;  ///< The same in another URL that has its password in the same role.
+  std::string_view text;
+};
+
+/// Puts what `replace` gives in the place of each.
+std::string replace_url_passwords(std::string_view url, const std::function<std::string(const UrlPassword&)>& replace);
 
 /// Replaces the password in a URL's login, path or query with "***".
 std::string hide_url_password(std::string_view url);

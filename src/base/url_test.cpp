@@ -46,6 +46,22 @@ TEST(Url, PasswordsInThePathAndQueryAreHidden) {
             "http://relay/video?src=rtsp://admin:***@camera/main");
 }
 
+TEST(Url, OnlyThePasswordIsHiddenInEachFormThatCamerasUse) {
+  for (const std::string form :
+       {"/user=admin_password={}_channel=1_stream=0.sdp", "/user=admin&password={}&channel=1", "/a?loginpas={}&b=1",
+        "/a?u=admin&p={}", "/a?usr=admin&pw={}", "/0/admin:{}/main", "/live/admin/{}/1", "/user/me/password/{}",
+        "/a?src=rtsp%3A%2F%2Fadmin%3A{}%40camera", "/a?src=x%3Fpassword%3D{}"}) {
+    const auto with = [&](const std::string& password) {
+      return "rtsp://camera" + std::string(form).replace(form.find("{}"), 2, password);
+    };
+    EXPECT_EQ(hide_url_password(with("Hun_ter2")), with("***"));
+    EXPECT_EQ(hide_passwords("at " + with("Hun_ter2") + " now"), "at " + with("***") + " now");
+  }
+  EXPECT_EQ(hide_passwords("GET /a?pwd=hunter2 failed"), "GET /a?pwd=*** failed");
+  for (const char* url : {"http://camera/admin/video.cgi", "http://camera/a?p=1", "rtsp://camera/00:11:22/main"})
+    EXPECT_EQ(hide_url_password(url), url);
+}
+
 TEST(Url, EveryPasswordInATextIsHiddenAndNothingElseChanges) {
   EXPECT_EQ(hide_passwords(R"("rtsp://a:one@x/1" and rtsp://b:two@y/2,rtsp://c:three@z)"),
             R"("rtsp://a:***@x/1" and rtsp://b:***@y/2,rtsp://c:***@z)");

@@ -58,6 +58,20 @@ std::vector<std::string> folded_words(std::string_view text) {
   return words;
 }
 
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    CodePoint point = 0;
+    const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(std::to_address(text.begin()));
+    const auto length = std::max<utf8proc_ssize_t>(utf8proc_iterate(bytes, std::ssize(text), &point), 1);
+    const bool invisible = point == 0x200B || point == 0x200E || point == 0x200F || point == 0x2060 || point == 0xFEFF;
+    if (!invisible)
+      plain += point > 0 && utf8proc_category(point) == UTF8PROC_CATEGORY_ZS ? " " : text.substr(0, length);
+    text.remove_prefix(length);
+  }
+  return plain;
+}
+
 std::string_view first_characters(std::string_view text, std::size_t count) {
   const auto end = std::ranges::find_if(text, [&](char byte) { return (byte & 0xC0) != 0x80 && count-- == 0; });
   return {text.begin(), end};

@@ -13,6 +13,9 @@ namespace watchword {
 /// Text that is not UTF-8 has none.
 std::vector<std::string> folded_words(std::string_view text);
 
+/// Makes each of Unicode's spaces a plain one, and leaves out the invisible marks that pasted text brings.
+std::string with_plain_spaces(std::string_view text);
+
 /// The first `count` characters of UTF-8 text.
 std::string_view first_characters(std::string_view text, std::size_t count);
 

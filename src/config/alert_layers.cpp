@@ -3,6 +3,8 @@
 #include "base/format.hpp"
 #include "base/url.hpp"
 #include "config/alert_schema.hpp"
+#include "config/client_input.hpp"
+#include "config/lists.hpp"
 
 namespace watchword::config {
 namespace {
@@ -55,10 +57,27 @@ void keep_hidden_parts(json& patch, const Alerts& before) {
     if (!url.is_string() || !url.get<std::string>().contains("***")) continue;
     const auto known = before.webhooks.find(name);
     if (known == before.webhooks.end() || url != json(hide_url_password(known->second.url))) {
-      throw Refusal("holds \"***\", but is not the stored address; send it with its password",
-                    "webhooks." + name + ".url");
+      throw Refusal(std::string(retype_hidden_password), "webhooks." + name + ".url");
     }
     sent.erase("url");
+  }
+}
+
+/// A merge patch on a rule that has gone would make one with few filters, or none. `exists` says what the client saw.
+void check_expectations(json& patch, const json& current) {
+  for (const std::string group : {"rules", "webhooks"}) {
+    if (!patch.contains(group) || !patch[group].is_object()) continue;
+    for (const auto& [name, sent] : patch[group].items()) {
+      if (!sent.contains("exists")) continue;
+      const std::string path = group + "." + name;
+      if (!sent["exists"].is_boolean()) throw Refusal("must be true or false", path + ".exists");
+      if (const bool expected = sent["exists"]; expected != current[group].contains(name)) {
+        throw Conflict(expected ? "has been removed meanwhile, so nothing was saved; add it again if you want it"
+                                : "is a name that is taken; choose another",
+                       path);
+      }
+      sent.erase("exists");
+    }
   }
 }
 
@@ -87,35 +106,55 @@ void settle_alerts(Layers& layers) {
   for (const std::string& key : drop_outdated(overrides, layers.declared_alerts)) {
     layers.warn(formatted("alerts.{}: the file has changed since this was set over the API, and now wins", key));
   }
-  layers.alerts = {};
+  layers.stated_alerts = {};
   const json entries = with_overrides(layers.declared_alerts, overrides);
   for (const auto& [key, value] : entries.items()) {
     try {
-      read_alert_document(nest_alert_entry(key, value), layers.alerts);
+      read_alert_document(nest_alert_entry(key, value), layers.stated_alerts);
     } catch (const Refusal& refusal) {
       if (overrides.erase(key) == 0) throw;
       layers.warn(formatted("alerts.{}: a change made over the API no longer fits and is dropped: {}", refusal.path,
                             refusal.what()));
       if (!layers.declared_alerts.settings.contains(key)) continue;
-      read_alert_document(nest_alert_entry(key, layers.declared_alerts.settings[key]), layers.alerts);
+      read_alert_document(nest_alert_entry(key, layers.declared_alerts.settings[key]), layers.stated_alerts);
     }
   }
-  for (const auto& [rule, webhook] : missing_webhooks(layers.alerts)) {
+  for (const auto& [rule, webhook] : missing_webhooks(layers.stated_alerts)) {
     layers.warn(formatted("alerts.rules.{}.webhooks: there is no webhook \"{}\" any more", rule, webhook));
   }
 }
 
+Alerts with_known_names(Alerts alerts, const std::vector<Camera>& cameras) {
+  std::vector<std::string> ids;
+  ids.reserve(cameras.size());
+  for (const Camera& camera : cameras) ids.push_back(camera.id);
+  for (auto& [name, rule] : alerts.rules) {
+    match_names(rule.cameras, ids);
+    std::vector<std::string> zones;
+    std::vector<std::string> lines;
+    for (const Camera& camera : cameras) {
+      if (!rule.cameras.empty() && !std::ranges::contains(rule.cameras, camera.id)) continue;
+      for (const vision::Zone& zone : camera.analysis.vision.zones) zones.push_back(zone.name);
+      for (const vision::Line& line : camera.analysis.vision.lines) lines.push_back(line.name);
+    }
+    match_names(rule.zones, zones);
+    match_names(rule.lines, lines);
+  }
+  return alerts;
+}
+
 void change_alerts(Layers& layers, json patch) {
-  const Alerts& before = layers.alerts;
-  keep_hidden_parts(patch, before);
+  const Alerts& before = layers.stated_alerts;
   json wanted = spell_alerts(before);
+  check_expectations(patch, wanted);
+  keep_hidden_parts(patch, before);
   wanted.merge_patch(patch);
   Alerts after;
   read_alert_document(wanted, after);
 
   if (before.mqtt && after.mqtt && !before.mqtt->password.empty() && before.mqtt->url() != after.mqtt->url() &&
       !sends_broker_password(patch)) {
-    throw Refusal("the stored password is not sent to a new host; send it again, or null to clear it", "mqtt.password");
+    throw Refusal(std::string(retype_stored_password), "mqtt.password");
   }
   const auto missing_before = missing_webhooks(before);
   for (const auto& [rule, webhook] : missing_webhooks(after)) {

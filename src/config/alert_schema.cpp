@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/configuration.hpp"
 #include "config/limits.hpp"
+#include "config/lists.hpp"
 #include "config/schedule_schema.hpp"
 
 namespace watchword::config {
@@ -51,15 +53,16 @@ void check_can_fire(const Field& field, const AlertRule& rule) {
   };
   if (std::ranges::none_of(event_types, can_pass)) {
     field.refuse(
-        "can never fire: zones go with zone events, lines with line.cross, labels with those and object events, "
-        "and phrases with speech and watchword; change its types, or make two rules");
+        "can never fire: zones go with zone events, lines with crossings, labels with those and with objects, "
+        "and phrases with speech and watchwords; choose other events, or make two rules");
   }
 }
 
 AlertRule read_rule(const Field& field, const Alerts& alerts) {
   AlertRule rule;
   const auto read_webhooks = [&](const Field& value) {
-    rule.webhooks = value.words();
+    rule.webhooks = value.names();
+    match_names(*rule.webhooks, alerts.webhooks | std::views::keys | std::ranges::to<std::vector>());
     // The layers are checked against each other later; the file must hold together by itself.
     for (const std::string& name : *rule.webhooks) {
       if (value.reading().folder && !alerts.webhooks.contains(name)) {
@@ -69,11 +72,11 @@ AlertRule read_rule(const Field& field, const Alerts& alerts) {
   };
   field.read_keys({
       {"enabled", [&](const Field& value) { rule.enabled = value.flag(); }},
-      {"cameras", [&](const Field& value) { rule.cameras = value.words(); }},
+      {"cameras", [&](const Field& value) { rule.cameras = value.names(); }},
       {"types", [&](const Field& value) { rule.types = read_event_types(value); }},
-      {"labels", [&](const Field& value) { rule.labels = value.words(); }},
-      {"zones", [&](const Field& value) { rule.zones = value.words(); }},
-      {"lines", [&](const Field& value) { rule.lines = value.words(); }},
+      {"labels", [&](const Field& value) { rule.labels = value.labels(); }},
+      {"zones", [&](const Field& value) { rule.zones = value.names(); }},
+      {"lines", [&](const Field& value) { rule.lines = value.names(); }},
       {"phrases", [&](const Field& value) { rule.phrases = value.phrases(); }},
       {"schedule", [&](const Field& value) { rule.schedule = read_schedule(value); }},
       {"time_zone", [&](const Field& value) { rule.time_zone = read_time_zone(value); }},
@@ -153,7 +156,7 @@ std::string read_broker(const Field& field, Mqtt& mqtt) {
   mqtt.port = address->port;
   const std::string login = percent_decode(url.userinfo);
   if (!is_utf8(login) || std::ranges::any_of(login, [](unsigned char letter) { return std::iscntrl(letter) != 0; })) {
-    field.refuse("holds a login that is not text; give `username` and `password` instead");
+    field.refuse("holds a login that is not text; give the username and the password apart from the address");
   }
   return url.userinfo;
 }

@@ -1,12 +1,13 @@
 #include "config/changes.hpp"
 
 #include <algorithm>
-#include <format>
 
 #include "base/text.hpp"
 #include "base/url.hpp"
+#include "config/cipher.hpp"
 #include "config/client_input.hpp"
 #include "config/node.hpp"
+#include "config/quantities.hpp"
 
 namespace watchword::config {
 
@@ -16,7 +17,41 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, detector, cameras)
 
 namespace {
 
-constexpr int changes_version = 1;
+constexpr int changes_version = 2;
+
+/// Version 1 took "200Gb" for bytes and "1.000GB" for one, and saved `switches: true` when nobody had chosen it.
+void upgrade_changes(Changes& changes) {
+  const nlohmann::json::json_pointer max_size("/max_size");
+  for (CameraChanges& camera : changes.cameras) {
+    const auto storage = camera.keys.find("storage");
+    if (storage == camera.keys.end() || !storage->second.patch.contains(max_size)) continue;
+    nlohmann::json& size = storage->second.patch[max_size];
+    if (!size.is_string() || parse_bytes(size.get<std::string>())) continue;
+    const std::string typed = size;
+    std::string_view unit = typed;
+    const std::string number = formatted("{}", take_number(unit).value_or(0));
+    size = number + (check_separators(number) ? "" : "0") + to_lower(unit);
+  }
+  const auto mqtt = changes.alerts.find("mqtt");
+  if (mqtt != changes.alerts.end() && mqtt->second.file.empty() && mqtt->second.patch.is_object()) {
+    mqtt->second.patch["switches"] = false;
+  }
+}
+
+/// Without its key, a fingerprint cannot show an edit, so the file as it is now counts as unchanged.
+void renew_if_locked(std::string& fingerprint, const std::string& now) {
+  if (is_encrypted(fingerprint)) fingerprint = now;
+}
+
+/// Nodes store their fingerprints of the file for each other to see.
+nlohmann::json without_passwords(nlohmann::json written) {
+  if (!written.is_object()) return written;
+  written.erase("password");
+  for (const char* key : url_keys) {
+    if (written.contains(key) && written[key].is_string()) written[key] = hide_url_password(written.value(key, ""));
+  }
+  return written;
+}
 
 nlohmann::json merge_patch_between(const nlohmann::json& from, const nlohmann::json& to) {
   if (!from.is_object() || !to.is_object()) return to;
@@ -37,7 +72,7 @@ nlohmann::json merge_patch_between(const nlohmann::json& from, const nlohmann::j
 }  // namespace
 
 Declared::Declared(std::string name, nlohmann::json checked, const nlohmann::json& written)
-    : id(std::move(name)), settings(std::move(checked)) {
+    : id(std::move(name)), settings(std::move(checked)), public_fingerprint(sha256(without_passwords(written).dump())) {
   for (const auto& [key, value] : written.items()) fingerprints[key] = sha256(value.dump());
 }
 
@@ -53,6 +88,11 @@ std::string Declared::login_fingerprint() const {
                 nlohmann::json(hosts_of(settings)).dump());
 }
 
+bool CameraChanges::stays_removed(const Declared& declared) {
+  renew_if_locked(removed, declared.whole_fingerprint());
+  return removed == declared.whole_fingerprint();
+}
+
 bool CameraChanges::stands_alone() const { return keys.contains("url") && keys.at("url").file.empty(); }
 
 Changes Changes::parse(std::string_view text) {
@@ -64,6 +104,7 @@ Changes Changes::parse(std::string_view text) {
     }
     auto changes = document.get<Changes>();
     changes.alerts = document.value("alerts", Overrides());
+    if (document.at("version") == 1) upgrade_changes(changes);
     return changes;
   } catch (const nlohmann::json::exception&) {
     throw Refusal("the changes saved in the data folder are damaged; restore a backup, or use another folder");
@@ -107,7 +148,8 @@ nlohmann::json with_overrides(const Declared& declared, const Overrides& overrid
 
 std::vector<std::string> drop_outdated(Overrides& overrides, const Declared& declared) {
   std::vector<std::string> dropped;
-  for (const auto& [key, change] : overrides) {
+  for (auto& [key, change] : overrides) {
+    renew_if_locked(change.file, declared.fingerprint(key));
     if (change.file != declared.fingerprint(key)) dropped.push_back(key);
   }
   for (const std::string& key : dropped) overrides.erase(key);
@@ -116,6 +158,7 @@ std::vector<std::string> drop_outdated(Overrides& overrides, const Declared& dec
 
 std::vector<std::string> drop_outdated(CameraChanges& changes, const Declared& declared) {
   auto dropped = drop_outdated(changes.keys, declared);
+  renew_if_locked(changes.login, declared.login_fingerprint());
   if (changes.login == declared.login_fingerprint()) return dropped;
   const bool has_password = changes.keys.contains("password") ? !changes.keys["password"].patch.is_null()
                                                               : declared.settings.contains("password");

@@ -25,6 +25,7 @@ struct Declared {
   std::string id;
   nlohmann::json settings = nlohmann::json::object();
   std::map<std::string, std::string> fingerprints;
+  std::string public_fingerprint;  ///< Of all but the passwords.
   bool from_command_line = false;
 };
 
@@ -40,6 +41,9 @@ using Overrides = std::map<std::string, Override>;
 struct CameraChanges {
   /// True for a camera that the API made.
   bool stands_alone() const;
+
+  /// True if it was removed over the API, and the file has not changed since.
+  bool stays_removed(const Declared& declared);
 
   std::string id;
   std::string removed;  ///< The whole fingerprint of the camera that was removed, or empty.

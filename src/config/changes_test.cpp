@@ -119,7 +119,7 @@ TEST_F(ApiChange, AHiddenPasswordIsRestoredForTheSameHostOnly) {
       gate(patch(before, R"({"analysis_url": "rtsp://admin:***@camera/sub?channel=2&pwd=***"})")).source.analysis_url,
       "rtsp://admin:one@camera/sub?channel=2&pwd=two");
   for (const char* url : {"rtsp://admin:***@other/main", "rtsp://other/main?pwd=***", "rtsp://camera/main?wd=***"}) {
-    EXPECT_THAT(bad(before->patch_camera("gate", {{"url", url}})).message, HasSubstr("send the password itself"));
+    EXPECT_THAT(bad(before->patch_camera("gate", {{"url", url}})).message, HasSubstr("type the password itself"));
   }
 }
 
@@ -206,7 +206,7 @@ TEST_F(ApiChange, VersionOneIsReadAndWhatDoesNotFitIsAWarning) {
 
 TEST_F(ApiChange, SavedChangesThatCannotBeReadAreNotThrownAway) {
   EXPECT_TRUE(Configuration().with_saved_changes(""));
-  EXPECT_THAT(bad(Configuration().with_saved_changes(R"({"version": 2})")).message, HasSubstr("newer"));
+  EXPECT_THAT(bad(Configuration().with_saved_changes(R"({"version": 3})")).message, HasSubstr("newer"));
   EXPECT_THAT(bad(Configuration().with_saved_changes(R"({"version": 1, "cam)")).message, HasSubstr("damaged"));
 }
 

@@ -15,33 +15,19 @@ constexpr std::string_view hidden_password = "***";
 
 std::string restore_from(const std::string& sent, const std::string& known) {
   if (sent == hide_url_password(known)) return known;
-  auto url = parse_url(sent);
+  const auto url = parse_url(sent);
   const auto donor = parse_url(known);
   if (!url || !donor || to_lower(url->host) != to_lower(donor->host)) return {};
 
-  if (url->userinfo.ends_with(":***")) {
-    const auto colon = donor->userinfo.find(':');
-    if (colon == std::string::npos) return {};
-    url->userinfo = url->userinfo.substr(0, url->userinfo.find(':')) + donor->userinfo.substr(colon);
-  }
-  std::string rest;
-  std::string_view remaining = url->rest;
-  for (auto at = remaining.find("=***"); at != std::string_view::npos; at = remaining.find("=***")) {
-    const auto start = remaining.find_last_of("/?&;", at) + 1;
-    const std::string_view name = remaining.substr(start, at + 1 - start);
-    // Only a name that hides its value may have it back, or the reply would show it.
-    const auto found = hide_url_password(known).contains(std::string(name).append(hidden_password))
-                           ? donor->rest.find(name)
-                           : std::string::npos;
-    if (found == std::string::npos) return {};
-    const auto value = found + name.size();
-    rest.append(remaining.substr(0, at + 1)).append(donor->rest, value, donor->rest.find('&', value) - value);
-    remaining.remove_prefix(at + 1 + hidden_password.size());
-  }
-  if (remaining.contains(hidden_password)) return {};
-  url->rest = rest.append(remaining);
+  std::map<std::string, std::string> stored;
+  replace_url_passwords(known,
+                        [&](const UrlPassword& each) { return stored.emplace(each.place, each.text).first->second; });
+  const std::string restored = replace_url_passwords(sent, [&](const UrlPassword& each) {
+    return each.text == hidden_password && stored.contains(each.place) ? stored[each.place] : std::string(each.text);
+  });
   // What was hidden must hide again in its new place.
-  return hide_url_password(url->text()) == hide_url_password(sent) ? url->text() : std::string();
+  const bool whole = !restored.contains(hidden_password) && hide_url_password(restored) == hide_url_password(sent);
+  return whole ? restored : std::string();
 }
 
 }  // namespace
@@ -67,11 +53,14 @@ void admit_urls(nlohmann::json& camera, const nlohmann::json& before) {
     if (!camera.contains(key)) continue;
     const std::string url = restore_url(camera.value(key, ""), key, before);
     if (url.empty()) {
-      throw Refusal("holds \"***\", but no such password is stored for this host; send the password itself", key);
+      throw Refusal(std::string(retype_hidden_password), key);
     }
     if (const auto fault = url == before.value(key, "") ? std::nullopt : url_fault(url)) {
-      throw Refusal(*fault + (is_camera_url(url) ? "" : "; name a file in the configuration or on the command line"),
-                    key);
+      throw Refusal(
+          *fault + (is_camera_url(url)
+                        ? ""
+                        : "; a video file can be named only in the configuration file or on the command line"),
+          key);
     }
     camera[key] = url;
   }
@@ -84,7 +73,7 @@ void carry_password(nlohmann::json& camera, const nlohmann::json& before, bool r
   if (std::ranges::includes(known, hosts)) {
     camera["password"] = before["password"];
   } else if (!replacement || std::ranges::find_first_of(hosts, known) != hosts.end()) {
-    throw Refusal("the stored password is not sent to a new host; send it again, or null to clear it", "password");
+    throw Refusal(std::string(retype_stored_password), "password");
   }
 }
 

@@ -11,6 +11,12 @@ namespace watchword::config {
 
 inline constexpr std::array<const char*, 3> url_keys{"url", "analysis_url", "onvif_url"};
 
+inline constexpr std::string_view retype_hidden_password =
+    "has *** in place of a password that is not stored for this address; type the password itself there";
+inline constexpr std::string_view retype_stored_password =
+    "the stored password is only sent to the address that it was saved for; type the password again for the new "
+    "address";
+
 /// The hosts, with their ports, that are sent this camera's password.
 std::set<std::string> hosts_of(const nlohmann::json& camera);
 

@@ -109,6 +109,8 @@ struct Server {
 
   infer::Device device = infer::Device::cpu;
   media::Hwaccel hwaccel;
+
+  std::filesystem::path key_file;  ///< Opens the stored passwords. Empty for the one in the data folder.
 };
 
 }  // namespace watchword::config

@@ -7,6 +7,7 @@
 #include "base/url.hpp"
 #include "config/alert_layers.hpp"
 #include "config/alert_schema.hpp"
+#include "config/cipher.hpp"
 #include "config/client_input.hpp"
 #include "config/layers.hpp"
 #include "config/limits.hpp"
@@ -32,12 +33,16 @@ std::string explain(const Refusal& refusal, const std::string& file = {}) {
 }
 
 std::unexpected<Error> no_such_camera(const std::string& id) {
-  if (const auto fault = id_fault(id)) return fail(Fault::not_found, "there is no such camera: an id {}", *fault);
-  return fail(Fault::not_found, "there is no camera \"{}\"", id);
+  const auto fault = id_fault(id);
+  return std::unexpected(
+      Error{Fault::not_found,
+            fault ? "there is no such camera: an id " + *fault : formatted("there is no camera \"{}\"", id), "id"});
 }
 
 void load_file(Layers& layers, const std::filesystem::path& file) {
-  Node root = read_yaml(file);
+  FileEnd end;
+  Node root = read_yaml(file, end);
+  layers.outline = Outline(std::filesystem::absolute(file).lexically_normal().string(), root, end);
   const json written = to_document(root);
   Reading reading{.folder = std::filesystem::absolute(file).parent_path()};
   Alerts alerts;
@@ -72,6 +77,10 @@ void add_source(Layers& layers, const std::string& typed) {
 /// Also bounds the depth, which copying and merging would recurse to.
 void require_object(const json& sent) {
   if (to_node(sent).kind != Node::Kind::map) throw Refusal("the settings must be a JSON object");
+  // It would be decrypted, and sent to a host of the client's choice.
+  if (holds_encrypted(sent.dump(-1, ' ', false, json::error_handler_t::replace))) {
+    throw Refusal("the settings hold an encrypted password from the database; type the password itself");
+  }
 }
 
 /// `sent` is what the client sent, and `wanted` the whole camera that it asks for.
@@ -92,6 +101,9 @@ void change_camera(Layers& layers, const std::string& id, const json& sent, json
   admit_urls(wanted, before);
   admit_models(wanted.value("detector", json::object()), before.value("detector", json::object()), "detector");
   if (!sent.contains("password")) carry_password(wanted, before, replacement);
+  // A client that knows nothing of masks must not take them away.
+  if (!sent.contains("privacy_masks") && before.contains("privacy_masks"))
+    wanted["privacy_masks"] = before["privacy_masks"];
 
   const Declared* found = layers.find_declared(id);
   const Declared declared = found != nullptr ? *found : Declared();
@@ -120,7 +132,8 @@ Result<Configuration> Configuration::State::derive(const State& from, const std:
     change(*next);
     next->settle();
   } catch (const Refusal& refusal) {
-    return std::unexpected(Error{Fault::invalid, explain(refusal, file), hide_passwords(refusal.path)});
+    const Fault fault = dynamic_cast<const Conflict*>(&refusal) != nullptr ? Fault::conflict : Fault::invalid;
+    return std::unexpected(Error{fault, explain(refusal, file), hide_passwords(refusal.path)});
   }
   return Configuration(std::move(next));
 }
@@ -146,12 +159,13 @@ Result<Configuration> Configuration::with_sources(const std::vector<std::string>
   });
 }
 
-Result<Configuration> Configuration::with_saved_changes(std::string_view saved) const {
+Result<Configuration> Configuration::with_saved_changes(std::string_view saved, std::string_view outline) const {
   return State::derive(*state_, [&](Layers& layers) {
     layers.changes = Changes::parse(saved);
-    for (const CameraChanges& changes : layers.changes.cameras) {
+    if (!outline.empty()) layers.follow_file(Outline::parse(outline), Occasion::start);
+    for (CameraChanges& changes : layers.changes.cameras) {
       const Declared* declared = layers.find_declared(changes.id);
-      if (declared != nullptr && !declared->from_command_line && changes.removed == declared->whole_fingerprint()) {
+      if (declared != nullptr && !declared->from_command_line && changes.stays_removed(*declared)) {
         layers.warn(
             formatted("cameras.{}: was removed over the API; edit it in the file to bring it back", changes.id));
       }
@@ -172,6 +186,7 @@ Result<Configuration> Configuration::reloaded(const Configuration& declared) con
     layers.server = state_->server;
     layers.server.storage = storage;
     layers.changes = state_->changes;
+    layers.follow_file(state_->outline, Occasion::reload);
   });
 }
 
@@ -269,9 +284,23 @@ json Configuration::describe_alerts() const {
 
 std::string Configuration::saved_changes() const { return state_->changes.text(); }
 
+std::string Configuration::file_outline() const { return state_->outline.file.empty() ? "" : state_->outline.text(); }
+
+std::vector<Configuration::LockedSecret> Configuration::locked_secrets() const {
+  std::vector<LockedSecret> locked;
+  for (const auto& [id, document] : state_->documents) {
+    if (holds_encrypted(document.dump())) locked.push_back({id, formatted("camera \"{}\"", id)});
+  }
+  for (const auto& [name, webhook] : alerts().webhooks) {
+    if (holds_encrypted(webhook.url + webhook.secret)) locked.push_back({{}, formatted("webhook \"{}\"", name)});
+  }
+  if (alerts().mqtt && holds_encrypted(alerts().mqtt->password)) locked.push_back({{}, "the broker"});
+  return locked;
+}
+
 std::string Configuration::declared_fingerprint() const {
   json all = json::object();
-  for (const Declared& declared : state_->declared_cameras) all[declared.id] = declared.whole_fingerprint();
+  for (const Declared& declared : state_->declared_cameras) all[declared.id] = declared.public_fingerprint;
   return sha256(all.dump());
 }
 

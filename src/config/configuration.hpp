@@ -27,10 +27,12 @@ class Configuration {
   Result<Configuration> with_sources(const std::vector<std::string>& sources) const;
 
   /// Lays what saved_changes() once gave over the file. A change that no longer fits becomes a warning.
-  Result<Configuration> with_saved_changes(std::string_view saved) const;
+  /// With what file_outline() gave at the last run, it fails for a file that seems cut off.
+  Result<Configuration> with_saved_changes(std::string_view saved, std::string_view outline = {}) const;
 
   /// `declared` is the file and the sources, read again. The API's changes are laid over it. Of the server's own
-  /// settings only `storage` is taken up, and a warning names each other key that has changed.
+  /// settings only `storage` is taken up, and a warning names each other key that has changed. It fails
+  /// for a file that seems cut off.
   Result<Configuration> reloaded(const Configuration& declared) const;
 
   /// These take what a client sent. `patch` is a JSON merge patch (RFC 7396).
@@ -56,7 +58,18 @@ class Configuration {
   /// The API's changes, as text to store. It may hold passwords.
   std::string saved_changes() const;
 
-  /// Equal for two nodes whose files and command lines name the same cameras, with the same settings.
+  /// The file's keys, as text to store. Empty when there is no file.
+  std::string file_outline() const;
+
+  struct LockedSecret {
+    std::string camera;  ///< Empty for a webhook or the broker.
+    std::string owner;   ///< For a message.
+  };
+
+  /// Those whose saved secrets are still encrypted.
+  std::vector<LockedSecret> locked_secrets() const;
+
+  /// Equal for two nodes whose files and command lines name the same cameras, with the same settings but for passwords.
   std::string declared_fingerprint() const;
 
   const std::vector<std::string>& warnings() const;

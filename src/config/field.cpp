@@ -1,8 +1,6 @@
 #include "config/field.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <ranges>
@@ -11,6 +9,8 @@
 #include "base/text.hpp"
 #include "base/words.hpp"
 #include "config/limits.hpp"
+#include "config/lists.hpp"
+#include "config/quantities.hpp"
 
 namespace watchword::config {
 namespace {
@@ -19,35 +19,8 @@ bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; });
 }
 
-/// Takes a finite number off the front of `text`.
-std::optional<double> take_number(std::string_view& text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
-  if (error != std::errc() || !std::isfinite(value)) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  return value;
-}
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::contains(words, word);
-}
-
-std::optional<double> seconds_in(std::string_view unit) {
-  if (is_among(unit, {"ms", "millisecond", "milliseconds"})) return 0.001;
-  if (is_among(unit, {"", "s", "sec", "secs", "second", "seconds"})) return 1;
-  if (is_among(unit, {"m", "min", "mins", "minute", "minutes"})) return 60;
-  if (is_among(unit, {"h", "hour", "hours"})) return 3600;
-  if (is_among(unit, {"d", "day", "days"})) return 86400;
-  return std::nullopt;
-}
-
-std::optional<double> bytes_in(std::string_view unit) {
-  if (is_among(unit, {"", "b"})) return 1;
-  const auto power = std::string_view("kmgt").find(unit.front());
-  unit.remove_prefix(1);
-  if (power == std::string_view::npos || !is_among(unit, {"b", "ib"})) return std::nullopt;
-  return std::pow(unit == "b" ? 1000.0 : 1024.0, power + 1);
+bool starts_with_curly_quote(std::string_view text) {
+  return text.starts_with("“") || text.starts_with("‘") || text.starts_with("„") || text.starts_with("”");
 }
 
 std::string spell_duration(Duration duration) { return formatted("{}s", to_seconds(duration)); }
@@ -94,12 +67,17 @@ std::string Field::with_environment(std::string_view text) const {
   return expanded += text;
 }
 
-std::string Field::exact_text() const {
+std::string Field::expanded_text() const {
   if (node_->kind == Node::Kind::empty) refuse("has no value");
   if (node_->kind != Node::Kind::text) refuse("must be one value, not a list or map; put it in quotes if it is text");
   std::string value = reading_->folder ? with_environment(node_->text) : node_->text;
   if (value.size() > limits::text_bytes) refuse(formatted("is longer than {} bytes", limits::text_bytes));
   if (!is_utf8(value)) refuse("is not UTF-8");
+  return value;
+}
+
+std::string Field::exact_text() const {
+  std::string value = expanded_text();
   // A block scalar, or a secret read from a file, ends in a line break that nobody means.
   value.erase(value.find_last_not_of("\r\n") + 1);
   if (has_control_character(value)) refuse("holds a line break, tab or other control character; remove it");
@@ -108,7 +86,8 @@ std::string Field::exact_text() const {
 
 std::string Field::text() const {
   std::string value(trim(exact_text()));
-  if (value.empty()) refuse("is empty; give it a value or leave it out");
+  if (value.empty()) refuse("is empty; fill it in or leave it out");
+  if (reading_->folder && starts_with_curly_quote(value)) refuse("is in curly quotes; remove them, or use ' or \"");
   return respell(std::move(value));
 }
 
@@ -147,18 +126,16 @@ double Field::fraction() const {
 }
 
 int Field::integer(int least, int most) const {
+  if (const Result<> plain = check_separators(trim(expanded_text())); !plain) refuse(plain.error().message);
   const double value = number(least, most);
   if (value != std::floor(value)) refuse(formatted("must be a whole number, not {}", value));
   return static_cast<int>(value);
 }
 
 Duration Field::duration(Duration least, Duration most) const {
-  const std::string spelled = to_lower(text());
-  std::string_view rest = spelled;
-  const auto count = take_number(rest);
-  const auto unit = seconds_in(trim(rest));
-  if (!count || !unit) refuse("must be a duration, such as 500ms, 1.5s or 2m");
-  const double seconds = *count * *unit;
+  const auto parsed = parse_seconds(text(), most > std::chrono::years(1));
+  if (!parsed) refuse(parsed.error().message);
+  const double seconds = *parsed;
   if (seconds < to_seconds(least) || seconds > to_seconds(most)) {
     refuse(formatted("must be from {} to {}, not {}s", spell_duration(least), spell_duration(most), seconds));
   }
@@ -167,40 +144,78 @@ Duration Field::duration(Duration least, Duration most) const {
 }
 
 std::uint64_t Field::size() const {
-  const std::string spelled = to_lower(text());
-  std::string_view rest = spelled;
-  const auto count = take_number(rest);
-  const auto unit = bytes_in(trim(rest));
-  if (!count || !unit) refuse("must be a size, such as 500MB or 4 GiB");
-  const double bytes = *count * *unit;
-  if (bytes < 1e3 || bytes > 1e15) refuse("must be from 1kB to 1000TB; a number with no unit counts bytes");
-  return static_cast<std::uint64_t>(bytes);
+  const auto bytes = parse_bytes(text());
+  if (!bytes) refuse(bytes.error().message);
+  if (*bytes < 1e3 || *bytes > 1e15) refuse("must be from 1kB to 1000TB; a number with no unit counts bytes");
+  return static_cast<std::uint64_t>(*bytes);
+}
+
+std::vector<std::string> Field::respell_list(std::vector<std::string> items) const {
+  if (items.size() > limits::words) refuse(formatted("may hold at most {} items", limits::words));
+  node_->kind = Node::Kind::list;
+  node_->children.clear();
+  for (const std::string& item : items) {
+    if (has_control_character(item)) refuse("holds a control character; remove it");
+    node_->children.push_back({.kind = Node::Kind::text, .text = item, .line = node_->line});
+  }
+  return items;
+}
+
+std::vector<std::string> Field::items(
+    const std::function<std::vector<std::string>(std::string_view, bool)>& split) const {
+  const bool alone = node_->kind == Node::Kind::text;
+  const std::vector<Field> entries = alone ? std::vector{*this} : list(limits::words, "[a, b]");
+  std::vector<std::string> found;
+  for (const Field& entry : entries) {
+    Node& node = *entry.node_;
+    if (node.kind == Node::Kind::empty) continue;
+    if (!node.unfolded.empty()) {
+      if ((!alone || node.unfolded.contains(',')) && !marks_each_line(node.unfolded)) {
+        entry.refuse("has an item that runs over two lines; give each item one line that starts with \"- \"");
+      }
+      node.text = node.unfolded;
+    }
+    for (std::string& item : split(entry.expanded_text(), alone)) {
+      if (!std::ranges::contains(found, item)) found.push_back(std::move(item));
+    }
+    if (found.size() > limits::words) break;
+  }
+  // An empty list of filters matches anything.
+  if (found.empty() && !entries.empty()) refuse("holds nothing but blanks or punctuation; fill it in or leave it out");
+  return respell_list(std::move(found));
 }
 
 std::vector<std::string> Field::words() const {
-  Reading expanded;
-  Field source = *this;
-  if (node_->kind == Node::Kind::text) {
-    const std::string joined = text();
-    node_->kind = Node::Kind::list;
-    for (const auto part : joined | std::views::split(',')) {
-      if (const auto word = trim(std::string_view(part)); !word.empty()) {
-        node_->children.push_back({.kind = Node::Kind::text, .text = std::string(word), .line = node_->line});
+  return items([](std::string_view text, bool) { return split_list(text); });
+}
+
+std::vector<std::string> Field::labels() const {
+  return items([](std::string_view text, bool) { return parse_labels({std::string(text)}); });
+}
+
+std::vector<std::string> Field::names() const {
+  return items([](std::string_view text, bool alone) {
+    std::vector<std::string> names;
+    for (const auto line : text | std::views::split('\n')) {
+      for (const auto part : std::string_view(line) | std::views::split(alone ? ',' : '\n')) {
+        if (const auto name = trim(std::string_view(part)); !name.empty()) names.emplace_back(name);
       }
     }
-    source.reading_ = &expanded;  // The environment is read once only.
-  }
-  std::vector<std::string> found;
-  for (const Field& item : source.list(limits::words, "[a, b]")) found.push_back(item.text());
-  return found;
+    return names;
+  });
 }
 
 std::vector<std::string> Field::phrases() const {
-  std::vector<std::string> found = words();
-  if (std::ranges::any_of(found, [](const std::string& phrase) { return folded_words(phrase).empty(); })) {
-    refuse("holds a phrase with no letter or digit, which nobody can say");
-  }
-  return found;
+  const auto is_silent = [](const std::string& phrase) { return folded_words(phrase).empty(); };
+  return items([&](std::string_view text, bool alone) {
+    std::vector<std::string> found = split_list(text, alone || text.contains('\n') ? Commas::separate : Commas::belong);
+    std::erase_if(found, is_silent);
+    if (found.empty()) refuse("holds a phrase with no letter or digit, which nobody can say");
+    if (reading_->folder && std::ranges::any_of(found, [](const std::string& each) { return each.contains(','); })) {
+      warn("an item with a comma is one phrase, which must be said whole; give each phrase its own item");
+    }
+    return found;
+  });
 }
 
 std::vector<Field> Field::list(std::size_t most, std::string_view example) const {
@@ -268,7 +283,7 @@ void Field::read_keys(const std::vector<Key>& keys) const {
     if (empty && key->secret && reading_->folder) {
       field.warn("has no value; if it starts with # or &, or is null or ~, put it in quotes");
     }
-    if (key->secret && reading_->folder && (child.text.starts_with("“") || child.text.starts_with("‘"))) {
+    if ((key->secret || key->name == "username") && reading_->folder && starts_with_curly_quote(child.text)) {
       field.warn("starts with a curly quote, which counts as part of it; quote with ' or \" instead");
     }
     secret_before = key->secret ? std::optional(field) : std::nullopt;
@@ -276,7 +291,7 @@ void Field::read_keys(const std::vector<Key>& keys) const {
   for (const Key& key : keys) {
     const auto child = std::ranges::find(node_->children, key.name, &Node::key);
     if (key.required && (child == node_->children.end() || child->kind == Node::Kind::empty)) {
-      throw Refusal("is missing; add it", join_path(path_, key.name), node_->line);
+      throw Refusal("is missing; fill it in", join_path(path_, key.name), node_->line);
     }
   }
 }

@@ -48,13 +48,17 @@ class Field {
   /// From 0 to 1, or a percentage such as 25%.
   double fraction() const;
   int integer(int least, int most) const;
+  /// Where `most` is over a year, "m" could be months, and is refused.
   Duration duration(Duration least, Duration most) const;
   /// Such as 200GB or 1.5 GiB.
   std::uint64_t size() const;
-  /// A list of texts, or one text with commas.
+  /// A list of texts, or one text, split as split_list() does.
   std::vector<std::string> words() const;
+  std::vector<std::string> labels() const;
   /// The same, where each must be something that can be said.
   std::vector<std::string> phrases() const;
+  /// A list of texts, or one text with commas. A name may hold any punctuation, so that is left to match_names().
+  std::vector<std::string> names() const;
 
   std::vector<Field> list(std::size_t most, std::string_view example) const;
   /// A list of maps, or one map alone.
@@ -67,6 +71,10 @@ class Field {
  private:
   Field member(Node& child) const;
   void set_literal(std::string text) const;
+  std::string expanded_text() const;
+  /// `split` takes an entry's text, and whether it stands alone in place of a list.
+  std::vector<std::string> items(const std::function<std::vector<std::string>(std::string_view, bool)>& split) const;
+  std::vector<std::string> respell_list(std::vector<std::string> items) const;
   std::string with_environment(std::string_view text) const;
   [[noreturn]] void refuse_key(Node& child, const std::vector<Key>& keys) const;
 

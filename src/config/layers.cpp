@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/url.hpp"
 #include "config/alert_layers.hpp"
+#include "config/cipher.hpp"
 #include "config/limits.hpp"
 #include "config/schema.hpp"
 #include "config/sources.hpp"
@@ -50,17 +52,47 @@ void use_what_fits(Layers& layers, const std::string& owner, const Declared& dec
   }
 }
 
+/// Elsewhere an edit of the file overrules a change. That must not uncover what somebody has masked.
+void keep_drawn_masks(Layers& layers, const std::string& owner, const Declared& declared, Overrides& overrides) {
+  const std::string key = "privacy_masks";
+  const auto change = overrides.find(key);
+  if (change == overrides.end() || change->second.file == declared.fingerprint(key)) return;
+  const nlohmann::json in_file = declared.settings.value(key, nlohmann::json::array());
+  nlohmann::json all = in_file;
+  for (const nlohmann::json& mask : change->second.patch) {
+    if (std::find(all.begin(), all.end(), mask) == all.end()) all.push_back(mask);
+  }
+  if (all == in_file) return;
+  change->second = {declared.fingerprint(key), all};
+  layers.warn(
+      formatted("{}.{}: the masks set over the API stay beside the file's; remove them in the viewer", owner, key));
+}
+
+/// Cameras lock an account after a few wrong passwords, so none is tried.
+void leave_out_locked_login(Camera& camera) {
+  Source& source = camera.source;
+  if (holds_encrypted(source.password)) source.username = source.password = "";
+  for (std::string* url : {&source.url, &source.analysis_url, &camera.onvif.url}) {
+    auto parts = holds_encrypted(*url) ? parse_url(*url) : std::nullopt;
+    if (!parts) continue;
+    if (holds_encrypted(parts->userinfo)) parts->userinfo.clear();
+    *url = without_encrypted(parts->text());
+  }
+}
+
 void settle_camera(Layers& layers, const Declared& declared, CameraChanges& changes) {
   const std::string owner = "cameras." + declared.id;
   if (!changes.removed.empty()) {
-    if (changes.removed == declared.whole_fingerprint()) return;
+    if (changes.stays_removed(declared)) return;
     layers.warn(owner + ": the file has changed since this was removed over the API, and now wins");
     changes.removed.clear();
   }
+  keep_drawn_masks(layers, owner, declared, changes.keys);
   warn_outdated(layers, owner, drop_outdated(changes, declared));
   use_what_fits(layers, owner, declared, changes.keys, [&](const nlohmann::json& settings) {
     layers.cameras.push_back(camera_from(settings, layers.detector));
     layers.cameras.back().id = declared.id;
+    leave_out_locked_login(layers.cameras.back());
     layers.documents[declared.id] = settings;
   });
 }
@@ -102,6 +134,25 @@ void Layers::settle() {
   std::erase_if(changes.cameras,
                 [](const CameraChanges& changed) { return changed.keys.empty() && changed.removed.empty(); });
   if (cameras.size() > limits::cameras) throw Refusal(formatted("there may be at most {} cameras", limits::cameras));
+  alerts = with_known_names(stated_alerts, cameras);
+}
+
+void Layers::follow_file(const Outline& before, Occasion occasion) {
+  for (std::string& warning : check_whole(outline, before, changes, occasion)) warn(std::move(warning));
+  for (const Declared& declared : declared_cameras) {
+    if (declared.from_command_line || before.has({"cameras", declared.id}) ||
+        std::ranges::contains(changes.cameras, declared.id, &CameraChanges::id)) {
+      continue;
+    }
+    const auto earlier = std::ranges::find_if(changes.cameras, [&](const CameraChanges& changed) {
+      return changed.login == declared.login_fingerprint() && find_declared(changed.id) == nullptr &&
+             !changed.stands_alone() && before.has({"cameras", changed.id});
+    });
+    if (earlier == changes.cameras.end()) continue;
+    warn(formatted("cameras.{}: has the source that \"{}\" had, and takes over what was changed for it over the API",
+                   declared.id, earlier->id));
+    changes.cameras.emplace_back(CameraChanges(*earlier)).id = declared.id;
+  }
 }
 
 const Declared* Layers::find_declared(const std::string& id) const {

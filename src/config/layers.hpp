@@ -8,6 +8,7 @@
 #include "config/changes.hpp"
 #include "config/config.hpp"
 #include "config/node.hpp"
+#include "config/outline.hpp"
 
 namespace watchword::config {
 
@@ -15,6 +16,9 @@ namespace watchword::config {
 struct Layers {
   /// Works out the settings in force. Changes that no longer hold are dropped, with a warning. Throws a Refusal.
   void settle();
+
+  /// Checks the file against its outline `before`, and gives a renamed camera its changes. Throws a Refusal.
+  void follow_file(const Outline& before, Occasion occasion);
 
   const Declared* find_declared(const std::string& id) const;
 
@@ -26,6 +30,7 @@ struct Layers {
 
   Server server;
   std::map<std::string, std::string> fixed_settings;  ///< A fingerprint of each key that needs a restart.
+  Outline outline;
   Declared declared_detector;
   std::vector<Declared> declared_cameras;
   Declared declared_alerts;
@@ -37,7 +42,8 @@ struct Layers {
   Analysis default_analysis;
   std::vector<Camera> cameras;
   std::map<std::string, nlohmann::json> documents;  ///< Each camera's own settings, by id.
-  Alerts alerts;
+  Alerts stated_alerts;
+  Alerts alerts;  ///< The same, with the rules' names as the cameras spell them.
 };
 
 }  // namespace watchword::config

@@ -17,7 +17,17 @@ struct Node {
   std::string key;  ///< Its name in the map that holds it.
   std::string text;
   std::vector<Node> children;
-  int line = 0;  ///< Zero when it is not from the file.
+  int line = 0;            ///< Zero when it is not from the file.
+  bool bracketed = false;  ///< A list or map in [] or {}.
+  std::string unfolded;    ///< The text with its line breaks, if YAML has joined lines that have no quotes.
+};
+
+/// How a file's text ends.
+struct FileEnd {
+  int lines = 0;
+  bool in_comment = false;
+  bool in_line = false;  ///< With no line break.
+  bool marked = false;   ///< By YAML's "...".
 };
 
 /// Thrown for wrong settings. Configuration turns it into an Error, so it never leaves this module.
@@ -29,12 +39,17 @@ struct Refusal : std::runtime_error {
   int line;
 };
 
+/// The settings are no longer as the client saw them.
+struct Conflict : Refusal {
+  using Refusal::Refusal;
+};
+
 inline std::string join_path(const std::string& path, const std::string& key) {
   return path.empty() ? key : path + "." + key;
 }
 
 /// Writes out aliases and merge keys.
-Node read_yaml(const std::filesystem::path& file);
+Node read_yaml(const std::filesystem::path& file, FileEnd& end);
 
 Node to_node(const nlohmann::json& value);
 

@@ -82,9 +82,36 @@ std::string tidy_lines(std::string text) {
   return tidy + "#";
 }
 
+FileEnd find_end(std::string_view text) {
+  const std::string_view filled = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  const std::string_view last = trim(filled.substr(filled.find_last_of("\r\n") + 1));
+  return {.lines = static_cast<int>(std::ranges::count(filled, '\n')) + 1,
+          .in_comment = last.starts_with('#'),
+          .in_line = text.find_first_of("\r\n", filled.size()) == std::string_view::npos,
+          .marked = last == "..."};
+}
+
+/// `value` with the line breaks that `source`, where it starts, has for its spaces. Empty if there are none.
+std::string unfold(std::string_view value, std::string_view source) {
+  if (source.starts_with(value)) return {};
+  std::string lines;
+  while (!value.empty()) {
+    const auto same = std::ranges::mismatch(value, source).in1 - value.begin();
+    lines += value.substr(0, same);
+    if (same == std::ssize(value)) break;
+    if (!source.substr(same).starts_with('\n')) return {};
+    lines += '\n';
+    value = trim(value.substr(same));
+    source = trim(source.substr(same));
+  }
+  return lines;
+}
+
 /// Builds the tree from the parser's events, so that limits are enforced before the memory is spent.
 class TreeBuilder : public YAML::EventHandler {
  public:
+  explicit TreeBuilder(std::string_view text) : text_(text) {}
+
   Node take() { return std::move(root_); }
 
  private:
@@ -117,6 +144,7 @@ class TreeBuilder : public YAML::EventHandler {
              "YAML takes text that starts with \"!\" for a tag; put it in quotes, or use ${NAME} for a secret");
     }
     if (!is_utf8(value)) refuse(node.line, "this text is not UTF-8; save the file as UTF-8");
+    if (tag == "?") node.unfolded = unfold(value, text_.substr(std::min<std::size_t>(mark.pos, text_.size())));
     spend(node, open_.size(), node.line);
     add(std::move(node), anchor);
   }
@@ -129,13 +157,13 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    begin({.kind = Node::Kind::list, .line = mark.line + 1}, anchor);
+                       YAML::EmitterStyle::value style) override {
+    begin({.kind = Node::Kind::list, .line = mark.line + 1, .bracketed = style == YAML::EmitterStyle::Flow}, anchor);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    begin({.kind = Node::Kind::map, .line = mark.line + 1}, anchor);
+                  YAML::EmitterStyle::value style) override {
+    begin({.kind = Node::Kind::map, .line = mark.line + 1, .bracketed = style == YAML::EmitterStyle::Flow}, anchor);
   }
 
   void OnSequenceEnd() override { end(); }
@@ -212,6 +240,7 @@ class TreeBuilder : public YAML::EventHandler {
     throw Refusal(why, path, line);
   }
 
+  std::string_view text_;
   Node root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
@@ -222,10 +251,12 @@ class TreeBuilder : public YAML::EventHandler {
 
 }  // namespace
 
-Node read_yaml(const std::filesystem::path& file) {
-  const std::string text = tidy_lines(to_utf8(read_bytes(file)));
+Node read_yaml(const std::filesystem::path& file, FileEnd& end) {
+  const std::string typed = to_utf8(read_bytes(file));
+  end = find_end(typed);
+  const std::string text = tidy_lines(typed);
   std::istringstream stream(text);
-  TreeBuilder builder;
+  TreeBuilder builder(text);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

@@ -53,8 +53,9 @@ std::string read_source(const Field& field) {
 
 std::string read_onvif_url(const Field& field) {
   std::string url = field.text();
+  if (!url.contains("://")) url = field.respell("http://" + url);
   if (!is_camera_url(url) || !parse_url(url)->scheme.starts_with("http")) {
-    field.refuse("must be an http:// or https:// address, such as http://camera/onvif/device_service");
+    field.refuse("must be a host, such as 192.168.1.20:8000, or an http:// or https:// address");
   }
   if (const auto fault = url_fault(url)) field.refuse(*fault);
   return url;
@@ -243,6 +244,7 @@ Server read_file_settings(Node& root, Reading& reading, Alerts& alerts) {
           {"alerts", [&](const Field& value) { read_alerts(value, alerts); }},
           {"listen", [&](const Field& value) { server.listen = read_listen(value); }},
           {"data", [&](const Field& value) { server.data = resolve_path(value.text(), *reading.folder); }},
+          {"key_file", [&](const Field& value) { server.key_file = resolve_path(value.text(), *reading.folder); }},
           {"node", [&](const Field& value) { server.node = value.text(); }},
           {.name = "token", .read = [&](const Field& value) { server.token = read_token(value); }, .secret = true},
           {"hosts", [&](const Field& value) { server.hosts = read_hosts(value); }},
@@ -291,10 +293,10 @@ Camera read_camera(const Field& field) {
       {"onvif_url", [&](const Field& value) { camera.onvif.url = read_onvif_url(value); }},
       {"onvif_profile", [&](const Field& value) { camera.onvif.profile = value.text(); }},
       {"enabled", [&](const Field& value) { camera.enabled = value.flag(); }},
-      {"labels", [&](const Field& value) { settings.labels = value.words(); }},
+      {"labels", [&](const Field& value) { settings.labels = value.labels(); }},
       {"zones", [&](const Field& value) { settings.zones = read_zones(value); }},
       {"lines", [&](const Field& value) { settings.lines = read_lines(value); }},
-      {"privacy_masks", [&](const Field& value) { settings.privacy_masks = read_masks(value); }},
+      {"privacy_masks", [&](const Field& value) { settings.privacy_masks = read_privacy_masks(value); }},
       {"motion", [&](const Field& value) { read_motion(value, settings.motion); }},
       {"idle_frames", [&](const Field& value) { camera.analysis.idles_on_keyframes = read_idle_frames(value); }},
       {"tracker", [&](const Field& value) { read_tracker(value, settings.tracker); }},

@@ -52,6 +52,22 @@ bool crosses_itself(const vision::Polygon& polygon) {
   return false;
 }
 
+/// Andrew's monotone chain.
+vision::Polygon convex_hull(vision::Polygon points) {
+  std::ranges::sort(points, {}, [](Point point) { return std::pair(point.x, point.y); });
+  vision::Polygon hull;
+  for (int half = 0; half < 2; ++half) {
+    const std::size_t base = hull.size();
+    for (const Point point : points) {
+      while (hull.size() >= base + 2 && turn(hull[hull.size() - 2], hull.back(), point) <= 0) hull.pop_back();
+      hull.push_back(point);
+    }
+    hull.pop_back();
+    std::ranges::reverse(points);
+  }
+  return hull;
+}
+
 vision::Polygon read_polygon(const Field& field) {
   vision::Polygon polygon;
   for (const Field& point : field.list(limits::points, "[[0, 0], [1, 0], [1, 1]]"))
@@ -70,6 +86,14 @@ std::vector<vision::Polygon> read_masks(const Field& field) {
   std::vector<vision::Polygon> masks;
   for (const Field& mask : field.list(limits::shapes, "[[[0, 0], [1, 0], [1, 1]]]"))
     masks.push_back(read_polygon(mask));
+  return masks;
+}
+
+std::vector<vision::Polygon> read_privacy_masks(const Field& field) {
+  std::vector<vision::Polygon> masks = read_masks(field);
+  for (vision::Polygon& mask : masks) {
+    if (crosses_itself(mask)) mask = convex_hull(mask);
+  }
   return masks;
 }
 

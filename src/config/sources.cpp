@@ -19,8 +19,10 @@ std::vector<std::string> name_candidates(const std::string& source) {
   const bool bracketed = url->host.starts_with('[');
   const std::string host =
       bracketed ? url->host.substr(1, url->host.find(']') - 1) : url->host.substr(0, url->host.find(':'));
-  // Some cameras take their login as parameters in the path.
-  if (path.contains('=') || last.contains('=')) return {host};
+  // Some cameras take their login in the path.
+  const std::string bare = url->scheme + "://" + url->userinfo.substr(0, url->userinfo.find(':')) + "@host" + path;
+  if (percent_decode(path).contains('=') || !hide_url_password(bare).ends_with(path.substr(path.rfind('/') + 1)))
+    return {host};
   return {last, host};
 }
 

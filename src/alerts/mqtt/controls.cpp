@@ -58,11 +58,9 @@ std::vector<Control> camera_controls(const config::Camera& camera) {
 }
 
 Control rule_control(const std::string& name, bool enabled) {
-  const auto change = [name](const Configuration& now, const std::string& choice) -> Result<Configuration> {
-    // The patch would make a rule that matches everything.
-    if (!now.alerts().rules.contains(name)) return fail(Fault::not_found, "there is no rule \"{}\"", name);
+  const auto change = [name](const Configuration& now, const std::string& choice) {
     json patch;
-    patch["rules"][name]["enabled"] = choice == "ON";
+    patch["rules"][name] = {{"exists", true}, {"enabled", choice == "ON"}};
     return now.patch_alerts(patch);
   };
   return {"enabled", "Rule " + name, on_or_off(enabled), change};

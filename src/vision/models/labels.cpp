@@ -1,18 +1,12 @@
 #include "vision/models/labels.hpp"
 
+#include <array>
 #include <ranges>
 
 namespace watchword::vision {
 
 const std::vector<std::string>& coco_labels() {
-  static constexpr std::string_view names =
-      "person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,stop sign,"
-      "parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,backpack,umbrella,handbag,tie,"
-      "suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,surfboard,"
-      "tennis racket,bottle,wine glass,cup,fork,knife,spoon,bowl,banana,apple,sandwich,orange,broccoli,carrot,"
-      "hot dog,pizza,donut,cake,chair,couch,potted plant,bed,dining table,toilet,tv,laptop,mouse,remote,keyboard,"
-      "cell phone,microwave,oven,toaster,sink,refrigerator,book,clock,vase,scissors,teddy bear,hair drier,toothbrush";
-  static const auto labels = names | std::views::split(',') | std::ranges::to<std::vector<std::string>>();
+  static const auto labels = coco_names | std::views::split(',') | std::ranges::to<std::vector<std::string>>();
   return labels;
 }
 
@@ -27,9 +21,23 @@ std::vector<std::string> parse_class_names(std::string_view literal) {
       text += literal[at];
     }
     const bool is_key = at + 1 < literal.size() && literal[at + 1] == ':';
-    if (!is_key) names.push_back(std::move(text));
+    if (!is_key) names.push_back(standard_label(text));
   }
   return names;
+}
+
+std::optional<std::string> nearest_label(std::string_view label, std::span<const std::string> known) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> synonyms{{
+      {"person", " people persons human humans man men woman women child pedestrian pedestrians face "},
+      {"car", " vehicle vehicles auto automobile "},
+      {"bicycle", " bike bikes cyclist "},
+      {"motorcycle", " motorbike scooter moped "},
+      {"truck", " lorry van "},
+  }};
+  for (const auto& [meant, others] : synonyms) {
+    if (others.contains(" " + to_lower(label) + " ") && std::ranges::contains(known, meant)) return std::string(meant);
+  }
+  return nearest_word(label, known);
 }
 
 std::vector<std::string> default_labels(int classes) {

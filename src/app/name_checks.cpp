@@ -1,0 +1,83 @@
+#include "alerts/rules.hpp"
+#include "app/setup.hpp"
+#include "base/log.hpp"
+#include "vision/models/labels.hpp"
+
+namespace watchword::app {
+namespace {
+
+/// Loads each model once at most, and none that is known by name.
+class LabelCheck {
+ public:
+  explicit LabelCheck(const infer::ModelStore& store) : store_(store) {}
+
+  /// The labels in `excused` pass, and so do all if a model cannot be loaded, which is reported elsewhere.
+  Result<> check(const config::Camera& camera, const std::vector<std::string>& excused) {
+    const config::Analysis& analysis = camera.analysis;
+    if (analysis.vision.labels == vision::Settings().labels) return {};
+    for (const std::string& label : analysis.vision.labels) {
+      if (label == vision::unknown_label || std::ranges::contains(excused, label)) continue;
+      std::vector<std::string> known = labels_of(analysis.region_model);
+      const std::vector<std::string>& swept = labels_of(analysis.sweep_model);
+      if (known.empty() || swept.empty()) return {};
+      known.insert(known.end(), swept.begin(), swept.end());
+      if (std::ranges::contains(known, label)) continue;
+      const auto nearest = vision::nearest_label(label, known);
+      const std::string advice = std::ranges::contains(known, label.substr(0, label.find(' ')))
+                                     ? "put commas between labels"
+                                 : nearest ? formatted("did you mean \"{}\"?", *nearest)
+                                           : "take it out, or choose a model that has it";
+      return std::unexpected(Error{
+          Fault::invalid,
+          formatted("labels: the model of camera \"{}\" has no label \"{}\"; {}", camera.id, label, advice), "labels"});
+    }
+    return {};
+  }
+
+ private:
+  const std::vector<std::string>& labels_of(const std::string& model) {
+    if (model == vision::automatic_model || std::ranges::contains(infer::catalogue(), model, &infer::ModelSource::name))
+      return vision::coco_labels();
+    const auto [entry, fresh] = labels_.try_emplace(model);
+    if (fresh) {
+      if (const auto loaded = vision::load_detector(store_, model)) entry->second = loaded->detector->labels();
+    }
+    return entry->second;
+  }
+
+  const infer::ModelStore& store_;
+  std::map<std::string, std::vector<std::string>> labels_;
+};
+
+}  // namespace
+
+Result<> check_names(const infer::ModelStore& store, const config::Configuration& configuration) {
+  // A rule may name what was added over the API, so this is no failure.
+  for (const auto& [name, rule] : configuration.alerts().rules) {
+    const std::string problem = alerts::find_problem(rule, configuration.cameras());
+    if (!problem.empty()) log::warning("alerts.rules.{}: {}", name, problem);
+  }
+  LabelCheck labels(store);
+  for (const config::Camera& camera : configuration.cameras()) {
+    if (Result<> known = labels.check(camera, {}); !known) return known;
+  }
+  return {};
+}
+
+Result<> check_change(const infer::ModelStore& store, const config::Configuration& before,
+                      const config::Configuration& after) {
+  const std::set<std::string> in_use = models_named(before);
+  for (const std::string& name : models_named(after)) {
+    const Result<> known = in_use.contains(name) ? Result<>() : check_model_name(store, name);
+    if (!known) return std::unexpected(Error{Fault::invalid, known.error().message, "detector.model"});
+  }
+  LabelCheck labels(store);
+  for (const config::Camera& camera : after.cameras()) {
+    const config::Camera* earlier = before.find_camera(camera.id);
+    const auto excused = earlier != nullptr ? earlier->analysis.vision.labels : std::vector<std::string>();
+    if (Result<> known = labels.check(camera, excused); !known) return known;
+  }
+  return {};
+}
+
+}  // namespace watchword::app

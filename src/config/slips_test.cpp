@@ -1,0 +1,221 @@
+#include <nlohmann/json.hpp>
+
+#include "config/alert_settings.hpp"
+#include "config/lists.hpp"
+#include "config/testing.hpp"
+
+namespace watchword::config {
+namespace {
+
+using nlohmann::json;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::SizeIs;
+using namespace std::chrono_literals;
+
+class Slip : public ConfigFile {
+ protected:
+  static constexpr auto corner = "[[0, 0], [0.3, 0], [0.3, 0.3]]";
+  static constexpr auto middle = "[[0.4, 0.4], [0.6, 0.4], [0.6, 0.6]]";
+  static constexpr auto whole_file = R"(storage:
+  max_age: 14d
+cameras:
+  yard:
+    url: rtsp://camera/yard
+  # The neighbour's window.
+  gate:
+    url: rtsp://camera/main
+    labels: person, car
+    storage:
+      max_age: 6 months
+    privacy_masks:
+      - [[0, 0], [0.3, 0], [0.3, 0.3]]
+      - - [0.4, 0.4]
+        - [0.6, 0.4]
+        - [0.6, 0.6]
+        - [0.4, 0.6]
+)";
+
+  Result<Configuration> reload(const Configuration& running, const std::string& yaml) const {
+    return read(yaml).and_then([&](const Configuration& declared) { return running.reloaded(declared); });
+  }
+
+  Result<Configuration> restart(const Configuration& before, const std::string& yaml) const {
+    return read(yaml).and_then([&](const Configuration& declared) {
+      return declared.with_saved_changes(before.saved_changes(), before.file_outline());
+    });
+  }
+
+  static Result<Configuration> with_mask(const Result<Configuration>& before, const std::string& mask) {
+    return good(before).patch_camera("gate", {{"privacy_masks", json::parse("[" + mask + "]")}});
+  }
+};
+
+TEST_F(Slip, AgesTakeWeeksMonthsAndYears) {
+  using namespace std::chrono;
+  const std::vector<std::pair<std::string, Duration>> cases{
+      {"6 months", months(6)}, {"6mo", months(6)},    {"2 Weeks", days(14)}, {"1 year", years(1)},
+      {"1d 12h", 36h},         {"1h30m", 90min},      {"6min", 6min},        {"14\u00A0days", days(14)},
+      {"1.5y", months(18)},    {"1y 6mo", months(18)}};
+  for (const auto& [typed, age] : cases) {
+    const auto patched = good(read(gate_with(""))).patch_camera("gate", {{"storage", {{"max_age", typed}}}});
+    EXPECT_EQ(gate(patched).recording.limits.max_age, age) << typed;
+    EXPECT_EQ(good(read("storage:\n  max_age: " + typed)).server().storage.footage.max_age, age) << typed;
+  }
+}
+
+TEST_F(Slip, AnAmbiguousQuantityIsRefusedWithTheFix) {
+  for (const auto& [setting, fix] : {std::pair{"max_age: 6M", "write 6 months or 6min"},
+                                     {"max_age: 6 m", "write 6 months or 6min"},
+                                     {"max_age: 1y 6m", "write 6 months or 6min"},
+                                     {"max_age: 1,5 years", "write 1.5,"},
+                                     {"max_age: 1.000 days", "write 1000 or 1"},
+                                     {"max_age: 1 000 days", "must be a duration"},
+                                     {"max_size: 200Gb", "write 200GB"},
+                                     {"max_size: 200 gigabits", "write 200GB"},
+                                     {"max_size: 200G", "write 200GB, or 200GiB"},
+                                     {"max_size: 1,5 GB", "write 1.5,"},
+                                     {"max_size: 1.000GB", "write 1000 or 1"},
+                                     {"max_size: 1,500 GB", "write 1500 or 1.5"},
+                                     {"events: {max_count: 100.000}", "write 100000 or 100"},
+                                     {"events: {max_count: 1.000.000}", "between thousands"}}) {
+    EXPECT_THAT(bad(read(std::string("storage:\n  ") + setting)).message, HasSubstr(fix));
+  }
+  EXPECT_THAT(bad(read(gate_with("tracker: {max_gap: 2M}"))).message, HasSubstr("2min"));
+  EXPECT_EQ(gate(read(gate_with("tracker: {max_gap: 1.125s}"))).analysis.vision.tracker.max_gap, 1125ms);
+  EXPECT_EQ(good(read("storage: {max_size: 0.125 terabytes}")).server().storage.footage.max_bytes, 125'000'000'000U);
+}
+
+TEST_F(Slip, LabelsAreWhatWasMeant) {
+  const auto meant = ElementsAre("person", "traffic light");
+  for (const std::string typed :
+       {"[Person, TRAFFIC_LIGHT]", "[“person”, ‘traffic light’]", "person; traffic light", "[person; traffic light]",
+        "“person” “traffic light”", "person，traffic\u00A0light", "\n      -person\n      -traffic light",
+        "\n      • person\n      • traffic light", "\n      person\n      traffic light",
+        "\n      - person, traffic light", "|\n      person\n      traffic light", "person,\n      traffic light,"}) {
+    EXPECT_THAT(gate(read(gate_with("labels: " + typed))).analysis.vision.labels, meant) << typed;
+  }
+  for (const std::string typed :
+       {"Person;traffic light", "[\"person\", \"traffic light\"]", "- person\n- traffic light"}) {
+    EXPECT_THAT(gate(good(read(gate_with(""))).patch_camera("gate", {{"labels", typed}})).analysis.vision.labels,
+                meant);
+    EXPECT_THAT(parse_labels({typed}), meant);
+  }
+  EXPECT_THAT(parse_labels({"NO-Hardhat"}), ElementsAre("NO-Hardhat"));
+  EXPECT_THAT(bad(read(gate_with("labels: ;"))).message, HasSubstr("nothing but"));
+}
+
+TEST_F(Slip, WatchwordsAreWhatWasMeant) {
+  const auto heard = [&](const std::string& typed) { return read(gate_with("watchwords: " + typed)); };
+  for (const std::string typed : {"\n      -help\n      -open the gate", "\n      help\n      open the gate",
+                                  "\n      - help\n        -open the gate", "\n      – help\n      – open the gate",
+                                  "help; open the gate", "[“help”, “open the gate”]"}) {
+    EXPECT_THAT(gate(heard(typed)).hearing.watchwords, ElementsAre("help", "open the gate")) << typed;
+  }
+  EXPECT_THAT(gate(heard(R"(['Hey, you', 'say "stop" now', drive-in])")).hearing.watchwords,
+              ElementsAre("Hey, you", "say \"stop\" now", "drive-in"));
+  EXPECT_THAT(bad(heard("[help\n      open the gate]")).message, HasSubstr("two lines"));
+}
+
+TEST_F(Slip, OtherListsAndNamesAreWhatWasMeant) {
+  const Configuration configuration = good(read(R"(
+hosts: “a.example”; B.example
+cameras:
+  gate:
+    url: rtsp://camera/main
+    recording: {triggers: Zone; line}
+    zones: {porch: &z {polygon: [[0, 0], [1, 0], [1, 1]]}, Front Yard: *z, "a; b": *z}
+alerts:
+  rules:
+    night: {cameras: [Gate], types: zone.enter; zone.exit, labels: [“Person”], zones: [“porch”; front yard, a; b, shed]}
+)"));
+  EXPECT_THAT(configuration.server().hosts, ElementsAre("a.example", "b.example"));
+  EXPECT_THAT(gate(configuration).recording.triggers, ElementsAre("line", "zone"));
+  const AlertRule& rule = configuration.alerts().rules.at("night");
+  EXPECT_THAT(rule.cameras, ElementsAre("gate"));
+  EXPECT_THAT(rule.types, ElementsAre("zone.enter", "zone.exit"));
+  EXPECT_THAT(rule.labels, ElementsAre("person"));
+  EXPECT_THAT(rule.zones, ElementsAre("porch", "Front Yard", "a; b", "shed"));
+  EXPECT_THAT(bad(read("data: “./kept”")).message, HasSubstr("curly quotes"));
+  EXPECT_EQ(gate(read(gate_with("onvif_url: camera:8000"))).onvif.url, "http://camera:8000");
+}
+
+TEST_F(Slip, AFileCutOffAtAnyByteCostsNothing) {
+  const std::string text = whole_file;
+  const Configuration running = good(good(read(text)).patch_camera("gate", {{"labels", {"dog"}}}));
+  for (std::size_t size = 0; size <= text.size(); ++size) {
+    if (const auto reloaded = reload(running, text.substr(0, size))) {
+      EXPECT_EQ(reloaded->cameras(), running.cameras()) << size;
+      EXPECT_EQ(reloaded->saved_changes(), running.saved_changes()) << size;
+    }
+    if (const auto started = restart(running, text.substr(0, size))) {
+      EXPECT_EQ(started->server().storage.footage, running.server().storage.footage) << size;
+      EXPECT_EQ(started->saved_changes(), running.saved_changes()) << size;
+      const Camera* camera = started->find_camera("gate");
+      EXPECT_TRUE(camera != nullptr ? *camera == gate(running) : !started->warnings().empty()) << size;
+    }
+  }
+  EXPECT_THAT(bad(reload(running, "")).message, HasSubstr("is empty"));
+  EXPECT_THAT(bad(restart(running, "\n")).message, HasSubstr("is empty"));
+}
+
+TEST_F(Slip, WhatIsRemovedOnPurposeGoes) {
+  const std::string text = whole_file;
+  const Configuration running = good(read(text));
+  const std::string head = text.substr(0, text.find("  gate:"));
+  EXPECT_THAT(bad(reload(running, head)).message, HasSubstr("ends before cameras.gate"));
+  std::string commented = head;
+  for (int line = 0; line < 11; ++line) commented += "#  a line of the gate's\n";
+  for (const std::string& yaml : {head + "...\n", commented, std::string("cameras: {yard: {url: rtsp://camera/yard}}"),
+                                  text.substr(0, text.find("  yard:")) + text.substr(head.size())}) {
+    EXPECT_THAT(good(reload(running, yaml)).cameras(), SizeIs(1)) << yaml;
+  }
+  EXPECT_THAT(good(reload(good(read("cameras: {a: {url: rtsp://a}, b: {url: rtsp://b}}")), "cameras: {}")).cameras(),
+              SizeIs(0));
+}
+
+TEST_F(Slip, NoMaskGoesUnasked) {
+  const auto masks = [](const Result<Configuration>& result) { return gate(result).analysis.vision.privacy_masks; };
+  const Configuration drawn = good(with_mask(read(gate_with("")), corner));
+  EXPECT_THAT(masks(drawn.put_camera("gate", {{"url", "rtsp://camera/other"}})), SizeIs(1));
+  EXPECT_THAT(masks(with_mask(drawn, "")), SizeIs(0));
+  EXPECT_THAT(masks(reload(drawn, gate_with("privacy_masks: [" + std::string(middle) + "]"))), SizeIs(2));
+  const Configuration renamed = good(restart(drawn, "cameras:\n  door:\n    url: rtsp://camera/main\n"));
+  EXPECT_EQ(renamed.find_camera("door")->analysis.vision.privacy_masks, masks(drawn));
+
+  const Configuration filed = good(read(gate_with("privacy_masks: [" + std::string(corner) + "]\n    enabled: no")));
+  EXPECT_EQ(bad(reload(filed, gate_with("privacy_masks: #[]\n    enabled: no"))).param, "cameras.gate.privacy_masks");
+  EXPECT_THAT(good(reload(filed, gate_with("enabled: no"))).warnings(), Contains(HasSubstr("privacy_masks")));
+
+  EXPECT_EQ(masks(read(gate_with("privacy_masks: [[[0, 0], [1, 0], [0, 1], [1, 1]]]"))),
+            masks(read(gate_with("privacy_masks: [[[0, 0], [1, 0], [1, 1], [0, 1]]]"))));
+}
+
+TEST_F(Slip, ARuleThatHasGoneIsNotMadeAgainByAnEdit) {
+  const Configuration with_rule = good(Configuration().patch_alerts(R"({"rules": {"a": {"exists": false}}})"_json));
+  const json edit = R"({"rules": {"a": {"exists": true, "cooldown": "5s"}}})"_json;
+  EXPECT_EQ(good(with_rule.patch_alerts(edit)).alerts().rules.at("a").cooldown, 5s);
+  const Error gone = bad(Configuration().patch_alerts(edit));
+  EXPECT_EQ(std::pair(gone.fault, gone.param), std::pair(Fault::conflict, std::string("rules.a")));
+  EXPECT_THAT(bad(with_rule.patch_alerts(R"({"rules": {"a": {"exists": false}}})"_json)).message, HasSubstr("taken"));
+}
+
+TEST_F(Slip, VersionOneKeepsWhatItMeant) {
+  for (const auto& [size, bytes] : {std::pair{"200Gb", 200e9}, {"1.000GB", 1e9}, {"1.125 Gib", 1.125 * (1 << 30)}}) {
+    json saved = R"({"version": 1, "detector": {},
+        "alerts": {"mqtt": {"file": "", "patch": {"url": "mqtt://broker:1883", "switches": true}}},
+        "cameras": [{"id": "gate", "removed": "", "login": "", "hosts": ["camera"],
+                     "keys": {"url": {"file": "", "patch": "rtsp://camera"}, "labels": {"file": "", "patch": ["Cat"]},
+                              "storage": {"file": "", "patch": {"max_age": "360s"}}}}]})"_json;
+    saved["cameras"][0]["keys"]["storage"]["patch"]["max_size"] = size;
+    const Configuration loaded = good(Configuration().with_saved_changes(saved.dump()));
+    EXPECT_EQ(gate(loaded).recording.limits, (archive::FootageLimits{static_cast<std::uint64_t>(bytes), 6min}));
+    EXPECT_THAT(gate(loaded).analysis.vision.labels, ElementsAre("cat"));
+    EXPECT_FALSE(loaded.alerts().mqtt->switches);
+    EXPECT_THAT(loaded.warnings(), ElementsAre());
+  }
+}
+
+}  // namespace
+}  // namespace watchword::config

@@ -1,0 +1,47 @@
+#include "config/stored_secrets.hpp"
+
+#include "base/text.hpp"
+#include "base/url.hpp"
+#include "config/changes.hpp"
+#include "config/cipher.hpp"
+#include "config/client_input.hpp"
+#include "config/node.hpp"
+
+namespace watchword::config {
+
+Result<std::string> replace_secrets(std::string_view saved,
+                                    const std::function<std::string(std::string_view)>& replace) try {
+  const auto secret = [&](std::string_view text) {
+    // "***" stands for a password that the file supplies.
+    return text.empty() || text == "***" || is_encrypted(text) ? std::string(text) : replace(text);
+  };
+  const auto replace_value = [&](const std::string& key, nlohmann::json& value) {
+    const bool is_url = std::ranges::contains(url_keys, key);
+    if (!is_url && !is_among(key, {"password", "secret"})) return false;
+    if (value.is_string()) {
+      const std::string text = value;
+      value = is_url ? replace_url_passwords(text, [&](const UrlPassword& each) { return secret(each.text); })
+                     : secret(text);
+    }
+    return true;
+  };
+
+  Changes changes = Changes::parse(saved);
+  for (CameraChanges& camera : changes.cameras) {
+    camera.removed = secret(camera.removed);
+    camera.login = secret(camera.login);
+    for (auto& [key, change] : camera.keys) {
+      if (replace_value(key, change.patch)) change.file = secret(change.file);
+    }
+  }
+  for (auto& [name, change] : changes.alerts) {
+    if (name != "mqtt" && !name.starts_with("webhooks.")) continue;
+    change.file = secret(change.file);
+    for (const auto& [key, value] : change.patch.items()) replace_value(key, value);
+  }
+  return changes.text();
+} catch (const Refusal& refusal) {
+  return fail(Fault::invalid, "{}", refusal.what());
+}
+
+}  // namespace watchword::config
