@@ -94,7 +94,7 @@ def analysed(stats: Json) -> str:
     return f"{done / sum(camera['frames_read'] for camera in stats['cameras']):.0%}"
 
 
-def burst() -> Rows:
+def flood() -> Rows:
     """1,000 LibriSpeech clips within two seconds to whisper-tiny, beside four cameras that show the street clip.
 
     Each row is a new server, watched until the last answer. Frame age is the worst camera's.

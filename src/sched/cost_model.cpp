@@ -32,4 +32,8 @@ void CostModel::learn(double units, Seconds took) {
   per_job_ = mean_time_ - per_unit_ * mean_units_;
 }
 
+void CostModel::raise_guess(double units, Seconds taken) {
+  if (samples_ == 0 && units > 0) per_unit_ = std::max(per_unit_, taken.count() / units);
+}
+
 }  // namespace watchword::sched

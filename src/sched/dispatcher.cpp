@@ -1,10 +1,13 @@
 #include "sched/dispatcher.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace watchword::sched {
+
+Dispatcher::Dispatcher(const Rules& rules) : rules_(rules), crew_(rules), model_(rules.unit_guess) {
+  if (rules.cpu_bound) capacity_.emplace();
+}
 
 std::optional<Failure> Dispatcher::forecast(const JobOptions& job, Eviction eviction, Clock::time_point now) {
   const std::optional<Cause> cause = obstacle(job, now);
@@ -18,6 +21,8 @@ std::optional<Failure> Dispatcher::offer(Jobs& newcomer, Eviction eviction, Cloc
   if (auto failure = forecast(job->options, eviction, now)) return failure;
   for (const Jobs::iterator victim : victims(job->options, eviction)) drop(victim, Cause::evicted, dropped);
   job->since = now;
+  job->found_pool_idle = idle() && !held_ && !job->options.continuation;
+  review_due_ = true;
   queue_.insert(newcomer, locate(job->options, now));
   ++totals_.counts.accepted;
   if (job->options.stop.stop_requested()) cancel(job, dropped);
@@ -30,7 +35,7 @@ void Dispatcher::count_refusal() { ++totals_.counts.refused; }
 std::optional<Cause> Dispatcher::obstacle(const JobOptions& job, Clock::time_point now) const {
   if (closed_) return Cause::shut_down;
   if (job.continuation) return std::nullopt;
-  if (job.deadline != never && !on_time(job, wait_behind(locate(job, now).ahead, now), now)) return Cause::too_late;
+  if (job.deadline != never && !on_time(job, locate(job, now).ahead, now)) return Cause::too_late;
   return passed_bound(occupancy(), job);
 }
 
@@ -38,7 +43,8 @@ std::optional<Cause> Dispatcher::passed_bound(const Occupancy& waiting, const Jo
   if (waiting.jobs >= rules_.max_jobs) return Cause::too_many_jobs;
   if (job.bytes > rules_.max_bytes - std::min(waiting.bytes, rules_.max_bytes)) return Cause::too_many_bytes;
   // Its own cost is left out, or dear jobs would never find room among cheap ones.
-  if (model_.time(waiting.work) / width() > rules_.max_wait) return Cause::too_much_work;
+  if (model_.time(waiting.work) / width() / speed(width(), rules_.max_wait) > rules_.max_wait)
+    return Cause::too_much_work;
   return std::nullopt;
 }
 
@@ -63,39 +69,14 @@ Queue::Place Dispatcher::locate(const JobOptions& job, Clock::time_point now) co
   }
   const auto can_wait = [&](const Job& passed, const Amount& ahead) {
     if (job.head_start > Clock::duration()) return true;
-    return rules_.favour_cheap > 0 &&
-           (passed.options.deadline == never || on_time(passed.options, wait_behind(ahead, now), now));
+    return rules_.favour_cheap > 0 && (passed.options.deadline == never || on_time(passed.options, ahead, now));
   };
   return queue_.locate(job, rank, std::cref(can_wait));
 }
 
-Seconds Dispatcher::wait_behind(const Amount& ahead, Clock::time_point now) const {
-  if (std::cmp_less(queue_.count(), crew_.idle() - rules_.express_threads)) return {};
-  Seconds work = model_.time(ahead);
-  for (const Job& job : running_) {
-    // One that has run past its prediction is not therefore about to end.
-    const Seconds predicted = model_.time(Amount::of(job.options));
-    const Seconds ran = now - job.since;
-    work += std::max(predicted - ran, ran / 4);
-  }
-  return work / width();
-}
-
-bool Dispatcher::on_time(const JobOptions& job, Seconds wait, Clock::time_point now) const {
-  const Seconds cost = model_.time(Amount::of(job));
-  const Seconds later = model_.time({.units = job.later_units}) / width();
-  if (job.deadline <= now) return false;
-  const Seconds left = job.deadline - now;
-  // An idle pool learns nothing, so it doubts its prices more and more. Otherwise a slow spell could close it for good.
-  if (idle()) return (cost + later) * std::max(0.1, std::exp2(-Seconds(now - progressed_).count() / 10)) <= left;
-  // Errors average out over a long wait, but not within one job. Room for a rare slow one comes out of the waiting.
-  const Seconds reserve = std::min({model_.worst_overrun(), wait, left / 3});
-  return (wait + later) * (1.1 + model_.spread() / 2) + cost * (1.2 + 3 * model_.spread()) + reserve <= left;
-}
-
 bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {
   Job& job = newcomer.front();
-  if (closed_ || (job.options.deadline != never && !on_time(job.options, {}, now))) return false;
+  if (closed_ || (job.options.deadline != never && !on_time(job.options, std::nullopt, now))) return false;
   ++totals_.counts.accepted;
   job.since = now;
   begin(job, now);
@@ -135,14 +116,16 @@ void Dispatcher::begin(Job& job, Clock::time_point now) {
   job.since = progressed_ = now;
 }
 
-void Dispatcher::finish(Jobs::iterator job, Job::Ending ending, bool on_worker, Clock::time_point now, Jobs& finished) {
+void Dispatcher::finish(Jobs::iterator job, Job::Ending ending, bool on_worker, Clock::time_point now, Jobs& finished,
+                        const CpuTime& cpu) {
   const Seconds took = now - job->since;
   const JobOptions& options = job->options;
   Counts& counts = totals_.counts;
   ++(ending == Job::Ending::failed ? counts.failed : counts.completed);
   totals_.runs[std::to_underlying(options.priority)].add(took);
   totals_.mean_job_time += (took - totals_.mean_job_time) / std::min<double>(counts.failed + counts.completed, 50);
-  if (ending == Job::Ending::whole && !options.cost) model_.learn(options.units, took);
+  if (ending == Job::Ending::whole) learn(options, took, cpu);
+  review_due_ = true;
   if (on_worker) crew_.end_job(now);
   progressed_ = now;
   finished.splice(finished.end(), running_, job);
@@ -150,7 +133,7 @@ void Dispatcher::finish(Jobs::iterator job, Job::Ending ending, bool on_worker, 
 
 void Dispatcher::drop(Jobs::iterator job, Cause cause, Jobs& dropped) {
   Counts& counts = totals_.counts;
-  ++(cause == Cause::expired ? counts.expired : cause == Cause::evicted ? counts.evicted : counts.cancelled);
+  ++(cause == Cause::expired ? counts.expired : cause == Cause::cancelled ? counts.cancelled : counts.evicted);
   job->dropped_for = cause;
   queue_.move(job, dropped);
 }
@@ -161,6 +144,7 @@ void Dispatcher::cancel(Jobs::iterator job, Jobs& dropped) {
 
 void Dispatcher::expire(Clock::time_point now, Jobs& dropped) {
   while (queue_.next_deadline() <= now) drop(queue_.first_to_expire(), Cause::expired, dropped);
+  if (capacity_ && std::exchange(review_due_, false)) review(now, dropped);
 }
 
 void Dispatcher::discard_all(Jobs& dropped) {

@@ -62,6 +62,7 @@ enum class Cause {
   shut_down,
   expired,
   evicted,
+  fell_behind,
   cancelled,
   exception
 };

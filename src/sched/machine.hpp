@@ -8,6 +8,11 @@ struct MachineUse {
   double cores = 1;  ///< That this process may use; a quota can make it a fraction.
   double cpu = 0;    ///< How much of them is taken, by this process or by others, from 0 to 1.
   double load = 0;   ///< The load average, for each of the machine's cores.
+
+  // In cores, out of `cores`.
+  double own = 0;          ///< Used by this process.
+  double others = 0;       ///< Taken by other programs, interrupts and the hypervisor.
+  double others_nice = 0;  ///< At least this much of that ran at a lowered priority.
 };
 
 /// One caller at a time.
@@ -25,6 +30,7 @@ class MachineSensor {
   Seconds own_{};
   double ticks_ = 0;
   double idle_ticks_ = 0;
+  double nice_ticks_ = 0;
 };
 
 }  // namespace watchword::sched

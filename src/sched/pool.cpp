@@ -35,11 +35,26 @@ Rules checked(const Rules& rules) {
 /// A wait for a far time can overflow inside libstdc++ and return at once.
 Clock::time_point reachable(Clock::time_point time) { return std::min(time, Clock::now() + std::chrono::hours(1)); }
 
-Seconds read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
+/// Reads the machine at intervals, if it is wanted at all.
+class Sampler {
+ public:
+  Sampler(bool wanted, Clock::duration interval) : interval_(interval), due_(wanted ? Clock::now() + interval : never) {
+    if (wanted) sensor_.emplace();
+  }
+
+  std::optional<MachineUse> read_if_due() {
+    if (Clock::now() < due_) return std::nullopt;
+    due_ = Clock::now() + interval_;
+    return sensor_->read();
+  }
+
+  Clock::time_point due() const { return due_; }
+
+ private:
+  Clock::duration interval_;
+  Clock::time_point due_;
+  std::optional<MachineSensor> sensor_;
+};
 
 }  // namespace
 
@@ -59,7 +74,7 @@ class Pool::State {
   void start() {
     const Lock lock(mutex_);
     while (dispatcher_.crew().shortfall(0) > 0) start_worker();
-    if (elastic_) start_keeper();
+    if (elastic_ || options_.rules.cpu_bound) start_keeper();
   }
 
   template <class Action>
@@ -121,9 +136,7 @@ class Pool::State {
 
   Seconds cpu_time() {
     const Lock lock(mutex_);
-    Seconds total = spent_;
-    for (const Thread& worker : workers_) total += worker.clock ? read_clock(*worker.clock) : Seconds();
-    return total;
+    return workers_cpu();
   }
 
   void report_exception() const noexcept {
@@ -168,6 +181,12 @@ class Pool::State {
     std::optional<JobOptions> options_;
     std::optional<Failure> why_;
   };
+
+  Seconds workers_cpu() const {
+    Seconds total = spent_;
+    for (const Thread& worker : workers_) total += worker.clock ? read_cpu_clock(*worker.clock) : Seconds();
+    return total;
+  }
 
   template <class Action>
   void attempt(const Action& action) const {
@@ -225,7 +244,10 @@ class Pool::State {
     const Clock::time_point began = job->since;
     lock.unlock();
     finished.clear();
+    const bool metered = options_.rules.cpu_bound;
+    const Seconds cpu_before = metered ? read_cpu_clock() : Seconds();
     const Job::Ending ending = std::exchange(job->body, nullptr)(nullptr, job->stop.get_token());
+    const CpuTime cpu = metered ? CpuTime{read_cpu_clock() - cpu_before, take_helper_time()} : CpuTime();
     job->on_cancel.reset();
     const Clock::time_point now = Clock::now();
     // Jobs this short are bound by the lock, and one thread that has the queue in its cache outruns several.
@@ -233,7 +255,8 @@ class Pool::State {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
     if (!lock.owns_lock()) acquire(lock);
-    dispatcher_.finish(job, ending, on_worker, now, finished);
+    spent_ += cpu.helpers;
+    dispatcher_.finish(job, ending, on_worker, now, finished, cpu);
     tell_if_idle();
     return now;
   }
@@ -329,36 +352,33 @@ class Pool::State {
       now = Clock::now();
     }
     if (ending_) dispatcher_.crew().dismiss();
-    spent_ += read_clock(*std::exchange(self->clock, std::nullopt));
+    spent_ += read_cpu_clock(*std::exchange(self->clock, std::nullopt));
   }
 
   void keep() {
     pthread_setname_np(pthread_self(), "pool-keeper");
-    std::optional<MachineSensor> sensor;
-    if (elastic_) sensor.emplace();
-    Clock::time_point next_sample = elastic_ ? Clock::now() + sampling_interval : never;
+    Sampler for_crew(elastic_, sampling_interval);
+    Sampler for_admission(options_.rules.cpu_bound, Capacity::interval);
     Lock lock(mutex_);
     if (elastic_) dispatcher_.observe({.cores = core_budget()}, Clock::now());
     while (!ending_) {
       std::list<Thread> retired = std::exchange(retired_, {});
-      const bool sampling = Clock::now() >= next_sample;
       lock.unlock();
       for (Thread& worker : retired) worker.thread.join();
-      const MachineUse machine = sampling ? sensor->read() : MachineUse();
+      const std::optional<MachineUse> machine = for_crew.read_if_due();
+      const std::optional<MachineUse> cores = for_admission.read_if_due();
       lock.lock();
 
       const Clock::time_point now = Clock::now();
-      if (sampling) {
-        dispatcher_.observe(machine, now);
-        next_sample = now + sampling_interval;
-      }
+      if (machine) dispatcher_.observe(*machine, now);
+      if (cores) dispatcher_.observe_cores(*cores, workers_cpu(), now);
       Jobs dropped;
       dispatcher_.expire(now, dropped);
       answer(lock, dropped);
       stop_overdue(lock, now);
       if (ending_) break;
       hire();
-      keeper_due_ = std::min(next_sample, dispatcher_.next_deadline(now));
+      keeper_due_ = std::min({for_crew.due(), for_admission.due(), dispatcher_.next_deadline(now)});
       if (retired_.empty()) keeper_woken_.wait_until(lock, reachable(keeper_due_));
     }
   }
@@ -375,7 +395,7 @@ class Pool::State {
   Dispatcher dispatcher_;
   std::list<Thread> workers_;
   std::list<Thread> retired_;
-  Seconds spent_{};  ///< By workers that have ended.
+  Seconds spent_{};  ///< By workers that have ended, and by jobs' helpers.
   int answering_ = 0;
   int awaiting_idle_ = 0;
   std::condition_variable became_idle_;

@@ -90,7 +90,7 @@ class Pool {
   /// Why such a job would be refused now. It lets a server refuse a request before reading it.
   std::optional<Failure> forecast(const JobOptions& options, Eviction eviction = Eviction::none) const;
 
-  /// The time of one job of that size.
+  /// The time of one job of that size: its CPU time, with Rules::cpu_bound.
   Seconds predict(double units) const;
 
   /// While it is held, no job starts.

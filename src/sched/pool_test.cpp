@@ -6,6 +6,8 @@
 #include <random>
 #include <thread>
 
+#include "sched/cpu_time.hpp"
+
 namespace watchword::sched {
 namespace {
 
@@ -110,6 +112,14 @@ TEST(Pool, DrainingRunsWhatWaitsDiscardingDoesNotAndBothRefuseMore) {
   }
 }
 
+TEST(Pool, ACpuBoundJobCostsTheCpuTimeOfItsHelpersToo) {
+  Pool pool({.rules = {.core_threads = 1, .cpu_bound = true}});
+  pool.submit([] { add_helper_time(1h); }).get();
+  pool.wait_for_idle();
+  EXPECT_GE(pool.predict(1), 1h);
+  EXPECT_GE(pool.cpu_time(), 1h);
+}
+
 TEST(Pool, ContradictoryRulesAreRefused) {
   EXPECT_THROW(Pool({.rules = {.core_threads = 3, .max_threads = 2}}), std::invalid_argument);
   EXPECT_THROW(Pool({.rules = {.max_jobs = 0}}), std::invalid_argument);
@@ -150,7 +160,8 @@ TEST(Pool, EveryJobIsAnsweredOnceWheneverItShutsDown) {
                          .max_threads = 4,
                          .keep_alive = 100us * (chance() % 3),
                          .controller = chance() % 2 == 0,
-                         .max_jobs = 1 + chance() % 20},
+                         .max_jobs = 1 + chance() % 20,
+                         .cpu_bound = seed % 2 == 0},
                .reject = policies[seed % 3],
                .set_up = [&] { ++workers; },
                .tear_down = [&] { --workers; }});

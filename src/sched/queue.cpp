@@ -1,6 +1,7 @@
 #include "sched/queue.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace watchword::sched {
@@ -62,6 +63,16 @@ Jobs::iterator Queue::first(const Filter& filter) {
     if (job != line.jobs.end() && (!best || job->rank <= (*best)->rank)) best = job;
   }
   return *best;
+}
+
+std::vector<Jobs::iterator> Queue::in_order() {
+  std::vector<Jobs::iterator> all;
+  all.reserve(count_);
+  for (Line& line : lines_ | std::views::reverse) {
+    for (auto job = line.jobs.begin(); job != line.jobs.end(); ++job) all.push_back(job);
+  }
+  std::ranges::stable_sort(all, {}, &Job::rank);
+  return all;
 }
 
 std::vector<Jobs::iterator> Queue::evictable(int highest_priority) {

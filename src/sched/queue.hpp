@@ -28,8 +28,9 @@ struct Job {
 
   Cause dropped_for = Cause::cancelled;
   bool waiting = false;
-  Clock::time_point since;  ///< Of its waiting, and later of its running.
-  Clock::time_point rank;   ///< The earliest runs first.
+  bool found_pool_idle = false;  ///< It is given its chance, since the pool learns from it.
+  Clock::time_point since;       ///< Of its waiting, and later of its running.
+  Clock::time_point rank;        ///< The earliest runs first.
   std::multimap<Clock::time_point, Jobs::iterator>::iterator among_deadlines;
 };
 
@@ -58,6 +59,9 @@ class Queue {
 
   /// Of those that pass the filter, if there is one. There must be such a job.
   Jobs::iterator first(const Filter& filter = {});
+
+  /// As they will run.
+  std::vector<Jobs::iterator> in_order();
 
   /// The jobs that may be evicted, up to that priority: the lowest first, and the oldest first within each.
   std::vector<Jobs::iterator> evictable(int highest_priority);

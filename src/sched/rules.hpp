@@ -33,6 +33,10 @@ struct Rules {
   /// cores between the two, so a short job need not wait for the end of a long one.
   int express_threads = 0;
 
+  /// For jobs that only compute. They are priced in CPU time and admitted by the cores that are to be had, and one
+  /// that can no longer meet its deadline is dropped as soon as that shows.
+  bool cpu_bound = false;
+
   /// What a unit is taken to cost until a job has run.
   Seconds unit_guess{};
 };

@@ -27,7 +27,7 @@ class Simulation {
     bool waits() const { return accepted && !began && !ended; }
   };
 
-  explicit Simulation(const sched::Rules& rules) : dispatcher(rules) { settle(); }
+  explicit Simulation(const sched::Rules& rules) : dispatcher(rules), cpu_bound_(rules.cpu_bound) { settle(); }
 
   Record& submit(Clock::duration takes, const sched::JobOptions& options = {},
                  sched::Eviction eviction = sched::Eviction::none) {
@@ -57,6 +57,7 @@ class Simulation {
   void run_for(Clock::duration time) {
     for (const auto end = now + time; now < end;) {
       now += std::chrono::milliseconds(1);
+      if (cpu_bound_) share_cores();
       busy_ticks_ += dispatcher.crew().busy();
       if (++ticks_ % 100 == 0) {
         dispatcher.observe({2, std::min(1.0, std::exchange(busy_ticks_, 0) * cpu_each / 100 / 2)}, now);
@@ -87,6 +88,11 @@ class Simulation {
 
   Clock::time_point now = Clock::time_point() + std::chrono::hours(1);
   double cpu_each = 1;
+
+  // Of two cores, which CPU-bound jobs share after these have had theirs.
+  double own = 0;
+  double others = 0;
+
   sched::Dispatcher dispatcher;
   std::deque<Record> records;
   std::function<void(const Record&)> on_begin;
@@ -96,6 +102,24 @@ class Simulation {
     Record* record = nullptr;
     Clock::time_point until;
   };
+
+  /// For one millisecond.
+  void share_cores() {
+    const sched::Seconds tick = std::chrono::milliseconds(1);
+    const int busy = dispatcher.crew().busy();
+    const double got = std::min<double>(busy, 2 - own - others);
+    for (Thread& thread : threads_) {
+      if (thread.record != nullptr)
+        thread.until += std::chrono::duration_cast<Clock::duration>(tick * (1 - got / busy));
+    }
+    workers_cpu_ += got * tick;
+    const double part = tick / sched::Capacity::interval;
+    use_.own += (own + got) * part;
+    use_.others += others * part;
+    if (now.time_since_epoch() % sched::Capacity::interval == Clock::duration()) {
+      dispatcher.observe_cores(std::exchange(use_, {.cores = 2}), workers_cpu_, now);
+    }
+  }
 
   void rouse() {
     while (dispatcher.crew().wake_for(dispatcher.ready()) != nullptr) roused_ = true;
@@ -107,7 +131,7 @@ class Simulation {
     dispatcher.crew().wake(thread);
     if (Record* const done = std::exchange(thread.record, nullptr)) {
       sched::Jobs finished;
-      dispatcher.finish(done->job, sched::Job::Ending::whole, true, now, finished);
+      dispatcher.finish(done->job, sched::Job::Ending::whole, true, now, finished, {.own = done->takes});
       done->ended = now;
     }
     if (const auto job = dispatcher.take(thread, now)) {
@@ -131,6 +155,9 @@ class Simulation {
     }
   }
 
+  const bool cpu_bound_;
+  sched::MachineUse use_{.cores = 2};
+  sched::Seconds workers_cpu_{};
   std::list<Thread> threads_;
   std::map<const sched::Job*, Record*> by_job_;
   bool roused_ = false;

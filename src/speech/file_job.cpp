@@ -119,11 +119,18 @@ class FileJob final : public Task {
     const Duration step = std::min(left, Recognizer::longest_window);
     // A clip with a pause in it does not queue twice.
     const bool ends_clip = begun_ > 0 && length_ && *length_ <= 2 * Recognizer::longest_window;
-    return {.priority = request().urgency.priority,
-            .units = to_seconds(step),
-            .later_units = to_seconds(left - step),
-            .continuation = accepted_,
-            .head_start = ends_clip ? mono_now() - submitted_ : sched::Clock::duration()};
+    sched::JobOptions options{.priority = request().urgency.priority,
+                              .deadline = request().urgency.deadline,
+                              .units = to_seconds(step),
+                              .later_units = to_seconds(left - step)};
+    if (ends_clip) options.head_start = mono_now() - submitted_;
+    // A file that has begun, and would be late if it took turns with the rest, goes before them.
+    if (begun_ > 0 && options.deadline != sched::never && office().workers.forecast(options)) {
+      options.head_start =
+          mono_now() - submitted_ + std::min<Duration>(office().settings.max_wait, std::chrono::minutes(30));
+    }
+    options.continuation = accepted_;
+    return options;
   }
 
   void accept() {

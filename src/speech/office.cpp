@@ -14,6 +14,7 @@ sched::Rules worker_rules(const Settings& settings, int threads, int express_thr
           .ageing = std::min<Duration>(2 * settings.max_wait, 1h),
           .favour_cheap = settings.short_first ? 20.0 : 0,
           .express_threads = express,
+          .cpu_bound = true,
           .unit_guess = 30ms};
 }
 

@@ -50,8 +50,12 @@ Error explain(const sched::Failure& failure) {
       return overloaded("more work waits than speech.max_wait allows; try again later");
     case sched::Cause::evicted:
       return overloaded("the job gave its place to one of higher priority; try again later");
+    case sched::Cause::fell_behind:
+      return overloaded(
+          "the server has less CPU time than it expected, so the result would come after the deadline; try again "
+          "later, or allow more time");
     case sched::Cause::expired:
-      return {Fault::expired, "the deadline passed before the transcription was done"};
+      return {Fault::expired, "the transcription could not be done by the deadline; allow more time"};
     case sched::Cause::shut_down:
       return {Fault::unavailable, "the server is stopping"};
     case sched::Cause::cancelled:

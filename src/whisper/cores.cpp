@@ -4,6 +4,8 @@
 #include <future>
 #include <vector>
 
+#include "sched/cpu_time.hpp"
+
 namespace watchword::whisper {
 
 Result<> Cores::share(int parts, const std::function<Result<>(int)>& part) {
@@ -19,17 +21,21 @@ Result<> Cores::share(int parts, const std::function<Result<>(int)>& part) {
     }
     return {};
   };
+  std::atomic<double> helped = 0;
   std::vector<std::future<Result<>>> helpers(std::max(0, std::min(parts - 1, count_ - busy_)));
   for (auto& helper : helpers) {
     helper = std::async(std::launch::async, [&] {
       const Claim claim(*this);
-      return work(true);
+      Result<> done = work(true);
+      helped += sched::read_cpu_clock().count();
+      return done;
     });
   }
   Result<> outcome = work(false);
   for (auto& helper : helpers) {
     if (auto done = helper.get(); !done) outcome = std::move(done);
   }
+  sched::add_helper_time(sched::Seconds(helped.load()));
   return outcome;
 }
 
