@@ -5,6 +5,7 @@
 namespace watchword::speech {
 
 Door::Place& Door::Place::operator=(Place&& other) noexcept {
+  std::swap(disk, other.disk);
   std::swap(door_, other.door_);
   std::swap(entrant_, other.entrant_);
   std::swap(bytes_, other.bytes_);

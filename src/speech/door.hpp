@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "base/disk_budget.hpp"
 #include "base/error.hpp"
 #include "speech/settings.hpp"
 #include "speech/urgency.hpp"
@@ -24,6 +25,8 @@ class Door {
 
     /// Fails as too_large or overloaded.
     Result<> reserve(std::uint64_t bytes);
+
+    DiskBudget::Claim disk;  ///< Of its file.
 
    private:
     friend class Door;

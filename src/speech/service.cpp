@@ -32,9 +32,12 @@ class RunningService final : public Service {
   Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes, Urgency urgency) override {
     const std::uint64_t bytes = announced_bytes.value_or(0);
     auto place = enter(Door::Entrant::file, urgency, bytes);
+    if (const Result<> room = place && parts_.budget ? parts_.budget->check(bytes) : Result<>(); !room) {
+      place = std::unexpected(room.error());
+    }
     if (const auto refusal = place ? forecast(urgency, bytes) : std::nullopt)
       place = std::unexpected(explain(*refusal));
-    if (place) return std::make_unique<SpooledUpload>(office_, std::move(*place), parts_.spool);
+    if (place) return std::make_unique<SpooledUpload>(office_, std::move(*place), parts_.spool, parts_.budget);
     office_.files.refuse();
     return std::unexpected(place.error());
   }
@@ -43,6 +46,7 @@ class RunningService final : public Service {
     auto contents = dynamic_cast<SpooledUpload&>(*upload).take();
     upload.reset();
     if (!contents) return job.done(std::unexpected(contents.error()));
+    contents->place.disk = std::move(contents->claim);
     submit_file(std::move(contents->place), std::move(contents->file), std::move(job));
   }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "base/disk_budget.hpp"
 #include "base/problem.hpp"
 #include "infer/model_status.hpp"
 #include "media/pcm_format.hpp"
@@ -128,6 +129,7 @@ struct ServiceParts {
   int threads = 1;
   std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
   int express_threads = 0;                  ///< Further ones, on which short work runs beside long windows.
+  std::shared_ptr<DiskBudget> budget;       ///< Of the spool's disk. May be empty.
 };
 
 /// Returns at once, and loads the model in the background.
