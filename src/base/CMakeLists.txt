@@ -1,1 +1,1 @@
-watchword_module(base LIBRARIES spdlog::spdlog PkgConfig::SODIUM PkgConfig::UTF8PROC)
+watchword_module(base LIBRARIES spdlog::spdlog PkgConfig::SODIUM PkgConfig::UTF8PROC OpenSSL::SSL)

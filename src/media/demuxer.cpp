@@ -34,11 +34,13 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open_file(const std::filesystem::path&
   return demuxer;
 }
 
-Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Duration timeout, bool with_sound,
-                                                   std::stop_token stop) {
+Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Trust trust, Duration timeout,
+                                                   bool with_sound, std::stop_token stop) {
   auto demuxer = std::make_unique<Demuxer>();
   demuxer->stop_ = std::move(stop);
   demuxer->timeout_ = timeout;
+  demuxer->certificate_check_ = std::make_unique<CertificateCheck>(*parse_url(url), std::move(trust));
+  const CertificateCheck::Scope checked(demuxer->certificate_check_.get());
   int status = demuxer->connect(url, with_sound, false);
   // A camera that fails to set up its sound must still give its pictures.
   const bool is_rtsp = url.starts_with("rtsp");
@@ -61,7 +63,8 @@ Result<std::unique_ptr<Demuxer>> Demuxer::open_url(const std::string& url, Durat
 Demuxer::~Demuxer() {
   // Time enough to say TEARDOWN, since cameras have few sessions to give.
   stop_ = {};
-  deadline_ = mono_now() + std::chrono::milliseconds(100);
+  last_poll_ = mono_now();
+  deadline_ = last_poll_ + std::chrono::milliseconds(100);
 }
 
 int Demuxer::connect(const std::string& url, bool with_sound, bool udp_only) {
@@ -72,8 +75,8 @@ int Demuxer::connect(const std::string& url, bool with_sound, bool udp_only) {
                     {"rtsp_transport", udp_only ? "udp" : "0"},
                     {"rtsp_flags", "prefer_tcp"},
                     {"buffer_size", "4194304"},  // A keyframe over UDP comes in one burst.
-                    {"tls_verify", "0"},         // Cameras sign their own certificates.
-                    {"http_proxy", ""},          // The proxy variables are for downloads.
+                    {"tls_verify", "1"},
+                    {"http_proxy", ""},  // The proxy variables are for downloads.
                     {"user_agent", "Watchword"}});
 }
 
@@ -87,10 +90,16 @@ int Demuxer::open(const std::string& address, Options options) {
   return status;
 }
 
+int Demuxer::read_frame(AVPacket& packet) {
+  // Over HTTP, FFmpeg connects again to seek.
+  const CertificateCheck::Scope checked(certificate_check_.get());
+  return av_read_frame(input_.get(), &packet);
+}
+
 Result<PacketHandle> Demuxer::read(const TakeSound& take_sound) {
   PacketHandle packet(av_packet_alloc());
   for (;; av_packet_unref(packet.get())) {
-    const int status = interrupted() ? AVERROR_EXIT : av_read_frame(input_.get(), packet.get());
+    const int status = interrupted() ? AVERROR_EXIT : read_frame(*packet);
     if (status == AVERROR(EAGAIN)) continue;
     if (status < 0 && timeout_) return network_failure(status);
     if (status == AVERROR_EOF) return nullptr;
@@ -117,17 +126,25 @@ std::optional<Duration> Demuxer::duration() const {
 bool Demuxer::has_timestamps() const { return !std::string_view(input_->iformat->name).ends_with("jpeg"); }
 
 void Demuxer::restart_timeout() {
-  if (timeout_) deadline_ = mono_now() + *timeout_;
+  last_poll_ = mono_now();
+  if (timeout_) deadline_ = last_poll_ + *timeout_;
 }
 
 AVIOInterruptCB Demuxer::interrupt_callback() {
   return {[](void* self) -> int { return static_cast<Demuxer*>(self)->interrupted(); }, this};
 }
 
-bool Demuxer::interrupted() const { return stop_.stop_requested() || mono_now() > deadline_; }
+bool Demuxer::interrupted() {
+  // FFmpeg asks every 100 ms while it waits, so a longer gap is this process's pause, and not the camera's silence.
+  const MonoTime now = mono_now();
+  const auto gap = now - std::exchange(last_poll_, now);
+  if (timeout_ && input_ && gap > std::chrono::seconds(1)) deadline_ += gap;
+  return stop_.stop_requested() || now > deadline_;
+}
 
-std::unexpected<Error> Demuxer::network_failure(int status) const {
+std::unexpected<Error> Demuxer::network_failure(int status) {
   if (stop_.stop_requested()) return fail(Fault::cancelled, "stopped");
+  if (const auto& refusal = certificate_check_->refusal()) return std::unexpected(*refusal);
   if (interrupted()) {
     return fail(Fault::unavailable, "{} for {:g} s; check the address and the network",
                 input_ ? "connected, but no video came" : "no answer", to_seconds(*timeout_));

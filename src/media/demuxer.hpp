@@ -5,6 +5,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "base/certificate_check.hpp"
 #include "base/error.hpp"
 #include "base/time.hpp"
 #include "media/ffmpeg.hpp"
@@ -17,8 +18,8 @@ class Demuxer {
   static Result<std::unique_ptr<Demuxer>> open_file(const std::filesystem::path& file);
 
   /// Every wait ends soon after `stop`, or once no video has come for `timeout`.
-  static Result<std::unique_ptr<Demuxer>> open_url(const std::string& url, Duration timeout, bool with_sound,
-                                                   std::stop_token stop);
+  static Result<std::unique_ptr<Demuxer>> open_url(const std::string& url, Trust trust, Duration timeout,
+                                                   bool with_sound, std::stop_token stop);
 
   ~Demuxer();
 
@@ -41,14 +42,17 @@ class Demuxer {
  private:
   int connect(const std::string& url, bool with_sound, bool udp_only);
   int open(const std::string& address, Options options);
+  int read_frame(AVPacket& packet);
   void restart_timeout();
   AVIOInterruptCB interrupt_callback();
-  bool interrupted() const;
-  std::unexpected<Error> network_failure(int status) const;
+  bool interrupted();
+  std::unexpected<Error> network_failure(int status);
 
   std::stop_token stop_;
   std::optional<Duration> timeout_;
   MonoTime deadline_ = MonoTime::max();
+  MonoTime last_poll_ = mono_now();
+  std::unique_ptr<CertificateCheck> certificate_check_;  ///< Null for a file.
   int stream_ = -1;
   int sound_stream_ = -1;
   InputHandle input_;

@@ -17,7 +17,7 @@ std::string head_of_refusal(Url url, const AVIOInterruptCB& interrupt) {
                                         has_port ? ""
                                         : secure ? ":322"
                                                  : ":554");
-  Options options{{"tls_verify", "0"}, {"http_proxy", ""}};
+  Options options{{"tls_verify", "1"}, {"http_proxy", ""}};
   AVIOContext* connection = nullptr;
   if (avio_open2(&connection, address.c_str(), AVIO_FLAG_READ_WRITE | AVIO_FLAG_DIRECT, &interrupt, options.get()) < 0)
     return {};

@@ -78,7 +78,10 @@ struct Source::State {
     if (*data == nullptr) return fail(Fault::invalid, "it holds no video");
     const MonoTime due = file_start + file_clock.advance(timestamp_of((*data)->dts));
     // After a stall, such as a suspended host, play on from here and do not rush to catch up.
-    if (mono_now() > due + timeout) file_start += mono_now() - due;
+    if (mono_now() > due + timeout) {
+      file_start += mono_now() - due;
+      timeline.restart();
+    }
     if (!sleep_until(due, stop)) return fail(Fault::cancelled, "stopped");
     return data;
   }
@@ -89,8 +92,9 @@ Result<Source> Source::open(const SourceAddress& address, std::stop_token stop, 
   if (!is_file && !is_camera_url(address.url)) {
     return fail(Fault::invalid, "a source is an rtsp, rtsps, http or https URL, or a file");
   }
-  auto demuxer = is_file ? Demuxer::open_file(address.url)
-                         : Demuxer::open_url(url_with_login(address), timeout, take_sound != nullptr, stop);
+  auto demuxer = is_file
+                     ? Demuxer::open_file(address.url)
+                     : Demuxer::open_url(url_with_login(address), address.trust, timeout, take_sound != nullptr, stop);
   if (!demuxer) return std::unexpected(demuxer.error());
   return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound)));
 }

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "base/certificate_check.hpp"
 #include "base/error.hpp"
 #include "media/packet.hpp"
 
@@ -14,6 +15,7 @@ struct SourceAddress {
   std::string url;  ///< A camera's URL, or a file's path.
   std::string username;
   std::string password;
+  Trust trust;  ///< Judges its TLS certificate.
 };
 
 /// One connection to a camera, or a file played as if it were one: paced and looped. It belongs to one thread, and is

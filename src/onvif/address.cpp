@@ -26,7 +26,8 @@ bool is_host_name(std::string_view name) {
 Login Login::or_that_of(const Url& url) const {
   const auto colon = std::min(url.userinfo.find(':'), url.userinfo.size());
   return {username.empty() ? percent_decode(url.userinfo.substr(0, colon)) : username,
-          password.empty() ? percent_decode(url.userinfo.substr(std::min(colon + 1, url.userinfo.size()))) : password};
+          password.empty() ? percent_decode(url.userinfo.substr(std::min(colon + 1, url.userinfo.size()))) : password,
+          trust};
 }
 
 std::string host_name(const Url& url) {

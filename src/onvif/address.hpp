@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/certificate_check.hpp"
 #include "base/error.hpp"
 #include "base/url.hpp"
 
@@ -8,11 +9,12 @@ namespace watchword::onvif {
 struct Login {
   std::string username;
   std::string password;
+  Trust trust;  ///< Judges the TLS certificate of whoever is to get it.
 
   /// Fills what is empty from the login in a URL.
   Login or_that_of(const Url& url) const;
 
-  bool operator==(const Login&) const = default;
+  bool operator==(const Login& other) const { return username == other.username && password == other.password; }
 };
 
 /// A camera's device service, and who to be there.

@@ -81,6 +81,8 @@ std::optional<UtcTime> date_header(CURL* easy) {
 
 Result<HttpReply> post_soap(const std::string& url, const Login& login, const std::string& action,
                             const std::string& message, const std::stop_token& stop) {
+  CertificateCheck check(*parse_url(url), login.trust);
+  const CertificateCheck::Scope checked(&check);
   const std::string type = formatted("Content-Type: application/soap+xml; charset=utf-8; action=\"{}\"", action);
   const CurlOwner<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, type.c_str()));
   const CurlOwner<CURL, curl_easy_cleanup> easy(curl_easy_init());
@@ -94,10 +96,8 @@ Result<HttpReply> post_soap(const std::string& url, const Login& login, const st
   set(CURLOPT_POSTFIELDS, message.c_str());
   set(CURLOPT_TIMEOUT, static_cast<long>(call_limit.count()));
   set(CURLOPT_NOSIGNAL, 1L);
-  set(CURLOPT_QUICK_EXIT, 1L);  // Or giving up would wait for a name look-up that hangs.
-  // Cameras sign their own certificates.
-  set(CURLOPT_SSL_VERIFYPEER, 0L);
-  set(CURLOPT_SSL_VERIFYHOST, 0L);
+  set(CURLOPT_QUICK_EXIT, 1L);      // Or giving up would wait for a name look-up that hangs.
+  set(CURLOPT_SSL_VERIFYHOST, 0L);  // The check does that, since a pinned certificate may bear any name.
   set(CURLOPT_WRITEFUNCTION, &append_reply);
   set(CURLOPT_WRITEDATA, &reply.body);
   if (!login.username.empty()) {
@@ -107,6 +107,7 @@ Result<HttpReply> post_soap(const std::string& url, const Login& login, const st
     set(CURLOPT_PASSWORD, login.password.c_str());
   }
   if (const CURLcode code = perform(easy.get(), stop); code != CURLE_OK) {
+    if (check.refusal()) return std::unexpected(*check.refusal());
     return explain_transfer(easy.get(), code, *parse_url(url));
   }
   long offered = 0;
