@@ -1,17 +1,23 @@
 """Logins, sessions, API tokens, and the commands that manage them."""
 
+import json
+import queue
+import socket as sockets
 import sqlite3
 import subprocess
 import unicodedata
 from contextlib import closing
 
 import grpc
+import httpx
 import pytest
 from accounts import PASSWORD, add_user, bearer, log_in, stranger, take_over
-from test_grpc import JFK, Client
+from scene import watching
+from test_grpc import JFK, SERVICE, Client
 from websockets.exceptions import ConnectionClosed
 
-from bench.processes import PATIENCE
+from bench.footage import ALL_TIME, recorded_seconds
+from bench.processes import PATIENCE, ffmpeg, wait_for
 from bench.program import PROGRAM
 
 CAMERAS = "/api/v1/cameras"
@@ -28,6 +34,11 @@ def user_command(folder, *arguments, typed="", status=0):
 def status_for(server, headers):
     with stranger(server) as client:
         return client.get(CAMERAS, headers=headers).status_code
+
+
+def revoke_tokens(server):
+    for token in server.get("/api/v1/tokens")["tokens"]:
+        server.http.delete(f"/api/v1/tokens/{token['id']}").raise_for_status()
 
 
 def read_to_the_end(socket):
@@ -86,6 +97,7 @@ def test_streams_and_sessions_end_with_the_rights_behind_them(serve):
             assert laptop.put("/api/v1/session/password", json=change).status_code == status
         assert (laptop.get(CAMERAS).status_code, phone.get(CAMERAS).status_code) == (200, 401)
         assert log_in(phone, "guest", "another password").status_code == 204
+        assert status_for(server, token) == 200
 
         (listed,) = server.get("/api/v1/tokens")["tokens"]
         with server.live(additional_headers=token) as socket:
@@ -93,6 +105,85 @@ def test_streams_and_sessions_end_with_the_rights_behind_them(serve):
             read_to_the_end(socket)
         server.http.delete("/api/v1/users/guest").raise_for_status()
         assert (status_for(server, token), laptop.get(CAMERAS).status_code) == (401, 401)
+
+
+def test_an_admin_s_reset_ends_every_session_and_token(serve):
+    server = serve()
+    take_over(server)
+    add_user(server, "guest")
+    token, own_token = bearer(server, "guest"), bearer(server, "owner")
+    with stranger(server) as phone, server.live(additional_headers=token) as socket:
+        log_in(phone, "guest").raise_for_status()
+        server.http.patch("/api/v1/users/guest", json={"password": "another password"}).raise_for_status()
+        read_to_the_end(socket)
+        assert [phone.get(CAMERAS).status_code, status_for(server, token)] == [401, 401]
+    assert status_for(server, own_token) == 200
+
+
+def test_a_body_that_comes_after_its_token_has_ended_does_nothing(serve):
+    server = serve()
+    take_over(server)
+    token = bearer(server, "owner")["Authorization"]
+    body = json.dumps({"name": "late", "password": PASSWORD, "role": "admin"})
+    head = f"POST /api/v1/users HTTP/1.1\r\nAuthorization: {token}\r\nContent-Length: {len(body)}\r\n"
+    with sockets.create_connection(("127.0.0.1", httpx.URL(server.origin).port), PATIENCE) as client:
+        client.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
+        assert b" 100 " in client.recv(4096)
+        revoke_tokens(server)
+        client.sendall(body.encode())
+        assert b" 401 " in client.recv(4096)
+    assert [user["name"] for user in server.get("/api/v1/users")["users"]] == ["owner"]
+
+
+def test_a_download_and_a_preview_end_with_the_right_to_their_camera(serve, tmp_path):
+    # Noise, so that a few seconds are more than the sockets hold.
+    noise = "nullsrc=s=640x480:r=10:d=1,noise=alls=100:allf=t"
+    ffmpeg("-f", "lavfi", "-i", noise, "-c:v", "libx264", "-preset", "ultrafast", "-qp", 1, tmp_path / "noise.mp4")
+    server = serve(cameras={"gate": watching(tmp_path / "noise.mp4", record="continuous")})
+    take_over(server)
+    add_user(server, "guest", cameras=["gate"])
+    wait_for(lambda: recorded_seconds(server, "gate") > 3, "footage")
+    with (
+        httpx.Client(
+            base_url=server.origin, headers=bearer(server, "guest"), trust_env=False, timeout=PATIENCE
+        ) as guest,
+        guest.stream("GET", f"{CAMERAS}/gate/clip.mp4", params=ALL_TIME) as download,
+        guest.stream("GET", f"{CAMERAS}/gate/preview.mjpg") as preview,
+    ):
+        assert (download.status_code, preview.status_code) == (200, 200)
+        server.http.patch("/api/v1/users/guest", json={"cameras": ["yard"]}).raise_for_status()
+        preview.read()
+        with pytest.raises(httpx.RemoteProtocolError):
+            download.read()
+
+
+def test_revoking_a_token_ends_its_speech_calls(serve, whisper_tiny, shared_data):
+    server = serve(speech={"model": str(whisper_tiny), "grpc": 0})
+    take_over(server)
+    server.wait_for_models()
+    token, client, unsent = bearer(server, "owner"), Client(server.grpc), queue.Queue()
+    options = {"timeout": PATIENCE, "metadata": [("authorization", token["Authorization"])]}
+
+    def requests(*first):
+        yield from first
+        unsent.get()
+
+    sound = {"audio": JFK.read_bytes()[44:128044]}
+    stream = client.stream(requests({"config": {"sample_rate": 16000, "partials": True}}, sound), **options)
+    upload = client.channel.stream_unary(f"/{SERVICE}/Transcribe").future(requests(), **options)
+    try:
+        next(stream)
+        with server.websocket("/api/v1/transcribe", additional_headers=token) as socket:
+            assert json.loads(socket.recv(PATIENCE))["kind"] == "ready"
+            revoke_tokens(server)
+            read_to_the_end(socket)
+        with pytest.raises(grpc.RpcError):
+            list(stream)
+        for call in [stream, upload]:
+            assert (call.code(), "since the call began" in call.details()) == (grpc.StatusCode.UNAUTHENTICATED, True)
+    finally:
+        unsent.put(None)
+        unsent.put(None)
 
 
 def test_guessing_is_throttled_without_locking_others_out(serve):
@@ -162,6 +253,8 @@ def test_the_commands_manage_the_accounts_of_a_running_server(serve, tmp_path, p
     with server.live(additional_headers=token) as socket:
         user_command(tmp_path, "remove", "guest")
         read_to_the_end(socket)
+    token = bearer(server, "Zoë")
     user_command(tmp_path, "password", "Zoë", "--password-stdin", typed=PASSWORD)
+    assert (status_for(server, token), server.http.get(CAMERAS).status_code) == (401, 401)
     assert log_in(server.http, "Zoë").status_code == 204
     assert "no account" in user_command(tmp_path, "token", "guest", status=1)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/names.hpp"
 #include "base/log.hpp"
 #include "store/database.hpp"
 
@@ -14,12 +15,13 @@ std::shared_ptr<const Accounts::Snapshot> index_keys(Book book) {
   auto snapshot = std::make_shared<Accounts::Snapshot>(std::move(book));
   for (const User& user : snapshot->book.users) {
     const auto priority = user.rights.is_owner() ? sched::Priority::critical : sched::Priority::normal;
+    const std::string account = name_key(user.name) + (user.id.empty() ? "" : '\n' + user.id);
     for (const Session& session : user.sessions) {
-      snapshot->keys[session.hash] = {{user.name, user.rights, priority, 0, session.hash}, session.expires};
+      snapshot->keys[session.hash] = {{user.name, user.rights, priority, 0, session.hash, account}, session.expires};
     }
     for (const Token& token : user.tokens) {
       snapshot->keys[token.hash] = {
-          {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash}};
+          {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash, account}};
     }
   }
   return snapshot;

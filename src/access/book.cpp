@@ -38,6 +38,11 @@ void User::set_password(std::string hash, const std::string& spared) {
   std::erase_if(sessions, [&](const Session& session) { return session.hash != spared; });
 }
 
+void User::reset_password(std::string hash, const std::string& spared) {
+  set_password(std::move(hash), spared);
+  tokens.clear();
+}
+
 const User* Book::find(std::string_view name) const {
   const auto found = std::ranges::find(users, name_key(name), [](const User& user) { return name_key(user.name); });
   return found == users.end() ? nullptr : &*found;
@@ -58,6 +63,7 @@ Result<> Book::add(User user) {
     if (users.size() >= most_users) return fail(Fault::conflict, "there may be {} accounts at most", most_users);
     if (cookie_name.empty()) cookie_name = "watchword-" + random_text(4);
     user.name = std::move(name);
+    user.id = random_text(8);
     users.push_back(std::move(user));
     return {};
   });

@@ -35,6 +35,7 @@ struct User {
   std::string password_hash;
   std::vector<Session> sessions;  ///< Oldest first.
   std::vector<Token> tokens;
+  std::string id;  ///< Tells it from earlier accounts of its name. The oldest stores have none.
 
   /// Gives the cookie's value. The oldest session makes way if there are too many.
   std::string add_session(UtcTime now);
@@ -44,6 +45,9 @@ struct User {
 
   /// Ends every session but the one with the hash `spared`.
   void set_password(std::string hash, const std::string& spared = {});
+
+  /// For an admin who takes the account back from whoever had its password: that also ends its tokens.
+  void reset_password(std::string hash, const std::string& spared = {});
 };
 
 /// Every account. It holds hashes only, so a copy of it lets nobody in.

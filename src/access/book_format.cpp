@@ -22,6 +22,7 @@ json write_user(const User& user) {
               {"role", role_names.at(std::to_underlying(user.rights.role))},
               {"cameras", user.rights.cameras ? json(*user.rights.cameras) : json()},
               {"password", user.password_hash},
+              {"id", user.id},
               {"sessions", json::array()},
               {"tokens", json::array()}};
   for (const Session& session : user.sessions) {
@@ -40,6 +41,7 @@ json write_user(const User& user) {
 
 User read_user(const json& stored) {
   User user{stored.at("name"), {named<Role>(role_names, stored.at("role"))}, stored.at("password")};
+  user.id = stored.value("id", "");
   if (!stored.at("cameras").is_null()) user.rights.cameras = stored.at("cameras").get<CameraSet>();
   for (const json& session : stored.at("sessions")) {
     user.sessions.push_back({session.at("hash"), from_epoch_ms(session.at("expires"))});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <set>
@@ -24,6 +25,11 @@ struct Rights {
   /// An admin who is not limited to certain cameras may do anything.
   bool is_owner() const { return is_admin() && !cameras; }
 
+  /// Whether these allow all that `other` does.
+  bool covers(const Rights& other) const {
+    return role >= other.role && (!cameras || (other.cameras && std::ranges::includes(*cameras, *other.cameras)));
+  }
+
   bool operator==(const Rights&) const = default;
 };
 
@@ -34,6 +40,7 @@ struct Caller {
   sched::Priority max_priority = sched::Priority::critical;
   int requests_per_minute = 0;  ///< Zero for no limit.
   std::string key_hash;         ///< Names the account's session or API token.
+  std::string account;          ///< Marks what the account stores. A later account of the same name has another.
 
   bool operator==(const Caller&) const = default;
 };

@@ -77,6 +77,27 @@ TEST_F(GateTest, AnAccountWhoseLastCameraIsRevokedSeesNone) {
   EXPECT_EQ(database->settings_revision().value(), revision.value());
 }
 
+TEST_F(GateTest, ALaterAccountOfTheSameNameIsAnother) {
+  const auto account = [&] {
+    std::string secret;
+    edit_guest([&](User& user) { secret = user.add_token({}, utc_now()).value(); });
+    return gate.identify({"Bearer " + secret}).value().account;
+  };
+  const std::string first = account();
+  EXPECT_EQ(account(), first);
+  ASSERT_TRUE(accounts.change([](Book& book) { return book.remove("guest"); }));
+  EXPECT_NE(account(), first);
+}
+
+TEST(Rights, CoverOnlyWhatIsNoWider) {
+  const Rights gate_viewer{Role::viewer, CameraSet{"gate"}};
+  EXPECT_TRUE(Rights().covers(gate_viewer));
+  EXPECT_TRUE((Rights{Role::admin, CameraSet{"gate", "yard"}}).covers(gate_viewer));
+  EXPECT_FALSE(gate_viewer.covers({Role::viewer}));
+  EXPECT_FALSE(gate_viewer.covers({Role::admin, CameraSet{"gate"}}));
+  EXPECT_FALSE(gate_viewer.covers({Role::viewer, CameraSet{"yard"}}));
+}
+
 TEST_F(GateTest, ChangesFromManyProcessesAreAllKept) {
   std::vector<std::jthread> writers;
   for (const std::string name : {"a", "b", "c", "d"}) {

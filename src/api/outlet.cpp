@@ -45,6 +45,14 @@ void Outlet::close() {
   wake_if_idle();
 }
 
+void Outlet::abort() {
+  const std::scoped_lock lock(mutex_);
+  waiting_.clear();
+  bytes_ = 0;
+  closed_ = true;
+  wake_if_idle();
+}
+
 Outlet::Next Outlet::take() {
   const std::scoped_lock lock(mutex_);
   if (waiting_.empty()) {

@@ -35,6 +35,9 @@ class Outlet {
   /// Ends the stream after what is waiting.
   void close();
 
+  /// Ends the stream, and drops what is waiting.
+  void abort();
+
  protected:
   struct Next {
     Message message;  ///< Null when nothing waits. wake() is then called when something does.

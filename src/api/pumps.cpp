@@ -85,7 +85,7 @@ void WebSocketPump::read() {
   incoming_.clear();
   socket_.async_read(incoming_, [this, self = shared_from_this()](beast::error_code error, std::size_t) {
     if (error) return drop();
-    if (!receive_) return read();
+    if (!receive_ || is_closed()) return read();
     // While we read nothing, the client's silence is not its fault.
     allow_silence(beast::websocket::stream_base::none());
     receive_({beast::buffers_to_string(incoming_.data()), socket_.got_binary(),

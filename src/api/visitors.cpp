@@ -1,8 +1,13 @@
 #include "api/visitors.hpp"
 
+#include "api/replies.hpp"
+#include "api/rights.hpp"
+#include "base/wait.hpp"
+#include "sched/lane.hpp"
+
 namespace watchword::api {
 
-class Visitors::Visit final : public Exchange {
+class Visitors::Visit final : public Exchange, public std::enable_shared_from_this<Visit> {
  public:
   Visit(Visitors& visitors, std::shared_ptr<Exchange> inner, access::Caller caller, bool from_node)
       : visitors_(visitors), inner_(std::move(inner)), request_(inner_->request()) {
@@ -11,9 +16,29 @@ class Visitors::Visit final : public Exchange {
   }
 
   const Request& request() const override { return request_; }
-  void read_body(TakePiece take) override { inner_->read_body(std::move(take)); }
-  std::stop_token watch_client() override { return inner_->watch_client(); }
-  void respond(Response response) override { inner_->respond(std::move(response)); }
+
+  /// A client can hold a body back for long, and must not act on the rights that it had at the start.
+  void read_body(TakePiece take) override {
+    inner_->read_body([self = shared_from_this(), take = std::move(take)](std::string piece, bool last) mutable {
+      self->has_lapsed() ? self->inner_->respond(refusal()) : take(std::move(piece), last);
+    });
+  }
+
+  std::stop_token watch_client() override {
+    is_slow_ = true;
+    return inner_->watch_client();
+  }
+
+  void respond(Response response) override {
+    if ((is_slow_ || response.long_body.next) && has_lapsed()) return inner_->respond(refusal());
+    if (auto& next = response.long_body.next) {
+      // It holds no exchange, since the connection keeps it.
+      next = [&visitors = visitors_, request = request_, next = std::move(next)](auto take) {
+        visitors.has_lapsed(request) ? take("") : next(std::move(take));
+      };
+    }
+    inner_->respond(std::move(response));
+  }
 
   std::shared_ptr<Outlet> stream(Response head) override {
     return visitors_.follow(inner_->stream(std::move(head)), request_);
@@ -28,28 +53,48 @@ class Visitors::Visit final : public Exchange {
   }
 
  private:
+  static Response refusal() {
+    return error_reply(401, "this login has ended, or has lost rights, since the request began");
+  }
+
+  bool has_lapsed() const { return visitors_.has_lapsed(request_); }
+
   Visitors& visitors_;
   std::shared_ptr<Exchange> inner_;
   Request request_;
+  std::atomic<bool> is_slow_ = false;  ///< Its answer may come long after its request.
 };
+
+Visitors::Visitors(const Guard& guard)
+    : guard_(guard), expiry_([this](const std::stop_token& stop) {
+        sched::named_thread("sessions")();
+        while (sleep_until(mono_now() + std::chrono::seconds(10), stop)) review();
+      }) {}
 
 std::shared_ptr<Exchange> Visitors::admit(std::shared_ptr<Exchange> exchange, access::Caller caller, bool from_node) {
   return std::make_shared<Visit>(*this, std::move(exchange), std::move(caller), from_node);
 }
 
-void Visitors::review() { end_streams(std::bind_front(&Visitors::has_lapsed, this)); }
+void Visitors::review() { end_streams(std::bind_front(&Visitors::has_changed, this)); }
 
 void Visitors::end_streams(const std::function<bool(const Request&)>& is_over) {
   const std::scoped_lock lock(mutex_);
   for (const Stream& stream : streams_) {
     const auto outlet = stream.outlet.lock();
-    if (outlet && is_over(stream.request)) outlet->close();
+    if (outlet && is_over(stream.request)) outlet->abort();
   }
 }
 
-/// The node that passed a request on watches its login.
-bool Visitors::has_lapsed(const Request& request) const {
+/// A stream's client connects again, and so gets what wider rights give too. The node that passed a request on watches
+/// its login.
+bool Visitors::has_changed(const Request& request) const {
   return !request.from_node && guard_.identify(request) != request.caller;
+}
+
+bool Visitors::has_lapsed(const Request& request) const {
+  if (request.from_node || is_public(request)) return false;
+  const auto caller = guard_.identify(request);
+  return !caller || !caller->rights.covers(request.caller.rights);
 }
 
 std::shared_ptr<Outlet> Visitors::follow(std::shared_ptr<Outlet> outlet, const Request& request) {
@@ -57,7 +102,7 @@ std::shared_ptr<Outlet> Visitors::follow(std::shared_ptr<Outlet> outlet, const R
   std::erase_if(streams_, [](const Stream& stream) { return stream.outlet.expired(); });
   streams_.push_back({outlet, request});
   // The login may have ended since the request came.
-  if (outlet && has_lapsed(request)) outlet->close();
+  if (outlet && has_changed(request)) outlet->abort();
   return outlet;
 }
 

@@ -110,7 +110,7 @@ Result<> remove_user(const Options& options) {
 Result<> set_user_password(const Options& options) {
   return ask_password_hash(options).and_then([&](const std::string& hash) {
     return change_accounts(options, [&](Book& book) {
-      return book.edit(options.inputs.front()).transform([&](access::User* user) { user->set_password(hash); });
+      return book.edit(options.inputs.front()).transform([&](access::User* user) { user->reset_password(hash); });
     });
   });
 }

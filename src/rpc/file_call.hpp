@@ -4,30 +4,33 @@
 #include <grpcpp/impl/proto_utils.h>
 
 #include "rpc/messages.hpp"
+#include "rpc/open_calls.hpp"
 #include "sched/executor.hpp"
 #include "speech/service.hpp"
 
 namespace watchword::rpc {
 
 /// One call of Transcribe: it reads the request, spools it on `disk`, and answers when the job is done. Each step
-/// starts the next, so only the cancellation runs beside them. It deletes itself.
+/// starts the next, so only cancelling and revoking run beside them. It deletes itself.
 ///
 /// gRPC reads a unary request whole before it calls anyone. So this takes the call as a stream, which is the same on
 /// the wire, and a caller with no token or no place among the jobs is refused before it can fill the memory.
 class FileCall final : public grpc::ServerGenericBidiReactor {
  public:
   FileCall(speech::Service& service, sched::Executor& disk, std::unique_ptr<speech::Upload> upload,
-           speech::Urgency urgency)
+           speech::Urgency urgency, const OpenCalls::Enter& enter)
       : service_(service), disk_(disk), upload_(std::move(upload)), urgency_(urgency) {
     StartRead(&bytes_);
+    ticket_ = enter(std::bind_front(&FileCall::revoke, this));
   }
 
  private:
   void OnReadDone(bool ok) override {
+    if (!reading_.exchange(false)) return;
     if (!ok) return Finish({grpc::INVALID_ARGUMENT, "the call ended with no request"});
     disk_.post([this]() noexcept {
       Result<speech::Request> request = spool();
-      if (!request) return Finish(status_of(request.error()));
+      if (!request) return answer(std::unexpected(request.error()));
       service_.submit(std::move(upload_), {.request = std::move(*request),
                                            .stop = stop_.get_token(),
                                            .done = std::bind_front(&FileCall::answer, this)});
@@ -36,6 +39,13 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
 
   void OnCancel() override { stop_.request_stop(); }
   void OnDone() override { delete this; }
+
+  void revoke(const grpc::Status& status) {
+    if (reading_.exchange(false)) return Finish(status);
+    revocation_ = status;
+    revoked_ = true;
+    stop_.request_stop();
+  }
 
   Result<speech::Request> spool() {
     v1::TranscribeRequest message;
@@ -50,6 +60,7 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
   }
 
   void answer(const Result<speech::Transcript>& transcript) {
+    if (revoked_) return Finish(revocation_);
     if (!transcript) return Finish(status_of(transcript.error()));
     v1::Transcript message = message_of(*transcript);
     message.set_duration(to_seconds(transcript->duration));
@@ -63,7 +74,11 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
   std::unique_ptr<speech::Upload> upload_;
   speech::Urgency urgency_;
   std::stop_source stop_;
-  grpc::ByteBuffer bytes_;  ///< The request, and later the answer.
+  grpc::ByteBuffer bytes_;            ///< The request, and later the answer.
+  std::atomic<bool> reading_ = true;  ///< Whoever clears it sees to the finish.
+  grpc::Status revocation_;
+  std::atomic<bool> revoked_ = false;
+  OpenCalls::Ticket ticket_;  ///< Last, so that it is dropped first.
 };
 
 }  // namespace watchword::rpc

@@ -5,6 +5,8 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/security/tls_certificate_provider.h>
 #include <grpcpp/server_builder.h>
 #include <watchword/speech/v1/speech.grpc.pb.h>
 
@@ -52,14 +54,24 @@ Result<speech::Urgency> urgency_of(const grpc::CallbackServerContext& context, c
   return urgency;
 }
 
-std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::optional<config::Tls>& tls) {
-  if (!tls) return grpc::InsecureServerCredentials();
+using IdentityProvider = grpc::experimental::InMemoryCertificateProvider;
+
+Result<> provide_identity(IdentityProvider& provider, const config::Tls& files) {
   const auto text_of = [](const std::filesystem::path& file) {
     return (std::ostringstream() << std::ifstream(file).rdbuf()).str();
   };
-  grpc::SslServerCredentialsOptions options;
-  options.pem_key_cert_pairs.push_back({text_of(tls->key), text_of(tls->certificate)});
-  return grpc::SslServerCredentials(options);
+  const std::vector<grpc::experimental::IdentityKeyOrSignerCertPair> pairs{
+      {text_of(files.key), text_of(files.certificate)}};
+  const absl::Status status = provider.UpdateIdentityKeyCertPair(pairs);
+  if (status.ok()) return {};
+  return fail(Fault::invalid, "gRPC cannot use tls.certificate {} with its key: {}", files.certificate.string(),
+              std::string(status.message()));
+}
+
+/// Without an `identity`, there is no TLS.
+std::shared_ptr<grpc::ServerCredentials> credentials_for(const std::shared_ptr<IdentityProvider>& identity) {
+  if (!identity) return grpc::InsecureServerCredentials();
+  return grpc::experimental::TlsServerCredentials(*grpc::experimental::TlsServerCredentialsOptions::Create(identity));
 }
 
 using SpeechMethods =
@@ -76,33 +88,46 @@ class Methods final : public SpeechMethods, public grpc::CallbackGenericService 
     if (context->method() != formatted("/{}/Transcribe", v1::Speech::service_full_name())) {
       return new Refused({grpc::UNIMPLEMENTED, "there is no such method"});
     }
-    const auto urgency = admit(*context);
-    if (!urgency) return new Refused(urgency.error());
-    auto upload = service_.begin_upload(std::nullopt, *urgency);
+    const auto admitted = admit(*context);
+    if (!admitted) return new Refused(admitted.error());
+    auto upload = service_.begin_upload(std::nullopt, admitted->urgency);
     if (!upload) return new Refused(status_of(upload.error()));
-    return new FileCall(service_, disk_, std::move(*upload), *urgency);
+    return new FileCall(service_, disk_, std::move(*upload), admitted->urgency, admitted->enter);
   }
 
   using SpeechMethods::StreamingTranscribe;
   StreamReactor* StreamingTranscribe(grpc::CallbackServerContext* context) override {
-    const auto urgency = admit(*context);
-    return urgency ? StreamCall::start(service_, *urgency) : new Refusal<StreamReactor>(urgency.error());
+    const auto admitted = admit(*context);
+    if (!admitted) return new Refusal<StreamReactor>(admitted.error());
+    return StreamCall::start(service_, admitted->urgency, admitted->enter);
   }
 
+  void end_lapsed_calls() { calls_.review(*gate_); }
+
  private:
-  std::expected<speech::Urgency, grpc::Status> admit(const grpc::CallbackServerContext& context) const {
-    const auto caller = gate_->identify(
-        {.authorization = std::string(metadata(context, "authorization")), .on_loopback = on_loopback_});
+  struct Admission {
+    speech::Urgency urgency;
+    OpenCalls::Enter enter;
+  };
+
+  std::expected<Admission, grpc::Status> admit(const grpc::CallbackServerContext& context) {
+    const access::Credentials credentials{.authorization = std::string(metadata(context, "authorization")),
+                                          .on_loopback = on_loopback_};
+    const auto caller = gate_->identify(credentials);
     if (!caller) {
       return std::unexpected(
           grpc::Status(grpc::UNAUTHENTICATED, "this needs a token, as the metadata \"authorization: Bearer TOKEN\""));
     }
-    return gate_->charge(*caller).and_then([&] { return urgency_of(context, *caller); }).transform_error(status_of);
+    const auto urgency = gate_->charge(*caller).and_then([&] { return urgency_of(context, *caller); });
+    if (!urgency) return std::unexpected(status_of(urgency.error()));
+    return Admission{*urgency,
+                     std::bind_front(&OpenCalls::enter, &calls_, OpenCalls::Login{credentials, caller->rights})};
   }
 
   std::shared_ptr<const access::Gate> gate_;
   bool on_loopback_;
   speech::Service& service_;
+  OpenCalls calls_;
   sched::Lane disk_{"grpc-spool", 2, 5};  ///< A call posts one turn, and holds a place among the jobs while it waits.
 };
 
@@ -116,14 +141,19 @@ class GrpcServer final : public Server {
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + 100ms);
   }
 
-  bool listen(const std::string& target, const std::optional<config::Tls>& tls) {
+  Result<> use_tls(const config::Tls& files) override {
+    if (!identity_) identity_ = std::make_shared<IdentityProvider>();
+    return provide_identity(*identity_, files);
+  }
+
+  bool listen(const std::string& target) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ResourceQuota quota;
     quota.Resize(max_buffered_bytes).SetMaxThreads(max_reflection_threads);
 
     grpc::ServerBuilder builder;
-    builder.AddListeningPort(target, credentials_for(tls), &port_)
+    builder.AddListeningPort(target, credentials_for(identity_), &port_)
         .RegisterService(&methods_)
         .RegisterCallbackGenericService(&methods_)
         .SetMaxReceiveMessageSize(max_message_bytes)
@@ -144,6 +174,7 @@ class GrpcServer final : public Server {
       pthread_setname_np(pthread_self(), "grpc-health");
       while (sleep_until(mono_now() + 250ms, stop)) {
         report_health();
+        methods_.end_lapsed_calls();
         load_.update(service_.workers().load());
       }
     });
@@ -168,17 +199,13 @@ class GrpcServer final : public Server {
   LoadReport load_;
   std::atomic<bool> draining_ = false;
   int port_ = 0;
+  std::shared_ptr<IdentityProvider> identity_;
   std::unique_ptr<grpc::Server> server_;
   std::optional<bool> serving_;
   std::jthread health_watch_;
 };
 
 }  // namespace
-
-Result<std::unique_ptr<Server>> Server::start(const config::Address& address, const std::string& token,
-                                              speech::Service& service) {
-  return start(address, std::make_shared<access::Gate>(token), std::nullopt, service);
-}
 
 Result<std::unique_ptr<Server>> Server::start(const config::Address& address, std::shared_ptr<const access::Gate> gate,
                                               const std::optional<config::Tls>& tls, speech::Service& service) {
@@ -188,7 +215,9 @@ Result<std::unique_ptr<Server>> Server::start(const config::Address& address, st
   if (!guarded) return std::unexpected(guarded.error());
   absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
   auto server = std::make_unique<GrpcServer>(std::move(gate), endpoint->on_loopback, service);
-  if (!server->listen(endpoint->target, tls)) return cannot_listen(address, "gRPC did not start");
+  if (const Result<> secured = tls ? server->use_tls(*tls) : Result<>(); !secured)
+    return std::unexpected(secured.error());
+  if (!server->listen(endpoint->target)) return cannot_listen(address, "gRPC did not start");
   return server;
 }
 

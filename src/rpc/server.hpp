@@ -10,11 +10,7 @@ namespace watchword::rpc {
 /// service first, so that calls in hand get their answers.
 class Server {
  public:
-  /// Calls must bring `token` as a bearer token, unless it is empty; then only loopback may be listened on.
-  static Result<std::unique_ptr<Server>> start(const config::Address& address, const std::string& token,
-                                               speech::Service& service);
-
-  /// Calls must pass `gate`.
+  /// Calls must pass `gate`, and end when they no longer would.
   static Result<std::unique_ptr<Server>> start(const config::Address& address, std::shared_ptr<const access::Gate> gate,
                                                const std::optional<config::Tls>& tls, speech::Service& service);
 
@@ -22,8 +18,12 @@ class Server {
 
   virtual std::uint16_t port() const = 0;
 
+  /// For the connections that are made from now on, on a server that was started with TLS. gRPC does not check
+  /// the files, so give them to the HTTP server first.
+  virtual Result<> use_tls(const config::Tls& files) = 0;
+
   /// Health checks fail from now on, while calls are still served.
-  virtual void announce_stop() {}
+  virtual void announce_stop() = 0;
 };
 
 }  // namespace watchword::rpc

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "rpc/messages.hpp"
+#include "rpc/open_calls.hpp"
 #include "speech/service.hpp"
 
 namespace watchword::rpc {
@@ -21,10 +22,11 @@ class StreamCall final : public StreamReactor {
 
   StreamCall(speech::Service& service, speech::Urgency urgency) : service_(service), urgency_(urgency) {}
 
-  static StreamReactor* start(speech::Service& service, speech::Urgency urgency) {
+  static StreamReactor* start(speech::Service& service, speech::Urgency urgency, const OpenCalls::Enter& enter) {
     const auto call = std::make_shared<StreamCall>(service, urgency);
     call->self_ = call;
     call->StartRead(&call->incoming_);
+    call->ticket_ = enter(std::bind_front(&StreamCall::revoke, call.get()));
     return call.get();
   }
 
@@ -49,6 +51,7 @@ class StreamCall final : public StreamReactor {
   }
 
   void OnDone() override {
+    ticket_.reset();
     stream_.reset();
     const auto last = std::move(self_);
   }
@@ -88,7 +91,7 @@ class StreamCall final : public StreamReactor {
   void on_final(const speech::Transcript& transcript) {
     change([&] {
       partial_.reset();
-      finals_.push_back(message_of(transcript));
+      if (!revoked_) finals_.push_back(message_of(transcript));
     });
   }
 
@@ -98,6 +101,14 @@ class StreamCall final : public StreamReactor {
 
   void end_with(const grpc::Status& status) {
     if (!status_) status_ = status;
+  }
+
+  void revoke(const grpc::Status& status) {
+    change([&] {
+      revoked_ = true;
+      finals_.clear();
+      status_ = status;
+    });
   }
 
   void abandon() {
@@ -137,6 +148,7 @@ class StreamCall final : public StreamReactor {
   speech::Service& service_;
   speech::Urgency urgency_;
   std::shared_ptr<StreamCall> self_;  ///< gRPC's share.
+  OpenCalls::Ticket ticket_;
 
   std::mutex stream_mutex_;
   std::unique_ptr<speech::Stream> stream_;
@@ -149,6 +161,7 @@ class StreamCall final : public StreamReactor {
   std::optional<grpc::Status> status_;  ///< Follows the finals in hand.
   bool may_read_ = false;
   bool writing_ = false;
+  bool revoked_ = false;
   bool finished_ = false;
 };
 

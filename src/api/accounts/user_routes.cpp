@@ -54,7 +54,7 @@ class Users {
       return book.edit(call.names.at("name")).and_then([&](access::User* user) {
         return read_rights(*body, user->rights).transform([&](const access::Rights& rights) {
           user->rights = rights;
-          if (!hash->empty()) user->set_password(*hash, call.request().caller.key_hash);
+          if (!hash->empty()) user->reset_password(*hash, call.request().caller.key_hash);
           return json_reply(describe_user(user->name, rights));
         });
       });
