@@ -1,8 +1,13 @@
 """Cameras that nodes on one database share. The scene's box crosses the line once in each of its loops."""
 
+import hmac
 import json
 import ssl
+import time
+from base64 import b64encode
 from collections import Counter
+from hashlib import sha256
+from urllib.parse import quote
 
 import httpx
 from accounts import add_user, bearer, stranger, take_over
@@ -103,6 +108,46 @@ def test_nodes_with_tls_know_each_other_by_their_keys(cluster, rtsp, tmp_path):
     wait_for(lambda: recorded_seconds(other, "gate") > 1, "footage")
     assert jpeg_size(other.http.get("/api/v1/cameras/gate/snapshot.jpg").content) == (320, 240)
     assert not complaints(save_clip(other, "gate", tmp_path / "clip.mp4"))
+
+
+class Wire(Relay):
+    """Keeps what one node sends to another."""
+
+    sent = b""
+
+    def refusal(self, sent):
+        self.sent += sent
+
+
+def test_nodes_without_tls_still_encrypt_and_sign_what_they_pass(cluster, rtsp):
+    nodes = cluster(0, cameras={"gate": watching(rtsp.url("h264"))})
+    with Wire(nodes.ports["node1"]["http"]) as wire:
+        address = f"127.0.0.1:{wire.server_address[1]}"
+        holder = nodes.start("node1", cluster={"address": address})
+        other = nodes.start("node2")
+        holder.wait_for_state("gate", "online")
+        # The holder gets as far as saying that the camera cannot be steered only if the body is signed.
+        moved = other.http.post("/api/v1/cameras/gate/ptz/move", json={"mode": "relative", "pan": 0.1})
+        assert (moved.status_code, "onvif_url" in moved.text) == (409, True)
+        assert wire.sent
+        assert not any(word in wire.sent for word in [b"relative", b"x-watchword-node"])
+
+    [node] = [each["id"] for each in holder.get("/api/v1/nodes")["nodes"] if each["self"]]
+    key = psql(nodes.database, "SELECT value FROM settings WHERE key = 'node-key'")
+    target, body = "/api/v1/cameras/gate/ptz/move", b'{"mode": "relative", "pan": 0.1}'
+    claims, digest = quote(json.dumps({"time": int(time.time() * 1000), "admin": True})), sha256(body).hexdigest()
+    signature = hmac.digest(key.encode(), "\n".join([node, "POST", target, digest, claims]).encode(), "sha256")
+    headers = {"x-watchword-node": f"{b64encode(signature).decode()} {claims}", "x-watchword-body": digest}
+    with httpx.Client(verify=False, trust_env=False, timeout=PATIENCE) as client:
+        secured = holder.origin.replace("http", "https")
+        for origin, content, status in [
+            (secured, body, 409),
+            (secured, body.replace(b"0.1", b"0.9"), 401),
+            (secured, b"", 401),
+            (holder.origin, body, 401),
+        ]:
+            assert client.post(origin + target, headers=headers, content=content).status_code == status
+        assert "http://" in client.get(secured + "/api/v1/cameras").text
 
 
 def test_a_camera_outlives_its_owner_killed_frozen_or_stopped(cluster, rtsp, tmp_path):

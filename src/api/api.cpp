@@ -10,10 +10,12 @@ namespace watchword::api {
 Api::Api(HttpServer& server, const config::Server& settings, const Backend& backend, const access::Gate* gate)
     : server_(server),
       nodes_(backend.nodes),
+      tls_is_for_nodes_(nodes_ != nullptr && !settings.tls),
       own_accounts_(backend.database),
       accounts_(gate != nullptr && gate->accounts() != nullptr ? *gate->accounts() : own_accounts_),
       own_gate_(settings.token, &accounts_),
       guard_(settings, gate != nullptr ? gate : &own_gate_, server.on_loopback()) {
+  if (tls_is_for_nodes_) server.offer_tls(nodes_->identity());
   if (nodes_ != nullptr) {
     relay_ = std::make_unique<Relay>(server, backend, visitors_);
     router_.divert(std::bind_front(&Relay::is_for_another, relay_.get()),
@@ -56,6 +58,9 @@ Api::~Api() {
 void Api::receive(const std::shared_ptr<Exchange>& exchange) {
   const Request& request = exchange->request();
   if (request.headers.contains(cluster::seal_header)) return admit_node(exchange);
+  if (request.encrypted && tls_is_for_nodes_) {
+    return exchange->respond(error_reply(400, "this server has no `tls`; begin its address with http://"));
+  }
   const bool shows_key = request.headers.contains("authorization") || request.headers.contains("cookie");
   const bool for_page = request.path.empty() || request.path[0] == "assets";
   if (!shows_key || for_page || guard_.identify(request)) return admit(exchange);
@@ -73,9 +78,11 @@ void Api::receive(const std::shared_ptr<Exchange>& exchange) {
 
 void Api::admit_node(const std::shared_ptr<Exchange>& exchange) {
   const Request& request = exchange->request();
-  const auto rights = nodes_ == nullptr ? std::nullopt
-                                        : nodes_->admit(request.method, request.raw_target,
-                                                        field(request.headers, cluster::seal_header));
+  const auto rights =
+      nodes_ == nullptr || !request.encrypted
+          ? std::nullopt
+          : nodes_->admit(request.method, request.raw_target, field(request.headers, cluster::body_digest_header),
+                          field(request.headers, cluster::seal_header));
   if (!rights) return exchange->respond(error_reply(401, "this is not from a node of the same database"));
   router_.dispatch(visitors_.admit(exchange, {.rights = *rights}, true), check_rights);
 }

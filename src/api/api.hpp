@@ -24,6 +24,7 @@ class Api {
 
   HttpServer& server_;
   const cluster::Directory* const nodes_;
+  const bool tls_is_for_nodes_;
   access::Accounts own_accounts_;
   access::Accounts& accounts_;
   const access::Gate own_gate_;

@@ -31,6 +31,16 @@ Result<std::shared_ptr<TlsIdentity>> load_tls(const config::Tls& files) {
   return identity;
 }
 
+std::shared_ptr<TlsIdentity> load_tls(const cluster::NodeIdentity& node) {
+  auto identity = std::make_shared<TlsIdentity>();
+  SSL_CTX* const context = identity->context.native_handle();
+  SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION);
+  if (SSL_CTX_use_cert_and_key(context, node.certificate.get(), node.key.get(), nullptr, 1) != 1) {
+    throw std::runtime_error("OpenSSL refused this node's certificate");
+  }
+  return identity;
+}
+
 struct Channel::State {
   boost::beast::tcp_stream plain;
   std::shared_ptr<TlsIdentity> identity;
@@ -47,6 +57,8 @@ Channel::~Channel() = default;
 boost::beast::tcp_stream& Channel::next_layer() { return state_->plain; }
 
 bool Channel::is_encrypted() const { return state_->tls.has_value(); }
+
+char Channel::first_byte() const { return state_->first_byte; }
 
 void Channel::encrypt(std::shared_ptr<TlsIdentity> identity, Done done) {
   constexpr char handshake_record = 0x16;

@@ -8,12 +8,17 @@
 #include "base/error.hpp"
 #include "config/config.hpp"
 
+namespace watchword::cluster {
+struct NodeIdentity;
+}
+
 namespace watchword::api {
 
 /// A certificate and its key, loaded.
 struct TlsIdentity;
 
 Result<std::shared_ptr<TlsIdentity>> load_tls(const config::Tls& files);
+std::shared_ptr<TlsIdentity> load_tls(const cluster::NodeIdentity& node);
 
 /// A connection with or without TLS. As one type for both, it spares a second copy of Beast's templates.
 class Channel {
@@ -29,8 +34,9 @@ class Channel {
   boost::beast::tcp_stream& next_layer();
   bool is_encrypted() const;
 
-  /// Shakes hands. A client that starts with anything else leaves the channel unencrypted, so that it can be told.
+  /// Shakes hands. A client that starts with anything else leaves the channel unencrypted, with first_byte() read.
   void encrypt(std::shared_ptr<TlsIdentity> identity, Done done);
+  char first_byte() const;
 
   /// The other side of that. It fails unless the server has the key that `pin` names.
   void encrypt_as_client(std::string pin, Done done);

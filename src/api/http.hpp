@@ -61,7 +61,7 @@ struct Incoming {
 struct NodeCall {
   std::string host;
   std::uint16_t port = 0;
-  std::string pin;  ///< Of the node's TLS key, or empty.
+  std::string pin;  ///< Of the node's TLS key.
   std::string bytes;
 };
 

@@ -46,7 +46,8 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
       : channel_(std::move(socket)), seat_(std::move(seat)), handler_(handler), idlers_(idlers) {}
 
   /// `identity` is null for plain HTTP.
-  void start(std::shared_ptr<TlsIdentity> identity) {
+  void start(std::shared_ptr<TlsIdentity> identity, bool needs_tls) {
+    needs_tls_ = needs_tls;
     error_code gone;
     peer_ = stream_.socket().remote_endpoint(gone).address().to_string();
     if (!identity) return read_head();
@@ -151,6 +152,11 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   void greet() {
     end_idling();
     if (channel_.is_encrypted()) return read_head();
+    if (!needs_tls_) {
+      const char first = channel_.first_byte();
+      buffer_.commit(asio::buffer_copy(buffer_.prepare(1), asio::buffer(&first, 1)));
+      return read_head();
+    }
     parser_.emplace();
     refuse(error_reply(400, "this server uses TLS; begin its address with https://"));
   }
@@ -267,6 +273,7 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
   beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::buffer_body>> parser_;
   Request request_;
+  bool needs_tls_ = false;
   bool keep_alive_ = false;
   bool awaits_invitation_ = false;
   std::string piece_;
@@ -283,6 +290,7 @@ struct HttpServer::State {
   Handler handler;
   Idlers idlers;
   std::shared_ptr<TlsIdentity> identity;
+  bool needs_tls = true;  ///< If it has an identity.
   asio::io_context context;
   tcp::acceptor acceptor{context};
   tcp::endpoint endpoint;
@@ -299,7 +307,7 @@ struct HttpServer::State {
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsent_bytes, sizeof unsent_bytes);
       setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, &enabled, sizeof enabled);
       ++connections;
-      std::make_shared<Session>(std::move(socket), Seat(&connections), handler, idlers)->start(identity);
+      std::make_shared<Session>(std::move(socket), Seat(&connections), handler, idlers)->start(identity, needs_tls);
       accept();
     });
   }
@@ -357,6 +365,11 @@ Result<> HttpServer::use_tls(const config::Tls& files) {
     if (!state_->thread.joinable()) state_->identity = identity;
     asio::post(state_->context, [this, identity] { state_->identity = identity; });
   });
+}
+
+void HttpServer::offer_tls(const cluster::NodeIdentity& node) {
+  state_->identity = load_tls(node);
+  state_->needs_tls = false;
 }
 
 void HttpServer::start(Handler handler) {

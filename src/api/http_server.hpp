@@ -4,6 +4,10 @@
 #include "base/error.hpp"
 #include "config/config.hpp"
 
+namespace watchword::cluster {
+struct NodeIdentity;
+}
+
 namespace watchword::api {
 
 /// HTTP/1.1 and WebSocket on one network thread. Exchanges and outlets must not outlive it.
@@ -22,6 +26,9 @@ class HttpServer {
 
   /// For the connections that are made from now on. A failure changes nothing.
   Result<> use_tls(const config::Tls& files);
+
+  /// In place of use_tls(), and before start(): other nodes get TLS, and clients plain HTTP on the same port.
+  void offer_tls(const cluster::NodeIdentity& node);
 
   void start(Handler handler);
 

@@ -30,7 +30,6 @@ void NodeLink::start() {
                             node_.next_layer().expires_after(time_to_connect);
                             node_.next_layer().async_connect(
                                 addresses, then([this](const auto&) {
-                                  if (call_.pin.empty()) return send_request();
                                   node_.encrypt_as_client(call_.pin, then([this](std::size_t) { send_request(); }));
                                 }));
                           }));

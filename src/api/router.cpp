@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "api/replies.hpp"
+#include "cluster/seal.hpp"
 
 namespace watchword::api {
 namespace {
@@ -25,25 +26,40 @@ void answer(const Router::Reply& reply, const Call& call) {
   guarded(*call.exchange, [&] { call.exchange->respond(reply(call)); });
 }
 
+void take_whole_body(const Router::Handler& handler, const Call& call) {
+  const Request& request = call.request();
+  if (request.from_node && cluster::digest_of_body(call.body) != field(request.headers, cluster::body_digest_header)) {
+    return call.exchange->respond(error_reply(401, "this is not the body that the node signed"));
+  }
+  handler(call);
+}
+
 void gather_body(const Router::Handler& handler, Call call) {
   const auto exchange = call.exchange;
   const auto refuse = [exchange] { exchange->respond(error_reply(413, "a request's body may be 1 MiB at most")); };
-  if (call.request().body_bytes == 0U) return handler(call);
+  if (call.request().body_bytes == 0U) return take_whole_body(handler, call);
   if (call.request().body_bytes > Router::max_body_bytes) return refuse();
   exchange->read_body([&handler, refuse, call = std::move(call)](const std::string& piece, bool last) mutable {
     call.body += piece;
     if (call.body.size() > Router::max_body_bytes) return refuse();
-    last ? handler(call) : gather_body(handler, std::move(call));
+    last ? take_whole_body(handler, call) : gather_body(handler, std::move(call));
   });
 }
 
 }  // namespace
 
 void Router::add(const std::string& method, std::string_view pattern, Handler handler) {
-  add_upload(method, pattern, std::bind_front(gather_body, std::move(handler)));
+  add_route(method, pattern, std::bind_front(gather_body, std::move(handler)));
 }
 
 void Router::add_upload(const std::string& method, std::string_view pattern, Handler handler) {
+  add_route(method, pattern, [handler = std::move(handler)](const Call& call) {
+    // The handler acts on pieces, before the whole could be checked against its signature.
+    call.request().from_node ? call.exchange->respond(error_reply(403, "nodes do not pass uploads on")) : handler(call);
+  });
+}
+
+void Router::add_route(const std::string& method, std::string_view pattern, Handler handler) {
   Request parsed;
   parsed.set_target(pattern);
   routes_.push_back({method, std::move(parsed.path), std::move(handler), formatted("{} {}", method, pattern)});

@@ -50,6 +50,8 @@ class Router {
     std::string name;
   };
 
+  void add_route(const std::string& method, std::string_view pattern, Handler handler);
+
   std::vector<Route> routes_;
   std::function<bool(const Call&)> is_diverted_ = [](const Call&) { return false; };
   Handler diversion_;

@@ -14,6 +14,7 @@ class Directory {
   explicit Directory(std::string self) : self_(std::move(self)) {}
 
   const std::string& self() const { return self_; }
+  const NodeIdentity& identity() const { return identity_; }
 
   std::shared_ptr<const Roster> roster() const {
     const std::scoped_lock lock(mutex_);
@@ -26,6 +27,17 @@ class Directory {
     roster_.swap(next);
   }
 
+  /// Those of the cluster as a whole and of the other nodes, as of the last heartbeat.
+  Problems problems() const {
+    const std::scoped_lock lock(mutex_);
+    return problems_;
+  }
+
+  void set_problems(Problems problems) {
+    const std::scoped_lock lock(mutex_);
+    problems_ = std::move(problems);
+  }
+
   void set_key(std::string key) {
     const std::scoped_lock lock(mutex_);
     key_ = std::move(key);
@@ -36,8 +48,8 @@ class Directory {
   }
 
   std::optional<access::Rights> admit(const std::string& method, const std::string& target,
-                                      std::string_view seal) const {
-    return open_seal(key(), {self_, method, target}, seal, now());
+                                      const std::string& body_digest, std::string_view seal) const {
+    return open_seal(key(), {self_, method, target, body_digest}, seal, now());
   }
 
  private:
@@ -49,8 +61,10 @@ class Directory {
   }
 
   const std::string self_;
+  const NodeIdentity identity_ = NodeIdentity::generate();
   mutable std::mutex mutex_;
   std::string key_;
+  Problems problems_;
   std::shared_ptr<const Roster> roster_ = std::make_shared<Roster>();
 };
 

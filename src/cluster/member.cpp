@@ -106,15 +106,31 @@ void Member::beat() {
     Roster roster = Roster::from(std::move(*census));
     claim_share(roster);
     follow(roster);
+    directory_->set_problems(faults_.find(roster, directory_->self(), enabled_cameras()));
     directory_->update(std::move(roster));
-  } else if (census.error().fault == Fault::conflict) {
-    holdings_.clear();
+  } else {
+    const bool displaced = census.error().fault == Fault::conflict;
+    if (displaced) holdings_.clear();
+    directory_->set_problems({{.kind = "node.no_heartbeat",
+                               .message = formatted("This node is out of touch with the others: {}.", problem),
+                               .advice = displaced ? "Stop one of the two, and delete node.id in its data folder."
+                                                   : "Check the database, and this node's connection to it."}});
   }
   if (joined_) run_holdings();
 }
 
 Result<store::Census> Member::send_heartbeat(const std::string& state) {
-  return nodes_.beat({.run = run_, .state = state, .report = reporter_->report().text()}, !joined_, lease_changes());
+  Report report = reporter_->report();
+  if (report.pin.empty()) report.pin = pin_of(directory_->identity().key.get());
+  return nodes_.beat({.run = run_, .state = state, .report = report.text()}, !joined_, lease_changes());
+}
+
+std::vector<std::string> Member::enabled_cameras() const {
+  std::vector<std::string> ids;
+  for (const auto snapshot = fleet_->snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
+    if (camera.enabled) ids.push_back(camera.id);
+  }
+  return ids;
 }
 
 std::vector<store::Lease> Member::lease_changes() {

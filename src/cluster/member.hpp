@@ -6,6 +6,7 @@
 #include "camera/fleet.hpp"
 #include "cluster/cost_meter.hpp"
 #include "cluster/directory.hpp"
+#include "cluster/faults.hpp"
 #include "cluster/reporter.hpp"
 
 namespace watchword::cluster {
@@ -50,6 +51,7 @@ class Member {
   std::vector<store::Lease> lease_changes();
   void claim_share(Roster& roster);
   void follow(const Roster& roster);
+  std::vector<std::string> enabled_cameras() const;
   void resume_remembered();
   void run_holdings();
 
@@ -72,6 +74,7 @@ class Member {
   std::map<std::string, Holding> holdings_;
   std::string remembered_;
   std::string problem_;
+  Faults faults_;
   std::jthread thread_;
 };
 

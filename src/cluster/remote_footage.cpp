@@ -107,8 +107,7 @@ class RemoteFootage final : public archive::Elsewhere, public std::enable_shared
     thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
     CURL* easy = handle.get();
     const Report& report = node.report;
-    const std::string url =
-        formatted("{}://{}{}", report.pin.empty() ? "http" : "https", report.address.text(), target);
+    const std::string url = formatted("https://{}{}", report.address.text(), target);
     const std::string seal = formatted("{}: {}", seal_header, directory_->seal({node.id, "GET", target}, {}));
     const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, seal.c_str()),
                                                                               curl_slist_free_all);

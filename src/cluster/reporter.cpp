@@ -20,6 +20,7 @@ Report Reporter::report() const {
   for (const auto& camera : snapshot->cameras) {
     if (snapshot->is_here(camera->id())) report.cameras[camera->id()] = sources_.describe_camera(*camera);
   }
+  report.problems = sources_.problems();
   report.unfiled = sources_.archive.shelf().unlisted();
   // After a long outage there are many, and they get their rows within seconds.
   constexpr std::size_t most_unfiled = 4000;

@@ -14,6 +14,7 @@ class Reporter {
     const governor::Governor& governor;
     speech::Service* speech;  ///< Null when it is turned off.
     std::function<nlohmann::json(camera::Camera&)> describe_camera;
+    std::function<Problems()> problems = [] { return Problems(); };  ///< This node's own. It must not wait.
   };
 
   /// `fixed` has the name, address, pin and cores.

@@ -9,9 +9,13 @@ std::string Report::text() const {
   for (const store::Recording& each : unfiled) {
     files.push_back({each.camera, to_epoch_ms(each.start), to_epoch_ms(each.end), each.bytes});
   }
-  const nlohmann::json all{{"name", name}, {"host", address.host}, {"port", address.port},
-                           {"pin", pin},   {"declared", declared}, {"cores", cores},
-                           {"load", load}, {"cameras", cameras},   {"unfiled", files}};
+  auto wrongs = nlohmann::json::array();
+  for (const Problem& each : problems) {
+    wrongs.push_back({each.kind, each.camera, each.subject, each.message, each.advice, each.severity});
+  }
+  const nlohmann::json all{{"name", name},         {"host", address.host}, {"port", address.port}, {"pin", pin},
+                           {"declared", declared}, {"cores", cores},       {"load", load},         {"cameras", cameras},
+                           {"unfiled", files},     {"problems", wrongs}};
   return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -20,6 +24,9 @@ Report Report::parse(const std::string& text, const std::string& node) try {
   Report report{all.at("name"), {all.at("host"), all.at("port")}, all.at("pin"), all.at("declared"), all.at("cores")};
   report.load = std::move(all.at("load"));
   report.cameras = std::move(all.at("cameras"));
+  for (const auto& each : all.value("problems", nlohmann::json::array())) {
+    report.problems.push_back({each.at(0), each.at(1), each.at(2), each.at(3), each.at(4), each.at(5)});
+  }
   for (const auto& file : all.at("unfiled")) {
     report.unfiled.push_back({file.at(0), from_epoch_ms(file.at(1)), from_epoch_ms(file.at(2)), file.at(3), node});
   }

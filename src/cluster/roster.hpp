@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/problem.hpp"
 #include "config/config.hpp"
 #include "store/nodes.hpp"
 
@@ -19,12 +20,13 @@ inline constexpr std::array node_state_names{"up", "draining", "silent", "down",
 struct Report {
   std::string name;
   config::Address address;
-  std::string pin;       ///< Of its TLS key. Empty without TLS.
+  std::string pin;       ///< Of the TLS key that it shows other nodes.
   std::string declared;  ///< The fingerprint of its file's cameras.
   int cores = 1;
   nlohmann::json load = nlohmann::json::object();     ///< In the API's shape.
   nlohmann::json cameras = nlohmann::json::object();  ///< The states of those that it runs, in the API's shape.
   std::vector<store::Recording> unfiled;
+  Problems problems;  ///< Its own.
 
   std::string text() const;
 

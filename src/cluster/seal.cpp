@@ -1,5 +1,6 @@
 #include "cluster/seal.hpp"
 
+#include <openssl/ec.h>
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
@@ -7,6 +8,7 @@
 
 #include "access/secrets.hpp"
 #include "base/base64.hpp"
+#include "base/text.hpp"
 #include "base/url.hpp"
 #include "infer/file_handle.hpp"
 
@@ -20,7 +22,8 @@ using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
 std::string spell_digest(const Digest& digest) { return to_base64(std::string(digest.begin(), digest.end())); }
 
 std::string signature(const std::string& key, const Errand& errand, std::string_view claims) {
-  const std::string text = formatted("{}\n{}\n{}\n{}", errand.node, errand.method, errand.target, claims);
+  const std::string text =
+      formatted("{}\n{}\n{}\n{}\n{}", errand.node, errand.method, errand.target, errand.body_digest, claims);
   Digest digest{};
   HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), reinterpret_cast<const unsigned char*>(text.data()),
        text.size(), digest.data(), nullptr);
@@ -28,6 +31,8 @@ std::string signature(const std::string& key, const Errand& errand, std::string_
 }
 
 }  // namespace
+
+std::string digest_of_body(std::string_view body) { return body.empty() ? "" : sha256(body); }
 
 std::string make_seal(const std::string& key, const Errand& errand, const access::Rights& rights, UtcTime now) {
   nlohmann::json stated{{"time", to_epoch_ms(now)}, {"admin", rights.is_admin()}};
@@ -64,6 +69,22 @@ Result<std::string> read_pin(const std::string& certificate_file) {
       file ? PEM_read_X509(file.get(), nullptr, nullptr, nullptr) : nullptr, X509_free);
   if (!certificate) return fail(Fault::invalid, "tls.certificate {} is no readable PEM certificate", certificate_file);
   return pin_of(X509_get0_pubkey(certificate.get()));
+}
+
+NodeIdentity NodeIdentity::generate() {
+  NodeIdentity made{{EVP_EC_gen("P-256"), EVP_PKEY_free}, {X509_new(), X509_free}};
+  X509* const certificate = made.certificate.get();
+  // Only the key is checked, so the rest is the least that makes a certificate.
+  const auto* const name = reinterpret_cast<const unsigned char*>("Watchword node");
+  const bool whole =
+      made.key && certificate != nullptr &&
+      X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_ASC, name, -1, -1, 0) == 1 &&
+      X509_set_issuer_name(certificate, X509_get_subject_name(certificate)) == 1 &&
+      X509_gmtime_adj(X509_getm_notBefore(certificate), 0) != nullptr &&
+      X509_gmtime_adj(X509_getm_notAfter(certificate), 0) != nullptr &&
+      X509_set_pubkey(certificate, made.key.get()) == 1 && X509_sign(certificate, made.key.get(), EVP_sha256()) > 0;
+  if (!whole) throw std::runtime_error("OpenSSL could not make this node's certificate");
+  return made;
 }
 
 }  // namespace watchword::cluster

@@ -7,18 +7,27 @@
 #include "base/time.hpp"
 
 struct evp_pkey_st;
+struct x509_st;
 
-/// How nodes know each other. A user's password, cookie or token never passes between them.
+/// How nodes know each other. A seal proves who asks, and TLS with a pinned key proves who answers and keeps a seal
+/// from being seen and used again. A user's password, cookie or token never passes between them.
 namespace watchword::cluster {
 
 inline constexpr std::string_view seal_header = "x-watchword-node";
+
+/// Holds the SHA-256 of the body, so that the seal can be checked before the body is read. Absent with no body.
+inline constexpr std::string_view body_digest_header = "x-watchword-body";
 
 /// What a seal is good for.
 struct Errand {
   std::string node;  ///< The id of the one that is asked.
   std::string method;
   std::string target;
+  std::string body_digest;
 };
+
+/// Empty for an empty body.
+std::string digest_of_body(std::string_view body);
 
 /// The value of that header: the sender vouches for a caller with these rights.
 std::string make_seal(const std::string& key, const Errand& errand, const access::Rights& rights, UtcTime now);
@@ -31,5 +40,13 @@ std::optional<access::Rights> open_seal(const std::string& key, const Errand& er
 /// This is the SHA-256 of the public key, in base64.
 std::string pin_of(const evp_pkey_st* public_key);
 Result<std::string> read_pin(const std::string& certificate_file);
+
+/// What a node shows the others if it has no `tls`. It is made at each start, and never stored.
+struct NodeIdentity {
+  static NodeIdentity generate();
+
+  std::shared_ptr<evp_pkey_st> key;
+  std::shared_ptr<x509_st> certificate;
+};
 
 }  // namespace watchword::cluster

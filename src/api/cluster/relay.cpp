@@ -56,10 +56,13 @@ void Relay::pass_on(const Call& call) const {
 
 NodeCall Relay::call_for(const cluster::Node& node, const Request& request, const std::string& body) const {
   const config::Address& address = node.report.address;
-  std::string head = formatted("{} {} HTTP/1.1\r\nHost: {}\r\n{}: {}\r\nContent-Length: {}\r\nConnection: {}\r\n",
-                               request.method, request.raw_target, address.text(), cluster::seal_header,
-                               nodes_.seal({node.id, request.method, request.raw_target}, request.caller.rights),
-                               body.size(), request.wants_websocket ? "upgrade, close" : "close");
+  const std::string digest = cluster::digest_of_body(body);
+  std::string head =
+      formatted("{} {} HTTP/1.1\r\nHost: {}\r\n{}: {}\r\nContent-Length: {}\r\nConnection: {}\r\n", request.method,
+                request.raw_target, address.text(), cluster::seal_header,
+                nodes_.seal({node.id, request.method, request.raw_target, digest}, request.caller.rights), body.size(),
+                request.wants_websocket ? "upgrade, close" : "close");
+  if (!digest.empty()) head += formatted("{}: {}\r\n", cluster::body_digest_header, digest);
   for (const char* name : {"content-type", "upgrade", "sec-websocket-key", "sec-websocket-version"}) {
     if (request.headers.contains(name)) head += formatted("{}: {}\r\n", name, request.headers.at(name));
   }
