@@ -11,6 +11,11 @@ void Reporter::set_pin(std::string pin) {
   fixed_.pin = std::move(pin);
 }
 
+void Reporter::set_problems(Problems problems) {
+  const std::scoped_lock lock(mutex_);
+  fixed_.problems = std::move(problems);
+}
+
 Report Reporter::report() const {
   std::unique_lock lock(mutex_);
   Report report = fixed_;
@@ -20,7 +25,6 @@ Report Reporter::report() const {
   for (const auto& camera : snapshot->cameras) {
     if (snapshot->is_here(camera->id())) report.cameras[camera->id()] = sources_.describe_camera(*camera);
   }
-  report.problems = sources_.problems();
   report.unfiled = sources_.archive.shelf().unlisted();
   // After a long outage there are many, and they get their rows within seconds.
   constexpr std::size_t most_unfiled = 4000;

@@ -14,7 +14,6 @@ class Reporter {
     const governor::Governor& governor;
     speech::Service* speech;  ///< Null when it is turned off.
     std::function<nlohmann::json(camera::Camera&)> describe_camera;
-    std::function<Problems()> problems = [] { return Problems(); };  ///< This node's own. It must not wait.
   };
 
   /// `fixed` has the name, address, pin and cores.
@@ -23,6 +22,9 @@ class Reporter {
   Report report() const;
 
   void set_pin(std::string pin);
+
+  /// This node's own, for the others to show.
+  void set_problems(Problems problems);
 
  private:
   double cpu_use() const;
