@@ -11,6 +11,7 @@ namespace watchword::api {
 Problems ProblemFinder::find() {
   Problems problems = backend_.fleet.problems();
   const auto add = [&](const Problems& more) { problems.insert(problems.end(), more.begin(), more.end()); };
+  add(others_());
   add(backend_.archive.problems());
   if (backend_.speech != nullptr) add(backend_.speech->problems());
   if (const std::string cause = backend_.database.problem(); !cause.empty()) {

@@ -11,7 +11,9 @@ namespace watchword::api {
 /// Asks every part of this node what is wrong with it. One caller at a time.
 class ProblemFinder {
  public:
-  explicit ProblemFinder(const Backend& backend) : backend_(backend) {}
+  /// `others` gives those of the parts that the backend does not have.
+  ProblemFinder(const Backend& backend, std::function<Problems()> others)
+      : backend_(backend), others_(std::move(others)) {}
 
   Problems find();
 
@@ -19,6 +21,7 @@ class ProblemFinder {
   const Problems& recent_losses();
 
   const Backend& backend_;
+  const std::function<Problems()> others_;
   std::optional<MonoTime> sampled_;
   health::Sample sample_;
   Problems losses_;

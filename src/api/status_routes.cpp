@@ -39,11 +39,20 @@ json describe_camera_figures(const Statistics::Camera& camera) {
           {"frame_age_ms", describe_latency(camera.pipeline.frame_age)}};
 }
 
+json describe_deletion(const archive::PendingDeletion& deletion) {
+  return {{"bytes", deletion.bytes},
+          {"files", deletion.files},
+          {"due", format_rfc3339(deletion.due)},
+          {"reason", deletion.reason}};
+}
+
 json describe_storage(const archive::StorageStatus& storage) {
   return {{"recording_bytes", storage.recording_bytes},
           {"free_bytes", storage.free_bytes},
           {"total_bytes", storage.total_bytes},
           {"reserve_bytes", storage.reserve_bytes},
+          {"max_bytes", storage.max_bytes},
+          {"pending_deletion", storage.pending_deletion.transform(describe_deletion).value_or(json())},
           {"error", text_or_null(storage.problem)}};
 }
 

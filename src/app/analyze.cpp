@@ -40,9 +40,7 @@ Result<config::Camera> configured_camera(const Options& options) {
 
 void apply_options(const Options& options, config::Analysis& analysis) {
   if (!options.model.empty()) analysis.region_model = analysis.sweep_model = options.model;
-  if (options.labels.empty()) return;
-  analysis.vision.labels.clear();
-  for (const std::string& label : options.labels) analysis.vision.labels.push_back(to_lower(trim(label)));
+  if (!options.labels.empty()) analysis.vision.labels = options.labels;
 }
 
 Result<camera::LoopDetectors> load_detectors(const Options& options, const config::Analysis& analysis) {

@@ -39,17 +39,6 @@ Result<> secure(api::HttpServer& server, const config::Server& settings, const a
   return guarded.and_then([&] { return settings.tls ? server.use_tls(*settings.tls) : Result<>(); });
 }
 
-/// Refuses a model that a change brings in and that cannot exist. Names that were in use already are let be.
-Result<> check_new_models(const infer::ModelStore& models, const config::Configuration& before,
-                          const config::Configuration& after) {
-  const std::set<std::string> in_use = models_named(before);
-  for (const std::string& name : models_named(after)) {
-    const Result<> known = in_use.contains(name) ? Result<>() : check_model_name(models, name);
-    if (!known) return std::unexpected(Error{Fault::invalid, known.error().message, "detector.model"});
-  }
-  return {};
-}
-
 /// It is not listed unasked: the stars are lost with the index, so retention might take what they kept.
 void warn_of_unlisted_footage(const store::Database& database, const archive::Layout& layout) {
   const auto listed = database.recorded_bytes();
@@ -77,8 +66,9 @@ void reload(const Options& options, camera::Fleet& fleet, archive::Archive& arch
 /// The parts are declared so that each outlives those that use it.
 Result<> run_until_signal(const Options& options, const config::Configuration& declared, const config::Server& settings,
                           api::HttpServer& server, store::Database& database, SpeechServer& speech,
-                          const access::Gate& gate, const sigset_t& stop_signals) {
-  SavedChanges saved(database);
+                          const access::Gate& gate, const std::shared_ptr<DiskBudget>& budget,
+                          const sigset_t& stop_signals) {
+  SavedChanges saved(database, settings);
   const auto configuration = saved.load(declared);
   if (!configuration) return std::unexpected(configuration.error());
   const infer::ModelStore models = model_store(options);
@@ -98,7 +88,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
     feed.publish_tracks(camera, observation);
   };
-  const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed);
+  const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed, budget);
   if (!opened) return std::unexpected(opened.error());
   archive::Archive& archive = **opened;
   warn_of_unlisted_footage(database, archive.shelf().layout());
@@ -115,7 +105,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
         return vision::load_detector(models, name, 1, progress, std::move(stop));
       },
       [&](const config::Configuration& before, const config::Configuration& after) {
-        return check_new_models(models, before, after).and_then([&] { return saved.save(after); });
+        return check_change(models, before, after).and_then([&] { return saved.save(after); });
       },
       {.event = raise,
        .observation = observe,
@@ -135,7 +125,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   api::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
   if (Result<> joined = node.start(backend); !joined) return joined;
-  api::ProblemFinder finder(backend);
+  api::ProblemFinder finder(backend, [&] { return saved.problems(); });
   health::Monitor health([&] { return finder.find(); });
   backend.health = &health;
   const api::Api api(server, settings, backend, &gate);
@@ -188,8 +178,9 @@ Result<> serve(const Options& typed) {
   const auto gate = std::make_shared<access::Gate>(settings.token, &accounts);
   if (auto safe = accounts.refresh().and_then([&] { return secure(**server, settings, *gate); }); !safe) return safe;
 
-  const Result<> outcome = speech.start(options, settings, gate).and_then([&] {
-    return run_until_signal(options, *given, settings, **server, **database, speech, *gate, stop_signals);
+  const auto budget = std::make_shared<DiskBudget>(settings.data);
+  const Result<> outcome = speech.start(options, settings, gate, budget).and_then([&] {
+    return run_until_signal(options, *given, settings, **server, **database, speech, *gate, budget, stop_signals);
   });
   speech.stop_listening();
   return outcome;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "base/text.hpp"
+#include "vision/models/labels.hpp"
 
 namespace watchword::camera {
 namespace {
@@ -54,7 +54,7 @@ std::vector<std::string> unknown_labels(const config::Analysis& analysis, const 
   std::vector<std::string> problems;
   for (const std::string& label : analysis.vision.labels) {
     if (std::ranges::contains(known, label)) continue;
-    const auto nearest = nearest_word(label, known);
+    const auto nearest = vision::nearest_label(label, known);
     problems.push_back(formatted("the model has no label \"{}\"{}", label,
                                  nearest ? formatted("; did you mean \"{}\"?", *nearest) : ""));
   }
