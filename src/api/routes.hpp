@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/certificate_pins.hpp"
 #include "api/live_feed.hpp"
 #include "api/router.hpp"
 #include "governor/governor.hpp"
@@ -44,6 +45,7 @@ struct Backend {
   const cluster::Directory* nodes = nullptr;  ///< Null unless the database is shared.
   const cluster::Reporter* reporter = nullptr;
   const std::atomic<bool>* draining = nullptr;
+  access::CertificatePins* certificates = nullptr;
   const health::Monitor* health = nullptr;
   std::shared_ptr<sched::Ledger> masking = std::make_shared<sched::Ledger>();  ///< Of footage that is encoded again.
 };

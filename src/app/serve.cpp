@@ -48,6 +48,14 @@ void warn_of_unlisted_footage(const store::Database& database, const archive::La
   }
 }
 
+std::set<std::string> cameras_granted(const access::Accounts& accounts) {
+  std::set<std::string> granted;
+  for (const auto snapshot = accounts.snapshot(); const auto& user : snapshot->book.users) {
+    if (user.rights.cameras) granted.insert(user.rights.cameras->begin(), user.rights.cameras->end());
+  }
+  return granted;
+}
+
 Result<config::Configuration> read_declared(const Options& options) {
   return read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
 }
@@ -97,8 +105,10 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
     node.stamp(event);
     event_writer.submit(std::move(event));
   };
+  access::CertificatePins certificates(database);
+  if (Result<> read = certificates.refresh(); !read) return read;
   camera::History history(database, std::bind_front(&access::Accounts::revoke_camera, gate.accounts()));
-  if (Result<> known = history.open(configuration->cameras()); !known) return known;
+  if (Result<> known = history.open(configuration->cameras(), cameras_granted(*gate.accounts())); !known) return known;
   camera::Fleet fleet(
       *configuration, cores,
       [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
@@ -110,7 +120,8 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
       {.event = raise,
        .observation = observe,
        .cameras_changed = cameras_changed,
-       .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed)},
+       .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed),
+       .trust = certificates.trust()},
       archive, history,
       {.speech = speech.service(),
        .event = raise,
@@ -119,11 +130,15 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
        .changed = cameras_changed},
       {.catch_up = std::bind_front(&SavedChanges::catch_up, &saved),
        .here = node.shares_cameras() ? std::optional(camera::Fleet::Ids()) : std::nullopt});
-  const store::SettingWatch watch(
-      database, [&] { return gate.accounts()->refresh().and_then([&] { return fleet.catch_up(); }); });
+  const store::SettingWatch watch(database, [&] {
+    return gate.accounts()->refresh().and_then([&] { return certificates.refresh(); }).and_then([&] {
+      return fleet.catch_up();
+    });
+  });
   governor::Governor governor(fleet, speech.service(), settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
   api::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
+  backend.certificates = &certificates;
   if (Result<> joined = node.start(backend); !joined) return joined;
   api::ProblemFinder finder(backend, [&] { return saved.problems(); });
   health::Monitor health([&] { return finder.find(); });

@@ -76,7 +76,8 @@ void Camera::connect() {
     Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
                                     std::bind_front(&Camera::take_failure, this, std::ref(link))};
     if (viewed && needs_sound(settings_)) callbacks.sound = std::bind_front(&Camera::take_sound, this);
-    link.connection.emplace(media::SourceAddress{url, source.username, source.password}, std::move(callbacks));
+    link.connection.emplace(media::SourceAddress{url, source.username, source.password, services_.outputs.trust},
+                            std::move(callbacks));
   };
   add_link(source.url, true);
   if (!source.analysis_url.empty()) add_link(source.analysis_url, false);

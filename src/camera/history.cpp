@@ -11,7 +11,7 @@ const std::string history_key = "cameras";
 
 }  // namespace
 
-Result<> History::open(const std::vector<config::Camera>& cameras) {
+Result<> History::open(const std::vector<config::Camera>& cameras, const std::set<std::string>& granted) {
   auto stored = database_.setting(history_key).and_then(Past::parse);
   if (!stored) return std::unexpected(stored.error());
   publish(*stored);
@@ -20,8 +20,12 @@ Result<> History::open(const std::vector<config::Camera>& cameras) {
   for (const auto& [id, record] : stored->cameras) {
     if (record.removed && has_left_nothing(id)) forgotten.push_back(id);
   }
-  // Footage may be older than the history, or have been listed by `check --repair`.
+  // Footage and events may be older than the history, or have been listed by `check --repair`.
   auto unknown = database_.recorded_bytes().value_or(std::map<std::string, std::uint64_t>());
+  for (const std::string& id : granted) {
+    const auto events = database_.find_events({.camera = id, .limit = 1});
+    if (events && !events->events.empty()) unknown.try_emplace(id);
+  }
   std::erase_if(unknown, [&](const auto& entry) { return stored->cameras.contains(entry.first); });
   if (!forgotten.empty() || !unknown.empty()) {
     std::ignore = store([&](Past& past) {

@@ -18,7 +18,8 @@ class History {
   History(store::Database& database, Revoke revoke) : database_(database), revoke_(std::move(revoke)) {}
 
   /// Notices what was changed while the server was stopped. It forgets removed cameras that have left nothing behind.
-  Result<> open(const std::vector<config::Camera>& cameras);
+  /// `granted` are the cameras that accounts name.
+  Result<> open(const std::vector<config::Camera>& cameras, const std::set<std::string>& granted = {});
 
   /// Call it before the cameras change. After a failure, past() is right all the same, and a later call tries again.
   Result<> update(const std::vector<config::Camera>& cameras);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/certificate_check.hpp"
 #include "camera/loop_detectors.hpp"
 #include "camera/pressure.hpp"
 #include "sched/executor.hpp"
@@ -27,6 +28,7 @@ struct Outputs {
   std::function<void()> cameras_changed;
   std::function<bool(const std::string& camera)> is_tuned = [](const std::string&) { return false; };
   vision::NextTrackNumber next_track_number;
+  Trust trust;  ///< Judges a camera's TLS certificate.
 };
 
 /// What all cameras share.
