@@ -44,6 +44,7 @@ Api::Api(HttpServer& server, const config::Server& settings, const Backend& back
   add_probe_route(router_, backend);
   add_session_routes(router_, guard_, accounts_, passwords_);
   add_user_routes(router_, guard_, accounts_, passwords_);
+  add_certificate_routes(router_, *backend.certificates, history_);
 
   if (&accounts_ == &own_accounts_) std::ignore = accounts_.refresh();
   accounts_.on_change([this] { visitors_.review(); });
