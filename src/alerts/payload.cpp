@@ -3,7 +3,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "alerts/rules.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/alert_settings.hpp"
 
@@ -25,6 +27,11 @@ std::string summarise(const store::Event& event) {
                    event.line);
 }
 
+/// The time tells apart events that have one id, as they may after a backup is restored.
+std::string alert_key(const std::string& rule, const store::Event& event) {
+  return formatted("alert {} {} {}", event.id, to_epoch_ms(event.time), rule);
+}
+
 }  // namespace
 
 Sender::Sender(const config::Configuration& configuration, const std::string& address)
@@ -43,12 +50,31 @@ nlohmann::json describe_event(const store::Event& event, const Sender& sender) {
 }
 
 nlohmann::json describe_alert(const std::string& rule, const store::Event& event, const Sender& sender) {
-  return {{"rule", rule},
+  return {{"id", "alert_" + sha256(alert_key(rule, event)).substr(0, 32)},
+          {"rule", rule},
           {"node", sender.node},
           {"summary", summarise(event)},
           {"link",
            formatted("{}/#/history/{}?at={}", sender.url, percent_encode(event.camera), format_rfc3339(event.time))},
           {"event", describe_event(event, sender)}};
+}
+
+std::vector<store::Alert> find_alerts(const config::Alerts& alerts, const Sender& sender, const store::Event& event) {
+  std::vector<store::Alert> found;
+  for (const auto& [name, rule] : alerts.rules) {
+    if (!matches(rule, event)) continue;
+    // A camera's coming online must not hide its going offline.
+    store::Alert& alert = found.emplace_back(name, event.type.starts_with("camera.") ? event.type : "", rule.cooldown);
+    nlohmann::json data = describe_alert(name, event, sender);
+    const std::string payload = payload_text(envelope("alert", event.time, data));
+    for (const auto& [webhook, settings] : alerts.webhooks) {
+      if (rule.webhooks && !std::ranges::contains(*rule.webhooks, webhook)) continue;
+      alert.letters.push_back({webhook, alert_key(name, event), payload, name, event.id});
+    }
+    data["event_type"] = name;  // For Home Assistant's event entity.
+    if (alerts.mqtt) alert.broker_payload = payload_text(data);
+  }
+  return found;
 }
 
 nlohmann::json envelope(const std::string& type, UtcTime time, const nlohmann::json& data) {

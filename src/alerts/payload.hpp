@@ -4,7 +4,7 @@
 #include <string>
 
 #include "config/configuration.hpp"
-#include "store/event.hpp"
+#include "store/alert_table.hpp"
 
 /// What receivers are told.
 namespace watchword::alerts {
@@ -21,6 +21,9 @@ struct Sender {
 /// The API's shape, with whole addresses.
 nlohmann::json describe_event(const store::Event& event, const Sender& sender);
 nlohmann::json describe_alert(const std::string& rule, const store::Event& event, const Sender& sender);
+
+/// What each rule that the event passes would send.
+std::vector<store::Alert> find_alerts(const config::Alerts& alerts, const Sender& sender, const store::Event& event);
 
 /// A webhook's body, in the shape that Standard Webhooks recommends.
 nlohmann::json envelope(const std::string& type, UtcTime time, const nlohmann::json& data);

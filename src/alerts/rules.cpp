@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
+#include "camera/loop_detectors.hpp"
 
 namespace watchword::alerts {
 namespace {
@@ -29,6 +30,63 @@ bool is_in_place(const config::AlertRule& rule, const store::Event& event) {
   return (rule.zones.empty() && rule.lines.empty()) || std::ranges::contains(rule.zones, event.zone) ||
          std::ranges::contains(rule.lines, event.line);
 }
+
+/// What some cameras can report.
+struct Reach {
+  void add(const config::Camera& camera, const ModelLabels& model_labels) {
+    const vision::Settings& vision = camera.analysis.vision;
+    std::vector<std::string> known;
+    for (const std::string& model : camera::models_needed(camera.analysis)) {
+      const auto given = model_labels ? model_labels(model) : std::vector<std::string>();
+      // One that is not loaded is given the benefit of the doubt.
+      std::ranges::copy(given.empty() ? vision.labels : given, std::back_inserter(known));
+    }
+    for (const std::string& label : vision.labels) {
+      wanted_labels.push_back(label);
+      if (label == vision::unknown_label || has_label(known, label)) labels.push_back(label);
+    }
+    std::ranges::move(known, std::back_inserter(known_labels));
+    for (const vision::Zone& zone : vision.zones) {
+      zones.push_back(zone.name);
+      if (zone.dwell) dwell_zones.push_back(zone.name);
+    }
+    for (const vision::Line& line : vision.lines) lines.push_back(line.name);
+    hears |= camera.hearing.enabled;
+    spots |= camera.hearing.enabled && !camera.hearing.watchwords.empty();
+  }
+
+  /// Whether some event of theirs could pass the rule.
+  bool serves(const config::AlertRule& rule) const {
+    const auto takes = [&](const char* type) { return lets_through(rule.types, type); };
+    const bool anywhere = rule.zones.empty() && rule.lines.empty();
+    const auto has_place = [&](const std::vector<std::string>& places, const std::vector<std::string>& named) {
+      return anywhere ? !places.empty() : std::ranges::find_first_of(places, named) != places.end();
+    };
+    const bool sees = std::ranges::any_of(
+        labels, [&](const std::string& label) { return rule.labels.empty() || has_label(rule.labels, label); });
+    if (sees && rule.phrases.empty() &&
+        ((anywhere && (takes("object.start") || takes("object.end"))) ||
+         (has_place(zones, rule.zones) && (takes("zone.enter") || takes("zone.exit"))) ||
+         (has_place(dwell_zones, rule.zones) && takes("zone.dwell")) ||
+         (has_place(lines, rule.lines) && takes("line.cross")))) {
+      return true;
+    }
+    if (!anywhere || !rule.labels.empty()) return false;
+    if ((hears && takes("speech")) || (spots && takes("watchword"))) return true;
+    return rule.phrases.empty() &&
+           std::ranges::any_of(
+               std::array{"motion.start", "motion.end", "scene.change", "camera.online", "camera.offline"}, takes);
+  }
+
+  std::vector<std::string> wanted_labels;
+  std::vector<std::string> known_labels;  ///< To their models.
+  std::vector<std::string> labels;        ///< Both wanted and known.
+  std::vector<std::string> zones;
+  std::vector<std::string> dwell_zones;
+  std::vector<std::string> lines;
+  bool hears = false;
+  bool spots = false;
+};
 
 }  // namespace
 
@@ -72,20 +130,18 @@ bool matches(const config::AlertRule& rule, const store::Event& event) {
          is_on_schedule(rule, event.time);
 }
 
-std::string find_problem(const config::AlertRule& rule, const std::vector<config::Camera>& cameras) {
+std::string find_problem(const config::AlertRule& rule, const std::vector<config::Camera>& cameras,
+                         const ModelLabels& model_labels) {
   std::vector<std::string> ids;
-  std::vector<std::string> labels;
-  std::vector<std::string> zones;
-  std::vector<std::string> lines;
-  bool hears = false;
+  Reach all;
+  bool can_match = false;
   for (const config::Camera& camera : cameras) {
     ids.push_back(camera.id);
     if (!watches_camera(rule, camera.id)) continue;
-    const vision::Settings& vision = camera.analysis.vision;
-    labels.insert(labels.end(), vision.labels.begin(), vision.labels.end());
-    for (const vision::Zone& zone : vision.zones) zones.push_back(zone.name);
-    for (const vision::Line& line : vision.lines) lines.push_back(line.name);
-    hears |= camera.hearing.enabled;
+    Reach own;
+    own.add(camera, model_labels);
+    all.add(camera, model_labels);
+    can_match |= own.serves(rule);
   }
   const auto lack = [](std::string_view what, const std::string& name, const std::vector<std::string>& known) {
     const auto nearest = nearest_word(name, known);
@@ -95,48 +151,21 @@ std::string find_problem(const config::AlertRule& rule, const std::vector<config
     if (!std::ranges::contains(ids, id)) return lack("there is no camera", id, ids);
   }
   for (const std::string& label : rule.labels) {
-    if (!has_label(labels, label)) return lack("none of its cameras looks for", label, labels);
+    if (has_label(all.labels, label)) continue;
+    if (!has_label(all.wanted_labels, label)) return lack("none of its cameras looks for", label, all.wanted_labels);
+    if (all.known_labels.empty()) return formatted("its cameras cannot see \"{}\" with detection switched off", label);
+    return lack("its cameras' model has no label", label, all.known_labels);
   }
   for (const std::string& zone : rule.zones) {
-    if (!std::ranges::contains(zones, zone)) return lack("none of its cameras has the zone", zone, zones);
+    if (!std::ranges::contains(all.zones, zone)) return lack("none of its cameras has the zone", zone, all.zones);
   }
   for (const std::string& line : rule.lines) {
-    if (!std::ranges::contains(lines, line)) return lack("none of its cameras has the line", line, lines);
+    if (!std::ranges::contains(all.lines, line)) return lack("none of its cameras has the line", line, all.lines);
   }
-  return rule.phrases.empty() || hears ? "" : "it has phrases, but none of its cameras has `transcribe` on";
-}
-
-std::vector<std::string> Judge::judge(const config::Alerts& alerts, const store::Event& event) {
-  const std::pair subject{event.camera, event.type.starts_with("camera.") ? event.type : std::string()};
-  std::vector<std::string> fired;
-  for (const auto& [name, rule] : alerts.rules) {
-    if (!matches(rule, event)) continue;
-    Memory& memory = rules_[name];
-    const auto [last, first] = memory.fired.try_emplace(subject, event.time);
-    // Speech is reported late, and clocks are set back, so an event may be older than the last.
-    if (!first && std::chrono::abs(event.time - last->second) < rule.cooldown) {
-      ++memory.record.suppressed;
-      continue;
-    }
-    memory.record.last_fired = last->second = event.time;
-    ++memory.record.fired;
-    fired.push_back(name);
-  }
-  return fired;
-}
-
-void Judge::keep_only(const config::Alerts& alerts, const std::vector<config::Camera>& cameras) {
-  std::erase_if(rules_, [&](const auto& entry) { return !alerts.rules.contains(entry.first); });
-  for (auto& [name, memory] : rules_) {
-    std::erase_if(memory.fired, [&](const auto& entry) {
-      return !std::ranges::contains(cameras, entry.first.first, &config::Camera::id);
-    });
-  }
-}
-
-RuleRecord Judge::record(const std::string& rule) const {
-  const auto found = rules_.find(rule);
-  return found == rules_.end() ? RuleRecord() : found->second.record;
+  if (!rule.phrases.empty() && !all.hears) return "it has phrases, but none of its cameras has `transcribe` on";
+  if (can_match || cameras.empty()) return "";
+  return "none of its cameras raises an event that passes all its filters; check their labels, zones, lines and "
+         "watchwords";
 }
 
 }  // namespace watchword::alerts

@@ -6,8 +6,7 @@ namespace watchword::alerts {
 namespace {
 
 using namespace std::chrono_literals;
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
+using ::testing::HasSubstr;
 
 bool is_on(const config::AlertRule& rule, const char* time) {
   return is_on_schedule(rule, parse_rfc3339(time).value());
@@ -46,20 +45,32 @@ TEST(Rules, ZonesAndLinesAreOneFilter) {
   EXPECT_FALSE(matches(rule, {.track = store::EventTrack{.label = "cat"}, .zone = "porch"}));
 }
 
-TEST(Judge, TheCoolDownIsForEachCameraAndIsNotProlonged) {
-  const config::Alerts alerts{.rules = {{"all", {.cooldown = 30s}}}};
-  Judge judge;
-  const auto fired = [&](const char* camera, const char* type, std::chrono::seconds time) {
-    return judge.judge(alerts, {.camera = camera, .type = type, .time = UtcTime(time)});
-  };
-  EXPECT_THAT(fired("gate", "camera.online", 100s), ElementsAre("all"));
-  EXPECT_THAT(fired("gate", "object.start", 100s), ElementsAre("all"));
-  EXPECT_THAT(fired("yard", "object.start", 101s), ElementsAre("all"));
-  EXPECT_THAT(fired("gate", "speech", 95s), IsEmpty());
-  EXPECT_THAT(fired("gate", "zone.enter", 129s), IsEmpty());
-  EXPECT_THAT(fired("gate", "camera.offline", 129s), ElementsAre("all"));
-  EXPECT_THAT(fired("gate", "zone.exit", 130s), ElementsAre("all"));
-  EXPECT_THAT(judge.record("all"), ::testing::FieldsAre(5, 2, UtcTime(130s)));
+TEST(Rules, OneThatCanNeverMatchSaysWhy) {
+  std::vector<config::Camera> cameras(2);
+  cameras[0].id = "gate";
+  cameras[0].analysis.vision.labels = {"person", "parcel"};
+  cameras[1].id = "yard";
+  cameras[1].analysis.vision.labels = {"car"};
+  cameras[1].analysis.vision.zones = {{.name = "porch"}};
+  const ModelLabels model = [](const std::string&) { return std::vector<std::string>{"person", "car"}; };
+  const auto problem = [&](const config::AlertRule& rule) { return find_problem(rule, cameras, model); };
+
+  EXPECT_EQ(problem({}), "");
+  EXPECT_EQ(problem({.labels = {"Car"}, .zones = {"porch"}}), "");
+  EXPECT_EQ(find_problem({.labels = {"parcel"}}, cameras), "") << "no model is loaded yet";
+  EXPECT_THAT(problem({.labels = {"parcel"}}), HasSubstr("model has no label \"parcel\""));
+  EXPECT_THAT(problem({.cameras = {"gate"}, .labels = {"car"}}), HasSubstr("looks for \"car\""));
+  EXPECT_THAT(problem({.cameras = {"shed"}}), HasSubstr("no camera \"shed\""));
+  EXPECT_THAT(problem({.cameras = {"gate"}, .zones = {"porch"}}), HasSubstr("zone \"porch\""));
+  EXPECT_THAT(problem({.lines = {"door"}}), HasSubstr("line \"door\""));
+  for (const config::AlertRule& rule : std::vector<config::AlertRule>{{.labels = {"person"}, .zones = {"porch"}},
+                                                                      {.types = {"zone.dwell"}},
+                                                                      {.types = {"line.cross"}},
+                                                                      {.types = {"speech", "watchword"}}}) {
+    EXPECT_THAT(problem(rule), HasSubstr("passes all its filters"));
+  }
+  cameras[0].analysis.vision.region.enabled = cameras[0].analysis.vision.sweep.enabled = false;
+  EXPECT_THAT(problem({.cameras = {"gate"}, .labels = {"person"}}), HasSubstr("switched off"));
 }
 
 }  // namespace

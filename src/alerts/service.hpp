@@ -3,13 +3,14 @@
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 
+#include "base/problem.hpp"
 #include "camera/fleet.hpp"
 #include "store/database.hpp"
 
 namespace watchword::alerts {
 
-/// Tells other systems what the cameras report. One worker takes stored events through the rules, and hands them to
-/// the webhooks' outbox and the broker's mailbox, each of which has a thread of its own. Safe on any thread.
+/// Tells other systems what the cameras report. While it lives, the database commits each event with its alerts. Those
+/// go on to the webhooks and, by one worker that also passes on the events, to the broker. Safe on any thread.
 class Service {
  public:
   static constexpr std::size_t most_events = 10'000;
@@ -18,10 +19,11 @@ class Service {
   explicit Service(store::Database& database);
   ~Service();
 
-  /// `fleet` must live until stop(). `address` is the viewer's, for links when there is no `public_url`.
+  /// Events wait for this, since it brings the rules. `fleet` must live until stop(). `address` is the viewer's, for
+  /// links when there is no `public_url`.
   void start(camera::Fleet& fleet, const std::string& address);
 
-  /// Events that wait get a moment to reach the outbox.
+  /// Events that wait get a moment to reach the broker. The alerts of later ones are sent by the next run.
   void stop();
 
   // These two also come before start() and after stop(), and never wait.
@@ -39,6 +41,9 @@ class Service {
 
   /// In the API's shape. It waits for the database.
   Result<nlohmann::json> status() const;
+
+  /// Of the webhooks, the broker and the rules. Never waits.
+  Problems problems() const;
 
   std::vector<camera::StageStats> stages() const;
 

@@ -28,10 +28,11 @@ TEST(Webhooks, AnyPayloadIsQueuedOnceForANamedWebhook) {
   nlohmann::json settings;
   settings["webhooks"]["jobs"] = {{"url", receiver.url()}, {"secret", "s"}};
   Service service(*database);
+  camera::History history(*database, [](const std::string&) { return Result<>(); });
   camera::Fleet fleet(
       config::Configuration().patch_alerts(settings).value(), 1,
       [](auto&&...) -> Result<vision::LoadedDetector> { return fail(Fault::cancelled, "none is needed"); }, {},
-      {.cameras_changed = [] {}}, *archive, {});
+      {.cameras_changed = [] {}}, *archive, history, {});
   service.start(fleet, "http://localhost/");
 
   EXPECT_TRUE(service.send_webhook("jobs", "7", "job.done", {{"text", "\xFF"}}));

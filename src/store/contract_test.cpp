@@ -6,12 +6,14 @@
 #include <random>
 #include <thread>
 
+#include "store/alert_table.hpp"
 #include "store/batches.hpp"
 #include "store/database.hpp"
 #include "store/migrations.hpp"
 #include "store/nodes.hpp"
 #include "store/outbox.hpp"
 #include "store/test_postgres.hpp"
+#include "store/track_numbers.hpp"
 
 namespace watchword::store {
 namespace {
@@ -252,28 +254,6 @@ TEST_P(Contract, EachLimitPrunesItsOwnAndSparesStars) {
   EXPECT_THAT(ids_of_all_pages(*database, {}), ElementsAre(6, 2));
 }
 
-TEST_P(Contract, ActivityAndCountsFallIntoBuckets) {
-  const auto crossing = [](int time, const char* direction) {
-    return Event{.camera = "a",
-                 .type = "line.cross",
-                 .time = at(time),
-                 .track = EventTrack{.label = "car"},
-                 .line = "door",
-                 .direction = direction};
-  };
-  const auto database = open_with({crossing(99, "in"),
-                                   crossing(100, "in"),
-                                   crossing(149, "in"),
-                                   crossing(150, "out"),
-                                   crossing(200, "in"),
-                                   {.camera = "a", .type = "speech", .time = at(160)},
-                                   {.camera = "b", .type = "speech", .time = at(160)}});
-  EXPECT_THAT(database->counts("", {at(100), at(200)}, 50ms).value(),
-              ElementsAre(FieldsAre(at(100), "a", "line", "door", "in", "car", 2),
-                          FieldsAre(at(150), "a", "line", "door", "out", "car", 1)));
-  EXPECT_THAT(database->activity("a", {at(100), at(200)}, 50ms).value(), ElementsAre(FieldsAre(at(150), 0, 0, 1, 0)));
-}
-
 TEST_P(Contract, RecordingsAreFoundByRangeStarAndEvent) {
   const auto database = open_with(
       {{.camera = "a", .type = "line.cross", .time = at(25)}, {.camera = "a", .type = "motion.start", .time = at(5)}});
@@ -396,6 +376,138 @@ TEST_P(Contract, AnEventCountsOnlyUnderTheLeaseOfItsTime) {
   EXPECT_TRUE(superseded(*second, next, next.since - 30s));
   EXPECT_FALSE(superseded(*second, next, next.since + 30s));
   EXPECT_EQ(first->find_events({}).value().events.size(), 2);
+}
+
+/// Of the track with this number, or of none.
+Event gate_event(const char* type, UtcTime time, std::int64_t track = 0, const char* zone = "") {
+  Event event{.camera = "gate", .type = type, .time = time, .zone = zone};
+  if (track != 0) event.track = {.id = track, .label = "person"};
+  return event;
+}
+
+std::vector<std::string> story_of(const std::vector<Event>& events, UtcTime origin = {}) {
+  std::vector<std::string> story;
+  story.reserve(events.size());
+  for (const Event& event : events)
+    story.push_back(formatted("{}{} {}", event.type, event.zone, (event.time - origin).count()));
+  return story;
+}
+
+Result<FindAlerts> alert_on_everything() {
+  return [](const Event& event) {
+    const Letter letter{"home", std::to_string(event.id), event.text, "all", event.id};
+    return std::vector<Alert>{{"all", "", 30s, {letter}, "{}"}};
+  };
+}
+
+TEST_P(Contract, AnEventAndItsAlertsAreCommittedTogetherAndOnce) {
+  const auto database = open();
+  database->set_alert_source(alert_on_everything);
+  const auto alerts = [&] {
+    return std::pair(Outbox(*database).recent(9).value().size(), AlertTable(*database).for_broker(9).value().size());
+  };
+  std::vector<Event> events{{.camera = "gate", .uid = 1},
+                            {.camera = "yard", .text = std::string(Letter::max_payload_bytes + 1, ' '), .uid = 2}};
+  EXPECT_FALSE(database->add_events(events));
+  EXPECT_TRUE(database->find_events({}).value().events.empty());
+  EXPECT_THAT(alerts(), FieldsAre(0, 0));
+
+  events[1].text.clear();
+  for (int time = 0; time < 2; ++time) ASSERT_TRUE(database->add_events(events));
+  EXPECT_THAT(alerts(), FieldsAre(2, 2));
+  EXPECT_EQ(AlertTable(*database).trim({.pending = 1}, {}, utc_now()).value(), 1);
+  EXPECT_EQ(AlertTable(*database).for_broker(9).value().at(0).camera, "yard");
+}
+
+TEST_P(Contract, ACoolDownOutlivesARestartAndCopesWithEventsOutOfOrder) {
+  const auto fires = [&](const char* camera, std::chrono::seconds time) {
+    const auto database = open();
+    database->set_alert_source(alert_on_everything);
+    Event event{.camera = camera, .time = UtcTime(time)};
+    database->add_events({&event, 1}).value();
+    EXPECT_EQ(event.fired.size() + event.suppressed.size(), 1);
+    return !event.fired.empty();
+  };
+  EXPECT_TRUE(fires("gate", 100s) && fires("yard", 101s));
+  EXPECT_FALSE(fires("gate", 95s));
+  EXPECT_TRUE(fires("gate", 70s));
+  EXPECT_FALSE(fires("gate", 129s));
+  EXPECT_TRUE(fires("gate", 130s));
+  ASSERT_TRUE(AlertTable(*open()).trim({}, {"another"}, utc_now()));
+  EXPECT_TRUE(fires("gate", 131s));
+}
+
+TEST_P(Contract, WhatAnEarlierRunLeftOpenIsEndedOnce) {
+  const auto database = open_with({gate_event("motion.start", at(1)), gate_event("object.start", at(2), 1),
+                                   gate_event("zone.enter", at(3), 1, ":a"), gate_event("zone.enter", at(4), 1, ":b"),
+                                   gate_event("zone.exit", at(5), 1, ":b"), gate_event("line.cross", at(3), 1),
+                                   gate_event("object.start", at(6), 2), gate_event("object.end", at(7), 2),
+                                   gate_event("sighting", at(8))});
+  std::vector<Event> own{gate_event("motion.start", at(50)), gate_event("object.start", at(51), 3)};
+  own[0].uid = 101;
+  own[1].uid = 102;
+  EXPECT_THAT(story_of(database->add_events(own).value(), at(0)), ElementsAre("motion.end 8"));
+  EXPECT_THAT(story_of(database->end_earlier_runs(100).value(), at(0)), ElementsAre("zone.exit:a 5", "object.end 5"));
+  EXPECT_TRUE(database->end_earlier_runs(100).value().empty());
+  EXPECT_EQ(database->find_events({}).value().events.size(), 8 + 2 + 3);
+}
+
+TEST_P(Contract, ACamerasNextHolderEndsWhatTheLastLeftOpenAndNothingEndsTwice) {
+  if (url().empty()) GTEST_SKIP() << "only PostgreSQL is shared";
+  const auto first = open();
+  const auto second = Database::open(folder() / "second", url()).value();
+  const Lease old = Nodes(*first).claim({"gate"}, -1h).value().value();
+  const UtcTime origin = old.since + 1min;
+  const auto add = [&](std::vector<Event> events) {
+    for (Event& event : events) event.epoch = old.epoch;
+    first->add_events(events).value();
+  };
+  add({gate_event("object.start", origin, 1), gate_event("object.start", origin + 1ms, 2),
+       gate_event("object.start", origin + 2ms, 3)});
+  EXPECT_TRUE(second->end_other_nodes().value().empty());
+  Nodes(*second).claim(old, -1min).value();
+
+  // One ends in the handover. The node is then cut off, and later tells how the other two went on.
+  add({gate_event("object.end", origin + 1h, 1)});
+  EXPECT_EQ(second->end_other_nodes().value().size(), 2);
+  EXPECT_TRUE(second->end_other_nodes().value().empty());
+  add({gate_event("object.end", origin + 20ms, 2), gate_event("line.cross", origin + 30ms, 3),
+       gate_event("object.end", origin + 2h, 3)});
+  EXPECT_TRUE(first->end_earlier_runs(100).value().empty());
+  EXPECT_THAT(story_of(first->find_events({.type = "object.end"}).value().events, origin),
+              ElementsAre("object.end 3600000", "object.end 30", "object.end 20"));
+}
+
+TEST_P(Contract, NoTrackNumberIsGivenTwiceEvenWhenTheDatabaseGivesNone) {
+  std::set<std::int64_t> given;
+  std::size_t count = 0;
+  for (int run = 0; run < 3; ++run) {
+    const auto database = open();
+    if (run == 2) run_sql("DROP TABLE counters");
+    TrackNumbers one(*database);
+    TrackNumbers other(*database);
+    for (std::int64_t index = 0; index < 2 * TrackNumbers::block_size; ++index, count += 2)
+      given.insert({one.next(), other.next()});
+  }
+  EXPECT_EQ(given.size(), count);
+  EXPECT_TRUE(*given.begin() == 1 && *given.rbegin() < std::int64_t{1} << 53);
+}
+
+TEST_P(Contract, AClaimOfAKilledRunIsReleasedAndAFaultLastsUntilASuccess) {
+  const auto database = open();
+  Outbox outbox(*database);
+  add_letters(outbox, "home", 2, at(0));
+  ASSERT_TRUE(outbox.mark_failed(*outbox.claim("home", false, at(0), at(100)).value(), "refused", at(1), at(500)));
+  const Delivery killed = *outbox.claim("home", false, at(1), at(100)).value();
+  ASSERT_TRUE(outbox.release_claims(at(2)));
+  EXPECT_EQ(outbox.claim("home", false, at(2), at(100)).value().value().message, killed.message);
+  EXPECT_FALSE(outbox.claim("home", false, at(2), at(100)).value());
+  EXPECT_THAT(outbox.faults().value(), ElementsAre(FieldsAre("home", "refused")));
+
+  ASSERT_TRUE(outbox.note_test("home", "") && outbox.hasten("home", at(3)));
+  EXPECT_TRUE(outbox.faults().value().empty());
+  EXPECT_NE(outbox.claim("home", false, at(3), at(100)).value().value().message, killed.message);
+  EXPECT_FALSE(outbox.claim("home", false, at(3), at(100)).value());
 }
 
 TEST_P(Contract, ANewerStoreIsRefusedUntouched) {

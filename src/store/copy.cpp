@@ -19,7 +19,7 @@ const std::array copied_tables{
     Table{.name = "events",
           .columns =
               "id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height, zone, line, "
-              "direction, text, uid, words, folded",
+              "direction, text, uid, words, folded, heading",
           .numbered = true},
     Table{"terms", "term, time_ms, event", 3},
     Table{"thumbnails", "event, jpeg", 1, 500},
@@ -34,6 +34,17 @@ const std::array copied_tables{
     Table{"batches", "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome", 1,
           100},
     Table{"batch_pieces", "sound, place, bytes", 2, 16},
+    Table{.name = "open_spans",
+          .columns = "camera, track, zone, node, uid, seen_ms, label, score, box_left, box_top, box_width, box_height, "
+                     "pictured, ended",
+          .key_columns = 4},
+    Table{"cooldowns", "rule, camera, subject, fired_ms", 4},
+    Table{.name = "broker_alerts",
+          .columns = "id, node, camera, event, created_ms, payload",
+          .rows_at_once = 100,
+          .numbered = true},
+    Table{"webhook_faults", "webhook, error"},
+    Table{"counters", "name, unused"},
     Table{"settings", "key, value"},
 };
 
@@ -82,7 +93,8 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
     // A server that was started once with no cameras has stored nothing but its settings.
     target.run(
         "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
-        "DELETE FROM batches; DELETE FROM batch_pieces");
+        "DELETE FROM batches; DELETE FROM batch_pieces; DELETE FROM cooldowns; DELETE FROM broker_alerts;"
+        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
+#include "store/alert_table.hpp"
 #include "store/folder_lock.hpp"
 #include "store/migrations.hpp"
 #include "store/node_id.hpp"
@@ -36,7 +37,8 @@ struct Database::State final : Engine {
   Result<> transact(Access access, const std::function<void(Transaction&)>& work) override {
     Result<> result = inner->transact(access, work);
     // A database that a newer server has upgraded meanwhile is an outage: what waits for it must not be dropped.
-    if (!result && spool && result.error().fault == Fault::invalid) result.error().fault = Fault::unavailable;
+    if (!result && local != nullptr && result.error().fault == Fault::invalid)
+      result.error().fault = Fault::unavailable;
     const std::scoped_lock lock(mutex);
     problem = !result && result.error().fault == Fault::unavailable ? result.error().message : "";
     return result;
@@ -54,6 +56,7 @@ struct Database::State final : Engine {
     auto opened = Spool::open(folder);
     if (!opened) return std::unexpected(opened.error());
     spool = std::move(*opened);
+    local = &spool->engine();
     const std::string name = sha256(hide_url_password(url));
     if (read_setting(spool->engine(), known_database_key) != name) {
       return reached.and_then([&] { return write_setting(spool->engine(), known_database_key, name); });
@@ -62,9 +65,20 @@ struct Database::State final : Engine {
     return {};
   }
 
+  Result<> connect_sqlite(const std::filesystem::path& folder) {
+    return open_sqlite(folder / sqlite_name)
+        .and_then([&](std::unique_ptr<Engine> opened) {
+          inner = std::move(opened);
+          return Spool::open_when_needed(folder);
+        })
+        .transform([&](std::unique_ptr<Spool> opened) { spool = std::move(opened); });
+  }
+
   std::optional<FolderLock> folder_lock;  // First, so that it is released last.
   std::unique_ptr<Engine> inner;
   std::unique_ptr<Spool> spool;
+  Engine* local = nullptr;
+  std::function<Result<FindAlerts>()> alert_source;
   std::string node;
   std::mutex mutex;
   std::string problem;
@@ -79,8 +93,7 @@ Result<std::unique_ptr<Database>> Database::open(const std::filesystem::path& fo
   return FolderLock::acquire(folder)
       .and_then([&](FolderLock lock) {
         state->folder_lock = std::move(lock);
-        if (!url.empty()) return state->connect_postgres(folder, url);
-        return open_sqlite(folder / sqlite_name).transform([&](auto opened) { state->inner = std::move(opened); });
+        return url.empty() ? state->connect_sqlite(folder) : state->connect_postgres(folder, url);
       })
       .transform([&] { return std::unique_ptr<Database>(new Database(std::move(state))); });
 }
@@ -103,6 +116,7 @@ Result<std::unique_ptr<Database>> Database::visit(const std::filesystem::path& f
   // A server that starts during an outage goes by the spool's copy of the settings.
   if (!url.empty() && std::filesystem::exists(folder / Spool::file_name)) {
     state->spool = Spool::open(folder).value_or(nullptr);
+    if (state->spool) state->local = &state->spool->engine();
   }
   return std::unique_ptr<Database>(new Database(std::move(state)));
 }
@@ -111,11 +125,10 @@ Result<std::string> Database::check(const std::filesystem::path& folder, const s
   const std::string name = url.empty() ? (folder / sqlite_name).string() : hide_url_password(url);
   const auto version = stored_version(folder, url);
   if (!version) return std::unexpected(version.error());
-  if (const auto spool = folder / Spool::file_name; !url.empty()) {
-    const Result<> sound =
-        sqlite_version(spool).and_then([&](int found) { return found == 0 ? Result<>() : check_sqlite(spool); });
-    if (!sound) return std::unexpected(sound.error());
-  }
+  const auto spool = folder / Spool::file_name;
+  const Result<> sound =
+      sqlite_version(spool).and_then([&](int found) { return found == 0 ? Result<>() : check_sqlite(spool); });
+  if (!sound) return std::unexpected(sound.error());
   if (*version == 0) return name + ": not created yet";
   return (url.empty() ? check_sqlite(folder / sqlite_name) : Result<>()).and_then([&] {
     return reading_engine(folder, url)->run(Access::survey, [&](Transaction& sql) {
@@ -131,6 +144,16 @@ std::string Database::problem() const {
 }
 
 Spool* Database::spool() const { return state_->spool.get(); }
+
+Engine* Database::local_engine() const { return state_->local; }
+
+void Database::set_alert_source(std::function<Result<FindAlerts>()> source) {
+  state_->alert_source = std::move(source);
+}
+
+Result<FindAlerts> Database::alert_finder() const {
+  return state_->alert_source ? state_->alert_source() : FindAlerts();
+}
 
 const std::string& Database::node() const { return state_->node; }
 

@@ -13,6 +13,10 @@ namespace watchword::store {
 
 class Engine;
 class Spool;
+struct Alert;
+
+/// The alerts that an event calls for, whatever their cool-downs. It runs inside a transaction, so it must not wait.
+using FindAlerts = std::function<std::vector<Alert>(const Event&)>;
 
 /// Events, the index of recordings, stars and settings, in SQLite in the data folder or, given a URL, in PostgreSQL.
 /// Safe on many threads; every call may block. Fault::unavailable marks a failure that may pass.
@@ -36,13 +40,13 @@ class Database {
   /// Why the last call failed, if it may pass; else empty. Does not block.
   std::string problem() const;
 
-  /// Where events wait out an outage. Null for SQLite, whose outages are those of the disk.
+  /// Where events wait out an outage. Never null after open().
   Spool* spool() const;
 
   /// The id by which PostgreSQL knows this data folder. Empty for SQLite.
   const std::string& node() const;
 
-  /// What only this node keeps, beside its spool. With no spool, nothing is kept.
+  /// What only this node keeps, beside its spool. With SQLite, nothing is kept.
   std::string local_setting(const std::string& key) const;
   void set_local_setting(const std::string& key, const std::string& value);
 
@@ -57,8 +61,20 @@ class Database {
   /// Differs after any process has changed a setting.
   Result<std::string> settings_revision() const;
 
-  /// Stores all or none, and sets each event's id.
-  Result<> add_events(std::span<Event> events);
+  /// From now on, each event is committed together with its alerts. `source` is asked before each transaction, and may
+  /// wait. It is set before events are added, or after the last.
+  void set_alert_source(std::function<Result<FindAlerts>()> source);
+
+  /// Stores all or none, and sets each event's id. Gives the ends that it added for what an earlier run left open and
+  /// these events begin again.
+  Result<std::vector<Event>> add_events(std::span<Event> events);
+
+  // These two end tracks, zone visits and motion at the last time that they were seen, and give the new events.
+  /// For what this data folder's earlier runs left open. This run's uids count up from `first_uid`.
+  Result<std::vector<Event>> end_earlier_runs(std::int64_t first_uid);
+  /// For what other nodes left open, if they have gone or their cameras have moved here.
+  Result<std::vector<Event>> end_other_nodes();
+
   Result<EventPage> find_events(const EventQuery& query) const;
   Result<Event> event(std::int64_t id) const;
   Result<std::string> thumbnail(std::int64_t event_id) const;
@@ -98,6 +114,10 @@ class Database {
  private:
   struct State;
   explicit Database(std::unique_ptr<State> state);
+
+  /// Where PostgreSQL's settings are copied to. Null for SQLite.
+  Engine* local_engine() const;
+  Result<FindAlerts> alert_finder() const;
 
   std::unique_ptr<State> state_;
 };

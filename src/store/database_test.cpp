@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/testing.hpp"
+#include "store/track_numbers.hpp"
 
 namespace watchword::store {
 namespace {
@@ -150,6 +151,7 @@ TEST_F(Store, AVersionOneDatabaseKeepsItsData) {
   std::vector<Event> events(1);
   ASSERT_TRUE(database->add_events(events));
   EXPECT_EQ(events[0].id, 18);
+  EXPECT_EQ(TrackNumbers(*database).next(), 5);
 }
 
 }  // namespace

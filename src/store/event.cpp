@@ -20,6 +20,7 @@ nlohmann::json to_json(const Event& event) {
   if (!event.zone.empty()) shown["zone"] = event.zone;
   if (!event.line.empty()) shown["line"] = event.line;
   if (!event.direction.empty()) shown["direction"] = event.direction;
+  if (!event.heading.empty()) shown["heading"] = event.heading;
   if (!event.text.empty()) shown["text"] = event.text;
   for (const SpokenWord& word : event.words) {
     shown["words"].push_back({{"word", word.text},

@@ -41,10 +41,13 @@ struct Event {
   std::string thumbnail;  ///< A JPEG, on its way to the database.
   bool has_thumbnail = false;
   std::vector<SpokenWord> words;
-  std::optional<UtcTime> match;  ///< In a search's result: when the first word asked for was said.
-  std::int64_t uid = 0;          ///< An event whose uid is stored already is not stored again. Zero for none.
-  std::int64_t epoch = 0;        ///< Of the lease under which it was raised. Zero where cameras are not shared.
-  bool superseded = false;       ///< It was not stored, since another node had the camera at its time.
+  std::optional<UtcTime> match;         ///< In a search's result: when the first word asked for was said.
+  std::int64_t uid = 0;                 ///< An event whose uid is stored already is not stored again. Zero for none.
+  std::int64_t epoch = 0;               ///< Of the lease under which it was raised. Zero where cameras are not shared.
+  bool superseded = false;              ///< It was not stored, since another node had the camera at its time.
+  std::string heading;                  ///< The way that a crossing went on screen: left, right, up or down.
+  std::vector<std::string> fired;       ///< The rules whose alerts were stored with it.
+  std::vector<std::string> suppressed;  ///< Those that it matched during their cool-down.
 
   UtcTime end() const { return words.empty() ? time : time + words.back().end; }
 };

@@ -27,15 +27,6 @@ std::vector<SpokenWord> words_in(const std::string& text) {
   return words;
 }
 
-/// The lease that was in force at the event's time decides, so one that has waited out an outage is still stored.
-/// `lead` is how far the database's clock is ahead of ours.
-bool is_superseded(Transaction& sql, const Event& event, const std::string& node, UtcTime::duration lead) {
-  const Rows in_force =
-      sql.run("SELECT epoch, node FROM leases WHERE camera = $1 AND since_ms <= $2 ORDER BY epoch DESC LIMIT 1",
-              {event.camera, event.time + lead});
-  return !in_force.empty() && in_force[0][0].integer() != event.epoch && in_force[0][1].text() != node;
-}
-
 }  // namespace
 
 Event event_in(const Row& row) {
@@ -51,7 +42,8 @@ Event event_in(const Row& row) {
               .has_thumbnail = !row[17].is_null(),
               .words = words_in(row[15].text()),
               .uid = row[16].integer(),
-              .epoch = row[18].integer()};
+              .epoch = row[18].integer(),
+              .heading = row[19].text()};
   if (!row[4].is_null())
     event.track = {row[4].integer(), row[5].text(), real(6), {real(7), real(8), real(9), real(10)}};
   return event;
@@ -70,10 +62,11 @@ std::int64_t insert_event(Transaction& sql, const Event& event) {
   }
   values.resize(17);
   values.push_back(event.epoch == 0 ? Value() : event.epoch);
+  values.push_back(or_null(event.heading));
   const Value id = sql.value(R"(
       INSERT INTO events (time_ms, camera, type, zone, line, direction, text, words, folded, uid,
-                          track, label, score, box_left, box_top, box_width, box_height, epoch)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)
+                          track, label, score, box_left, box_top, box_width, box_height, epoch, heading)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
       ON CONFLICT (uid) DO NOTHING RETURNING id)",
                              values);
   if (id.is_null()) return sql.value("SELECT id FROM events WHERE uid = $1", {event.uid}).integer();
@@ -100,25 +93,6 @@ std::size_t delete_events(Transaction& sql, const Statement& selection) {
             terms.parameters);
   }
   return removed.size();
-}
-
-Result<> Database::add_events(std::span<Event> events) {
-  const auto insert = [&](Transaction& sql) {
-    std::vector<std::int64_t> ids;
-    const auto lead = node().empty() ? UtcTime::duration() : sql.now() - utc_now();
-    for (const Event& event : events) {
-      const bool fenced = !node().empty() && event.epoch != 0 && is_superseded(sql, event, node(), lead);
-      ids.push_back(fenced ? 0 : insert_event(sql, event));
-    }
-    return ids;
-  };
-  return engine().run(Access::write, insert).transform([&](const std::vector<std::int64_t>& ids) {
-    for (std::size_t index = 0; index < events.size(); ++index) {
-      events[index].id = ids[index];
-      events[index].superseded = ids[index] == 0;
-      events[index].has_thumbnail = !events[index].thumbnail.empty();
-    }
-  });
 }
 
 Result<Event> Database::event(std::int64_t id) const {

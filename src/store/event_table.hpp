@@ -9,7 +9,14 @@ namespace watchword::store {
 /// What event_in() reads, of the event `e`.
 inline constexpr std::string_view event_columns =
     R"(e.id, e.time_ms, e.camera, e.type, e.track, e.label, e.score, e.box_left, e.box_top, e.box_width, e.box_height,
-       e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id), e.epoch)";
+       e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id), e.epoch,
+       e.heading)";
+
+/// The type of a record which says that a track, or motion, was still there. It goes the way of events, in order with
+/// them and through the spool, but has no uid and is not kept.
+inline constexpr std::string_view sighting_type = "sighting";
+
+inline bool is_sighting(const Event& event) { return event.type == sighting_type; }
 
 Event event_in(const Row& row);
 

@@ -5,20 +5,35 @@
 
 #include "base/log.hpp"
 #include "base/wait.hpp"
+#include "sched/lane.hpp"
+#include "store/event_table.hpp"
 #include "store/spool.hpp"
 
 namespace watchword::store {
 namespace {
 
-constexpr std::size_t largest_batch = 256;
-constexpr std::chrono::milliseconds retry_pause(200);
-constexpr std::chrono::seconds replay_pause(1);
-constexpr std::chrono::seconds flush_patience(1);
+constexpr int largest_batch = 256;
+constexpr std::chrono::milliseconds retry_pause(500);
 constexpr std::chrono::seconds report_interval(10);
 
-std::size_t text_bytes_of(const Event& event) {
-  return event.camera.size() + event.type.size() + event.zone.size() + event.line.size() + event.direction.size() +
-         event.text.size() + event.words.size() * sizeof(SpokenWord) + (event.track ? event.track->label.size() : 0);
+/// An event goes to the spool when it has waited this long, or sooner if this share of the memory is taken.
+constexpr std::chrono::seconds longest_wait_in_memory(1);
+constexpr std::size_t crowded_share = 8;
+
+/// Each round of sightings is a write to the disk, and a crash loses the time since the last.
+constexpr std::chrono::seconds sighting_interval(1);
+constexpr std::chrono::seconds ending_interval(2);
+
+/// A flush lets the database try for the first of these, and gives up on a disk that does nothing for the second.
+constexpr std::chrono::milliseconds flush_head_start(300);
+constexpr std::chrono::seconds flush_patience(10);
+
+constexpr std::chrono::seconds noticeable_delay(10);
+constexpr std::chrono::minutes loss_shown_for(10);
+
+std::size_t bytes_in_memory(const Event& event) {
+  return sizeof(Event) + event.camera.size() + event.zone.size() + event.line.size() + event.text.size() +
+         event.words.size() * sizeof(SpokenWord) + (event.track ? event.track->label.size() : 0);
 }
 
 /// Each run counts up from a place of its own, which keeps the index of uids cheap to add to.
@@ -29,157 +44,266 @@ std::int64_t random_uid() {
 
 }  // namespace
 
-EventWriter::EventWriter(Database& database, std::function<void(const Event&)> on_stored)
-    : database_(database), on_stored_(std::move(on_stored)), last_uid_(random_uid()) {
-  for (auto left = spooling() ? database_.spool()->size() : 0; left > 0; --left) spool_ledger_.accept();
-  thread_ = std::jthread([this](std::stop_token stop) { run(stop); });
-}
+EventWriter::EventWriter(Database& database, std::function<void(const Event&)> on_stored, HasRoom has_room)
+    : database_(database),
+      spool_(*database.spool()),
+      on_stored_(std::move(on_stored)),
+      has_room_(std::move(has_room)),
+      first_uid_(random_uid()),
+      spooled_since_(spool_.empty() ? std::nullopt : std::optional(mono_now())),
+      writing_thread_(std::bind_front(&EventWriter::write_until, this)),
+      spilling_thread_(std::bind_front(&EventWriter::spill_until, this)) {}
 
-EventWriter::~EventWriter() { flush(); }
+EventWriter::~EventWriter() {
+  flush();
+  spilling_thread_ = {};
+  writing_thread_ = {};
+  const auto left = static_cast<std::uint64_t>(
+      std::ranges::count_if(queue_, [](const Waiting& waiting) { return !is_sighting(waiting.event); }));
+  ledger_.drop(sched::Dropped::cancelled, left);
+  count_lost(left, 0);
+  next_report_ = {};
+  report_losses();
+}
 
 void EventWriter::submit(Event event) {
   std::string shed;  // Freed after the lock is released.
   const std::scoped_lock lock(mutex_);
-  if (accepted_ - settled_ >= most_events || load_.text_bytes + text_bytes_of(event) > most_text_bytes) {
+  if (event_bytes_ + bytes_in_memory(event) > most_event_bytes) {
     ledger_.refuse();
-    ++unreported_events_;
-  } else {
-    if (load_.thumbnail_bytes + event.thumbnail.size() > most_thumbnail_bytes) {
-      shed.swap(event.thumbnail);
-      ++unreported_thumbnails_;
-    }
-    load_.thumbnail_bytes += event.thumbnail.size();
-    load_.text_bytes += text_bytes_of(event);
-    event.uid = ++last_uid_;
-    queue_.push_back({std::move(event), mono_now(), !shed.empty()});
-    ledger_.accept();
-    ++accepted_;
+    return count_lost(1, 0);
   }
-  changed_.notify_all();
+  if (thumbnail_bytes_ + event.thumbnail.size() > most_thumbnail_bytes) shed.swap(event.thumbnail);
+  event.uid = ++last_uid_;
+  ledger_.accept();
+  enqueue(std::move(event), !shed.empty());
 }
 
-void EventWriter::flush() {
+void EventWriter::note_seen(const std::string& camera, UtcTime time, bool motion, std::vector<EventTrack> confirmed) {
+  if (!motion && confirmed.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  sightings_[camera] = {time, motion, std::move(confirmed)};
+}
+
+void EventWriter::flush(const std::function<void()>& still_working) {
   std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, flush_patience, [this, target = accepted_] { return settled_ >= target; });
+  const std::uint64_t target = settled_ + queue_.size();
+  if (settled_ < target && still_working) still_working();
+  changed_.wait_for(lock, flush_head_start,
+                    [&] { return (settled_ >= target && spool_.empty()) || !database_fault_.empty(); });
+  ++flushing_;
+  changed_.notify_all();
+  const std::uint64_t failures = failed_spills_;
+  for (MonoTime progressed = mono_now();
+       settled_ < target && failed_spills_ == failures && mono_now() < progressed + flush_patience;) {
+    if (still_working) still_working();
+    const std::uint64_t before = settled_;
+    changed_.wait_for(lock, std::chrono::milliseconds(100));
+    if (settled_ != before) progressed = mono_now();
+  }
+  --flushing_;
+}
+
+Problems EventWriter::problems() const {
+  const std::scoped_lock lock(mutex_);
+  const MonoTime now = mono_now();
+  const std::string disk_advice = "Free some space in the data folder, and check its disk.";
+  Problems found;
+  if (!spool_fault_.empty() && !queue_.empty()) {
+    found.push_back({.kind = "events.in_memory",
+                     .message = formatted("Events wait in memory, where a stop would lose them: {}.", spool_fault_),
+                     .advice = disk_advice});
+  }
+  if (!database_fault_.empty()) {
+    found.push_back({.kind = "events.held_up",
+                     .message = formatted("Events and their alerts are held up: {}.", database_fault_),
+                     .advice = "Mend the database. They follow by themselves once it takes them."});
+  } else if (spooled_since_ && now > *spooled_since_ + noticeable_delay) {
+    found.push_back({.kind = "events.behind",
+                     .message = "Events and their alerts are late, because the database is behind.",
+                     .advice = "They follow by themselves. If this lasts, check the load on the database's disk.",
+                     .severity = Problem::Severity::warning});
+  }
+  if (event_lost_ && now < *event_lost_ + loss_shown_for) {
+    found.push_back({.kind = "events.lost",
+                     .message = "Events were lost in the last ten minutes, because they could not be stored.",
+                     .advice = "The log gives their number and the cause. " + disk_advice});
+  }
+  if (thumbnail_lost_ && now < *thumbnail_lost_ + noticeable_delay * 6) {
+    found.push_back({.kind = "events.no_thumbnails",
+                     .message = "Events are stored without their thumbnails, for lack of room.",
+                     .advice = disk_advice,
+                     .severity = Problem::Severity::warning});
+  }
+  return found;
 }
 
 sched::LedgerSnapshot EventWriter::ledger() const { return ledger_.snapshot(); }
 
 std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
-  return database_.spool() == nullptr ? std::nullopt : std::optional(spool_ledger_.snapshot());
+  const sched::LedgerSnapshot spooled = spool_.ledger().snapshot();
+  return database_.node().empty() && spooled.counts.offered == 0 ? std::nullopt : std::optional(spooled);
 }
 
-void EventWriter::run(std::stop_token stop) {
-  pthread_setname_np(pthread_self(), "events");
-  while (!stop.stop_requested()) {
-    if (auto batch = take_batch(stop); !batch.empty()) write(std::move(batch), stop);
-    replay();
-    report_losses();
-  }
-  {
-    const std::scoped_lock lock(mutex_);
-    ledger_.drop(sched::Dropped::cancelled, queue_.size());
-    unreported_events_ += queue_.size();
-  }
-  next_report_ = {};
-  report_losses();
-}
-
-std::vector<EventWriter::Waiting> EventWriter::take_batch(std::stop_token stop) {
-  std::vector<Waiting> batch;
-  std::unique_lock lock(mutex_);
-  changed_.wait_until(lock, stop, spooling() ? next_replay_ : mono_now() + report_interval,
-                      [this] { return !queue_.empty(); });
-  while (!queue_.empty() && batch.size() < largest_batch) {
-    batch.push_back(std::move(queue_.front()));
-    queue_.pop_front();
-  }
-  return batch;
-}
-
-void EventWriter::write(std::vector<Waiting> batch, std::stop_token stop) {
-  const MonoTime started = mono_now();
-  std::vector<Event> events;
-  Load freed;
-  for (Waiting& waiting : batch) {
-    ledger_.start(started - waiting.since);
-    freed.thumbnail_bytes += waiting.event.thumbnail.size();
-    freed.text_bytes += text_bytes_of(waiting.event);
-    events.push_back(std::move(waiting.event));
-  }
-  const sched::Outcome outcome = store(events, stop);
-  const bool stored = outcome == sched::Outcome::completed;
-  const auto ran = mono_now() - started;
-  for (std::size_t index = 0; index < events.size(); ++index) {
-    ledger_.finish(outcome, ran);
-    if (stored && (batch[index].lost_thumbnail || events[index].superseded)) ledger_.mark_stale();
-  }
-  if (stored) announce(events);
-
-  const std::scoped_lock lock(mutex_);
-  load_.thumbnail_bytes -= freed.thumbnail_bytes;
-  load_.text_bytes -= freed.text_bytes;
-  settled_ += events.size();
-  if (!stored) unreported_events_ += events.size();
+void EventWriter::enqueue(Event event, bool lost_thumbnail) {
+  thumbnail_bytes_ += event.thumbnail.size();
+  event_bytes_ += bytes_in_memory(event);
+  queue_.push_back({std::move(event), mono_now(), lost_thumbnail});
   changed_.notify_all();
 }
 
-sched::Outcome EventWriter::store(std::span<Event> events, std::stop_token stop) {
-  for (bool first = true;; first = false) {
-    // While some are spooled, new ones line up behind them.
-    const bool in_line = spooling();
-    Result<> result = in_line ? fail(Fault::unavailable, "") : database_.add_events(events);
-    if (!result && result.error().fault == Fault::unavailable && database_.spool() != nullptr) {
-      if (!in_line) log::warning("events are spooled to disk: {}", result.error().message);
-      result = database_.spool()->add(events).transform([&] {
-        for (std::size_t count = 0; count < events.size(); ++count) spool_ledger_.accept();
-      });
+void EventWriter::enqueue_sightings() {
+  // They must not take the room of events.
+  if (!spool_fault_.empty() && !queue_.empty()) return;
+  for (auto& [camera, seen] : std::exchange(sightings_, {})) {
+    Event record{.camera = camera, .type = std::string(sighting_type), .time = seen.time};
+    if (seen.motion) enqueue(record, false);
+    for (EventTrack& track : seen.tracks) {
+      record.track = std::move(track);
+      enqueue(record, false);
     }
-    if (result) {
-      if (!first) log::info("events are being stored again");
-      return sched::Outcome::completed;
-    }
-    if (result.error().fault != Fault::unavailable) {
-      if (mono_now() >= next_report_) log::error("cannot store events: {}", result.error().message);
-      return sched::Outcome::failed;
-    }
-    if (first) log::warning("events are waiting in memory: {}", result.error().message);
-    report_losses();
-    replay();
-    if (!sleep_until(mono_now() + retry_pause, stop)) return sched::Outcome::cancelled;
   }
 }
 
-bool EventWriter::spooling() const { return database_.spool() != nullptr && database_.spool()->size() > 0; }
+EventWriter::Batch EventWriter::copy_batch() const {
+  Batch batch{.first = settled_, .started = mono_now()};
+  for (const Waiting& waiting : queue_ | std::views::take(largest_batch)) batch.events.push_back(waiting.event);
+  return batch;
+}
 
-/// A crash between the two steps repeats a batch, and the uids make that harmless.
-void EventWriter::replay() {
-  const MonoTime started = mono_now();
-  if (!spooling() || started < next_replay_) return;
-  Spool& spool = *database_.spool();
-  auto events = spool.oldest(largest_batch);
-  if (!events && started >= next_report_) {
-    log::error("cannot read the spooled events: {}", events.error().message);
-    next_report_ = started + report_interval;
+/// The other thread may have been quicker with some or all of it.
+void EventWriter::settle(const Batch& batch) {
+  for (; settled_ < batch.first + batch.events.size(); ++settled_, queue_.pop_front()) {
+    const Waiting& waiting = queue_.front();
+    const Event& stored = batch.events[settled_ - batch.first];
+    thumbnail_bytes_ -= waiting.event.thumbnail.size();
+    event_bytes_ -= bytes_in_memory(waiting.event);
+    if (is_sighting(stored)) continue;
+    ledger_.start(batch.started - waiting.since);
+    ledger_.finish(sched::Outcome::completed, mono_now() - batch.started);
+    const bool bare = waiting.lost_thumbnail || (!waiting.event.thumbnail.empty() && !stored.has_thumbnail);
+    if (bare || stored.superseded) ledger_.mark_stale();
+    if (bare) count_lost(0, 1);
   }
-  const Result<> stored = events ? database_.add_events(*events) : fail(Fault::unavailable, "");
-  if ((!stored && stored.error().fault == Fault::unavailable) || !spool.remove_oldest(std::ssize(*events))) {
-    next_replay_ = mono_now() + replay_pause;
-    return;
+  changed_.notify_all();
+}
+
+MonoTime EventWriter::spill_time() const {
+  if (queue_.empty()) return MonoTime::max();
+  const bool crowded =
+      event_bytes_ > most_event_bytes / crowded_share || thumbnail_bytes_ > most_thumbnail_bytes / crowded_share;
+  const bool at_once = crowded || flushing_ > 0 || !database_fault_.empty();
+  return at_once ? MonoTime() : queue_.front().since + longest_wait_in_memory;
+}
+
+void EventWriter::count_lost(std::uint64_t events, std::uint64_t thumbnails) {
+  unreported_events_ += events;
+  unreported_thumbnails_ += thumbnails;
+  if (events > 0) event_lost_ = mono_now();
+  if (thumbnails > 0) thumbnail_lost_ = mono_now();
+}
+
+void EventWriter::write_until(const std::stop_token& stop) {
+  sched::named_thread("events")();
+  for (MonoTime next_ending; !stop.stop_requested();) {
+    // The spool may hold the true ends.
+    if (spool_.empty() && mono_now() >= next_ending) {
+      end_abandoned();
+      next_ending = mono_now() + ending_interval;
+    }
+    std::unique_lock lock(mutex_);
+    const auto has_work = [this] { return !spool_.empty() || (!queue_.empty() && !spilling_); };
+    if (!changed_.wait_until(lock, stop, next_ending, has_work)) continue;
+    // While some are spooled, new ones line up behind them.
+    const bool direct = spool_.empty();
+    Batch batch = direct ? copy_batch() : Batch();
+    lock.unlock();
+    const Result<> stored = direct ? write(std::move(batch)) : replay();
+    note_outcome(database_fault_, stored, "events are held up", "events are being stored again");
+    if (!stored) sleep_until(mono_now() + retry_pause, stop);
   }
-  for (const Event& event : *events) {
-    spool_ledger_.start(std::clamp<UtcTime::duration>(utc_now() - event.time, {}, std::chrono::years(1)));
-    spool_ledger_.finish(stored ? sched::Outcome::completed : sched::Outcome::failed, mono_now() - started);
-    if (event.superseded) spool_ledger_.mark_stale();
-  }
-  if (!stored) return log::error("lost {} spooled events: {}", events->size(), stored.error().message);
+}
+
+Result<> EventWriter::write(Batch batch) {
+  if (database_.node().empty()) fit_thumbnails(batch);
+  return database_.add_events(batch.events).transform([&](std::vector<Event> ends) {
+    announce(ends);
+    announce(batch.events);
+    for (const Event& event : batch.events) announced_uid_ = std::max(announced_uid_, event.uid);
+    const std::scoped_lock lock(mutex_);
+    settle(batch);
+  });
+}
+
+/// A crash between storing and removing repeats a batch, and the uids make that harmless.
+Result<> EventWriter::replay() {
+  auto events = spool_.oldest(largest_batch, Spool::Sightings::included);
+  if (!events) return std::unexpected(events.error());
+  if (events->empty()) return fail(Fault::internal, "{} has lost events; restart the server", Spool::file_name);
+  const std::int64_t last = events->back().id;
+  auto ends = database_.add_events(*events);
+  if (!ends) return ends.error().fault == Fault::unavailable ? std::unexpected(ends.error()) : replay_singly();
+  announce(*ends);
   announce(*events);
-  if (!spooling()) log::info("the spooled events are in the database");
+  return leave_spool(*events, last);
+}
+
+/// A damaged database refuses every event, and those must wait. Only one that it refuses while it takes a later one
+/// is at fault itself, and is given up.
+Result<> EventWriter::replay_singly() {
+  auto events = spool_.oldest(largest_batch, Spool::Sightings::left_out);
+  if (!events) return std::unexpected(events.error());
+  Error refusal{Fault::internal, "the database does not take what is spooled"};
+  std::vector<std::int64_t> refused;
+  for (Event& event : *events) {
+    const std::int64_t place = event.id;
+    auto ends = database_.add_events({&event, 1});
+    if (!ends && ends.error().fault == Fault::unavailable) return std::unexpected(ends.error());
+    if (!ends) {
+      refusal = ends.error();
+      refused.push_back(event.uid);
+      continue;
+    }
+    if (!refused.empty()) log::error("the database refuses {} events: {}", refused.size(), refusal.message);
+    announce(*ends);
+    announce({&event, 1});
+    return leave_spool(std::span(*events).first(refused.size() + 1), place, refused);
+  }
+  return std::unexpected(refusal);
+}
+
+Result<> EventWriter::leave_spool(std::span<const Event> events, std::int64_t last,
+                                  std::span<const std::int64_t> lost_uids) {
+  const MonoTime started = mono_now();
+  return spool_.remove_through(last).transform([&] {
+    sched::Ledger& ledger = spool_.ledger();
+    for (const Event& event : events | std::views::filter(std::not_fn(is_sighting))) {
+      ledger.start(std::clamp<UtcTime::duration>(utc_now() - event.time, {}, std::chrono::years(1)));
+      const bool lost = std::ranges::contains(lost_uids, event.uid);
+      ledger.finish(lost ? sched::Outcome::failed : sched::Outcome::completed, mono_now() - started);
+      if (!lost && event.superseded) ledger.mark_stale();
+    }
+    const std::scoped_lock lock(mutex_);
+    count_lost(lost_uids.size(), 0);
+    if (spool_.empty()) spooled_since_.reset();
+    changed_.notify_all();
+  });
+}
+
+void EventWriter::end_abandoned() {
+  auto ends = earlier_runs_ended_ ? database_.end_other_nodes() : database_.end_earlier_runs(first_uid_);
+  if (!ends) return;
+  earlier_runs_ended_ = true;
+  if (ends->empty()) return;
+  log::info("ended {} tracks, zone visits and motions that a server left open", ends->size());
+  announce(*ends);
 }
 
 void EventWriter::announce(std::span<Event> events) {
   for (Event& event : events) {
-    if (event.id == 0) continue;  // It is spooled or superseded.
+    // A batch that the database was slow to take is in the spool too.
+    const bool again = event.uid > first_uid_ && event.uid <= announced_uid_;
+    if (event.id == 0 || again) continue;
     std::string().swap(event.thumbnail);
     try {
       if (on_stored_) on_stored_(event);
@@ -189,7 +313,58 @@ void EventWriter::announce(std::span<Event> events) {
   }
 }
 
-/// Logging may block, so submit() leaves it to the writer's thread.
+void EventWriter::note_outcome(std::string& fault, const Result<>& outcome, std::string_view bad,
+                               std::string_view good) {
+  std::unique_lock lock(mutex_);
+  const bool worked = std::exchange(fault, outcome ? "" : outcome.error().message).empty();
+  if (worked == outcome.has_value()) return;
+  changed_.notify_all();
+  lock.unlock();
+  outcome ? log::info("{}", good) : log::warning("{}: {}", bad, outcome.error().message);
+}
+
+void EventWriter::spill_until(const std::stop_token& stop) {
+  sched::named_thread("events-spool")();
+  for (MonoTime next_sightings; !stop.stop_requested(); report_losses()) {
+    std::unique_lock lock(mutex_);
+    if (mono_now() >= next_sightings) {
+      enqueue_sightings();
+      next_sightings = mono_now() + sighting_interval;
+    }
+    const MonoTime wake = std::min(spill_time(), next_sightings);
+    changed_.wait_until(lock, stop, wake, [&] { return spill_time() < wake; });
+    if (spill_time() > mono_now()) continue;
+
+    Batch batch = copy_batch();
+    spilling_ = true;
+    lock.unlock();
+    fit_thumbnails(batch);
+    const Result<> spilled = spool_.add(batch.events);
+    note_outcome(spool_fault_, spilled, "events are waiting in memory", "events are being spooled again");
+    lock.lock();
+    spilling_ = false;
+    if (spilled) {
+      if (!spooled_since_ && !spool_.empty()) spooled_since_ = mono_now();
+      settle(batch);
+      continue;
+    }
+    ++failed_spills_;
+    changed_.notify_all();
+    changed_.wait_for(lock, stop, retry_pause, [&, before = flushing_] { return flushing_ > before; });
+  }
+}
+
+void EventWriter::fit_thumbnails(Batch& batch) const {
+  std::uint64_t bytes = 0;
+  for (const Event& event : batch.events) bytes += event.thumbnail.size();
+  const bool fit = bytes == 0 || !has_room_ || has_room_(bytes);
+  for (Event& event : batch.events) {
+    if (!fit) event.thumbnail.clear();
+    event.has_thumbnail = !event.thumbnail.empty();
+  }
+}
+
+/// Logging may block, so submit() leaves it to another thread.
 void EventWriter::report_losses() {
   if (mono_now() < next_report_) return;
   std::unique_lock lock(mutex_);
@@ -197,8 +372,7 @@ void EventWriter::report_losses() {
   const auto thumbnails = std::exchange(unreported_thumbnails_, 0);
   lock.unlock();
   if (events == 0 && thumbnails == 0) return;
-  log::error("lost {} events, and the thumbnails of {} more, because the database did not take them", events,
-             thumbnails);
+  log::error("lost {} events, and the thumbnails of {} more, because they could not be stored", events, thumbnails);
   next_report_ = mono_now() + report_interval;
 }
 

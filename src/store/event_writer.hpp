@@ -8,36 +8,47 @@
 #include <thread>
 #include <vector>
 
+#include "base/problem.hpp"
 #include "sched/ledger.hpp"
 #include "store/database.hpp"
 
 namespace watchword::store {
 
-/// Stores events in order and once each, in batches, on its own thread. While the database is out of reach they go to
-/// its spool, or else wait in memory. When too much is waiting there, new events lose their thumbnails, which the
-/// ledger counts as stale once the event is stored; after that they are refused. A superseded event is stale too.
+/// Stores events in order and once each, in batches, on its own thread, and ends what dead servers left open. What the
+/// database refuses or keeps waiting, a second thread moves to the spool. So memory fills only if the disk fails too:
+/// then new events lose their thumbnails, which the ledger counts as stale, and at last are refused. A superseded
+/// event is stale too.
 class EventWriter {
  public:
-  static constexpr std::size_t most_events = 10'000;
-  static constexpr std::size_t most_thumbnail_bytes = 16 << 20;
-  static constexpr std::size_t most_text_bytes = 8 << 20;
+  static constexpr std::size_t most_thumbnail_bytes = 32 << 20;
+  static constexpr std::size_t most_event_bytes = 64 << 20;
+
+  /// Whether the data folder may take this many bytes of thumbnails. It must not wait.
+  using HasRoom = std::function<bool(std::uint64_t bytes)>;
 
   /// `on_stored` runs on the writer's thread. Its event has an id, and no longer the thumbnail's bytes.
-  EventWriter(Database& database, std::function<void(const Event&)> on_stored);
+  EventWriter(Database& database, std::function<void(const Event&)> on_stored, HasRoom has_room = {});
 
-  /// Flushes and joins. What is still waiting then is counted as cancelled.
+  /// Flushes and joins. What is still in memory then is counted as cancelled.
   ~EventWriter();
 
   /// Any thread; never waits.
   void submit(Event event);
 
-  /// Waits until what was submitted is stored or given up, for at most about a second.
-  void flush();
+  /// Tells what a camera's newest frame shows, so that it can be ended at the right time after a crash. Any thread;
+  /// never waits.
+  void note_seen(const std::string& camera, UtcTime time, bool motion, std::vector<EventTrack> confirmed);
+
+  /// Waits until what was submitted is in the database or the spool, unless the disk refuses it or hangs. Meanwhile it
+  /// calls `still_working` several times a second.
+  void flush(const std::function<void()>& still_working = {});
+
+  Problems problems() const;
 
   /// An event is completed here once it is in the database or the spool.
   sched::LedgerSnapshot ledger() const;
 
-  /// Of the way from the spool to the database. Empty where there is no spool.
+  /// Of the way from the spool to the database. With SQLite, empty until the spool is needed.
   std::optional<sched::LedgerSnapshot> spool_ledger() const;
 
  private:
@@ -47,40 +58,75 @@ class EventWriter {
     bool lost_thumbnail = false;
   };
 
-  /// What the events that are queued or being written hold.
-  struct Load {
-    std::size_t thumbnail_bytes = 0;
-    std::size_t text_bytes = 0;
+  /// A copy of the queue's front, which stays in the queue until either thread has stored it.
+  struct Batch {
+    std::vector<Event> events;
+    std::uint64_t first = 0;  ///< Its place among all that were ever queued.
+    MonoTime started;
   };
 
-  void run(std::stop_token stop);
-  std::vector<Waiting> take_batch(std::stop_token stop);
-  void write(std::vector<Waiting> batch, std::stop_token stop);
-  sched::Outcome store(std::span<Event> events, std::stop_token stop);
-  bool spooling() const;
-  void replay();
+  struct Sighting {
+    UtcTime time;
+    bool motion = false;
+    std::vector<EventTrack> tracks;
+  };
+
+  // These need the lock.
+  void enqueue(Event event, bool lost_thumbnail);
+  void enqueue_sightings();
+  Batch copy_batch() const;
+  void settle(const Batch& batch);
+  MonoTime spill_time() const;
+  void count_lost(std::uint64_t events, std::uint64_t thumbnails);
+
+  void write_until(const std::stop_token& stop);
+  Result<> write(Batch batch);
+  Result<> replay();
+  Result<> replay_singly();
+  Result<> leave_spool(std::span<const Event> events, std::int64_t last, std::span<const std::int64_t> lost_uids = {});
+  void end_abandoned();
   void announce(std::span<Event> events);
+  void note_outcome(std::string& fault, const Result<>& outcome, std::string_view bad, std::string_view good);
+
+  void spill_until(const std::stop_token& stop);
+  void fit_thumbnails(Batch& batch) const;
   void report_losses();
 
   Database& database_;
-  std::function<void(const Event&)> on_stored_;
+  Spool& spool_;
+  const std::function<void(const Event&)> on_stored_;
+  const HasRoom has_room_;
+  const std::int64_t first_uid_;
   sched::Ledger ledger_;
-  sched::Ledger spool_ledger_;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Waiting> queue_;
-  Load load_;
-  std::int64_t last_uid_;
-  std::uint64_t accepted_ = 0;
+  std::map<std::string, Sighting> sightings_;  ///< The newest for each camera.
+  std::size_t thumbnail_bytes_ = 0;
+  std::size_t event_bytes_ = 0;
+  std::int64_t last_uid_ = first_uid_;
   std::uint64_t settled_ = 0;
+  int flushing_ = 0;
+  bool spilling_ = false;
+  std::uint64_t failed_spills_ = 0;
+  std::string database_fault_;
+  std::string spool_fault_;
+  std::optional<MonoTime> spooled_since_;
+  std::optional<MonoTime> event_lost_;
+  std::optional<MonoTime> thumbnail_lost_;
   std::uint64_t unreported_events_ = 0;
   std::uint64_t unreported_thumbnails_ = 0;
 
-  // The writer's thread.
+  // The writing thread.
+  std::int64_t announced_uid_ = first_uid_;
+  bool earlier_runs_ended_ = false;
+
+  // The spilling thread.
   MonoTime next_report_;
-  MonoTime next_replay_;
-  std::jthread thread_;
+
+  std::jthread writing_thread_;
+  std::jthread spilling_thread_;
 };
 
 }  // namespace watchword::store

@@ -9,6 +9,8 @@
 #include <map>
 
 #include "base/testing.hpp"
+#include "base/wait.hpp"
+#include "store/spool.hpp"
 
 namespace watchword::store {
 namespace {
@@ -21,15 +23,26 @@ class Writer : public ::testing::Test {
     return connect().execAndGet("SELECT count(*) FROM " + table).getInt64();
   }
 
-  /// One flush gives up after a second, which a busy machine may need.
-  static sched::Counts drain(EventWriter& writer) {
-    for (int round = 0; round < 60; ++round) {
-      writer.flush();
-      const sched::Counts counts = writer.ledger().counts;
-      if (counts.queued + counts.running == 0) break;
-    }
+  /// Waits until all is in the database or given up.
+  sched::Counts drain(EventWriter& writer) {
+    eventually([&] { return writer.ledger().counts.queued == 0 && database().spool()->empty(); });
     EXPECT_TRUE(writer.ledger().counts.balances());
     return writer.ledger().counts;
+  }
+
+  static void eventually(const std::function<bool()>& done) {
+    const MonoTime deadline = mono_now() + std::chrono::minutes(2);
+    while (!done() && mono_now() < deadline) sleep_until(mono_now() + std::chrono::milliseconds(5), {});
+    EXPECT_TRUE(done());
+  }
+
+  static bool tells(const EventWriter& writer, const std::string& kind) {
+    return std::ranges::contains(writer.problems(), kind, &Problem::kind);
+  }
+
+  void reopen() {
+    database_.reset();
+    database_ = Database::open(folder_.path()).value();
   }
 
  private:
@@ -38,18 +51,18 @@ class Writer : public ::testing::Test {
 };
 
 TEST_F(Writer, StoresAndAnnouncesEveryThreadsEventsInOrder) {
-  std::map<std::string, std::vector<double>> announced;
+  std::map<std::string, std::vector<std::int64_t>> announced;
   {
     EventWriter writer(database(), [&](const Event& event) {
       EXPECT_EQ(database().thumbnail(event.id).value(), "jpeg");
       EXPECT_TRUE(event.has_thumbnail && event.thumbnail.empty());
-      announced[event.camera].push_back(*event.media_time);
+      announced[event.camera].push_back(to_epoch_ms(event.time));
     });
     std::vector<std::jthread> cameras;
     for (const char* camera : {"a", "b", "c"}) {
       cameras.emplace_back([&, camera] {
         for (int index = 0; index < 100; ++index) {
-          writer.submit({.camera = camera, .media_time = index, .thumbnail = "jpeg"});
+          writer.submit({.camera = camera, .time = from_epoch_ms(index), .thumbnail = "jpeg"});
           EXPECT_TRUE(writer.ledger().counts.balances());
         }
       });
@@ -62,20 +75,46 @@ TEST_F(Writer, StoresAndAnnouncesEveryThreadsEventsInOrder) {
   for (const auto& [camera, times] : announced) EXPECT_TRUE(times.size() == 100 && std::ranges::is_sorted(times));
 }
 
-TEST_F(Writer, StoresWhatIsWaitingWhenItEnds) {
-  EventWriter(database(), {}).submit({});
-  EXPECT_EQ(rows("events"), 1);
+TEST_F(Writer, KeepsMoreThanTenThousandThroughALockAndAStop) {
+  constexpr int count = 12'000;
+  {
+    SQLite::Database other = connect();
+    other.exec("BEGIN EXCLUSIVE");
+    EventWriter writer(database(), {});
+    writer.submit({.thumbnail = "jpeg"});
+    eventually([&] { return tells(writer, "events.held_up"); });
+    for (int index = 1; index < count; ++index) writer.submit({.time = from_epoch_ms(index)});
+  }
+  reopen();
+  std::vector<UtcTime> announced;
+  {
+    EventWriter writer(database(), [&](const Event& event) { announced.push_back(event.time); });
+    drain(writer);
+    EXPECT_EQ(writer.spool_ledger().value().counts.completed, count);
+    eventually([&] { return writer.problems().empty(); });
+  }
+  EXPECT_TRUE(announced.size() == count && std::ranges::is_sorted(announced));
+  EXPECT_EQ(rows("events"), count);
+  EXPECT_EQ(rows("thumbnails"), 1);
 }
 
-TEST_F(Writer, WaitsOutALock) {
-  EventWriter writer(database(), {});
-  SQLite::Database other = connect();
-  other.exec("BEGIN EXCLUSIVE");
-  writer.submit({});
-  writer.flush();
-  EXPECT_EQ(writer.ledger().counts.completed, 0);
-  other.exec("COMMIT");
-  EXPECT_EQ(drain(writer).completed, 1);
+TEST_F(Writer, SpoolsBehindAWriteThatHangsAndAnnouncesEachOnce) {
+  std::latch gate(1);
+  std::vector<std::string> announced;
+  {
+    EventWriter writer(database(), [&](const Event& event) {
+      gate.wait();
+      announced.push_back(event.camera);
+    });
+    writer.submit({.camera = "first"});
+    eventually([&] { return rows("events") == 1; });
+    writer.submit({.camera = "second"});
+    eventually([&] { return database().spool()->size() == 2; });
+    gate.count_down();
+    EXPECT_EQ(drain(writer).completed, 2);
+  }
+  EXPECT_THAT(announced, ::testing::ElementsAre("first", "second"));
+  EXPECT_EQ(rows("events"), 2);
 }
 
 TEST_F(Writer, WaitsOutAFullDisk) {
@@ -86,7 +125,7 @@ TEST_F(Writer, WaitsOutAFullDisk) {
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
   writer.submit({.thumbnail = std::string(5 << 20, 'x')});
-  writer.flush();
+  eventually([&] { return tells(writer, "events.in_memory"); });
   const auto completed = writer.ledger().counts.completed;
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(completed, 0);
@@ -95,39 +134,58 @@ TEST_F(Writer, WaitsOutAFullDisk) {
   std::signal(SIGXFSZ, handler);
 }
 
-TEST_F(Writer, EndsAndReportsTheLossWhileTheLockStays) {
-  SQLite::Database other = connect();
-  other.exec("BEGIN EXCLUSIVE");
-  ::testing::internal::CaptureStderr();
-  EventWriter(database(), {}).submit({});
-  EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("lost 1 events"));
-}
-
-TEST_F(Writer, ShedsThumbnailsBeforeEvents) {
-  std::latch gate(1);
-  EventWriter writer(database(), [&](const Event&) { gate.wait(); });
-  writer.submit({.thumbnail = "jpeg"});
-  writer.submit({.thumbnail = std::string(EventWriter::most_thumbnail_bytes, 'x')});
-  writer.submit({.text = std::string(EventWriter::most_text_bytes + 1, 'x')});
-  for (std::size_t count = 0; count < EventWriter::most_events; ++count) writer.submit({});
-  gate.count_down();
+TEST_F(Writer, ShedsThumbnailsBeforeEventsAndTellsOfBoth) {
+  EventWriter writer(database(), {}, [](std::uint64_t bytes) { return bytes < 100; });
+  for (const std::size_t bytes : {std::size_t{10}, std::size_t{100}, EventWriter::most_thumbnail_bytes + 1}) {
+    writer.submit({.thumbnail = std::string(bytes, 'x')});
+    drain(writer);
+  }
+  EXPECT_TRUE(tells(writer, "events.no_thumbnails") && !tells(writer, "events.lost"));
+  writer.submit({.text = std::string(EventWriter::most_event_bytes, 'x')});
 
   const sched::Counts counts = drain(writer);
-  EXPECT_EQ(counts.completed, EventWriter::most_events);
-  EXPECT_EQ(counts.refused, 3);
-  EXPECT_EQ(counts.stale, 1);
+  EXPECT_EQ(std::tuple(counts.completed, counts.stale, counts.refused), std::tuple(3, 2, 1));
   EXPECT_EQ(rows("thumbnails"), 1);
+  EXPECT_TRUE(tells(writer, "events.lost"));
 }
 
-TEST_F(Writer, GoesOnAfterALastingFailureOrAThrowingListener) {
-  connect().exec("CREATE TRIGGER no BEFORE INSERT ON thumbnails BEGIN SELECT raise(ABORT, 'no'); END");
+TEST_F(Writer, KeepsWhatABrokenDatabaseRefusesUntilItIsMended) {
+  connect().exec("CREATE TRIGGER no BEFORE INSERT ON events BEGIN SELECT raise(ABORT, 'no'); END");
   EventWriter writer(database(), [](const Event&) { throw std::runtime_error("listener"); });
-  writer.submit({.thumbnail = "jpeg"});
-  EXPECT_EQ(drain(writer).failed, 1);
-  for (const int count : {1, 2}) {
-    writer.submit({});
-    EXPECT_EQ(drain(writer).completed, count);
+  for (int count = 0; count < 3; ++count) writer.submit({});
+  eventually([&] { return tells(writer, "events.held_up") && database().spool()->size() == 3; });
+  connect().exec("DROP TRIGGER no");
+  drain(writer);
+  EXPECT_EQ(rows("events"), 3);
+}
+
+TEST_F(Writer, GivesUpOnlyTheEventThatIsAtFault) {
+  connect().exec("CREATE TRIGGER no BEFORE INSERT ON thumbnails BEGIN SELECT raise(ABORT, 'no'); END");
+  EventWriter writer(database(), {});
+  for (const char* thumbnail : {"", "jpeg", ""}) writer.submit({.thumbnail = thumbnail});
+  drain(writer);
+  EXPECT_EQ(rows("events"), 2);
+  eventually([&] { return tells(writer, "events.lost"); });
+}
+
+TEST_F(Writer, TheNextRunEndsATrackWhereItWasLastSeenEvenThroughTheSpool) {
+  EventTrack track{.id = 7, .label = "person"};
+  {
+    SQLite::Database other = connect();
+    other.exec("BEGIN EXCLUSIVE");
+    EventWriter writer(database(), {});
+    writer.submit({.camera = "gate", .type = "object.start", .time = from_epoch_ms(1000), .track = track});
+    track.box[0] = 0.5;
+    writer.note_seen("gate", from_epoch_ms(9000), false, {track});
+    eventually([&] {
+      return !database().spool()->empty() && database().spool()->oldest(9, Spool::Sightings::included)->size() == 2;
+    });
   }
+  reopen();
+  const EventWriter writer(database(), {});
+  eventually([&] { return rows("events") == 2; });
+  const Event end = database().find_events({}).value().events.at(0);
+  EXPECT_EQ(std::tuple(end.type, end.time, end.track->box[0]), std::tuple("object.end", from_epoch_ms(9000), 0.5F));
 }
 
 }  // namespace

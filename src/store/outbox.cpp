@@ -25,6 +25,12 @@ std::int64_t fail_pending(Transaction& sql, const std::string& error, const std:
                             values));
 }
 
+void set_fault(Transaction& sql, const std::string& webhook, const std::string& error) {
+  sql.run(error.empty() ? "DELETE FROM webhook_faults WHERE webhook = $1"
+                        : "INSERT INTO webhook_faults VALUES ($1, $2) ON CONFLICT (webhook) DO UPDATE SET error = $2",
+          error.empty() ? Row{webhook} : Row{webhook, error});
+}
+
 }  // namespace
 
 bool add_to_outbox(Transaction& sql, const Letter& letter, UtcTime now) {
@@ -47,7 +53,7 @@ Result<> Outbox::add(std::span<const Letter> letters, UtcTime now) {
 }
 
 Result<std::map<std::string, bool>> Outbox::due(UtcTime now) const {
-  return database_.engine().run(Access::read, [&](Transaction& sql) {
+  return database_.unwatched_engine().run(Access::read, [&](Transaction& sql) {
     std::map<std::string, bool> webhooks;
     for (const Row& row :
          sql.run("SELECT webhook, min(attempts) FROM outbox WHERE state = 'pending' AND next_ms <= $1 GROUP BY webhook",
@@ -67,9 +73,10 @@ Result<std::optional<Delivery>> Outbox::claim(const std::string& webhook, bool u
                             untried_only ? "AND attempts = 0" : "", sql.skip_locked()),
                   {webhook, now});
     if (id.is_null()) return std::nullopt;
-    const Rows rows = sql.run("UPDATE outbox SET attempts = attempts + 1, next_ms = $2 WHERE id = $1 RETURNING " +
-                                  delivery_columns + ", payload",
-                              {id, lease_end});
+    const Rows rows =
+        sql.run("UPDATE outbox SET attempts = attempts + 1, next_ms = $2, claimant = $3 WHERE id = $1 RETURNING " +
+                    delivery_columns + ", payload",
+                {id, lease_end, database_.node()});
     Delivery claimed = delivery_in(rows.at(0));
     claimed.payload = rows[0].back().text();
     return claimed;
@@ -81,22 +88,54 @@ Result<> Outbox::mark_delivered(const Delivery& claimed, UtcTime now) {
     sql.run(R"(UPDATE outbox SET state = 'delivered', next_ms = NULL, attempted_ms = $2, error = NULL, payload = NULL
                WHERE id = $1)",
             {claimed.id, now});
+    set_fault(sql, claimed.webhook, "");
   });
 }
 
 Result<> Outbox::mark_failed(const Delivery& claimed, const std::string& error, UtcTime now,
                              std::optional<UtcTime> retry) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
-    const Value held = sql.value(R"(UPDATE outbox SET next_ms = $3, attempted_ms = $4, error = $5
+    const Value held = sql.value(R"(UPDATE outbox SET next_ms = $3, attempted_ms = $4, error = $5, claimant = NULL
                                     WHERE id = $1 AND attempts = $2 AND state = 'pending' RETURNING id)",
                                  {claimed.id, claimed.attempts, retry.value_or(now), now, error});
-    if (!held.is_null() && !retry) fail_pending(sql, "error", "id = $1", {claimed.id});
+    if (held.is_null()) return;
+    set_fault(sql, claimed.webhook, error);
+    if (!retry) fail_pending(sql, "error", "id = $1", {claimed.id});
+  });
+}
+
+Result<> Outbox::release_claims(UtcTime now) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    sql.run("UPDATE outbox SET next_ms = $2, claimant = NULL WHERE state = 'pending' AND claimant = $1",
+            {database_.node(), now});
+  });
+}
+
+Result<> Outbox::hasten(const std::string& webhook, UtcTime now) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    sql.run(
+        "UPDATE outbox SET next_ms = $2 WHERE state = 'pending' AND webhook = $1 AND next_ms > $2 AND claimant IS NULL",
+        {webhook, now});
+  });
+}
+
+Result<> Outbox::note_test(const std::string& webhook, const std::string& error) {
+  return database_.engine().run(Access::write, [&](Transaction& sql) { set_fault(sql, webhook, error); });
+}
+
+Result<std::map<std::string, std::string>> Outbox::faults() const {
+  return database_.unwatched_engine().run(Access::read, [&](Transaction& sql) {
+    std::map<std::string, std::string> found;
+    for (const Row& row : sql.run("SELECT webhook, error FROM webhook_faults")) found[row[0].text()] = row[1].text();
+    return found;
   });
 }
 
 Result<std::int64_t> Outbox::abandon(const std::string& webhook, const std::string& why) {
-  return database_.engine().run(
-      Access::write, [&](Transaction& sql) { return fail_pending(sql, "$1", "webhook = $2", {why, webhook}); });
+  return database_.engine().run(Access::write, [&](Transaction& sql) {
+    set_fault(sql, webhook, "");
+    return fail_pending(sql, "$1", "webhook = $2", {why, webhook});
+  });
 }
 
 Result<Outbox::Trimmed> Outbox::trim(const OutboxLimits& limits, UtcTime now) {
@@ -127,14 +166,14 @@ Result<std::vector<Delivery>> Outbox::recent(int limit) const {
 
 Result<std::map<std::string, WebhookRecord>> Outbox::records(const std::vector<std::string>& webhooks) const {
   return database_.engine().run(Access::read, [&](Transaction& sql) {
-    const std::string attempted = "FROM outbox WHERE webhook = $1 AND attempted_ms IS NOT NULL";
-    const std::string latest = " ORDER BY attempted_ms DESC LIMIT 1";
     std::map<std::string, WebhookRecord> records;
     for (const std::string& name : webhooks) {
       records[name] = {
           sql.value("SELECT count(*) FROM outbox WHERE state = 'pending' AND webhook = $1", {name}).integer(),
-          sql.value("SELECT error " + attempted + latest, {name}).text(),
-          time_or_none(sql.value("SELECT attempted_ms " + attempted + " AND state = 'delivered'" + latest, {name}))};
+          sql.value("SELECT error FROM webhook_faults WHERE webhook = $1", {name}).text(),
+          time_or_none(sql.value(R"(SELECT attempted_ms FROM outbox WHERE webhook = $1 AND attempted_ms IS NOT NULL
+                                    AND state = 'delivered' ORDER BY attempted_ms DESC LIMIT 1)",
+                                 {name}))};
     }
     return records;
   });

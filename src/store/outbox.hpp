@@ -40,7 +40,7 @@ struct Delivery {
 
 struct WebhookRecord {
   std::int64_t pending = 0;
-  std::string last_error;  ///< Of the latest attempt.
+  std::string last_error;  ///< Of the latest attempt or test.
   std::optional<UtcTime> last_success;
 };
 
@@ -74,6 +74,18 @@ class Outbox {
   Result<> mark_delivered(const Delivery& claimed, UtcTime now);
   /// With no `retry`, the letter has failed for good.
   Result<> mark_failed(const Delivery& claimed, const std::string& error, UtcTime now, std::optional<UtcTime> retry);
+
+  /// Makes due at once the letters that this data folder has claimed and not finished with.
+  Result<> release_claims(UtcTime now);
+
+  /// Makes due at once the letters that wait for a retry.
+  Result<> hasten(const std::string& webhook, UtcTime now);
+
+  /// `error` is empty for a success.
+  Result<> note_test(const std::string& webhook, const std::string& error);
+
+  /// The webhooks whose latest attempt or test failed, each with the cause.
+  Result<std::map<std::string, std::string>> faults() const;
 
   /// Fails all that waits for a webhook, and gives the number.
   Result<std::int64_t> abandon(const std::string& webhook, const std::string& why);

@@ -1,7 +1,6 @@
 #include "store/setting_table.hpp"
 
 #include "store/database.hpp"
-#include "store/spool.hpp"
 
 namespace watchword::store {
 namespace {
@@ -28,9 +27,9 @@ Result<> write_setting(Engine& engine, const std::string& key, const std::string
 
 Result<std::string> Database::setting(const std::string& key) const {
   const auto value = read_setting(engine(), key);
-  if (spool() == nullptr) return value;
-  const auto copy = read_setting(spool()->engine(), key);
-  if (value && copy != *value) std::ignore = write_setting(spool()->engine(), key, *value);
+  if (local_engine() == nullptr) return value;
+  const auto copy = read_setting(*local_engine(), key);
+  if (value && copy != *value) std::ignore = write_setting(*local_engine(), key, *value);
   return value ? value : copy;
 }
 
@@ -49,16 +48,16 @@ Result<std::string> Database::update_setting(const std::string& key, const EditS
     upsert_setting(sql, key, *value);
     return *value;
   });
-  if (updated && spool() != nullptr) std::ignore = write_setting(spool()->engine(), key, *updated);
+  if (updated && local_engine() != nullptr) std::ignore = write_setting(*local_engine(), key, *updated);
   return updated;
 }
 
 std::string Database::local_setting(const std::string& key) const {
-  return spool() == nullptr ? "" : read_setting(spool()->engine(), "local " + key).value_or("");
+  return local_engine() == nullptr ? "" : read_setting(*local_engine(), "local " + key).value_or("");
 }
 
 void Database::set_local_setting(const std::string& key, const std::string& value) {
-  if (spool() != nullptr) std::ignore = write_setting(spool()->engine(), "local " + key, value);
+  if (local_engine() != nullptr) std::ignore = write_setting(*local_engine(), "local " + key, value);
 }
 
 Result<std::string> Database::settings_revision() const { return read_setting(unwatched_engine(), revision_key); }

@@ -6,38 +6,61 @@
 namespace watchword::store {
 
 Result<std::unique_ptr<Spool>> Spool::open(const std::filesystem::path& folder) {
+  return open_when_needed(folder).and_then([](std::unique_ptr<Spool> spool) {
+    return (spool->engine_ ? Result<>() : spool->connect()).transform([&] { return std::move(spool); });
+  });
+}
+
+Result<std::unique_ptr<Spool>> Spool::open_when_needed(const std::filesystem::path& folder) {
   auto spool = std::make_unique<Spool>();
-  return open_sqlite(folder / file_name)
-      .and_then([&](std::unique_ptr<Engine> opened) {
-        spool->engine_ = std::move(opened);
-        // New events line up behind the spooled ones, so one that cannot be read would hold up all.
-        return check_sqlite(folder / file_name);
-      })
-      .and_then([&] {
-        return spool->engine_->run(
-            Access::read, [&](Transaction& sql) { spool->size_ = sql.value("SELECT count(*) FROM events").integer(); });
-      })
+  spool->file_ = folder / file_name;
+  return sqlite_version(spool->file_)
+      .and_then([&](int version) { return version == 0 ? Result<>() : spool->connect(); })
       .transform([&] { return std::move(spool); });
 }
 
-Result<> Spool::add(std::span<Event> events) {
-  const auto insert = [&](Transaction& sql) {
-    const std::int64_t used = sql.value(R"(SELECT (page_count - freelist_count) * page_size
-                                           FROM pragma_page_count, pragma_freelist_count, pragma_page_size)")
-                                  .integer();
-    if (used > most_bytes) throw Refused({Fault::unavailable, "the spool of events is full"});
-    for (Event& event : events) {
-      if (used > most_bytes_with_thumbnails) event.thumbnail.clear();
-      insert_event(sql, event);
-    }
-  };
-  return engine_->run(Access::write, insert).transform([&] { size_ += std::ssize(events); });
+Result<> Spool::connect() {
+  auto opened = open_sqlite(file_);
+  if (!opened) return std::unexpected(opened.error());
+  // New events line up behind the spooled ones, so one that cannot be read would hold up all.
+  return check_sqlite(file_)
+      .and_then([&] {
+        return (*opened)->run(Access::read, [&](Transaction& sql) {
+          return sql.run("SELECT count(*), count(uid), (SELECT unused FROM counters WHERE name = 'track') FROM events");
+        });
+      })
+      .transform([&](const Rows& found) {
+        engine_ = std::move(*opened);
+        count_added(found[0][0].integer(), found[0][1].integer());
+        first_unused_track_ = found[0][2].integer();
+      });
 }
 
-Result<std::vector<Event>> Spool::oldest(int count) {
+void Spool::count_added(std::int64_t rows, std::int64_t events) {
+  for (std::int64_t count = 0; count < events; ++count) ledger_.accept();
+  size_ += events;
+  rows_ += rows;
+}
+
+Result<> Spool::add(std::span<const Event> events) {
+  const std::scoped_lock lock(mutex_);
+  const auto insert = [&](Transaction& sql) {
+    for (const Event& event : events) insert_event(sql, event);
+  };
+  return (engine_ ? Result<>() : connect())
+      .and_then([&] { return engine_->run(Access::write, insert); })
+      .transform(
+          [&] { count_added(std::ssize(events), std::ssize(events) - std::ranges::count_if(events, is_sighting)); });
+}
+
+Result<std::vector<Event>> Spool::oldest(int count, Sightings sightings) {
+  const std::scoped_lock lock(mutex_);
   return engine_->run(Access::read, [&](Transaction& sql) {
     std::vector<Event> events;
-    for (const Row& row : sql.run(formatted("SELECT {} FROM events e ORDER BY id LIMIT $1", event_columns), {count})) {
+    for (const Row& row :
+         sql.run(formatted("SELECT {} FROM events e WHERE id > $1 {} ORDER BY id LIMIT $2", event_columns,
+                           sightings == Sightings::included ? "" : "AND uid IS NOT NULL"),
+                 {removed_through_, count})) {
       Event& event = events.emplace_back(event_in(row));
       event.thumbnail = sql.value("SELECT jpeg FROM thumbnails WHERE event = $1", {event.id}).bytes();
     }
@@ -45,12 +68,19 @@ Result<std::vector<Event>> Spool::oldest(int count) {
   });
 }
 
-Result<> Spool::remove_oldest(int count) {
-  return engine_
-      ->run(
-          Access::write,
-          [&](Transaction& sql) { return delete_events(sql, {"SELECT id FROM events ORDER BY id LIMIT $1", {count}}); })
-      .transform([&](std::size_t removed) { size_ -= static_cast<std::int64_t>(removed); });
+Result<> Spool::remove_through(std::int64_t id) {
+  const std::scoped_lock lock(mutex_);
+  const auto count = [&](Transaction& sql) {
+    return sql.run("SELECT count(*), count(uid) FROM events WHERE id > $1 AND id <= $2", {removed_through_, id});
+  };
+  return engine_->run(Access::read, count).transform([&](const Rows& found) {
+    // A full disk must not hold up the rest. What stays goes with the next removal, or is known by its uid.
+    std::ignore = engine_->run(
+        Access::write, [&](Transaction& sql) { delete_events(sql, {"SELECT id FROM events WHERE id <= $1", {id}}); });
+    removed_through_ = id;
+    rows_ -= found[0][0].integer();
+    size_ -= found[0][1].integer();
+  });
 }
 
 }  // namespace watchword::store

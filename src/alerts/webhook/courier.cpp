@@ -15,6 +15,7 @@ constexpr auto outbox_poll = 1s;
 constexpr auto lease = 2 * Poster::patience;
 constexpr auto longest_letter_pause = 5min;
 constexpr auto longest_route_pause = 1min;
+constexpr auto giving_up_shown_for = 1h;
 constexpr std::size_t letters_between_trims = 100;
 
 }  // namespace
@@ -30,20 +31,22 @@ void Courier::configure(Webhooks webhooks) {
 }
 
 Result<> Courier::send(std::span<const store::Letter> letters) {
-  return outbox_.add(letters, utc_now()).transform([&] {
-    added_since_trim_ += letters.size();
-    news_ = true;
-    poster_.wake();
-  });
+  return outbox_.add(letters, utc_now()).transform([&] { note_added(letters.size()); });
 }
 
-void Courier::test(const config::Webhook& webhook, std::string payload, Tested tested) {
+void Courier::note_added(std::size_t count) {
+  added_since_trim_ += count;
+  news_ = true;
+  poster_.wake();
+}
+
+void Courier::test(const std::string& name, const config::Webhook& webhook, std::string payload, Tested tested) {
   const std::scoped_lock lock(mutex_);
   if (stopped_) return tested(fail(Fault::unavailable, "the server is stopping"));
   if (open_tests_ >= most_tests)
     return tested(fail(Fault::overloaded, "{} tests are under way; wait for them", most_tests));
   ++open_tests_;
-  tests_.push_back({webhook, std::move(payload), std::move(tested)});
+  tests_.push_back({name, webhook, std::move(payload), std::move(tested)});
   poster_.wake();
 }
 
@@ -53,6 +56,24 @@ void Courier::stop() {
     stopped_ = true;
   }
   thread_ = {};
+}
+
+Problems Courier::problems() const {
+  const std::scoped_lock lock(mutex_);
+  Problems found;
+  for (const auto& [name, error] : faults_) {
+    found.push_back({.kind = "webhook.failing",
+                     .subject = name,
+                     .message = formatted("The webhook \"{}\" fails: {}.", name, error),
+                     .advice = "Check its receiver, address and secret, and then send it a test from Alerts."});
+  }
+  if (given_up_ && mono_now() < *given_up_ + giving_up_shown_for) {
+    found.push_back(
+        {.kind = "webhook.given_up",
+         .message = "Alerts were given up in the last hour, because no receiver took them in time.",
+         .advice = "The deliveries under Alerts show which. Mend the webhook, or make its rules fire less."});
+  }
+  return found;
 }
 
 void Courier::run(const std::stop_token& stop) {
@@ -66,10 +87,13 @@ void Courier::run(const std::stop_token& stop) {
     if (stop.stop_requested() || (!ended && !news && mono_now() < next_look)) continue;
     trim();
     dispatch();
+    if (!news && mono_now() < next_look) continue;
+    read_faults();
     next_look = mono_now() + outbox_poll;
   }
   take_requests();
   poster_.cancel();
+  if (std::ranges::any_of(routes_ | std::views::values, &Route::busy)) std::ignore = outbox_.release_claims(utc_now());
 }
 
 void Courier::take_requests() {
@@ -80,11 +104,7 @@ void Courier::take_requests() {
 
   for (const Test& test : tests) {
     const std::string id = "msg_" + sha256(test.webhook.url + test.payload).substr(0, 32);
-    poster_.post(test.webhook, id, test.payload, [this, tested = test.tested](const Receipt& receipt) {
-      const std::scoped_lock counting(mutex_);
-      --open_tests_;
-      tested(receipt);
-    });
+    poster_.post(test.webhook, id, test.payload, std::bind_front(&Courier::settle_test, this, test));
   }
   if (!configured) return;
   std::erase_if(routes_, [&](const auto& entry) {
@@ -93,12 +113,16 @@ void Courier::take_requests() {
     return true;
   });
   for (const auto& [name, webhook] : *configured) {
-    if (Route& route = routes_[name]; route.webhook != webhook) route = {webhook, route.busy};
+    const auto [route, is_new] = routes_.try_emplace(name, webhook);
+    if (!is_new && std::exchange(route->second.webhook, webhook) != webhook) retry_now(name);
   }
 }
 
 void Courier::dispatch() {
   if (routes_.empty()) return;
+  // What the last run had in hand when it was killed need not wait out its lease.
+  claims_released_ = claims_released_ || outbox_.release_claims(utc_now()).has_value();
+  if (!claims_released_) return;
   for (const auto& [name, has_untried] : outbox_.due(utc_now()).value_or(std::map<std::string, bool>())) {
     // One that is unknown here may be another node's.
     const auto found = routes_.find(name);
@@ -123,6 +147,7 @@ void Courier::settle(const store::Delivery& letter, MonoTime started, const Rece
   const bool delivered = receipt.error.empty();
   const sched::Outcome failure = receipt.cancelled ? sched::Outcome::cancelled : sched::Outcome::failed;
   ledger_.finish(delivered ? sched::Outcome::completed : failure, mono_now() - started);
+  if (receipt.cancelled) return;
 
   const UtcTime now = utc_now();
   const UtcTime retry =
@@ -134,7 +159,8 @@ void Courier::settle(const store::Delivery& letter, MonoTime started, const Rece
     log::warning("webhook \"{}\": {} will be sent again: {}", letter.webhook, letter.message, marked.error().message);
 
   const auto found = routes_.find(letter.webhook);
-  if (found == routes_.end() || receipt.cancelled) return;
+  if (found == routes_.end()) return;
+  note_fault(letter.webhook, receipt.error);
   Route& route = found->second;
   if (delivered) {
     if (route.failures > 0) log::info("webhook \"{}\" works again", letter.webhook);
@@ -147,6 +173,38 @@ void Courier::settle(const store::Delivery& letter, MonoTime started, const Rece
   route.anything_from = mono_now() + receipt.retry_after;
 }
 
+void Courier::settle_test(const Test& test, const Receipt& receipt) {
+  if (!receipt.cancelled && routes_.contains(test.name)) {
+    std::ignore = outbox_.note_test(test.name, receipt.error);
+    note_fault(test.name, receipt.error);
+    if (receipt.error.empty()) retry_now(test.name);
+  }
+  const std::scoped_lock lock(mutex_);
+  --open_tests_;
+  test.tested(receipt);
+}
+
+/// There is reason to think that it works.
+void Courier::retry_now(const std::string& webhook) {
+  Route& route = routes_.at(webhook);
+  route = {route.webhook, route.busy};
+  std::ignore = outbox_.hasten(webhook, utc_now());
+}
+
+/// Earlier runs and other nodes have made attempts too.
+void Courier::read_faults() {
+  auto stored = routes_.empty() ? std::map<std::string, std::string>() : outbox_.faults();
+  const std::scoped_lock lock(mutex_);
+  if (stored) faults_ = std::move(*stored);
+  std::erase_if(faults_, [&](const auto& entry) { return !routes_.contains(entry.first); });
+}
+
+void Courier::note_fault(const std::string& webhook, const std::string& error) {
+  const std::scoped_lock lock(mutex_);
+  faults_[webhook] = error;
+  if (error.empty()) faults_.erase(webhook);
+}
+
 void Courier::trim() {
   const auto interval = routes_.empty() ? 60min : 1min;
   if (added_since_trim_ < letters_between_trims && mono_now() < trimmed_ + interval) return;
@@ -155,7 +213,10 @@ void Courier::trim() {
   const auto [expired, evicted] = outbox_.trim({}, utc_now()).value_or(store::Outbox::Trimmed());
   count_given_up(sched::Dropped::expired, expired);
   count_given_up(sched::Dropped::evicted, evicted);
-  if (expired + evicted > 0) log::error("gave up {} webhook messages that no receiver took", expired + evicted);
+  if (expired + evicted == 0) return;
+  log::error("gave up {} webhook messages that no receiver took", expired + evicted);
+  const std::scoped_lock lock(mutex_);
+  given_up_ = mono_now();
 }
 
 void Courier::count_given_up(sched::Dropped why, std::int64_t count) {

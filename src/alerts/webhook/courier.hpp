@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "alerts/webhook/poster.hpp"
+#include "base/problem.hpp"
 #include "sched/ledger.hpp"
 #include "store/outbox.hpp"
 
@@ -28,11 +29,16 @@ class Courier {
   /// Once this has succeeded, the letters outlive a crash.
   Result<> send(std::span<const store::Letter> letters);
 
-  /// Posts once, past the outbox. `tested` is called once, on any thread.
-  void test(const config::Webhook& webhook, std::string payload, Tested tested);
+  /// Others have added about this many letters to the outbox.
+  void note_added(std::size_t count);
+
+  /// Posts once, past the outbox; the outcome counts for problems(). `tested` is called once, on any thread.
+  void test(const std::string& name, const config::Webhook& webhook, std::string payload, Tested tested);
 
   /// Requests that are under way go back to the outbox.
   void stop();
+
+  Problems problems() const;
 
   const store::Outbox& outbox() const { return outbox_; }
 
@@ -49,6 +55,7 @@ class Courier {
   };
 
   struct Test {
+    std::string name;
     config::Webhook webhook;
     std::string payload;
     Tested tested;
@@ -58,6 +65,10 @@ class Courier {
   void take_requests();
   void dispatch();
   void settle(const store::Delivery& letter, MonoTime started, const Receipt& receipt);
+  void settle_test(const Test& test, const Receipt& receipt);
+  void retry_now(const std::string& webhook);
+  void read_faults();
+  void note_fault(const std::string& webhook, const std::string& error);
   void trim();
   void count_given_up(sched::Dropped why, std::int64_t count);
 
@@ -66,14 +77,17 @@ class Courier {
   std::atomic<std::size_t> added_since_trim_ = 0;
   std::atomic<bool> news_ = false;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::optional<Webhooks> configured_;
   std::vector<Test> tests_;
   std::size_t open_tests_ = 0;
   bool stopped_ = false;
+  std::map<std::string, std::string> faults_;  ///< By webhook.
+  std::optional<MonoTime> given_up_;
 
   // The courier's thread.
   std::map<std::string, Route> routes_;
+  bool claims_released_ = false;
   MonoTime trimmed_ = mono_now();
   Poster poster_;
   std::jthread thread_;

@@ -1,0 +1,118 @@
+// What is committed together with an event: its alerts, and what it opens or ends.
+#include "store/alert_table.hpp"
+#include "store/event_table.hpp"
+#include "store/open_spans.hpp"
+
+namespace watchword::store {
+namespace {
+
+/// One transaction's events.
+class EventCommit {
+ public:
+  EventCommit(Transaction& sql, const std::string& node, const FindAlerts& find_alerts)
+      : sql_(sql), node_(node), find_alerts_(find_alerts), spans_(sql, node) {}
+
+  void add(Event& event) {
+    event.id = 0;
+    event.fired = event.suppressed = {};
+    if (is_sighting(event)) return spans_.follow(event);
+    if (event.uid != 0) event.id = sql_.value("SELECT id FROM events WHERE uid = $1", {event.uid}).integer();
+    event.has_thumbnail = !event.thumbnail.empty();
+    event.superseded = false;
+    if (event.id != 0) return;
+
+    // A camera's last holder stops a moment after its lease, and still ends what it began.
+    const bool counts = !is_superseded(event);
+    const OpenSpans::Closing closing = spans_.close(event, counts);
+    event.superseded = closing == OpenSpans::Closing::nothing ? !counts : closing == OpenSpans::Closing::ended_already;
+    if (event.superseded) return;
+    spans_.end_repeated(event, insert_end());
+    insert(event);
+    spans_.follow(event);
+  }
+
+  OpenSpans::Insert insert_end() {
+    return [this](Event& end) {
+      insert(end);
+      ends_.push_back(end);
+    };
+  }
+
+  OpenSpans& spans() { return spans_; }
+  std::vector<Event> take_ends() { return std::move(ends_); }
+
+ private:
+  void insert(Event& event) {
+    event.id = insert_event(sql_, event);
+    event.has_thumbnail = !event.thumbnail.empty();
+    if (!find_alerts_) return;
+    for (const Alert& alert : find_alerts_(event)) {
+      (add_alert(sql_, alert, event, node_) ? event.fired : event.suppressed).push_back(alert.rule);
+    }
+  }
+
+  /// The lease that was in force at the event's time decides, so one that has waited out an outage is still stored.
+  bool is_superseded(const Event& event) {
+    if (node_.empty() || event.epoch == 0) return false;
+    if (!lead_) lead_ = sql_.now() - utc_now();
+    const Rows in_force =
+        sql_.run("SELECT epoch, node FROM leases WHERE camera = $1 AND since_ms <= $2 ORDER BY epoch DESC LIMIT 1",
+                 {event.camera, event.time + *lead_});
+    return !in_force.empty() && in_force[0][0].integer() != event.epoch && in_force[0][1].text() != node_;
+  }
+
+  Transaction& sql_;
+  const std::string& node_;
+  const FindAlerts& find_alerts_;
+  OpenSpans spans_;
+  std::optional<UtcTime::duration> lead_;  ///< How far the database's clock is ahead of ours.
+  std::vector<Event> ends_;
+};
+
+/// Gives the ends that were added.
+Result<std::vector<Event>> commit_events(const Database& database, const Result<FindAlerts>& finder,
+                                         const std::function<void(EventCommit&)>& work) {
+  return finder.and_then([&](const FindAlerts& find_alerts) {
+    return database.engine().run(Access::write, [&](Transaction& sql) {
+      EventCommit commit(sql, database.node(), find_alerts);
+      work(commit);
+      return commit.take_ends();
+    });
+  });
+}
+
+/// Looks before it writes, since there is seldom anything to end.
+Result<std::vector<Event>> end_spans(const Database& database, const std::function<Result<FindAlerts>()>& finder,
+                                     const std::function<bool(OpenSpans&, const OpenSpans::Insert&)>& end) {
+  const Result<bool> any = database.unwatched_engine().run(Access::read, [&](Transaction& sql) {
+    OpenSpans spans(sql, database.node());
+    return end(spans, {});
+  });
+  if (!any) return std::unexpected(any.error());
+  if (!*any) return {};
+  return commit_events(database, finder(), [&](EventCommit& commit) { end(commit.spans(), commit.insert_end()); });
+}
+
+}  // namespace
+
+Result<std::vector<Event>> Database::add_events(std::span<Event> events) {
+  auto ends = commit_events(*this, alert_finder(), [&](EventCommit& commit) {
+    for (Event& event : events) commit.add(event);
+  });
+  if (ends) return ends;
+  for (Event& event : events) event.id = 0;
+  return ends;
+}
+
+Result<std::vector<Event>> Database::end_earlier_runs(std::int64_t first_uid) {
+  return end_spans(
+      *this, [this] { return alert_finder(); },
+      [&](OpenSpans& spans, const OpenSpans::Insert& insert) { return spans.end_earlier_runs(first_uid, insert); });
+}
+
+Result<std::vector<Event>> Database::end_other_nodes() {
+  if (node().empty()) return {};
+  return end_spans(*this, [this] { return alert_finder(); }, &OpenSpans::end_other_nodes);
+}
+
+}  // namespace watchword::store
