@@ -5,7 +5,6 @@
 #include "base/log.hpp"
 #include "base/wait.hpp"
 #include "hearing/scribe.hpp"
-#include "media/sound.hpp"
 #include "speech/formats.hpp"
 #include "speech/service.hpp"
 
@@ -15,12 +14,29 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration round_interval = 80ms;
-constexpr Duration largest_piece = 5s;
+constexpr Duration largest_feed = 5s;
 constexpr Duration reopening_pause = 2s;
 
 /// With no sound for this long, the utterance in hand is over; with none for the second, the user is told.
 constexpr Duration lull = 1s;
 constexpr Duration deafness = 10s;
+
+/// More than a stream holds without an answer. Silence gets none, so sound older than this counts as heard.
+constexpr Duration longest_unanswered = 90s;
+
+/// With more than this waiting, it goes to disk and the user is told.
+constexpr Duration far_behind = 20s;
+constexpr Duration loss_shown_for = 10min;
+
+/// At the end, sound is saved if its words have not come by then. A stop may be cut short soon after.
+constexpr Duration time_for_last_words = 400ms;
+
+/// Sound on which the recogniser fails this often is given up, lest it hold up all that follows.
+constexpr int most_failures = 3;
+
+bool is_loading(const speech::Service* speech) {
+  return speech != nullptr && speech->model().state == infer::ModelStatus::State::loading;
+}
 
 std::size_t cost_of(const media::SoundPacket& packet) {
   constexpr std::size_t overhead = 400;
@@ -33,6 +49,9 @@ std::size_t cost_of(const media::SoundPacket& packet) {
 class Ear::Session {
  public:
   explicit Session(Ear& ear) : ear_(ear) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { ear_.backlog_.rewind(); }
 
   Result<> open(const std::string& language) {
     if (ear_.services_.speech == nullptr)
@@ -74,40 +93,62 @@ class Ear::Session {
       for (store::Event& event : events_of(ear_.camera_, transcript, tape_, spotter_, watchwords))
         services.event(std::move(event));
       services.caption(ear_.camera_, speech::plain_text(transcript.segments), true);
+      settle(transcript.duration);
+      ear_.recognition_fault_.clear();
     }
     if (mail.guess) services.caption(ear_.camera_, *mail.guess, false);
     if (!mail.ending) return {};
+    if (*mail.ending) settle(tape_.length());
     return std::unexpected(mail.ending->error_or(Error{Fault::cancelled}));
   }
 
   /// `quiet`: no more sound is coming for now. `last`: or ever.
   void feed(bool quiet, bool last) {
     if (finished_ || !mailbox_->room) return;
-    const std::vector<Waiting> taken = ear_.take(largest_piece);
-    const MonoTime started = mono_now();
-    // A guess at what was said long ago is of no use to a viewer.
-    *watched_ = ear_.services_.watched(ear_.camera_) && (taken.empty() || started - taken.front().since < lull);
-    for (const Waiting& waiting : taken) {
-      ear_.ledger_.start(started - waiting.since);
-      std::vector<float> samples;
-      const Result<> decoded = decoder_.decode(waiting.packet, samples);
-      tape_.add(samples, waiting.packet.time);
-      problem_ = decoded.error_or(Error()).message;
-      ear_.ledger_.finish(decoded ? sched::Outcome::completed : sched::Outcome::failed, mono_now() - started);
+    settle(tape_.length() - longest_unanswered);
+    const MonoTime now = mono_now();
+    bool fresh = true;
+    const Duration before = tape_.length();
+    while (tape_.length() - before < largest_feed) {
+      const auto piece = ear_.backlog_.take();
+      if (!piece) break;
+      for (std::uint64_t count = 0; count < piece->packets; ++count) {
+        ear_.ledger_.start(now - piece->since);
+        ear_.ledger_.finish(piece->samples.empty() ? sched::Outcome::failed : sched::Outcome::completed, {});
+      }
+      fresh = fresh && now - piece->since < lull && piece->packets > 0;
+      tape_.add(piece->samples, piece->time);
+      marks_.push_back({tape_.length(), piece->position, ear_.backlog_.taken()});
     }
-    if (taken.empty() && quiet) tape_.pause();
+    // A guess at what was said long ago is of no use to a viewer.
+    *watched_ = fresh && ear_.services_.watched(ear_.camera_);
+    if (tape_.length() == before && quiet) tape_.pause();
     if (const std::vector<float> samples = tape_.take(); !samples.empty()) {
       mailbox_->room = false;
       stream_->feed({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(float)},
                     [mailbox = mailbox_] { mailbox->room = true; });
     }
-    finished_ = last;
-    if (last) stream_->finish();
+    // With more waiting, the stream is left open: to end it here would cut an utterance in two.
+    finished_ = last && ear_.backlog_.untaken() == Duration();
+    if (finished_) stream_->finish();
   }
 
-  const std::string& problem() const { return problem_; }
-
  private:
+  /// Where a piece of the backlog ends on the tape.
+  struct Mark {
+    Duration end;
+    std::int64_t from;
+    std::int64_t to;
+  };
+
+  /// The words are known up to this place on the tape.
+  void settle(Duration offset) {
+    for (; !marks_.empty() && marks_.front().end <= offset; marks_.pop_front()) ear_.backlog_.settle(marks_.front().to);
+    if (marks_.empty()) return;
+    const Mark& mark = marks_.front();
+    ear_.backlog_.settle(std::max(mark.from, mark.to - (mark.end - offset).count() * media::speech_rate / 1'000'000));
+  }
+
   /// What the speech service has said, which it may go on saying after the session has gone. The stream takes no more
   /// sound than it has room for, which bounds this.
   struct Mailbox {
@@ -126,15 +167,15 @@ class Ear::Session {
   const std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   const std::shared_ptr<std::atomic<bool>> watched_ = std::make_shared<std::atomic<bool>>();
   std::unique_ptr<speech::Stream> stream_;
-  media::SoundDecoder decoder_;
   Tape tape_;
+  std::deque<Mark> marks_;
   Spotter spotter_;
   bool finished_ = false;
-  std::string problem_;
 };
 
 Ear::Ear(std::string camera, const Settings& settings, const Services& services)
-    : camera_(std::move(camera)), services_(services) {
+    : camera_(std::move(camera)), services_(services), backlog_(services.folder, camera_, services.has_room) {
+  if (!settings.enabled) backlog_.clear();
   configure(settings);
 }
 
@@ -145,14 +186,15 @@ void Ear::configure(const Settings& settings) {
   if (last_heard_) last_heard_ = mono_now();
   lock.unlock();
   thread_ = {};
+  opening_fault_ = recognition_fault_ = decoding_fault_ = saving_fault_ = "";
   if (settings.enabled) {
     thread_ = std::jthread([this, language = settings.language](const std::stop_token& stop) { run(stop, language); });
     return;
   }
+  ledger_.drop(sched::Dropped::cancelled, backlog_.clear());
   lock.lock();
-  ledger_.drop(sched::Dropped::cancelled, std::exchange(backlog_, {}).size());
-  backlog_bytes_ = 0;
-  problem_.clear();
+  last_lost_.reset();
+  problem_ = {};
 }
 
 void Ear::begin_stream() {
@@ -167,13 +209,13 @@ void Ear::end_stream() {
 
 void Ear::add(const media::SoundPacket& packet) {
   const std::scoped_lock lock(mutex_);
-  if (!settings_.enabled || finishing_) return;
+  if (!settings_.enabled || finishing_since_) return;
   last_heard_ = mono_now();
   ledger_.accept();
-  backlog_.push_back({packet, *last_heard_});
-  backlog_bytes_ += cost_of(packet);
-  for (; backlog_bytes_ > max_backlog_bytes; backlog_.pop_front()) {
-    backlog_bytes_ -= cost_of(backlog_.front().packet);
+  arrivals_.push_back({packet, *last_heard_});
+  arrived_bytes_ += cost_of(packet);
+  for (; arrived_bytes_ > max_backlog_bytes; arrivals_.pop_front()) {
+    arrived_bytes_ -= cost_of(arrivals_.front().packet);
     ledger_.drop(sched::Dropped::evicted);
     last_lost_ = last_heard_;
   }
@@ -181,68 +223,136 @@ void Ear::add(const media::SoundPacket& packet) {
 
 void Ear::finish() {
   const std::scoped_lock lock(mutex_);
-  finishing_ = true;
+  if (!finishing_since_) finishing_since_ = mono_now();
 }
 
 std::optional<std::string> Ear::problem() const {
   const std::scoped_lock lock(mutex_);
-  return settings_.enabled ? std::optional(problem_) : std::nullopt;
+  return settings_.enabled ? std::optional(problem_.message) : std::nullopt;
+}
+
+Problems Ear::problems() const {
+  const std::scoped_lock lock(mutex_);
+  if (problem_.kind.empty()) return {};
+  Problem problem = problem_;
+  problem.camera = camera_;
+  problem.message = formatted("The camera \"{}\" is not fully transcribed: {}.", camera_, problem.message);
+  return {problem};
 }
 
 void Ear::run(const std::stop_token& stop, const std::string& language) {
   pthread_setname_np(pthread_self(), "ear");
   std::optional<Session> session;
-  Result<> health;
   for (MonoTime next_opening; sleep_until(mono_now() + round_interval, stop);) {
     std::unique_lock lock(mutex_);
     const MonoTime now = mono_now();
     const bool quiet = !last_heard_ || now - *last_heard_ > lull;
-    const bool deaf = last_heard_ && now - *last_heard_ > deafness;
-    const bool losing = last_lost_ && now - *last_lost_ < deafness;
-    const bool finishing = finishing_;
+    const std::optional<MonoTime> finishing = finishing_since_;
     lock.unlock();
+    decode_arrivals();
 
     if (session) {
-      health = session->deliver();
-    } else if (!finishing && now >= next_opening) {
-      // A stream that is opened sooner would lose the sound it took, should the model fail to load.
-      const bool loading =
-          services_.speech != nullptr && services_.speech->model().state == infer::ModelStatus::State::loading;
-      if (!loading) health = session.emplace(*this).open(language);
-    }
-    if (session && !health) {
-      session.reset();
+      if (const Result<> going = session->deliver(); !going) {
+        if (!finishing) retry_after(going.error());
+        session.reset();
+        next_opening = now + reopening_pause;
+      }
+    } else if (!finishing && now >= next_opening && !is_loading(services_.speech)) {
+      opening_fault_ = session.emplace(*this).open(language).error_or(Error()).message;
+      if (!opening_fault_.empty()) session.reset();
       next_opening = now + reopening_pause;
     }
-    if (session) session->feed(quiet, finishing);
-
-    if (finishing) continue;
-    report(!health   ? health.error().message
-           : losing  ? "transcription is too far behind, so the oldest sound is skipped"
-           : deaf    ? "the camera sends no sound; turn on its microphone, or use a stream that has audio"
-           : session ? session->problem()
-                     : "");
+    if (session) session->feed(quiet, finishing.has_value());
+    store_backlog(finishing && (!session || now > *finishing + time_for_last_words));
+    if (!finishing) report(diagnose());
   }
   if (session) std::ignore = session->deliver();
+  session.reset();
+  decode_arrivals();
+  if (const std::scoped_lock lock(mutex_); !settings_.enabled) return;
+  store_backlog(true);
+  if (!saving_fault_.empty()) log::error("camera \"{}\": sound that waits is not saved: {}", camera_, saving_fault_);
 }
 
-std::vector<Ear::Waiting> Ear::take(Duration most) {
-  constexpr std::size_t most_packets = 1000;
-  std::vector<Waiting> taken;
-  const std::scoped_lock lock(mutex_);
-  for (; !backlog_.empty() && taken.size() < most_packets; backlog_.pop_front()) {
-    if (!taken.empty() && backlog_.front().packet.time - taken.front().packet.time > most) break;
-    backlog_bytes_ -= cost_of(backlog_.front().packet);
-    taken.push_back(std::move(backlog_.front()));
-  }
-  return taken;
-}
-
-void Ear::report(std::string problem) {
+void Ear::decode_arrivals() {
   std::unique_lock lock(mutex_);
-  if (std::exchange(problem_, problem) == problem) return;
+  const auto arrived = std::exchange(arrivals_, {});
+  arrived_bytes_ = 0;
   lock.unlock();
-  if (!problem.empty()) log::warning("camera \"{}\" is not fully transcribed: {}", camera_, problem);
+  // With speech turned off, it would wait for ever.
+  if (services_.speech == nullptr) return ledger_.drop(sched::Dropped::cancelled, arrived.size());
+  for (const Waiting& waiting : arrived) {
+    std::vector<float> samples;
+    const Result<> decoded = decoder_.decode(waiting.packet, samples);
+    decoding_fault_ = decoded.error_or(Error()).message;
+    if (!samples.empty()) {
+      backlog_.add(samples, waiting.packet.time);
+      continue;
+    }
+    ledger_.start(mono_now() - waiting.since);
+    ledger_.finish(decoded ? sched::Outcome::completed : sched::Outcome::failed, {});
+  }
+}
+
+void Ear::store_backlog(bool all) {
+  const bool due = all || backlog_.untaken() > far_behind;
+  const Result<> saved = due ? backlog_.save(all ? Backlog::Extent::all : Backlog::Extent::whole_files) : Result<>();
+  saving_fault_ = saved.error_or(Error()).message;
+  if (const auto packets = backlog_.shrink_to(max_backlog_bytes)) {
+    ledger_.drop(sched::Dropped::evicted, *packets);
+    const std::scoped_lock lock(mutex_);
+    last_lost_ = mono_now();
+  }
+}
+
+/// The stream has failed, and the next one gets what it had not answered.
+void Ear::retry_after(const Error& failure) {
+  recognition_fault_ = failure.message;
+  failures_ = std::exchange(failed_at_, backlog_.settled()) == backlog_.settled() ? failures_ + 1 : 1;
+  // What is unavailable or overloaded is no fault of the sound.
+  if (failures_ < most_failures || failure.fault == Fault::unavailable || failure.fault == Fault::overloaded) return;
+  backlog_.settle(backlog_.taken());
+  const std::scoped_lock lock(mutex_);
+  last_lost_ = mono_now();
+}
+
+Problem Ear::diagnose() const {
+  std::unique_lock lock(mutex_);
+  const bool deaf = last_heard_ && mono_now() - *last_heard_ > deafness;
+  const bool lost = last_lost_ && mono_now() - *last_lost_ < loss_shown_for;
+  lock.unlock();
+  const auto problem = [](std::string kind, std::string cause, std::string advice, Problem::Severity severity) {
+    return Problem{"transcription." + kind, {}, {}, std::move(cause), std::move(advice), severity};
+  };
+  using enum Problem::Severity;
+  const std::string relief = "Use a smaller speech model, transcribe fewer cameras, or give the server more cores.";
+  for (const std::string* fault : {&opening_fault_, &recognition_fault_, &decoding_fault_}) {
+    if (!fault->empty())
+      return problem("failing", *fault, "Mend that, or turn the camera's transcription off.", failure);
+  }
+  if (lost) {
+    return problem("lost", "some of its sound was skipped in the last ten minutes",
+                   "Free some space in the data folder, and look at the log. " + relief, failure);
+  }
+  if (!saving_fault_.empty()) {
+    return problem("behind", "transcription is behind, and the sound waits in memory because " + saving_fault_,
+                   "Free some space in the data folder. " + relief, failure);
+  }
+  if (backlog_.untaken() > far_behind) {
+    return is_loading(services_.speech)
+               ? problem("behind", "its sound waits for the speech model to load", "Wait for the model.", warning)
+               : problem("behind", "transcription is behind, so words and watchwords come late", relief, warning);
+  }
+  if (!deaf) return {};
+  return problem("no_sound", "the camera sends no sound; turn on its microphone, or use a stream that has audio",
+                 "Check the camera's audio settings, or turn its transcription off.", warning);
+}
+
+void Ear::report(Problem problem) {
+  std::unique_lock lock(mutex_);
+  if (problem_ == problem) return;
+  problem_ = std::move(problem);
+  lock.unlock();
   services_.changed();
 }
 

@@ -5,8 +5,10 @@
 #include <mutex>
 #include <thread>
 
+#include "base/problem.hpp"
+#include "hearing/backlog.hpp"
 #include "hearing/settings.hpp"
-#include "media/packet.hpp"
+#include "media/sound.hpp"
 #include "sched/ledger.hpp"
 #include "store/event.hpp"
 
@@ -23,18 +25,21 @@ struct Services {
   std::function<void(const std::string& camera, const std::string& text, bool final)> caption;
   std::function<bool(const std::string& camera)> watched;  ///< Whether anyone would see a caption.
   std::function<void()> changed;                           ///< Told of a new problem().
+  std::filesystem::path folder;                            ///< Where sound waits on disk.
+  Backlog::HasRoom has_room;                               ///< In that folder. Optional.
 };
 
-/// Transcribes one camera, on a thread of its own while that is turned on. Sound waits here, still compressed, for as
-/// long as the recogniser is busy or missing. One thread at a time calls configure(); the rest is safe on any, and
-/// never waits. Its ledger counts packets.
+/// Transcribes one camera, on a thread of its own while that is turned on. Sound waits for as long as the recogniser
+/// is busy or missing: on disk if that is long, or if the server stops. One thread at a time calls configure(); the
+/// rest is safe on any, and never waits. Its ledger counts packets.
 class Ear {
  public:
-  /// About ten minutes of a camera's sound. Past it the oldest goes.
+  /// Of sound that waits to be decoded, and again of that which the disk refuses. Past it the oldest goes.
   static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
 
   Ear(std::string camera, const Settings& settings, const Services& services);
 
+  /// Turning it off deletes the sound that waits.
   void configure(const Settings& settings);
 
   /// The camera's video has come, or gone.
@@ -43,11 +48,13 @@ class Ear {
 
   void add(const media::SoundPacket& packet);
 
-  /// Hands over what waits, so that the last words can still be heard. No more sound is taken.
+  /// No more sound is taken. The last words are heard if there is time, and what is left is saved for the next run.
   void finish();
 
   /// Empty while transcribing is turned off; an empty text while all is well.
   std::optional<std::string> problem() const;
+
+  Problems problems() const;
 
   sched::LedgerSnapshot ledger() const { return ledger_.snapshot(); }
 
@@ -60,8 +67,11 @@ class Ear {
   };
 
   void run(const std::stop_token& stop, const std::string& language);
-  std::vector<Waiting> take(Duration most);
-  void report(std::string problem);
+  void decode_arrivals();
+  void store_backlog(bool all);
+  void retry_after(const Error& failure);
+  Problem diagnose() const;
+  void report(Problem problem);
 
   const std::string camera_;
   const Services& services_;
@@ -69,12 +79,22 @@ class Ear {
 
   mutable std::mutex mutex_;
   Settings settings_;
-  std::deque<Waiting> backlog_;
-  std::size_t backlog_bytes_ = 0;
+  std::deque<Waiting> arrivals_;
+  std::size_t arrived_bytes_ = 0;
   std::optional<MonoTime> last_heard_;  ///< Or the stream's start. Empty without a stream.
   std::optional<MonoTime> last_lost_;
-  bool finishing_ = false;
-  std::string problem_;
+  std::optional<MonoTime> finishing_since_;
+  Problem problem_;  ///< Its kind is empty while all is well.
+
+  // The ear's thread, or configure() while there is none.
+  Backlog backlog_;
+  media::SoundDecoder decoder_;
+  std::string decoding_fault_;
+  std::string opening_fault_;
+  std::string recognition_fault_;  ///< Until words are next heard.
+  std::string saving_fault_;
+  std::int64_t failed_at_ = 0;  ///< How far the backlog was settled at the last failure.
+  int failures_ = 0;            ///< In a row, there.
 
   std::jthread thread_;
 };

@@ -2,8 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <latch>
-
+#include "base/testing.hpp"
 #include "base/wait.hpp"
 #include "media/ffmpeg.hpp"
 #include "media/sound.hpp"
@@ -20,18 +19,25 @@ struct Parrot final : speech::Recognizer {
   std::span<const speech::Language> languages() const override { return known; }
 
   Result<speech::Transcript> recognize(std::span<const float> samples, const speech::Request& /*request*/,
-                                       Effort /*effort*/, std::stop_token /*stop*/) const override {
-    gate.wait();
+                                       Effort /*effort*/, std::stop_token stop) const override {
+    while (!let_go) {
+      if (!sleep_until(mono_now() + 5ms, stop)) return fail(Fault::cancelled, "cancelled");
+    }
+    if (failures-- > 0) return fail(Fault::internal, "the model broke");
     const auto loud = std::ranges::find_if(samples, [](float sample) { return sample > 0.1F; }) - samples.begin();
     const Duration start(loud * 1'000'000 / media::speech_rate);
     return speech::Transcript{.segments = {{start, start + 1s, " help", {{start, start + 1s, " help"}}}}};
   }
 
   std::vector<speech::Language> known{{"en", "english"}};
-  std::latch gate{1};
+  std::atomic<bool> let_go = false;
+  mutable std::atomic<int> failures = 0;
 };
 
 struct EarTest : ::testing::Test {
+  testing::TemporaryFolder folder;
+  std::atomic<bool> room = true;
+  const MediaTime origin = to_media_time(mono_now());
   std::shared_ptr<Parrot> parrot = std::make_shared<Parrot>();
   std::unique_ptr<speech::Service> service =
       speech::start_service({.load = [this](const auto&, const auto&) { return parrot; },
@@ -41,10 +47,15 @@ struct EarTest : ::testing::Test {
   Services services{service.get(),
                     [this](const store::Event& event) {
                       const std::scoped_lock lock(mutex);
-                      if (event.type == "watchword") alarms.push_back(event.media_time.value());
+                      if (event.type == "watchword") alarms.push_back(event.media_time.value() - to_seconds(origin));
                     },
-                    [](auto&&...) {}, [](auto&&) { return false; }, [] {}};
-  Ear ear{"gate", {.enabled = true, .watchwords = {"help"}}, services};
+                    [](auto&&...) {},
+                    [](auto&&) { return false; },
+                    [] {},
+                    folder.path(),
+                    [this](std::uint64_t) { return room.load(); }};
+  const Settings settings{.enabled = true, .watchwords = {"help"}};
+  std::optional<Ear> ear{std::in_place, "gate", settings, services};
 
   /// A packet a second, of which every tenth is loud.
   void play(int seconds) {
@@ -59,8 +70,29 @@ struct EarTest : ::testing::Test {
       av_new_packet(data.get(), static_cast<int>(bytes));
       std::fill_n(data->data, bytes, 0);
       if (second % 10 == 5) std::memcpy(data->data, tone.data(), bytes);
-      ear.add({std::move(data), format, bytes, MediaTime(std::chrono::seconds(second))});
+      ear->add({std::move(data), format, bytes, origin + std::chrono::seconds(second)});
+      if (second % 50 == 49) sleep_until(mono_now() + 200ms, {});  // Only minutes may wait to be decoded.
     }
+  }
+
+  std::string wait_for_problem(const std::string& kind) const {
+    for (const MonoTime deadline = mono_now() + 1min; mono_now() < deadline; sleep_until(mono_now() + 20ms, {})) {
+      const Problems found = ear->problems();
+      if (found.empty() ? kind.empty() : found[0].kind == kind) return found.empty() ? "none" : found[0].message;
+    }
+    return "";
+  }
+
+  std::ptrdiff_t files() const {
+    return std::ranges::count_if(std::filesystem::recursive_directory_iterator(folder.path()),
+                                 [](const auto& entry) { return entry.is_regular_file(); });
+  }
+
+  /// One in each ten of so many seconds.
+  void expect_every_alarm(int seconds) {
+    std::vector<double> expected;
+    for (int second = 5; second < seconds; second += 10) expected.push_back(second);
+    EXPECT_THAT(alarms_until(expected.back()), ::testing::Pointwise(::testing::DoubleNear(0.05), expected));
   }
 
   std::vector<double> alarms_until(double last) {
@@ -72,22 +104,64 @@ struct EarTest : ::testing::Test {
   }
 };
 
-TEST_F(EarTest, SpeechThatHadToWaitIsHeardLaterAtItsOwnTime) {
-  play(60);
-  parrot->gate.count_down();
-  EXPECT_THAT(alarms_until(55), ::testing::Pointwise(::testing::DoubleNear(0.05), {5, 15, 25, 35, 45, 55}));
-  EXPECT_EQ(ear.ledger().counts.evicted, 0);
+TEST_F(EarTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
+  play(600);
+  EXPECT_THAT(wait_for_problem("transcription.behind"), ::testing::HasSubstr("come late"));
+  EXPECT_GT(files(), 0);
+  parrot->let_go = true;
+  expect_every_alarm(600);
+  EXPECT_EQ(ear->ledger().counts.evicted, 0);
+  EXPECT_EQ(wait_for_problem(""), "none");
 }
 
-TEST_F(EarTest, PastItsBacklogTheLossIsCountedAndTold) {
-  play(400);
-  while (ear.problem() == "") sleep_until(mono_now() + 20ms, {});
-  EXPECT_THAT(ear.problem().value(), ::testing::HasSubstr("too far behind"));
-  parrot->gate.count_down();
-  const std::vector<double> heard = alarms_until(395);
-  const sched::Counts counts = ear.ledger().counts;
-  EXPECT_TRUE(counts.balances() && counts.evicted > 0 && counts.offered == 400);
-  ASSERT_GE(heard.size(), 25);
+TEST_F(EarTest, WhatWaitsAtAStopIsHeardOnceByTheNextRun) {
+  play(60);
+  wait_for_problem("transcription.behind");
+  ear->finish();
+  ear.reset();
+  ear.emplace("gate", settings, services);
+  parrot->let_go = true;
+  alarms_until(15);
+  ear.reset();
+  ear.emplace("gate", settings, services);
+  expect_every_alarm(60);
+}
+
+TEST_F(EarTest, AFailureIsToldAndItsSoundIsTriedAgain) {
+  parrot->failures = 1;
+  parrot->let_go = true;
+  play(20);
+  EXPECT_THAT(wait_for_problem("transcription.failing"), ::testing::HasSubstr("the model broke"));
+  expect_every_alarm(20);
+  EXPECT_EQ(wait_for_problem(""), "none");
+}
+
+TEST_F(EarTest, SoundIsDeletedWithTranscriptionOrWithTheCamera) {
+  play(60);
+  ear.reset();
+  keep_sound_of(folder.path(), std::vector<std::string>{"gate"});
+  EXPECT_GT(files(), 0);
+  ear.emplace("gate", settings, services).configure({});
+  EXPECT_EQ(files(), 0);
+
+  ear->configure(settings);
+  play(10);
+  ear.reset();
+  EXPECT_GT(files(), 0);
+  keep_sound_of(folder.path(), std::vector<std::string>{"yard"});
+  EXPECT_EQ(files(), 0);
+}
+
+TEST_F(EarTest, WithNoRoomOnTheDiskTheLossIsCountedAndTold) {
+  room = false;
+  play(600);
+  EXPECT_THAT(wait_for_problem("transcription.lost"), ::testing::HasSubstr("skipped"));
+  parrot->let_go = true;
+  const std::vector<double> heard = alarms_until(595);
+  const sched::Counts counts = ear->ledger().counts;
+  EXPECT_TRUE(counts.balances() && counts.evicted > 0 && counts.offered == 600);
+  EXPECT_EQ(files(), 0);
+  ASSERT_GE(heard.size(), 45);
   for (const double time : heard) EXPECT_NEAR(std::fmod(time, 10), 5, 0.05);
 }
 

@@ -24,13 +24,14 @@ class Tape {
   /// For a moment of the last minutes. There must have been sound.
   MediaTime locate(Duration offset) const;
 
+  Duration length() const;
+
  private:
   struct Splice {
     Duration offset;
     MediaTime time;
   };
 
-  Duration length() const;
   void add_silence(Duration duration);
 
   std::vector<float> untaken_;
