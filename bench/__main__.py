@@ -10,9 +10,11 @@ import psutil
 
 from bench import (
     capacity,
+    deadlines,
     engines,
     fuzzing,
     history,
+    kills,
     listening,
     live,
     nodes,
@@ -31,7 +33,7 @@ from bench import (
 from bench.accuracy import SHARED
 
 PEERS = [offline.street, capacity.still, capacity.many, capacity.growth, speech.speech, speech.file, targets.targets]
-OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, sharing.burst, sharing.crowd]
+OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, deadlines.burst, sharing.flood, sharing.crowd]
 CLUSTER = [nodes.owners, nodes.restarts, nodes.routing, nodes.scaling, sizing.units]
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -48,7 +50,7 @@ BENCHMARKS = {
         speech_accuracy.reference,
         speech_accuracy.wer,
         speech.long,
-        recording.kills,
+        kills.kills,
         recording.stall,
         recording.trouble,
         recording.cost,
@@ -61,7 +63,7 @@ BENCHMARKS = {
         soak.soak,
         fuzzing.fuzz,
     ]
-}
+} | {"footage_kills": recording.kills}
 GROUPS = {
     None: [name for name in BENCHMARKS if name not in {"soak", "fuzz"}],
     "live": ["live", "view"],
@@ -72,6 +74,7 @@ GROUPS = {
 
 TIMED = {"view": live.view, "soak": soak.soak, "fuzz": fuzzing.fuzz}
 MOST_MINUTES = 1380  # Within the day for which the soak's cameras send.
+MOST_KILLS = 10_000
 
 
 def describe_machine() -> str:
@@ -88,19 +91,25 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, help="how long view, soak and each fuzzer run")
     parser.add_argument("--url", help="an OpenAI-compatible server to add to the speech peers, up to its /v1")
     parser.add_argument("--model", default="whisper-1", help="the model to ask it for; {size} becomes tiny or base")
+    parser.add_argument("--count", type=int, help="how many kills there are; default: 200")
     options = parser.parse_args()
     if options.url:
         engines.other_servers.append(engines.OtherServer(options.url, options.model))
     name = options.name
     if options.minutes is not None and not 0 < options.minutes <= MOST_MINUTES:
         parser.error(f"--minutes must be over 0 and at most {MOST_MINUTES}")
+    if options.count is not None and not 0 < options.count <= MOST_KILLS:
+        parser.error(f"--count must be from 1 to {MOST_KILLS}")
     if not (SHARED / "data").is_dir():
         parser.exit(1, f"the benchmarks need the footage and models in {SHARED / 'data'}\n")
 
     print(describe_machine())
     for each in GROUPS.get(name, [name]):
         print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
-        heading, *rows = TIMED[each](options.minutes) if options.minutes and each in TIMED else BENCHMARKS[each]()
+        if options.minutes and each in TIMED:
+            heading, *rows = TIMED[each](options.minutes)
+        else:
+            heading, *rows = kills.kills(options.count) if options.count and each == "kills" else BENCHMARKS[each]()
         for row in [heading, ["---"] * len(heading), *rows]:
             print("|", " | ".join(map(str, row)), "|", flush=True)
 

@@ -1,9 +1,14 @@
 """Rules, and their signed webhooks from the outbox to a real receiver."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
-from receivers import WebhookReceiver
+from receivers import Broker, WebhookReceiver
 from scene import jpeg_size, watching
 
+from bench.cameras import Relay
+from bench.kills import kill_under_alerts
 from bench.processes import free_port, wait_for
 from bench.program import balances, watchword
 
@@ -26,6 +31,15 @@ def deliveries(server, webhook=None):
 
 def alerts_of(receiver, rule):
     return [each["data"] for each in receiver.payloads if each["data"].get("rule") == rule]
+
+
+def problems(server):
+    return {(each["kind"], each["subject"]) for each in server.get("/api/v1/health")["problems"]}
+
+
+def kill(server):
+    server.process.kill()
+    server.process.wait()
 
 
 def unreachable_camera():
@@ -76,8 +90,7 @@ def test_an_alert_outlives_a_kill_and_keeps_its_id(serve, engine, request):
         server.put("gate", **unreachable_camera())
         wait_for(lambda: "503" in (status(server, "webhooks", "home")["last_error"] or ""), "a failure")
         server.patch("gate", enabled=False)
-        server.process.kill()
-        server.process.wait()
+        kill(server)
 
         receiver.status = 204
         server = serve()
@@ -86,6 +99,63 @@ def test_an_alert_outlives_a_kill_and_keeps_its_id(serve, engine, request):
         assert (delivery["state"], delivery["error"]) == ("delivered", None) and delivery["attempts"] >= 2
         assert {each.headers["webhook-id"] for each in receiver.requests} == {delivery["id"]}
         assert [each["summary"] for each in alerts_of(receiver, "all")] == ["gate: went offline"]
+
+
+def test_kills_lose_nothing_and_leave_nothing_open(tmp_path):
+    outcome = vars(kill_under_alerts(tmp_path, 3, shortest=1.5))
+    assert all(outcome.pop(name) > 0 for name in ["events", "spans", "tracks"])
+    assert outcome == dict.fromkeys(outcome, 0)
+
+
+def test_an_alert_waits_out_a_locked_database_a_dead_broker_and_two_kills(serve, tmp_path):
+    with WebhookReceiver() as receiver, Broker(tmp_path) as broker:
+        broker.stop()
+        alerts = {"rules": {"all": {"cooldown": "1h"}}, "webhooks": {"home": receiver.settings}}
+        settings = {"alerts": alerts | {"mqtt": {"url": broker.url}}, "cameras": {"gate": unreachable_camera()}}
+        with Relay(free_port()) as camera, closing(sqlite3.connect(tmp_path / "data/watchword.db")) as other:
+            camera.mode = "hang"
+            settings["cameras"]["gate"]["url"] = camera.url("nothing")
+            server = serve(**settings)
+            other.execute("BEGIN EXCLUSIVE")
+            camera.mode = "drop"
+            wait_for(lambda: server.get("/api/v1/stats")["database"]["spooled"], "the event to be spooled")
+            assert ("events.held_up", None) in problems(server) and not receiver.requests
+            wait_for(lambda: ("mqtt.down", None) in problems(server), "the broker's problem")
+            kill(server)
+
+        server = serve(**settings)
+        [posted] = wait_for(lambda: alerts_of(receiver, "all"), "the webhook's alert")
+        kill(server)
+        broker.start()
+        with broker.subscribe() as heard:
+            server = serve(**settings)
+            [published] = wait_for(lambda: heard.json("+/+/cameras/gate/alerts"), "the broker's alert")
+        assert published == posted | {"event_type": "all"}
+
+        # Each run has raised the event again, within the cool-down of the first.
+        wait_for(lambda: status(server, "rules", "all")["suppressed"], "this run's event")
+        assert {each["id"] for each in alerts_of(receiver, "all")} == {posted["id"]}
+        assert ("mqtt.down", None) not in problems(server)
+
+
+def test_a_failing_webhook_is_a_problem_until_it_next_works(serve):
+    with WebhookReceiver(status=410) as receiver:
+        failing = ("webhook.failing", "home")
+        rules = EVERYTHING | {"typo": {"cameras": ["gait"]}, "off": {"cameras": ["gait"], "enabled": False}}
+        server = serve(alerts={"rules": rules, "webhooks": {"home": receiver.settings}})
+        server.put("gate", **unreachable_camera())
+        wait_for(lambda: failing in problems(server), "a failure")
+        assert [name for kind, name in problems(server) if kind == "rule.unmatchable"] == ["typo"]
+        server.patch("gate", enabled=False)
+        server.stop()
+
+        server = serve()
+        wait_for(lambda: failing in problems(server), "the failure of the last run")
+        for receiver.status, works in [(204, True), (500, False)]:
+            assert server.http.post(f"{ALERTS}/webhooks/home/test").json()["ok"] is works
+            wait_for(lambda works=works: (failing not in problems(server)) is works, "the test to count")
+        change(server, webhooks={"home": None})
+        wait_for(lambda: failing not in problems(server), "the problem to go with the webhook")
 
 
 def test_a_copied_store_sends_what_was_waiting(serve, postgres, tmp_path):

@@ -9,6 +9,8 @@ from description import check_json
 from scene import STORY, jpeg_size, watching
 from websockets.exceptions import InvalidStatus
 
+from bench.footage import spelled
+from bench.kills import busy_scene, not_ended_once
 from bench.processes import PATIENCE, wait_for
 from bench.program import camera_path
 
@@ -129,6 +131,23 @@ def test_history_is_replayed_on_request_for_cameras_that_exist(serve, clips):
     assert 5 <= len(times) <= analysed["completed"]
     assert datetime.fromisoformat(tracks_of(with_history, "gate")[0]["time"]) < now
     assert tracks_of(with_history, "gone") == tracks_of(without, "yard") == []
+
+
+def test_the_node_that_takes_a_camera_over_ends_what_the_dead_one_left_open(cluster, tmp_path):
+    nodes = cluster(1, cameras={"gate": watching(busy_scene(tmp_path / "scene.mp4"))})
+    heir = nodes.start("node2")
+    assert nodes.owner("gate") == "node1"
+    wait_for(lambda: heir.events(type="zone.enter"), "a track")
+    nodes.kill("node1")
+    died = spelled(time.time() + 1)
+
+    def left_open():
+        return not_ended_once(sorted(heir.events(to=died), key=lambda event: event["id"]))
+
+    assert left_open() > 0
+    wait_for(lambda: left_open() == 0, "the ends")
+    own = wait_for(lambda: heir.events(type="object.start", **{"from": died}), "the heir's own track")
+    assert not {event["track"] for event in own} & {event.get("track") for event in heir.events(to=died)}
 
 
 def test_history_takes_only_0_or_1(server):
