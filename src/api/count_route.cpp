@@ -17,10 +17,26 @@ std::string csv_cell(std::string_view text) {
   return cell + '"';
 }
 
+/// The CSV has no column for the heading, so rows that differ only in that are one.
+std::vector<store::Count> summed_over_headings(const std::vector<store::Count>& counts) {
+  const auto key = [](const store::Count& each) {
+    return std::tie(each.time, each.camera, each.kind, each.name, each.direction, each.label);
+  };
+  std::vector<store::Count> summed;
+  for (const store::Count& each : counts) {
+    if (!summed.empty() && key(summed.back()) == key(each)) {
+      summed.back().count += each.count;
+    } else {
+      summed.push_back(each);
+    }
+  }
+  return summed;
+}
+
 Response counts_as_csv(const std::vector<store::Count>& counts) {
   // Excel takes a file for UTF-8 only by its byte order mark.
   std::string text = "\uFEFFtime,camera,kind,name,direction,label,count\r\n";
-  for (const store::Count& each : counts) {
+  for (const store::Count& each : summed_over_headings(counts)) {
     text += formatted("{},{},{},{},{},{},{}\r\n", format_rfc3339(each.time), csv_cell(each.camera), each.kind,
                       csv_cell(each.name), each.direction, csv_cell(each.label), each.count);
   }
@@ -40,6 +56,7 @@ Response counts_as_json(const std::vector<store::Count>& counts) {
                          {"direction", text_or_null(each.direction)},
                          {"label", each.label},
                          {"count", each.count}});
+    if (!each.heading.empty()) described.back()["heading"] = each.heading;
   }
   return json_reply({{"counts", described}});
 }

@@ -30,11 +30,12 @@ Result<std::vector<Count>> Database::counts(const std::string& camera, TimeRange
                                             UtcTime::duration bucket) const {
   constexpr std::size_t most_rows = 200'000;
   Statement statement{R"(
-      SELECT (time_ms - $1) / $3, camera, type, coalesce(line, zone, ''), coalesce(direction, ''), coalesce(label, ''), count(*)
+      SELECT (time_ms - $1) / $3, camera, type, coalesce(line, zone, ''), coalesce(direction, ''), coalesce(label, ''),
+             count(*), coalesce(heading, '')
       FROM events WHERE type IN ('line.cross', 'zone.enter') AND time_ms >= $1 AND time_ms < $2)",
                       {range.from, range.to, bucket.count(), most_rows + 1}};
   if (!camera.empty()) statement.sql += " AND camera = " + statement.bind(camera);
-  statement.sql += " GROUP BY 1, 2, 3, 4, 5, 6 ORDER BY 1, 2, 3, 4, 5, 6 LIMIT $4";
+  statement.sql += " GROUP BY 1, 2, 3, 4, 5, 6, 8 ORDER BY 1, 2, 3, 4, 5, 6, 8 LIMIT $4";
   return engine()
       .run(Access::survey, [&](Transaction& sql) { return sql.run(statement.sql, statement.parameters); })
       .and_then([&](const Rows& rows) -> Result<std::vector<Count>> {
@@ -46,7 +47,7 @@ Result<std::vector<Count>> Database::counts(const std::string& camera, TimeRange
         std::vector<Count> found;
         for (const Row& row : rows) {
           found.push_back({range.from + bucket * row[0].integer(), row[1].text(), row[2].text().substr(0, 4),
-                           row[3].text(), row[4].text(), row[5].text(), row[6].integer()});
+                           row[3].text(), row[4].text(), row[5].text(), row[6].integer(), row[7].text()});
         }
         return found;
       });

@@ -40,6 +40,30 @@ class Summaries : public ::testing::TestWithParam<std::string> {
   std::unique_ptr<Database> database_;
 };
 
+TEST_P(Summaries, ActivityAndCountsFallIntoBuckets) {
+  const auto crossing = [](int time, const char* direction, const char* heading) {
+    Event event = seen("line.cross", time);
+    event.track = EventTrack{.label = "car"};
+    event.line = "door";
+    event.direction = direction;
+    event.heading = heading;
+    return event;
+  };
+  add({crossing(99, "in", ""),
+       crossing(100, "in", ""),
+       crossing(149, "in", ""),
+       crossing(150, "out", "up"),
+       crossing(151, "out", "left"),
+       crossing(200, "in", ""),
+       seen("speech", 160),
+       {.camera = "b", .type = "speech", .time = at(160)}});
+  EXPECT_THAT(database().counts("", span(100, 200), 50ms).value(),
+              ElementsAre(FieldsAre(at(100), "a", "line", "door", "in", "car", 2, ""),
+                          FieldsAre(at(150), "a", "line", "door", "out", "car", 1, "left"),
+                          FieldsAre(at(150), "a", "line", "door", "out", "car", 1, "up")));
+  EXPECT_THAT(database().activity("a", span(100, 200), 50ms).value(), ElementsAre(FieldsAre(at(150), 0, 0, 1, 0)));
+}
+
 TEST_P(Summaries, MotionRunsFromItsStartToItsEndThoughEitherIsOutOfRange) {
   add({seen("motion.start", 100), seen("motion.end", 300), seen("motion.start", 400), seen("motion.end", 900)});
   EXPECT_THAT(motion(0, 1000), ElementsAre(span(100, 300), span(400, 900)));

@@ -48,6 +48,7 @@ struct Count {
   std::string direction;
   std::string label;
   std::int64_t count = 0;
+  std::string heading;  ///< As in the events. A line that was turned has a row for each.
 };
 
 /// One file of footage. Its camera and start name it, and give the order: oldest first.
