@@ -285,7 +285,7 @@ def test_the_connection_test_names_the_cause_of_a_failure(page, console, locked)
     button(page, "Add camera").first.click()
     dialog.get_by_label("Name").fill(MARKUP)
     dialog.get_by_label("User").fill(USERNAME)
-    for url, cause in [(f"rtsp://127.0.0.1:{free_port()}/x", "refused"), (locked, "login")]:
+    for url, cause in [(f"rtsp://127.0.0.1:{free_port()}/x", "refused"), (locked, "Login refused")]:
         dialog.get_by_label("URL").fill(url)
         expect(dialog.get_by_role("status")).to_be_empty()
         button(dialog, "Test connection").click()
@@ -331,7 +331,7 @@ def test_a_camera_is_found_when_asked_and_added_by_onvif(page, console, rtsp):
         dialog.get_by_label("User").fill(USERNAME)
         dialog.get_by_label("Password").fill("wrong")
         button(dialog, "List streams").click()
-        expect(dialog.get_by_role("alert")).to_contain_text("login")
+        expect(dialog.get_by_role("alert")).to_contain_text("login", ignore_case=True)
         dialog.get_by_label("Password").fill(PASSWORD)
         button(dialog, "List streams").click()
         expect(dialog.get_by_label("View and record")).to_have_value(rtsp.url("h264"))
