@@ -1,3 +1,4 @@
+#include "access/certificate_pins.hpp"
 #include "api/onvif/body_reader.hpp"
 #include "api/onvif/ptz_routes.hpp"
 #include "base/text.hpp"
@@ -44,11 +45,12 @@ Response list_devices(const std::string& address, const std::stop_token& stop) {
 
 using LookupReply = std::function<Response(const std::stop_token&)>;
 
-Result<LookupReply> read_streams_request(const Call& call) {
+Result<LookupReply> read_streams_request(const Trust& trust, const Call& call) {
   BodyReader body(call.body, {"address", "username", "password"});
   const std::string address = body.text("address", max_typed);
   if (address.empty()) body.refuse("address", "is needed, such as 192.168.1.9 or camera:8000");
-  const onvif::Login login{std::string(trim(body.text("username", max_typed))), body.text("password", max_typed)};
+  const onvif::Login login{std::string(trim(body.text("username", max_typed))), body.text("password", max_typed),
+                           trust};
   return body.give<LookupReply>(std::bind_front(list_streams, onvif::read_endpoint(address, login)));
 }
 
@@ -57,7 +59,7 @@ Result<LookupReply> read_discover_request(const Call& call) {
   return body.give<LookupReply>(std::bind_front(list_devices, body.text("address", max_typed)));
 }
 
-void look_up(onvif::Service& service, Result<LookupReply> (*read)(const Call&), const Call& call) {
+void look_up(onvif::Service& service, const std::function<Result<LookupReply>(const Call&)>& read, const Call& call) {
   const auto exchange = call.exchange;
   const auto reply = read(call);
   if (!reply) return exchange->respond(error_reply(reply.error()));
@@ -70,7 +72,8 @@ void look_up(onvif::Service& service, Result<LookupReply> (*read)(const Call&), 
 void add_onvif_routes(Router& router, const Backend& backend) {
   const auto service = std::ref(*backend.onvif);
   router.add("POST", "/api/v1/onvif/discover", std::bind_front(look_up, service, read_discover_request));
-  router.add("POST", "/api/v1/onvif/streams", std::bind_front(look_up, service, read_streams_request));
+  const auto read_streams = std::bind_front(read_streams_request, backend.certificates->trust());
+  router.add("POST", "/api/v1/onvif/streams", std::bind_front(look_up, service, read_streams));
   add_ptz_routes(router, backend);
 }
 

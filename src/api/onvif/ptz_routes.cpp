@@ -1,5 +1,6 @@
 #include "api/onvif/ptz_routes.hpp"
 
+#include "access/certificate_pins.hpp"
 #include "api/onvif/body_reader.hpp"
 #include "base/text.hpp"
 #include "onvif/service.hpp"
@@ -15,8 +16,8 @@ constexpr double least_speed = 0.01;
 constexpr std::array<std::pair<std::string_view, Move::Kind>, 3> move_modes{
     {{"continuous", Move::Kind::continuous}, {"relative", Move::Kind::relative}, {"absolute", Move::Kind::absolute}}};
 
-Result<onvif::Endpoint> endpoint_of(const config::Camera& settings) {
-  const onvif::Login login{settings.source.username, settings.source.password};
+Result<onvif::Endpoint> endpoint_of(const config::Camera& settings, const Trust& trust) {
+  const onvif::Login login{settings.source.username, settings.source.password, trust};
   auto endpoint = onvif::read_endpoint(settings.onvif.url, login);
   if (!endpoint) return fail(Fault::conflict, "camera \"{}\": onvif_url: {}", settings.id, endpoint.error().message);
   // A login in the stream's URL was meant for that host alone.
@@ -27,8 +28,8 @@ Result<onvif::Endpoint> endpoint_of(const config::Camera& settings) {
   return endpoint;
 }
 
-Result<onvif::Target> find_target(const camera::Fleet& fleet, const std::string& id) {
-  const auto snapshot = fleet.snapshot();
+Result<onvif::Target> find_target(const Backend& backend, const std::string& id) {
+  const auto snapshot = backend.fleet.snapshot();
   const auto camera = snapshot->find(id);
   if (!camera) return std::unexpected(camera.error());
   const config::Camera& settings = *snapshot->configuration.find_camera(id);
@@ -38,8 +39,9 @@ Result<onvif::Target> find_target(const camera::Fleet& fleet, const std::string&
   const auto pause = [weak = std::weak_ptr(*camera)](MonoTime time) {
     if (const auto steered = weak.lock()) steered->pause_analysis_until(time);
   };
-  return endpoint_of(settings).transform(
-      [&](const onvif::Endpoint& endpoint) { return onvif::Target{id, endpoint, settings.onvif.profile, pause}; });
+  return endpoint_of(settings, backend.certificates->trust()).transform([&](const onvif::Endpoint& endpoint) {
+    return onvif::Target{id, endpoint, settings.onvif.profile, pause};
+  });
 }
 
 Response camera_error(const std::string& id, Error error) {
@@ -88,7 +90,7 @@ Result<Move> unless_masked(const camera::Fleet& fleet, const std::string& id, co
 
 void steer(const Backend& backend, const std::function<Result<Move>(const Call&)>& read, const Call& call) {
   const std::string& id = call.names.at("id");
-  const auto target = find_target(backend.fleet, id);
+  const auto target = find_target(backend, id);
   const auto move = target.and_then([&](const auto&) { return read(call); }).and_then([&](const Move& asked) {
     return unless_masked(backend.fleet, id, asked);
   });
@@ -152,7 +154,7 @@ Result<HeadReply> read_removal(const Call& call) {
 void ask_head(const Backend& backend, const std::function<Result<HeadReply>(const Call&)>& read, const Call& call) {
   const auto exchange = call.exchange;
   const std::string& id = call.names.at("id");
-  const auto target = find_target(backend.fleet, id);
+  const auto target = find_target(backend, id);
   const auto reply = target.and_then([&](const auto&) { return read(call); });
   if (!reply) return exchange->respond(error_reply(reply.error()));
   const auto question = [exchange, reply = *reply](onvif::Head& head, const onvif::Driver& driver,
