@@ -27,7 +27,7 @@ def page(browser):
 
 
 def node_entry(page, name):
-    return page.get_by_role("listitem").filter(has=page.get_by_role("heading", name=name))
+    return page.locator(".entry").filter(has=page.get_by_role("heading", name=name))
 
 
 def test_it_follows_a_camera_whose_node_dies(page, cluster, rtsp):
@@ -50,7 +50,7 @@ def test_it_follows_a_camera_whose_node_dies(page, cluster, rtsp):
     start = recordings(other, "gate")[0]["start"]
 
     nodes.kill(owner)
-    expect(page.get_by_role("alert").filter(has_text=f"Node “{owner}” is down")).to_be_visible()
+    expect(page.locator('.problem[data-kind="node.down"]')).to_contain_text(owner)
     assert nodes.owner("gate") == survivor
     expect_playing(page, "mse")
     expect(page.locator(".status")).not_to_contain_text("Server FPS –")
@@ -66,13 +66,13 @@ def test_it_follows_a_camera_whose_node_dies(page, cluster, rtsp):
     page.get_by_role("button", name="Next footage").click()
     expect(page.locator(".replay")).to_have_attribute("data-phase", "ready")
 
-    page.get_by_role("link", name="See the nodes").click()
+    page.get_by_role("link", name="Diagnostics").click()
     expect(node_entry(page, owner)).to_contain_text("Down")
     check_accessible(page, "nodes")
     button(page, f"Forget {owner}").click()
     button(page.get_by_role("dialog"), "Forget").click()
     expect(node_entry(page, owner)).to_have_count(0)
-    expect(page.locator(".banners")).not_to_contain_text("is down")
+    expect(page.locator('.problem[data-kind="node.down"]')).to_have_count(0)
     assert {each["node"] for each in recordings(other, "gate")} == {survivor}
 
 

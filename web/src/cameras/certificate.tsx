@@ -7,6 +7,10 @@ import { ConfirmDialog } from "../ui/form-dialog.tsx";
 export const causeText = (error: string) =>
   changedCertificate(error) ? "The camera's certificate has changed, so the login was not sent." : error;
 
+/** For a problem's message, which names the camera first. */
+export const withoutApiAdvice = (message: string) =>
+  changedCertificate(message) ? message.replace(/ to SHA-256 .*/, ", so the login was not sent.") : message;
+
 /** Absent unless the error tells of a changed certificate, and the user may trust it. */
 export function TrustButton({ error, onTrusted }: { error: string | null; onTrusted?: () => void }) {
   const { owner } = useRights();

@@ -52,6 +52,16 @@ const stages = new Map<string, StageInfo>(
       after: "cameras",
       about: "Writes the camera's own video to disk, without decoding it. It is the last thing to be given up.",
     },
+    mask: {
+      title: "Mask live video",
+      after: "cameras",
+      about: "Encodes a camera's video again with its privacy masks blacked out, while someone watches.",
+    },
+    "mask.footage": {
+      title: "Mask footage",
+      after: "record",
+      about: "Encodes footage again with its privacy masks blacked out, when it is played or downloaded.",
+    },
     listen: { title: "Listen", after: "cameras", about: "Decodes a camera's sound and feeds it to live speech." },
     ptz: {
       title: "Steering",

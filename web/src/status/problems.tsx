@@ -3,7 +3,7 @@ import { useRights } from "../accounts/rights.ts";
 import { api } from "../api/client.ts";
 import { sentence } from "../api/refusal.ts";
 import type { PendingDeletion, Problem, Stats } from "../api/types.ts";
-import { TrustButton } from "../cameras/certificate.tsx";
+import { TrustButton, withoutApiAdvice } from "../cameras/certificate.tsx";
 import { counted } from "../diagnostics/wording.ts";
 import { byteSize } from "../speech/formats.ts";
 import { momentText } from "../time/wording.ts";
@@ -50,7 +50,7 @@ function ProblemRow({ problem, stats, dated }: { problem: Problem; stats: Stats;
       <Icon name="warning" />
       <p>
         <span class="unseen">{severity === "failure" ? "Failure" : "Warning"}: </span>
-        <strong>{message}</strong> {advice} {dated && <span class="hint">Since {momentText(Date.parse(since))}.</span>}
+        <strong>{withoutApiAdvice(message)}</strong> {advice} {dated && <span class="hint">Since {momentText(Date.parse(since))}.</span>}
       </p>
       <Remedy problem={problem} stats={stats} />
     </li>

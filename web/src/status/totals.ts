@@ -9,6 +9,8 @@ const isSpeech = ({ name }: Stage) => name.split(".")[0] === "speech";
 /** These count packets, sound, messages, jobs and a backlog on disk, which would swamp the figures for frames. */
 const countedApart = [
   "record",
+  "mask",
+  "mask.footage",
   "listen",
   "events.spool",
   "alerts",
