@@ -13,6 +13,8 @@ Problems ProblemFinder::find() {
   const auto add = [&](const Problems& more) { problems.insert(problems.end(), more.begin(), more.end()); };
   add(others_());
   add(backend_.archive.problems());
+  add(backend_.event_writer.problems());
+  add(backend_.alerts->problems());
   if (backend_.speech != nullptr) add(backend_.speech->problems());
   if (const std::string cause = backend_.database.problem(); !cause.empty()) {
     problems.push_back({.kind = "database.failing",

@@ -23,9 +23,9 @@ Statistics gather_statistics(const Backend& backend, const access::Rights& right
   for (const auto& [camera, ledger] : backend.onvif->ledgers()) statistics.stages.push_back({"ptz", camera, ledger});
   statistics.stages.push_back({"mask.footage", "", backend.masking->snapshot()});
   statistics.stages.push_back({"events", "", backend.event_writer.ledger()});
+  if (!backend.database.node().empty()) statistics.database.kind = "postgresql";
   if (const auto spooled = backend.event_writer.spool_ledger()) {
     statistics.stages.push_back({"events.spool", "", *spooled});
-    statistics.database.kind = "postgresql";
     statistics.database.spooled = spooled->counts.queued;
   }
   for (const auto& [name, ledger] : backend.alerts->stages()) statistics.stages.push_back({name, "", ledger});

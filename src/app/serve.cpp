@@ -11,9 +11,11 @@
 #include "archive/audit.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
+#include "cluster/directory.hpp"
 #include "onvif/service.hpp"
 #include "sched/cores.hpp"
 #include "store/setting_watch.hpp"
+#include "store/track_numbers.hpp"
 
 namespace watchword::app {
 namespace {
@@ -84,10 +86,15 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   Node node(settings, database, speech, cores);
   api::LiveFeed feed;
   alerts::Service alerts(database);
-  store::EventWriter event_writer(database, [&](const store::Event& event) {
-    feed.publish_event(event);
-    alerts.take_stored(event);
-  });
+  const auto has_room = std::bind_front(&DiskBudget::has_room, budget);
+  store::EventWriter event_writer(
+      database,
+      [&](const store::Event& event) {
+        feed.publish_event(event);
+        alerts.take_stored(event);
+      },
+      has_room);
+  store::TrackNumbers track_numbers(database);
   const auto cameras_changed = [&] {
     feed.publish_cameras_changed();
     alerts.take_change();
@@ -95,6 +102,8 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   };
   const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
     feed.publish_tracks(camera, observation);
+    event_writer.note_seen(camera, to_utc(observation.time), observation.motion,
+                           camera::describe_confirmed(observation.tracks));
   };
   const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed, budget);
   if (!opened) return std::unexpected(opened.error());
@@ -121,13 +130,16 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
        .observation = observe,
        .cameras_changed = cameras_changed,
        .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed),
+       .next_track_number = std::bind_front(&store::TrackNumbers::next, &track_numbers),
        .trust = certificates.trust()},
       archive, history,
       {.speech = speech.service(),
        .event = raise,
        .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
-       .changed = cameras_changed},
+       .changed = cameras_changed,
+       .folder = settings.data / "sound",
+       .has_room = has_room},
       {.catch_up = std::bind_front(&SavedChanges::catch_up, &saved),
        .here = node.shares_cameras() ? std::optional(camera::Fleet::Ids()) : std::nullopt});
   const store::SettingWatch watch(database, [&] {
@@ -141,7 +153,11 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   backend.certificates = &certificates;
   if (Result<> joined = node.start(backend); !joined) return joined;
   api::ProblemFinder finder(backend, [&] { return saved.problems(); });
-  health::Monitor health([&] { return finder.find(); });
+  health::Monitor health([&] {
+    Problems problems = finder.find();
+    if (backend.nodes != nullptr) std::ranges::copy(backend.nodes->problems(), std::back_inserter(problems));
+    return problems;
+  });
   backend.health = &health;
   const api::Api api(server, settings, backend, &gate);
   alerts.start(fleet, viewer_address(settings));
@@ -163,7 +179,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   archive.stop();
   speech.drain();
   server.stop();
-  event_writer.flush();
+  event_writer.flush(exit_soon_whatever_hangs);
   node.leave();
   alerts.stop();
   return {};

@@ -60,6 +60,12 @@ void Camera::disconnect() {
   update_status();
 }
 
+void Camera::remove() {
+  request_stop();
+  disconnect();
+  ear_.configure({});
+}
+
 CameraStatus Camera::status() const {
   const std::scoped_lock lock(mutex_);
   return status_;

@@ -38,6 +38,9 @@ class Camera {
   /// Closes the connections and ends the open tracks.
   void disconnect();
 
+  /// Does both, for a camera that is gone from the settings. Its sound that waits goes too.
+  void remove();
+
   /// For a camera that is being steered: ends its tracks, and raises nothing from pictures that arrive before `time`.
   /// A later call replaces the time.
   void pause_analysis_until(MonoTime time) { pipeline_.pause_until(time); }

@@ -6,12 +6,30 @@
 
 namespace watchword::camera {
 
+namespace {
+
+store::EventTrack stored_track(const vision::TrackView& track) {
+  const vision::Box& box = track.box;
+  return {track.id, track.label, track.score, {box.left, box.top, box.width, box.height}};
+}
+
+}  // namespace
+
 store::Event describe_event(const std::string& camera, const vision::Event& event) {
-  store::Event described{
-      .camera = camera, .type = event.type, .zone = event.zone, .line = event.line, .direction = event.direction};
-  if (const auto& track = event.track) {
-    const vision::Box& box = track->box;
-    described.track = {track->id, track->label, track->score, {box.left, box.top, box.width, box.height}};
+  store::Event described{.camera = camera,
+                         .type = event.type,
+                         .track = event.track.transform(stored_track),
+                         .zone = event.zone,
+                         .line = event.line,
+                         .direction = event.direction};
+  described.heading = event.heading;
+  return described;
+}
+
+std::vector<store::EventTrack> describe_confirmed(std::span<const vision::TrackView> tracks) {
+  std::vector<store::EventTrack> described;
+  for (const vision::TrackView& track : tracks) {
+    if (track.confirmed) described.push_back(stored_track(track));
   }
   return described;
 }

@@ -12,6 +12,8 @@ namespace watchword::camera {
 /// The stored shape of what the analyzer raised, with no time of day and no thumbnail.
 store::Event describe_event(const std::string& camera, const vision::Event& event);
 
+std::vector<store::EventTrack> describe_confirmed(std::span<const vision::TrackView> tracks);
+
 /// Makes one live camera's events ready to store. It keeps a picture for each open track. One caller at a time.
 class EventMaker {
  public:

@@ -45,6 +45,9 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
       history_(history),
       hearing_(std::move(hearing)),
       sharing_(std::move(sharing)) {
+  std::vector<std::string> ids;
+  std::ranges::transform(configuration.cameras(), std::back_inserter(ids), &config::Camera::id);
+  if (!hearing_.folder.empty()) hearing::keep_sound_of(hearing_.folder, ids);
   apply(configuration);
 }
 
@@ -127,6 +130,7 @@ Problems Fleet::problems() const {
     if (!settings.enabled || !now->is_here(settings.id)) continue;
     needed.merge(models_needed(settings.analysis));
     add_stream_problems(settings.id, camera->status(), problems);
+    std::ranges::copy(camera->ear().problems(), std::back_inserter(problems));
     add_label_problems(settings, choose_detectors(settings.analysis, services_.find_detector), problems);
   }
   for (const ModelStatus& model : models()) {
@@ -151,8 +155,7 @@ void Fleet::apply(const config::Configuration& configuration) {
   const auto before = snapshot();
   for (const auto& camera : before->cameras) {
     if (configuration.find_camera(camera->id()) != nullptr) continue;
-    camera->request_stop();
-    camera->disconnect();
+    camera->remove();
   }
   models_.want(models_in_use(configuration));
   configure_archive(configuration);
