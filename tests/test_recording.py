@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 import shutil
 import time
@@ -23,16 +24,34 @@ from bench.footage import (
     seconds_of,
     spelled,
 )
-from bench.processes import wait_for
+from bench.processes import PATIENCE, wait_for
 from bench.program import camera_path, watchword
 from bench.small_disk import CrampedServer, can_mount
 
 ROUNDING = 0.005  # Times are stored in whole milliseconds, each rounded by itself. A picture lasts 100.
 
+needs_mounts = pytest.mark.skipif(not shutil.which("unshare") or not can_mount(), reason="needs user namespaces")
+
 
 def wait_for_footage(server, seconds, camera="gate"):
     wanted = recorded_seconds(server, camera) + seconds
     wait_for(lambda: recorded_seconds(server, camera) >= wanted, "footage")
+
+
+def test_with_no_settings_every_event_has_a_clip_from_the_moment_it_is_announced(serve, rtsp, tmp_path):
+    server = serve(rtsp.url("h264"))
+    with server.live() as feed:
+        assert server.put("gate", **watching(rtsp.url("h264")))["recorder"]["mode"] == "events"
+        types = set()
+        while not {"camera.online", "motion.start", "object.start", "line.cross", "object.end"} <= types:
+            event = json.loads(feed.recv(PATIENCE)).get("event")
+            if event and event["camera"] == "gate":
+                types.add(event["type"])
+                (tmp_path / "clip.mp4").write_bytes(server.http.get(event["clip"]).raise_for_status().content)
+                assert picture_hashes(tmp_path / "clip.mp4")
+    for event in server.events():
+        server.http.get(event["clip"]).raise_for_status()
+    assert len({each["camera"] for each in recordings(server)}) == 2
 
 
 def test_recording_by_hand_outlasts_a_restart(serve, rtsp):
@@ -122,6 +141,10 @@ def test_check_finds_what_is_wrong_and_rebuilds_the_index(serve, rtsp, tmp_path)
     watchword("check", "--data", data)
     assert "another Watchword server" in watchword("check", "--data", data, "--repair", status=1).stderr
     server.patch("gate", enabled=False, storage=None)
+    star = {"camera": "gate", "note": "門", **ALL_TIME}
+    star = wait_for(
+        lambda: (reply := server.http.post("/api/v1/stars", json=star)).is_success and reply.json(), "the limit to go"
+    )
     server.stop()
     server = serve()
     listed = recordings(server)
@@ -139,12 +162,16 @@ def test_check_finds_what_is_wrong_and_rebuilds_the_index(serve, rtsp, tmp_path)
     assert [each | {"end": each["end"][:21]} for each in recordings(server)] == [
         each | {"end": each["end"][:21]} for each in listed[1:]
     ]
+    assert server.get("/api/v1/stars")["stars"] == [star]
 
     spoiled = bytearray(second.read_bytes())
     spoiled[spoiled.index(b"mdat") + 20] ^= 1
     second.write_bytes(spoiled)
     watchword("check", "--data", data)
     assert f"{second} is damaged" in watchword("check", "--data", data, "--deep", status=1).stdout
+    server.stop()
+    assert "s of it are saved" in watchword("check", "--data", data, "--deep", "--repair").stdout
+    assert "Storage: footage may take" in watchword("check", "--data", data, "--deep").stdout
 
 
 def test_two_data_folders_cannot_share_their_recordings(serve, tmp_path):
@@ -156,7 +183,7 @@ def test_two_data_folders_cannot_share_their_recordings(serve, tmp_path):
     assert "another Watchword server is recording" in refused.stderr
 
 
-@pytest.mark.skipif(not shutil.which("unshare") or not can_mount(), reason="needs user namespaces")
+@needs_mounts
 def test_a_full_disk_costs_no_picture_and_no_event(rtsp, clips, tmp_path):
     cameras = {"gate": watching(rtsp.url("h264"), record="continuous")}
     with CrampedServer(tmp_path, 16, {"cameras": cameras}) as server:

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "cluster/directory.hpp"
 #include "config/field.hpp"
+#include "store/motion_spans.hpp"
 
 namespace watchword::api {
 namespace {
@@ -123,6 +124,24 @@ Result<store::Star> read_star(const json& body) {
       [&](TimeRange range) { return store::Star{0, fields["camera"], range, fields["note"]}; });
 }
 
+/// A range that is still to come may get footage, and one that has a star may get a new note.
+Result<> check_worth_starring(const Backend& backend, const store::Star& star) {
+  if (star.range.to > utc_now()) return {};
+  backend.archive.flush(star.camera, star.range);
+  const auto footage = backend.archive.shelf().find({.camera = star.camera, .range = star.range, .limit = 1});
+  if (!footage) return std::unexpected(footage.error());
+  if (!footage->empty()) return {};
+  const auto stars = backend.database.stars(star.camera, star.range);
+  if (stars && std::ranges::contains(*stars, star.range, &store::Star::range)) return {};
+  // Events and words are kept by a star too.
+  return backend.database.find_events({.camera = star.camera, .from = star.range.from, .to = star.range.to, .limit = 1})
+      .and_then([&](const store::EventPage& page) -> Result<> {
+        if (!page.events.empty()) return {};
+        return fail(Fault::conflict,
+                    "nothing was recorded in this range, so a star would keep nothing; choose one with footage");
+      });
+}
+
 Response add_star(const Backend& backend, const Call& call) {
   const auto star = json_body(call.body).and_then(read_star);
   if (!star) return error_reply(star.error());
@@ -131,7 +150,8 @@ Response add_star(const Backend& backend, const Call& call) {
   const auto footage = backend.archive.shelf().find({.camera = star->camera, .limit = 1});
   const auto running = backend.fleet.snapshot()->find(star->camera);
   if (!running && footage && footage->empty()) return error_reply(running.error());
-  const auto added = backend.archive.keeper().add_star(*star);
+  const auto added =
+      check_worth_starring(backend, *star).and_then([&] { return backend.archive.keeper().add_star(*star); });
   return added ? json_reply(describe_star(*added), 201) : error_reply(added.error());
 }
 
@@ -144,7 +164,39 @@ Response remove_star(const Backend& backend, const Call& call) {
     const auto star = std::ranges::find(*stars, *id, &store::Star::id);
     if (star != stars->end() && !call.rights().sees(star->camera)) return not_your_camera();
   }
-  return reply_or_error(backend.database.remove_star(*id).transform([] { return Response{204}; }));
+  return reply_or_error(backend.archive.keeper().remove_star(*id).transform([] { return Response{204}; }));
+}
+
+/// Each node deletes its own.
+Result<> check_none_elsewhere(const Backend& backend, const std::string& camera) {
+  std::string node;
+  const auto look = [&](const store::Recording& file) {
+    node = file.node;
+    return node.empty();
+  };
+  const Result<> looked =
+      backend.nodes == nullptr ? Result<>() : backend.archive.shelf().each({.camera = camera, .unstarred = true}, look);
+  if (!looked || node.empty()) return looked;
+  return fail(Fault::conflict,
+              "this node's footage of camera \"{}\" is deleted, but node \"{}\" has some too; ask that node as well",
+              camera, node_name(backend, node));
+}
+
+Result<Response> delete_footage(const Backend& backend, const Call& call) {
+  const std::string& camera = call.names.at("id");
+  if (const auto fault = config::id_fault(camera))
+    return fail(Fault::not_found, "there is no such camera: an id {}", *fault);
+  if (field(call.request().query, "confirm") != camera)
+    return bad_field("confirm", "must repeat the camera's id, since deleted footage cannot be brought back");
+  const auto footage = backend.archive.shelf().find({.camera = camera, .limit = 1});
+  if (!footage) return std::unexpected(footage.error());
+  const auto events = backend.database.find_events({.camera = camera, .limit = 1});
+  if (const auto running = backend.fleet.snapshot()->find(camera);
+      !running && footage->empty() && events && events->events.empty())
+    return std::unexpected(running.error());
+  return backend.archive.delete_footage(camera)
+      .and_then([&] { return check_none_elsewhere(backend, camera); })
+      .transform([] { return Response{204}; });
 }
 
 Result<Response> timeline(const Backend& backend, const std::string& camera, const Request& request) {
@@ -159,6 +211,7 @@ Result<Response> timeline(const Backend& backend, const std::string& camera, con
   json reply{{"bucket_ms", bucket.count()},
              {"spans", json::array()},
              {"out_of_reach", json::array()},
+             {"motion", json::array()},
              {"activity", json::array()}};
   return archive::find_coverage(backend.archive.shelf(), camera, *range)
       .and_then([&](const archive::Coverage& coverage) {
@@ -177,6 +230,10 @@ Result<Response> timeline(const Backend& backend, const std::string& camera, con
                                        {"speech", each.speech},
                                        {"watchwords", each.watchwords}});
         }
+        return store::motion_spans(backend.database, camera, *range, bucket);
+      })
+      .and_then([&](const std::vector<TimeRange>& motion) {
+        std::ranges::transform(motion, std::back_inserter(reply["motion"]), describe_span);
         return backend.database.stars(camera, *range);
       })
       .transform([&](const std::vector<store::Star>& stars) {
@@ -206,6 +263,11 @@ void add_recording_routes(Router& router, const Backend& backend, sched::Executo
                   [backend](const Call& call) { return reply_or_error(list_stars(backend, call.request())); });
   router.reply_on(history, "POST", "/api/v1/stars", std::bind_front(add_star, backend));
   router.reply_on(history, "DELETE", "/api/v1/stars/{id}", std::bind_front(remove_star, backend));
+  router.reply_on(history, "DELETE", "/api/v1/cameras/{id}/footage",
+                  [backend](const Call& call) { return reply_or_error(delete_footage(backend, call)); });
+  router.reply_on(history, "POST", "/api/v1/storage/confirm-deletion", [backend](const Call&) {
+    return reply_or_error(backend.archive.keeper().confirm_deletion().transform([] { return Response{204}; }));
+  });
 }
 
 }  // namespace watchword::api

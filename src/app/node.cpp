@@ -35,7 +35,8 @@ Result<> Node::start(api::Backend& backend) {
                                  api::describe_camera_state});
   if (Result<> announced = announce_certificate(); !announced) return announced;
   if (backend.speech != nullptr)
-    batches_ = std::make_unique<batch::Service>(database_, *backend.speech, settings_.node, cores_);
+    batches_ =
+        std::make_unique<batch::Service>(database_, *backend.speech, backend.archive.budget(), settings_.node, cores_);
   if (member_) {
     backend.archive.share(cluster::remote_footage(directory_));
     member_->start(backend.fleet, *reporter_);

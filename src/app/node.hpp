@@ -23,6 +23,9 @@ class Node {
   /// Tells the other nodes of the key in the certificate's file.
   Result<> announce_certificate();
 
+  /// This node's own problems, for the other nodes to show.
+  void report(Problems problems) { reporter_->set_problems(std::move(problems)); }
+
   // These two are for any thread, and never wait.
   void stamp(store::Event& event) const;
   void take_change() const;

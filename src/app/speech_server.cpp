@@ -8,8 +8,7 @@
 namespace watchword::app {
 
 Result<> SpeechServer::start(const Options& options, const config::Server& settings,
-                             std::shared_ptr<const access::Gate> gate,
-                             [[maybe_unused]] std::shared_ptr<DiskBudget> budget) {
+                             std::shared_ptr<const access::Gate> gate, std::shared_ptr<DiskBudget> budget) {
   if (!settings.speech.enabled) return {};
   const int threads = options.threads > 0 ? options.threads : sched::usable_cores();
   const auto load = [store = model_store(options), speech = settings.speech, threads](
@@ -23,7 +22,8 @@ Result<> SpeechServer::start(const Options& options, const config::Server& setti
                                     .models = models_folder(options),
                                     .spool = settings.data,
                                     .threads = threads,
-                                    .express_threads = options.threads > 0 ? 0 : threads});
+                                    .express_threads = options.threads > 0 ? 0 : threads,
+                                    .budget = std::move(budget)});
 
   if (!gate) gate = std::make_shared<access::Gate>(settings.token);
   if (settings.grpc) {

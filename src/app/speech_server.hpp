@@ -20,6 +20,9 @@ class SpeechServer {
 
   speech::Service* service() const { return service_.get(); }
 
+  /// For gRPC's new connections. The files must have been checked.
+  Result<> use_tls(const config::Tls& files) { return grpc_ ? grpc_->use_tls(files) : Result<>(); }
+
   /// Tells gRPC's balancers to send no more.
   void announce_stop() {
     if (grpc_) grpc_->announce_stop();

@@ -1,6 +1,5 @@
 #include "archive/archive.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
 
 #include <ranges>
@@ -11,60 +10,64 @@
 namespace watchword::archive {
 namespace {
 
-std::jthread repeat(const char* name, Duration interval, std::function<void()> work) {
-  return std::jthread([name, interval, work = std::move(work)](const std::stop_token& stop) {
+/// A write or a sync that takes this long has hung. Footage waits in memory for about a minute.
+constexpr std::chrono::seconds longest_round(10);
+
+std::jthread repeat(const char* name, Duration interval, std::function<void()> work,
+                    std::atomic<MonoTime>* busy_since = nullptr) {
+  return std::jthread([=, work = std::move(work)](const std::stop_token& stop) {
     pthread_setname_np(pthread_self(), name);
     while (sleep_until(mono_now() + interval, stop)) {
+      if (busy_since != nullptr) *busy_since = mono_now();
       try {
         work();
       } catch (const std::exception& error) {
         log::error("{}: {}", name, error.what());
       }
+      if (busy_since != nullptr) *busy_since = MonoTime::max();
     }
   });
 }
 
 }  // namespace
 
-Result<File> lock_recordings(const Layout& layout) {
-  return on_disk([&] {
-           if (create_directory(layout.root())) permissions(layout.root(), std::filesystem::perms::owner_all);
-           return File(layout.root(), O_RDONLY | O_DIRECTORY);
-         })
-      .and_then([&](File folder) -> Result<File> {
-        if (!folder.try_lock())
-          return fail(Fault::unavailable, "another Watchword server is recording into {}", layout.root().string());
-        return folder;
-      });
-}
-
 Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data, const Settings& settings,
                                                store::Database& database, std::function<void()> changed,
-                                               [[maybe_unused]] std::shared_ptr<DiskBudget> budget) {
+                                               std::shared_ptr<DiskBudget> budget) {
   using namespace std::chrono_literals;
-  auto lock = lock_recordings(Layout(data));
-  if (!lock) return std::unexpected(lock.error());
-  std::unique_ptr<Archive> archive(new Archive(data, settings, database, std::move(*lock), std::move(changed)));
-  return archive->shelf_.recover().transform([&] {
-    Archive* self = archive.get();
-    self->writing_ = repeat("record", 200ms, [self] { self->write(false); });
-    self->syncing_ = repeat("record-sync", 500ms, [self] { self->sync(); });
-    self->keeping_ = repeat("record-keep", 1s, [self] { self->keep(); });
-    return std::move(archive);
-  });
+  if (!budget) budget = std::make_shared<DiskBudget>(data);
+  std::unique_ptr<Archive> archive(new Archive(data, settings, database, std::move(changed), std::move(budget)));
+  Archive* self = archive.get();
+  if (const Result<> held = self->hold_volume(); !held && held.error().fault == Fault::conflict)
+    return std::unexpected(held.error());
+  self->writing_ = repeat("record", 200ms, [self] { self->write(false); }, &self->writing_since_);
+  self->syncing_ = repeat("record-sync", 500ms, [self] { self->sync(); }, &self->syncing_since_);
+  self->keeping_ = repeat("record-keep", 1s, [self] { self->keep(); });
+  return archive;
 }
 
-Archive::Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database, File lock,
-                 std::function<void()> changed)
-    : lock_(std::move(lock)),
-      changed_(std::move(changed)),
+Archive::Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database,
+                 std::function<void()> changed, std::shared_ptr<DiskBudget> budget)
+    : changed_(std::move(changed)),
+      budget_(std::move(budget)),
+      volume_(Layout(data), lists_footage(&database)),
       shelf_(Layout(data), database),
-      keeper_(settings, shelf_, database) {}
+      keeper_(settings, shelf_, database, *budget_, [this] { return writing_problems(); }) {}
+
+Result<> Archive::hold_volume() {
+  const Result<> before = shelf_.available();
+  const Result<> held =
+      volume_.hold().and_then([&](bool is_new) { return is_new || !before ? shelf_.recover() : Result<>(); });
+  shelf_.set_available(held ? held : fail(Fault::unavailable, "{}", held.error().message));
+  if (before && !held) log::error("nothing can be recorded: {}", held.error().message);
+  if (!before && held) log::info("{} is back, and recording goes on", shelf_.layout().root().string());
+  return held;
+}
 
 Archive::~Archive() {
   stop();
   keeping_ = {};
-  std::ignore = shelf_.settle();  // Or else the next start does.
+  if (shelf_.available()) std::ignore = shelf_.settle();  // Or else the next start does.
 }
 
 void Archive::configure(const SettingsByCamera& cameras, const SettingsByCamera& removed) {
@@ -103,11 +106,56 @@ void Archive::flush(const std::string& camera, TimeRange range) const {
   if (const auto found = recorder(camera)) found->flush(range.to);
 }
 
+Result<> Archive::delete_footage(const std::string& camera) {
+  // A file in hand ends at its next keyframe.
+  const UtcTime asked = utc_now();
+  if (const auto found = recorder(camera)) found->end_files();
+  const MonoTime limit = mono_now() + std::chrono::seconds(12);
+  while (shelf_.available() && shelf_.is_writing(camera, asked) && mono_now() < limit)
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  return keeper_.delete_footage(camera).and_then([&]() -> Result<> {
+    if (!shelf_.is_writing(camera, asked)) return {};
+    return fail(Fault::unavailable, "the newest file of camera \"{}\" is still being written; ask again in a moment",
+                camera);
+  });
+}
+
 Problems Archive::problems() const {
-  Problems found;
-  if (const std::string problem = keeper_.status().problem; !problem.empty())
-    found.push_back({.kind = "storage.failing", .message = problem, .advice = "Check the recordings' disk."});
+  Problems found = keeper_.problems();
+  const Recorders all = recorders();
+  for (const auto& recorder : all | std::views::values)
+    std::ranges::move(recorder->lesser_problems(), std::back_inserter(found));
   return found;
+}
+
+Problems Archive::writing_problems() const {
+  if (const Result<> here = shelf_.available(); !here) {
+    return {{"storage.unavailable", "", "", formatted("Nothing can be recorded or played: {}.", here.error().message),
+             "Bring the recordings' folder back. Recording then goes on by itself."}};
+  }
+  Problems found;
+  if (std::min(writing_since_.load(), syncing_since_.load()) < mono_now() - longest_round) {
+    found.push_back({"storage.stalled", "", "", "The recordings' disk does not answer, so footage is not being saved.",
+                     "Check that disk, or the network to it."});
+  }
+  for (const auto& [camera, recorder] : recorders()) {
+    const std::string failure = recorder->failure();
+    if (failure.empty()) continue;
+    found.push_back(
+        {"recording.failing", camera, "", formatted("Camera \"{}\" is not being recorded: {}.", camera, failure),
+         "Check the free space and the permissions of the recordings' disk, and remove stars if it is full."});
+  }
+  const std::scoped_lock lock(mutex_);
+  if (!sync_problem_.empty()) {
+    found.push_back({"storage.unsynced", "", "", formatted("Footage may not have reached the disk: {}.", sync_problem_),
+                     "Check the recordings' disk for faults."});
+  }
+  return found;
+}
+
+Archive::Recorders Archive::recorders() const {
+  const std::scoped_lock lock(mutex_);
+  return recorders_;
 }
 
 void Archive::stop() {
@@ -121,6 +169,7 @@ void Archive::stop() {
 }
 
 void Archive::write(bool last) {
+  std::ignore = hold_volume();
   std::unique_lock lock(mutex_);
   const auto cameras = cameras_;
   const Recorders recorders = recorders_;
@@ -130,9 +179,10 @@ void Archive::write(bool last) {
     recorder->write({});
     recorder->finish();
   }
+  const StorageStatus status = keeper_.status();
   for (const auto& [camera, recorder] : recorders) {
     if (last) recorder->end_stream();
-    const Recorder::Writing writing = recorder->write(file_limits(camera, *cameras));
+    const Recorder::Writing writing = recorder->write(file_limits(camera, *cameras, status));
     if (writing != Recorder::Writing::idle) keeper_.note_writing(writing == Recorder::Writing::disk_full);
     if (last) recorder->finish();
   }
@@ -140,8 +190,10 @@ void Archive::write(bool last) {
 
 void Archive::sync() {
   const std::string problem = shelf_.sync().error_or(Error()).message;
-  if (std::exchange(sync_problem_, problem) != problem && !problem.empty())
-    log::error("cannot sync a recording: {}", problem);
+  std::unique_lock lock(mutex_);
+  const bool news = std::exchange(sync_problem_, problem) != problem;
+  lock.unlock();
+  if (news && !problem.empty()) log::error("cannot sync a recording: {}", problem);
 }
 
 void Archive::keep() {
@@ -152,14 +204,18 @@ void Archive::keep() {
 }
 
 /// Only whole files are pruned, so they are small beside every limit.
-FileLimits Archive::file_limits(const std::string& camera, const SettingsByCamera& cameras) const {
+FileLimits Archive::file_limits(const std::string& camera, const SettingsByCamera& cameras,
+                                const StorageStatus& status) const {
   constexpr std::uint64_t files_in_a_limit = 8;
   const Settings overall = keeper_.settings();
   const FootageLimits own = limits_of(camera, cameras, overall);
   FileLimits limits;
   if (own.max_age) limits.length = std::min(limits.length, *own.max_age / 4);
   if (own.max_bytes) limits.bytes = std::min(limits.bytes, *own.max_bytes / files_in_a_limit);
-  for (const std::uint64_t shared : {overall.footage.max_bytes.value_or(0), keeper_.status().total_bytes / 2}) {
+  // On a disk that others have filled, the limit in force may be next to nothing.
+  constexpr std::uint64_t least_limit = 4'000'000;
+  for (const std::uint64_t shared : {overall.footage.max_bytes.value_or(0), status.total_bytes / 2,
+                                     status.total_bytes == 0 ? 0 : std::max(status.max_bytes, least_limit)}) {
     if (shared > 0) limits.bytes = std::min(limits.bytes, shared / files_in_a_limit / cameras.size());
   }
   return limits;

@@ -4,8 +4,7 @@
 
 #include "archive/keeper.hpp"
 #include "archive/recorder.hpp"
-#include "base/disk_budget.hpp"
-#include "base/problem.hpp"
+#include "archive/volume.hpp"
 
 namespace watchword::archive {
 
@@ -13,7 +12,8 @@ namespace watchword::archive {
 /// outage holds up a write. Safe on any thread, but one at a time calls configure() and stop().
 class Archive {
  public:
-  /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait.
+  /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait. A
+  /// folder of recordings that is not there is a problem, and no failure. With no `budget` it makes one.
   static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const Settings& settings,
                                                store::Database& database, std::function<void()> changed,
                                                std::shared_ptr<DiskBudget> budget = nullptr);
@@ -34,6 +34,9 @@ class Archive {
   /// Gets what has come of this range out of memory, so that it can be played. Waits 1.5 s at most.
   void flush(const std::string& camera, TimeRange range) const;
 
+  /// Deletes what this node has of a camera until now, but for what is starred.
+  Result<> delete_footage(const std::string& camera);
+
   /// Never waits.
   Problems problems() const;
 
@@ -43,19 +46,27 @@ class Archive {
   const Shelf& shelf() const { return shelf_; }
   void share(std::shared_ptr<const Elsewhere> elsewhere) { shelf_.share(std::move(elsewhere)); }
   Keeper& keeper() { return keeper_; }
+  const std::shared_ptr<DiskBudget>& budget() const { return budget_; }
 
  private:
   using Recorders = std::map<std::string, std::shared_ptr<Recorder>>;
 
-  Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database, File lock,
-          std::function<void()> changed);
+  /// When a thread's round began, while it is in one.
+  using Busy = std::atomic<MonoTime>;
+
+  Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database,
+          std::function<void()> changed, std::shared_ptr<DiskBudget> budget);
+  Result<> hold_volume();
+  Problems writing_problems() const;
+  Recorders recorders() const;
   void write(bool last);
   void sync();
   void keep();
-  FileLimits file_limits(const std::string& camera, const SettingsByCamera& cameras) const;
+  FileLimits file_limits(const std::string& camera, const SettingsByCamera& cameras, const StorageStatus& status) const;
 
-  const File lock_;
   const std::function<void()> changed_;
+  const std::shared_ptr<DiskBudget> budget_;
+  Volume volume_;  ///< The writing thread's.
   Shelf shelf_;
   Keeper keeper_;
 
@@ -64,14 +75,13 @@ class Archive {
   std::shared_ptr<const SettingsByCamera> retained_;  ///< With the removed ones.
   Recorders recorders_;
   std::vector<std::shared_ptr<Recorder>> retired_;
+  std::string sync_problem_;
 
-  std::string sync_problem_;  ///< The syncing thread's.
+  Busy writing_since_ = MonoTime::max();
+  Busy syncing_since_ = MonoTime::max();
   std::jthread keeping_;
   std::jthread syncing_;
   std::jthread writing_;
 };
-
-/// Creates the folder of recordings if need be, and holds it for this process: it may be a link to another disk.
-Result<File> lock_recordings(const Layout& layout);
 
 }  // namespace watchword::archive

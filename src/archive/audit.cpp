@@ -4,7 +4,9 @@
 
 #include <ranges>
 
-#include "archive/archive.hpp"
+#include "archive/salvage.hpp"
+#include "archive/star_copies.hpp"
+#include "archive/volume.hpp"
 
 namespace watchword::archive {
 namespace {
@@ -21,6 +23,18 @@ Result<std::set<store::Recording>> all_rows(const store::Database* database) {
     if (std::ssize(*page) < query.limit) break;
   }
   return rows;
+}
+
+Result<std::vector<store::Star>> find_lost_stars(const Layout& layout, const store::Database* database) {
+  auto copies = on_disk([&] { return StarCopies(layout).read(); });
+  if (!copies || database == nullptr) return copies;
+  return database->stars("").transform([&](const std::vector<store::Star>& stars) {
+    std::erase_if(*copies, [&](const store::Star& copy) {
+      return std::ranges::any_of(
+          stars, [&](const store::Star& star) { return star.camera == copy.camera && star.range == copy.range; });
+    });
+    return std::move(*copies);
+  });
 }
 
 class Auditor {
@@ -48,12 +62,19 @@ class Auditor {
 
  private:
   void examine(const std::string& camera, const std::filesystem::directory_entry& entry) {
-    if (entry.path() == layout_.manual_marker(camera) || Layout::start_in(entry, ".gone")) return;
+    if (entry.path() == layout_.manual_marker(camera) || Layout::start_in(entry, ".gone") ||
+        entry.path().extension() == Layout::star_extension) {
+      return;
+    }
     const auto start = Layout::start_in(entry, ".mp4");
     const store::Recording named{camera, start.value_or(UtcTime())};
     if (start && entry.path() == layout_.unfiled(named)) {
-      ++audit_.unfiled;
       rows_.erase(named);
+      const auto is_damaged = [&] {
+        return !is_same(read_footage(File(entry, O_RDONLY), Depth::header), named) && has_sound_fragment(entry);
+      };
+      if (on_disk(is_damaged).value_or(false)) return audit_.findings.push_back({Finding::Kind::damaged, named, entry});
+      ++audit_.unfiled;
     } else if (start && entry.path() == layout_.filed(named) && !entry.is_symlink() && entry.is_regular_file()) {
       const auto examined = on_disk([&] { examine_filed(named); });
       if (!examined && examined.error().fault != Fault::not_found) {
@@ -69,20 +90,19 @@ class Auditor {
     const auto path = layout_.filed(named);
     const File file(path, O_RDONLY);
     const auto footage = read_footage(file, depth_);
-    // If it has a row, that is found to have no file.
-    if (!is_same(footage, named)) return void(++audit_.foreign);
+    if (!is_same(footage, named)) {
+      if (rows_.erase(named) == 0 && !has_sound_fragment(path)) return void(++audit_.foreign);
+      return audit_.findings.push_back({Finding::Kind::damaged, named, path});
+    }
     ++audit_.files;
     audit_.bytes += file.size();
 
     const auto row = rows_.extract(named);
-    if (footage->fragments.empty() || footage->bytes != file.size())
-      audit_.findings.push_back({Finding::Kind::damaged, named, path});
-    // The row tells what a player is given, which past a bad checksum is still the whole file.
-    const auto played = depth_ == Depth::index ? footage : read_footage(file, Depth::index);
-    store::Recording held = played && !played->fragments.empty()
-                                ? played->recording()
-                                : store::Recording{named.camera, named.start, named.start};
-    held.bytes = file.size();
+    // A file that is cut just after a fragment looks whole, but for its row.
+    const bool cut = !footage->indexed && !row.empty() && row.value().bytes > file.size();
+    if (footage->fragments.empty() || footage->bytes != file.size() || cut)
+      return audit_.findings.push_back({Finding::Kind::damaged, named, path});
+    const store::Recording held = footage->recording();
     if (row.empty()) {
       audit_.findings.push_back({Finding::Kind::unlisted, held, path});
     } else if (!row.value().node.empty() || row.value().bytes != held.bytes ||
@@ -100,10 +120,16 @@ class Auditor {
 }  // namespace
 
 Result<Audit> audit(const Layout& layout, const store::Database* database, Depth depth) {
+  if (const Result<> there = Volume(layout, lists_footage(database)).verify(); !there)
+    return std::unexpected(there.error());
   auto found = all_rows(database).and_then([&](std::set<store::Recording> rows) {
     return on_disk([&] { return Auditor(layout, std::move(rows), depth).run(); });
   });
-  if (!found || found->findings.empty()) return found;
+  if (!found) return found;
+  auto stars = find_lost_stars(layout, database);
+  if (!stars) return std::unexpected(stars.error());
+  found->lost_stars = std::move(*stars);
+  if (found->findings.empty()) return found;
 
   // A server may have filed or pruned meanwhile.
   std::error_code ignored;
@@ -125,22 +151,33 @@ Result<Audit> audit(const Layout& layout, const store::Database* database, Depth
 }
 
 Result<Audit> rebuild_index(const Layout& layout, store::Database& database, Depth depth) {
-  const auto lock = lock_recordings(layout);
-  if (!lock) return std::unexpected(lock.error());
+  Volume volume(layout, lists_footage(&database));
+  if (const auto held = volume.hold(); !held) return std::unexpected(held.error());
   Shelf shelf(layout, database);
   auto found = shelf.recover().and_then([&] { return shelf.settle(); }).and_then([&] {
     return audit(layout, &database, depth);
   });
   if (!found) return found;
+  // Stars come first, so that no footage is ever listed without its star.
+  for (const store::Star& star : found->lost_stars) {
+    if (const auto restored = database.add_star(star); !restored) return std::unexpected(restored.error());
+  }
   std::vector<store::Recording> removed;
   std::vector<store::Recording> added;
-  for (const Finding& finding : found->findings) {
-    if (finding.kind != Finding::Kind::damaged)
+  for (Finding& finding : found->findings) {
+    if (finding.kind == Finding::Kind::damaged) {
+      finding.saved = on_disk([&] { return salvage(layout, finding.recording, finding.file); });
+      if (finding.saved) removed.push_back(finding.recording);
+    } else {
       (finding.kind == Finding::Kind::missing ? removed : added).push_back(finding.recording);
+    }
   }
-  return database.remove_recordings(removed).and_then([&] { return database.add_recordings(added); }).and_then([&] {
-    return found;
-  });
+  Result<> done =
+      database.remove_recordings(removed).and_then([&] { return database.add_recordings(added); }).and_then([&] {
+        return shelf.recover();
+      });
+  while (done && !shelf.unlisted().empty()) done = shelf.settle();
+  return done.and_then([&] { return found; });
 }
 
 bool has_filed_footage(const Layout& layout) {

@@ -11,12 +11,13 @@ struct Audit {
       missing,    ///< A row has no file.
       unlisted,   ///< A file has no row.
       misstated,  ///< A row's end or size is not its file's.
-      damaged,    ///< Only the start of a file, or none of it, can be played. No repair helps.
+      damaged,    ///< Some or all of a file cannot be played.
     };
 
     Kind kind;
     store::Recording recording;  ///< As its row should be.
     std::filesystem::path file;
+    Result<Duration> saved;  ///< Of a damaged file, by a repair.
   };
 
   std::uint64_t files = 0;
@@ -24,12 +25,15 @@ struct Audit {
   std::uint64_t unfiled = 0;  ///< Being written, or left for the next start.
   std::uint64_t foreign = 0;  ///< Not ours, and never touched.
   std::vector<Finding> findings;
+  std::vector<store::Star> lost_stars;  ///< They have a copy beside the footage, and no row.
 };
 
-/// Changes nothing, and may run beside a server. Without a database, every file is unlisted.
+/// Changes nothing, and may run beside a server. Without a database, every file is unlisted. Both of these fail
+/// while the folder of recordings is away.
 Result<Audit> audit(const Layout& layout, const store::Database* database, Depth depth);
 
-/// Makes the rows say what the files hold, and gives what it found before. No server may run.
+/// Saves what is sound in damaged files, makes the rows say what the files hold, and restores stars. Gives what it
+/// found before. No server may run.
 Result<Audit> rebuild_index(const Layout& layout, store::Database& database, Depth depth);
 
 /// Whether any camera has a folder for a day.

@@ -52,6 +52,15 @@ void File::truncate(std::uint64_t size) const { require(ftruncate(descriptor_, s
 // Some file systems cannot sync a folder, and have no need to.
 void File::sync() const { require(fdatasync(descriptor_) == 0 || errno == EINVAL); }
 
+bool File::is_named() const {
+  struct stat open{};
+  struct stat named{};
+  require(fstat(descriptor_, &open) == 0);
+  if (stat(path_.c_str(), &named) == 0) return open.st_dev == named.st_dev && open.st_ino == named.st_ino;
+  require(errno == ENOENT || errno == ENOTDIR);
+  return false;
+}
+
 bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 void File::require(bool succeeded) const {
@@ -59,5 +68,19 @@ void File::require(bool succeeded) const {
 }
 
 void sync_folder(const std::filesystem::path& folder) { File(folder, O_RDONLY | O_DIRECTORY).sync(); }
+
+std::string read_note(const std::filesystem::path& path) {
+  const File file(path, O_RDONLY);
+  return file.read(0, std::min<std::uint64_t>(file.size(), 1 << 20));
+}
+
+void write_note(const std::filesystem::path& path, std::string_view text) {
+  const std::filesystem::path draft = path.string() + ".new";
+  const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+  file.append(0, text);
+  file.sync();
+  std::filesystem::rename(draft, path);
+  sync_folder(path.parent_path());
+}
 
 }  // namespace watchword::archive

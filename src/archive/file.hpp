@@ -46,6 +46,9 @@ class File {
   void truncate(std::uint64_t size) const;
   void sync() const;
 
+  /// Whether the path that it was opened by still leads to it.
+  bool is_named() const;
+
   /// False if another process holds it.
   bool try_lock() const;
 
@@ -59,6 +62,10 @@ class File {
 
 /// Makes the folder's list of names outlast a power cut.
 void sync_folder(const std::filesystem::path& folder);
+
+/// Of a small file. Both throw std::system_error. Writing replaces all of it or, even in a power cut, none.
+std::string read_note(const std::filesystem::path& path);
+void write_note(const std::filesystem::path& path, std::string_view text);
 
 /// Runs `work`, and gives a failure of the disk as an error.
 template <class Work>

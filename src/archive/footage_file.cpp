@@ -59,7 +59,7 @@ Footage read_header(const File& file) {
 
 void add_fragment(Footage& footage, Fragment fragment) {
   if (footage.tracks.size() <= sound_track && !fragment.samples[sound_track].empty()) throw Malformed();
-  footage.bytes += fragment.bytes + seal_bytes;
+  footage.bytes += sealed_bytes(fragment);
   footage.fragments.push_back(std::move(fragment));
 }
 
@@ -127,6 +127,27 @@ std::optional<Footage> read_footage(const File& file, Depth depth) {
     return footage;  // What came before the damage stands.
   }
 }
+
+std::vector<Fragment> find_sound_fragments(std::string_view bytes) {
+  std::vector<Fragment> found;
+  for (std::size_t type = bytes.find("moof", 4); type != std::string_view::npos; type = bytes.find("moof", type + 1)) {
+    try {
+      const std::size_t offset = type - 4;
+      const std::uint32_t size = Fields(bytes.substr(offset)).word();
+      if (size > largest_header) continue;
+      Fragment fragment = read_fragment(Fields(bytes.substr(type + 4)).bytes(size - box_head_bytes), offset);
+      Fields fields(bytes.substr(offset));
+      const std::string_view whole = fields.bytes(fragment.bytes);
+      const std::string_view seal = body_at(fields.bytes(seal_bytes), {"free"});
+      if (seal == checksum(whole)) found.push_back(std::move(fragment));
+    } catch (const Malformed&) {
+      continue;
+    }
+  }
+  return found;
+}
+
+std::uint64_t sealed_bytes(const Fragment& fragment) { return fragment.bytes + seal_bytes; }
 
 void append_index(const File& file, Footage& footage) {
   std::string moofs;

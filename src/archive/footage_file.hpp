@@ -52,6 +52,12 @@ enum class Depth {
 /// Empty for a file that is not ours, or is of a newer format.
 std::optional<Footage> read_footage(const File& file, Depth depth);
 
+/// The fragments among a file's bytes whose checksums are right, wherever they lie.
+std::vector<Fragment> find_sound_fragments(std::string_view bytes);
+
+/// A fragment's length with its checksum.
+std::uint64_t sealed_bytes(const Fragment& fragment);
+
 /// Ends a file that has no index yet with one, so that a clip reads it in one go. `footage` is what it holds.
 void append_index(const File& file, Footage& footage);
 

@@ -4,14 +4,27 @@
 
 #include "base/log.hpp"
 #include "store/spool.hpp"
+#include "store/usage.hpp"
 
 namespace watchword::archive {
 namespace {
 
-constexpr std::uint64_t usual_reserve = 1'000'000'000;
+using Severity = Problem::Severity;
 
-/// Some file systems show freed space late, and pruning again sooner would take too much.
-constexpr Duration reserve_pause = std::chrono::seconds(10);
+/// Footage that has to go for room sooner than this after it was recorded is as good as lost.
+constexpr std::chrono::minutes shortest_useful_life(10);
+
+DeletionGuard::Moment this_moment() { return {utc_now(), mono_now()}; }
+
+std::optional<PruningNote> last_pruning_note(const Layout& layout) {
+  return PruningNote::parse(on_disk([&] { return read_note(layout.pruning_note()); }).value_or(""));
+}
+
+bool is_much(std::uint64_t part, std::uint64_t whole) { return part > whole / 10; }
+
+std::uint64_t bytes_for(const std::map<std::string, std::uint64_t>& totals, const std::string& camera) {
+  return totals.contains(camera) ? totals.at(camera) : 0;
+}
 
 }  // namespace
 
@@ -22,69 +35,274 @@ void Keeper::Chore::run_if_due(const std::function<void()>& work) {
   due_ = started + std::clamp<MonoTime::duration>((mono_now() - started) * 100, interval_ / 2, std::chrono::minutes(1));
 }
 
-Keeper::Keeper(const Settings& settings, Shelf& shelf, store::Database& database)
-    : settings_(settings), shelf_(shelf), database_(database), retention_(settings, shelf), status_(measure()) {}
+Keeper::Keeper(const Settings& settings, Shelf& shelf, store::Database& database, DiskBudget& budget,
+               std::function<Problems()> writing_problems)
+    : Keeper(settings, shelf, database, budget, std::move(writing_problems), last_pruning_note(shelf.layout())) {}
 
-void Keeper::keep(const SettingsByCamera& cameras) {
-  std::string problem;
-  const auto note = [&](const auto& result) {
-    // An outage is the database's to report.
-    if (!result && database_.problem().empty()) problem = result.error().message;
-    return result.has_value();
-  };
-  note(shelf_.settle());
-  const auto totals = shelf_.bytes();
-  {
-    const std::scoped_lock lock(pruning_);
-    // Spooled events may be those that keep some footage longer.
-    const bool events_are_in = database_.spool() == nullptr || database_.spool()->size() == 0;
-    if (totals && events_are_in) ageing_.run_if_due([&] { note(retention_.prune_by_age(cameras, utc_now())); });
-    if (totals) note(retention_.prune_by_size(cameras));
-    if (totals && !database_.node().empty()) looking_ahead_.run_if_due([&] { note(retention_.prepare_for_outage()); });
-    if (std::string shortage = keep_reserve(); !shortage.empty()) problem = std::move(shortage);
-
-    const auto prune_events = [&] {
-      const MonoTime until = mono_now() + std::chrono::milliseconds(500);
-      for (Result<bool> more = true; note(more) && *more && mono_now() < until;)
-        more = database_.prune_events(settings().events, utc_now());
-    };
-    if (totals) pruning_events_.run_if_due(prune_events);
-  }
-
-  StorageStatus status = measure();
-  status.problem = problem;
-  const std::scoped_lock lock(status_mutex_);
-  status.recording_bytes =
-      totals ? std::ranges::fold_left(*totals | std::views::values, 0UL, std::plus()) : status_.recording_bytes;
-  if (status.problem != status_.problem && !problem.empty()) log::error("storage: {}", problem);
-  status_ = std::move(status);
+Keeper::Keeper(const Settings& settings, Shelf& shelf, store::Database& database, DiskBudget& budget,
+               std::function<Problems()> writing_problems, const std::optional<PruningNote>& last)
+    : settings_(settings),
+      shelf_(shelf),
+      database_(database),
+      budget_(budget),
+      writing_problems_(std::move(writing_problems)),
+      retention_(shelf, log_),
+      guard_(last, this_moment()),
+      meter_(shelf.layout(), database, budget),
+      star_copies_(shelf.layout()),
+      note_(last) {
+  // Until the first round, uploads leave footage all that it might take.
+  const Room room =
+      foresee_room(shelf.layout(), {settings, {{"any", CameraSettings()}}}, bytes_in(shelf.bytes().value_or(Totals())));
+  const DiskUse disk = measure_disk(shelf.layout().root(), shelf.layout().data());
+  status_ = {
+      .free_bytes = disk.free, .total_bytes = disk.total, .reserve_bytes = room.reserve, .max_bytes = room.limit()};
+  budget_.keep_free(room.promised, usual_reserve(disk.total) / 2);
 }
 
-/// Gives the problem that is left, if any.
-std::string Keeper::keep_reserve() {
-  const StorageStatus disk = measure();
-  const std::uint64_t lacking = disk.reserve_bytes - std::min(disk.reserve_bytes, disk.free_bytes);
-  const bool full = disk_full_.exchange(false);
-  if (lacking == 0) {
-    // A quota is not seen in the free space. A file goes only if the last one that went has helped.
-    if (full && wrote_.exchange(false)) retention_.free(1);
-    exhausted_ = false;
-  } else if (full || mono_now() >= next_reserve_) {
-    const std::uint64_t freed = retention_.free(lacking);
-    exhausted_ = freed < lacking;
-    if (freed > 0) next_reserve_ = mono_now() + reserve_pause;
+void Keeper::keep(const SettingsByCamera& cameras) {
+  std::string failure;
+  const auto note = [&](const auto& result) {
+    // An outage is the database's to report.
+    if (!result && database_.problem().empty()) failure = result.error().message;
+  };
+  const std::scoped_lock lock(pruning_);
+  // While the folder is away its files seem to be gone, and their rows would be forgotten.
+  const bool available = shelf_.available().has_value();
+  if (available) note(shelf_.settle());
+  const auto totals = shelf_.bytes();
+  if (totals) totals_ = *totals;
+  disk_ = available ? meter_.measure() : DiskUse();
+  disk_.footage = bytes_in(totals_.value_or(Totals()));
+  note(review_limits(cameras));
+  share_disk();
+
+  if (available && totals) {
+    starring_.run_if_due([&] { note(look_at_stars()); });
+    // Spooled events may be those that keep some footage longer.
+    if (database_.spool() == nullptr || database_.spool()->size() == 0)
+      ageing_.run_if_due([&] { note(retention_.prune_by_age(guard_.limits(), guard_.time(mono_now()))); });
+    Limits limits = guard_.limits();
+    limits.overall.footage.max_bytes = room_->max_bytes;
+    note(retention_.prune_by_size(limits, room_->by_default ? "the default of storage.max_size" : "storage.max_size"));
+    if (!database_.node().empty()) looking_ahead_.run_if_due([&] { note(retention_.prepare_for_outage()); });
   }
-  if (exhausted_) {
-    return "the disk has less free space than storage.reserve, and no more footage can be pruned; free some space, or "
-           "remove stars";
+  if (available) make_room();
+  if (!available) star_copies_.forget_copies();
+  if (totals) pruning_events_.run_if_due([&] { note(prune_events()); });
+  log_.write_due(mono_now());
+  save_note();
+  publish(failure);
+}
+
+Result<> Keeper::review_limits(const SettingsByCamera& cameras) {
+  Limits wanted{settings(), cameras};
+  if (auto& bytes = wanted.overall.events.thumbnail_bytes; !bytes) {
+    const std::uint64_t disk = measure_disk(shelf_.layout().data(), shelf_.layout().data()).total;
+    bytes = usual_thumbnail_bytes(database_.node().empty() && disk > 0 ? disk : UINT64_MAX);
   }
-  return full ? "the disk is full; footage waits in memory" : "";
+  const auto before = guard_.pending();
+  const Result<> reviewed =
+      guard_.review(wanted, usual_reserve(disk_.total), this_moment(), std::bind_front(&Keeper::survey, this));
+  if (const auto& pending = guard_.pending(); pending && (!before || before->due != pending->due)) {
+    log::warning("storage: {} That waits until {}, or for POST /api/v1/storage/confirm-deletion", pending->reason,
+                 format_rfc3339(pending->due));
+  }
+  if (before && !guard_.pending()) {
+    log::info("storage: the deletion that was held back is no longer pending");
+    log_.flush();
+  }
+  return reviewed;
+}
+
+Result<DeletionGuard::Loss> Keeper::survey(const Limits& limits, UtcTime now) const {
+  Limits footage = limits;
+  std::string size_name = "storage.max_size";
+  const Room room = plan_room(disk_, limits.overall, limits.cameras, std::nullopt);
+  const std::uint64_t reserve = guard_.accepted().overall.reserve_bytes.value_or(usual_reserve(disk_.total));
+  if (room.reserve > reserve && room.capacity < limits.overall.footage.max_bytes.value_or(UINT64_MAX)) {
+    footage.overall.footage.max_bytes = room.capacity;
+    size_name = "storage.reserve";
+  }
+  const auto files = retention_.survey(footage, now, size_name);
+  if (!files) return std::unexpected(files.error());
+  const auto events = store::survey_events(database_, limits.overall.events, now);
+  if (!events) return std::unexpected(events.error());
+
+  DeletionGuard::Loss loss;
+  const auto add = [&](const std::string& part) { loss.much += (loss.much.empty() ? "" : "; ") + part; };
+  for (const auto& [camera, due] : *files) {
+    loss.files += due.files;
+    loss.bytes += due.bytes;
+    const std::uint64_t all = bytes_for(totals_.value_or(Totals()), camera);
+    if (is_much(due.bytes, all) || due.length > std::chrono::days(1)) {
+      add(formatted("{} of the {} of footage of camera \"{}\", {}", spell_bytes(due.bytes), spell_bytes(all), camera,
+                    *due.reasons.begin()));
+    }
+  }
+  for (const store::Pruned& due : *events) {
+    if (is_much(due.count, due.among))
+      add(formatted("{} of {} {}, past {}", due.count, due.among, due.what, due.limit));
+  }
+  return loss;
+}
+
+void Keeper::share_disk() {
+  const Limits& limits = guard_.limits();
+  std::optional<std::uint64_t> last_default;
+  if (room_ && room_->by_default) {
+    last_default = room_->max_bytes;
+  } else if (note_) {
+    last_default = note_->default_for(disk_.footage);
+  }
+  Room room = plan_room(disk_, limits.overall, limits.cameras, last_default);
+  // A default that was chosen without knowing of the footage might delete it.
+  if (room.by_default && !totals_) room = {.reserve = room.reserve, .capacity = room.capacity, .lacking = room.lacking};
+  if (disk_.total > 0 && totals_ && !limits.cameras.empty() &&
+      (!announced_ || room.by_default != room_->by_default ||
+       (!room.by_default && room.max_bytes != room_->max_bytes))) {
+    announced_ = true;
+    log::info("storage: {}", describe_limit(room));
+  }
+  room_ = room;
+  const std::uint64_t margin = usual_reserve(measure_disk(shelf_.layout().data(), shelf_.layout().data()).total);
+  budget_.keep_free(room.promised, (disk_.has_data && disk_.total > 0 ? std::min(margin, room.reserve) : margin) / 2);
+}
+
+void Keeper::save_note() {
+  PruningNote note{guard_.accepted(), guard_.time(mono_now()), room_->by_default ? room_->max_bytes : std::nullopt};
+  if (disk_.total == 0 && note_) note.default_bytes = note_->default_bytes;
+  const bool news =
+      !note_ || note_->limits != note.limits || note_->default_bytes.has_value() != note.default_bytes.has_value();
+  if (!news && mono_now() < next_note_) return;
+  if (news) log_.flush();
+  // Without it the next start asks for a confirmation that was not needed, and no worse.
+  std::ignore = on_disk([&] { write_note(shelf_.layout().pruning_note(), note.text()); });
+  note_ = std::move(note);
+  next_note_ = mono_now() + DeletionGuard::note_interval;
+}
+
+void Keeper::make_room() {
+  const Room& room = *room_;
+  const std::uint64_t written = shelf_.written_bytes();
+  // A reserve that was raised is met at once: the guard has let it pass.
+  const bool raised = last_reserve_ > 0 && room.reserve > last_reserve_;
+  last_reserve_ = room.reserve;
+  const std::uint64_t owed = debt_.add(room, written - std::exchange(written_, written) + (raised ? room.lacking : 0));
+
+  // However little room there is, new footage must not go as soon as it has come.
+  const std::uint64_t unstarred = less(disk_.footage, bytes_in(starred_));
+  const std::uint64_t kept = room.capacity > bytes_in(starred_)
+                                 ? unstarred_share(room.capacity)
+                                 : std::min(usual_reserve(disk_.total), (unstarred + disk_.free + disk_.borrowed) / 2);
+  std::uint64_t wanted = std::min(owed, less(unstarred, kept));
+
+  // A write has failed. One file goes, unless the last one that went did not help and its room was taken by another.
+  constexpr std::uint64_t largest_piece = 8 << 20;
+  const bool too_small = disk_.free >= last_freed_ / 2 && disk_.free < largest_piece;
+  const bool full = disk_full_.exchange(false) && (wrote_.exchange(false) || too_small);
+  if (full) wanted = std::max<std::uint64_t>(wanted, 1);
+
+  const auto gone = wanted > 0 ? retention_.free(wanted) : std::vector<store::Recording>();
+  debt_.pay(bytes_in(gone));
+  if (full) last_freed_ = bytes_in(gone);
+  exhausted_ = room.below_reserve && bytes_in(gone) < owed;
+  if (!gone.empty()) {
+    const bool young = gone.back().end > utc_now() - shortest_useful_life;
+    cramped_until_ = young ? std::optional(mono_now() + shortest_useful_life) : std::nullopt;
+  }
+  if (cramped_until_ && (mono_now() > *cramped_until_ || disk_.footage < room.capacity / 2)) cramped_until_.reset();
+}
+
+Result<> Keeper::prune_events() {
+  for (const MonoTime until = mono_now() + std::chrono::milliseconds(500); mono_now() < until;) {
+    const auto pruned = store::prune_events(database_, guard_.limits().overall.events, guard_.time(mono_now()));
+    if (!pruned) return std::unexpected(pruned.error());
+    if (pruned->empty()) break;
+    for (const store::Pruned& each : *pruned) log_.add(each);
+  }
+  return {};
+}
+
+Result<> Keeper::look_at_stars() {
+  return shelf_.starred_bytes()
+      .and_then([&](Totals starred) {
+        starred_ = std::move(starred);
+        return database_.stars("");
+      })
+      .and_then([&](const std::vector<store::Star>& stars) {
+        return shelf_.available().and_then([&] { return on_disk([&] { star_copies_.update(stars); }); });
+      });
+}
+
+/// Says which limit, if any, these stars leave too little of: the camera's own or, with no `camera`, the overall one.
+std::string Keeper::limit_filled_by(const Totals& starred, const std::string& camera) const {
+  const auto filled = [](std::uint64_t bytes, std::optional<std::uint64_t> limit, std::string_view name) {
+    if (!limit || bytes <= *limit - unstarred_share(*limit)) return std::string();
+    return formatted("{} of the {} that {}", spell_bytes(bytes), spell_bytes(*limit), name);
+  };
+  const Limits& limits = guard_.limits();
+  if (!camera.empty()) {
+    return filled(bytes_for(starred, camera), limits_of(camera, limits.cameras, limits.overall).max_bytes,
+                  formatted("the storage.max_size of camera \"{}\" allows", camera));
+  }
+  if (!room_) return {};
+  const std::uint64_t fits = disk_.total == 0 ? UINT64_MAX : std::max(room_->capacity, disk_.footage);
+  return room_->max_bytes && *room_->max_bytes <= fits
+             ? filled(bytes_in(starred), room_->max_bytes, "storage.max_size allows")
+             : filled(bytes_in(starred), fits, "the disk has for footage");
+}
+
+void Keeper::publish(const std::string& failure) {
+  Problems problems;
+  if (!failure.empty()) {
+    problems.push_back({.kind = "storage.failing",
+                        .message = formatted("Recordings cannot be filed or pruned: {}.", failure),
+                        .advice = "Check the free space and the permissions of the recordings' disk."});
+  }
+  const bool far_below =
+      disk_.free + disk_.borrowed < room_->reserve - std::min(room_->reserve, usual_reserve(disk_.total)) / 2;
+  if (disk_.total > 0 && (exhausted_ || far_below)) {
+    problems.push_back(
+        {.kind = "storage.low",
+         .message =
+             formatted("The recordings' disk has {} free, less than storage.reserve ({}), and {}.",
+                       spell_bytes(disk_.free), spell_bytes(room_->reserve),
+                       exhausted_ ? "no more footage can be pruned" : "old footage goes faster than new footage comes"),
+         .advice = "Free some space on that disk, or remove stars.",
+         .severity = Severity::warning});
+  }
+  std::vector<std::string> cameras{""};
+  std::ranges::copy(starred_ | std::views::keys, std::back_inserter(cameras));
+  for (const std::string& camera : cameras) {
+    const std::string filled = limit_filled_by(starred_, camera);
+    if (filled.empty()) continue;
+    problems.push_back({"storage.starred", camera, "",
+                        formatted("Stars keep {}, so new footage is kept only briefly.", filled),
+                        "Remove stars, or make more room for footage.", Severity::warning});
+  }
+  const std::string error = problems.empty() ? "" : problems.front().message;
+  if (cramped_until_) {
+    problems.push_back({"storage.cramped", "", "",
+                        "The disk has room for less than ten minutes of footage, so new footage soon goes again.",
+                        "Free some space on the recordings' disk, or move the recordings to a larger one.",
+                        Severity::warning});
+  }
+  if (const auto& pending = guard_.pending()) {
+    problems.push_back(
+        {"storage.pending_deletion", "", "",
+         formatted("{} That waits until {}.", pending->reason, format_rfc3339(pending->due)),
+         "If that is a slip, undo it, and nothing is lost. If it is meant, wait or confirm the deletion.",
+         Severity::warning});
+  }
+  const std::scoped_lock lock(status_mutex_);
+  status_ = {disk_.footage, disk_.free, disk_.total, room_->reserve, error, room_->limit(), guard_.pending()};
+  problems_ = std::move(problems);
 }
 
 void Keeper::configure(const Settings& settings) {
   const std::scoped_lock lock(pruning_, settings_mutex_);
   settings_ = settings;
-  retention_.configure(settings);
 }
 
 Settings Keeper::settings() const {
@@ -96,26 +314,90 @@ void Keeper::note_writing(bool disk_full) { (disk_full ? disk_full_ : wrote_) = 
 
 Result<store::Star> Keeper::add_star(const store::Star& star) {
   const std::scoped_lock lock(pruning_);
+  auto starred = shelf_.starred_bytes();
+  const auto others = database_.stars(star.camera);
+  if (!starred || !others) return std::unexpected(starred ? others.error() : starred.error());
+  std::uint64_t more = 0;
+  const Result<> counted = shelf_.each({.camera = star.camera, .range = star.range}, [&](const store::Recording& file) {
+    const auto keeps = [&](const store::Star& other) {
+      return other.range.from < file.end && other.range.to > file.start;
+    };
+    if (file.node.empty() && std::ranges::none_of(*others, keeps)) more += file.bytes;
+    return true;
+  });
+  if (!counted) return std::unexpected(counted.error());
+  (*starred)[star.camera] += more;
+  for (const std::string& camera : {star.camera, std::string()}) {
+    if (const std::string filled = limit_filled_by(*starred, camera); more > 0 && !filled.empty()) {
+      return fail(Fault::conflict,
+                  "stars would then keep {}, which leaves too little room to record; star a shorter range, download "
+                  "this one, remove other stars, or make more room for footage",
+                  filled);
+    }
+  }
   retention_.forget_spares();
   return database_.add_star(star).transform([&](store::Star added) {
     if (!database_.node().empty()) std::ignore = retention_.prepare_for_outage();
+    std::ignore = look_at_stars();  // The next round tries again, and tells.
     return added;
   });
 }
 
-StorageStatus Keeper::status() const {
-  const std::scoped_lock lock(status_mutex_);
-  return status_;
+Result<> Keeper::remove_star(std::int64_t id) {
+  const std::scoped_lock lock(pruning_);
+  std::ignore = look_at_stars();  // Only a star that was seen loses its copy.
+  return database_.remove_star(id).transform([&] { std::ignore = look_at_stars(); });
 }
 
-StorageStatus Keeper::measure() const {
-  std::error_code error;
-  const auto space = std::filesystem::space(shelf_.layout().root(), error);
-  if (error || space.capacity == 0) return {};
-  return {
-      .free_bytes = space.available,
-      .total_bytes = space.capacity,
-      .reserve_bytes = settings().reserve_bytes.value_or(std::min<std::uint64_t>(usual_reserve, space.capacity / 10))};
+Result<> Keeper::confirm_deletion() {
+  const std::scoped_lock lock(pruning_);
+  const auto pending = guard_.pending();
+  if (!guard_.confirm(this_moment())) return fail(Fault::conflict, "no deletion is waiting to be confirmed");
+  log::info("storage: confirmed: {}", pending->reason);
+  ageing_.hurry();
+  pruning_events_.hurry();
+  publish("");
+  return {};
+}
+
+Result<> Keeper::delete_footage(const std::string& camera) {
+  const std::scoped_lock lock(pruning_);
+  const Result<> deleted = shelf_.available().and_then([&] {
+    std::ignore = shelf_.settle();  // Only files with a row are found.
+    return retention_.delete_footage(camera);
+  });
+  log_.flush();
+  return deleted.and_then([&] { return shelf_.settle(); });
+}
+
+StorageStatus Keeper::status() const {
+  const Problems writing = writing_problems_();
+  const std::scoped_lock lock(status_mutex_);
+  StorageStatus status = status_;
+  if (!writing.empty()) status.problem = writing.front().message;
+  return status;
+}
+
+Problems Keeper::problems() const {
+  Problems problems = writing_problems_();
+  const std::scoped_lock lock(status_mutex_);
+  problems.insert(problems.end(), problems_.begin(), problems_.end());
+  return problems;
+}
+
+Room foresee_room(const Layout& layout, const Limits& limits, std::uint64_t footage_bytes) {
+  // Before the first start, the folders are not there yet.
+  std::error_code ignored;
+  const auto nearest = [&](std::filesystem::path folder) {
+    for (folder = absolute(folder, ignored); !exists(folder, ignored) && folder.has_relative_path();)
+      folder = folder.parent_path();
+    return folder;
+  };
+  DiskUse disk = measure_disk(nearest(layout.root()), nearest(layout.data()));
+  disk.footage = footage_bytes;
+  disk.database = store::sqlite_bytes(layout.data());
+  const auto note = last_pruning_note(layout);
+  return plan_room(disk, limits.overall, limits.cameras, note ? note->default_for(footage_bytes) : std::nullopt);
 }
 
 }  // namespace watchword::archive

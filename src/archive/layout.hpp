@@ -12,13 +12,22 @@ namespace watchword::archive {
 ///     recordings/CAMERA/TIME.mp4       unfiled: it may have no row, and may be cut off
 ///     recordings/CAMERA/DAY/TIME.mp4   filed: it is whole, and has a row
 ///     recordings/CAMERA/TIME.gone      an empty marker: the file and its row are being removed
+///     recordings/CAMERA/FROM_TO.star   a copy of a star
 ///
 /// Its calls throw std::system_error.
 class Layout {
  public:
-  explicit Layout(const std::filesystem::path& data) : root_(data / "recordings") {}
+  explicit Layout(const std::filesystem::path& data) : root_((data.empty() ? "." : data) / "recordings") {}
+
+  static constexpr std::string_view star_extension = ".star";
 
   const std::filesystem::path& root() const { return root_; }
+
+  // In the data folder, which is there even when the recordings are not.
+  std::filesystem::path data() const { return root_.parent_path(); }
+  std::filesystem::path volume_note() const { return data() / "recordings.id"; }
+  std::filesystem::path pruning_note() const { return data() / "pruning.json"; }
+
   std::filesystem::path unfiled(const store::Recording& recording) const;
   std::filesystem::path filed(const store::Recording& recording) const;
   std::filesystem::path marker(const store::Recording& recording) const;

@@ -24,10 +24,14 @@ struct Piece {
 /// caller at a time.
 class Packer {
  public:
-  explicit Packer(std::string camera) : recording_{std::move(camera)} {}
+  /// Given another packer's `utc_offset`, its files meet that one's exactly.
+  explicit Packer(std::string camera, Duration utc_offset = {})
+      : utc_offset_(utc_offset), recording_{std::move(camera)} {}
 
   /// `utc` is when the cut's first picture is decoded. After a failure, the next piece begins a file.
   Result<Piece> pack(const Cut& cut, UtcTime utc, FileLimits limits);
+
+  Duration utc_offset() const { return utc_offset_; }
 
   /// The file cannot be written to any more. The next piece begins one, at a keyframe.
   void abandon_file() { tracks_ = {}; }

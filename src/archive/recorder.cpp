@@ -10,14 +10,29 @@ namespace {
 /// Beside the pre-roll, packets are kept this long for events that are raised after their moment, as speech is.
 constexpr Duration event_lateness = std::chrono::seconds(35);
 
-constexpr Duration manual_patience = std::chrono::milliseconds(1500);
+constexpr Duration writer_patience = std::chrono::milliseconds(1500);
+
+/// A loss is a problem for this long, so that a monitor sees it.
+constexpr Duration loss_memory = std::chrono::minutes(1);
 
 }  // namespace
 
 Recorder::Recorder(std::string camera, const CameraSettings& settings, Shelf& shelf, std::function<void()> changed)
-    : camera_(std::move(camera)), shelf_(shelf), changed_(std::move(changed)), settings_(settings), packer_(camera_) {
+    : camera_(std::move(camera)),
+      shelf_(shelf),
+      changed_(std::move(changed)),
+      settings_(settings),
+      writer_(camera_, Reel(), Duration(), shelf, ledger_, report_) {
+  read_manual_marker();
+}
+
+void Recorder::read_manual_marker() {
+  if (marker_is_read_ || !shelf_.available()) return;
+  marker_is_read_ = true;
   std::error_code ignored;
-  if (exists(shelf_.layout().manual_marker(camera_), ignored)) manual_since_ = MediaTime();
+  if (!exists(shelf_.layout().manual_marker(camera_), ignored)) return;
+  const std::scoped_lock lock(mutex_);
+  manual_since_ = MediaTime();
 }
 
 void Recorder::configure(const CameraSettings& settings) {
@@ -29,6 +44,7 @@ void Recorder::add(const media::Packet& packet) {
   const std::scoped_lock lock(mutex_);
   if (inbox_bytes_ > max_inbox_bytes) {
     if (std::exchange(streaming_, false)) inbox_.emplace_back(EndOfStream());
+    refused_ = mono_now();
     return ledger_.refuse();
   }
   streaming_ = true;
@@ -67,16 +83,17 @@ Result<> Recorder::set_manual(bool wanted) {
     asked_ = {std::min(*manual_since_, asked_ ? asked_->from : now), std::max(now, asked_ ? asked_->until : now)};
   manual_since_ = wanted ? std::optional(now) : std::nullopt;
   const bool follows = streaming_ && (wanted || settings_.mode == Mode::manual);
-  if (follows) published_.wait_for(lock, manual_patience, [&] { return active_ == wanted; });
+  if (follows) published_.wait_for(lock, writer_patience, [&] { return active_ == wanted; });
   lock.unlock();
 
   const auto marker = shelf_.layout().manual_marker(camera_);
-  const Result<> marked = on_disk([&] {
+  const auto mark = [&] {
     if (!wanted) return void(std::filesystem::remove(marker));
-    create_directories(marker.parent_path());
+    create_directory(marker.parent_path());
     File(marker, O_WRONLY | O_CREAT).sync();
     sync_folder(marker.parent_path());
-  });
+  };
+  const Result<> marked = shelf_.available().and_then([&] { return on_disk(mark); });
   if (!marked)
     log::warning("camera \"{}\": a restart will undo this change of its recording: {}", camera_,
                  marked.error().message);
@@ -85,63 +102,104 @@ Result<> Recorder::set_manual(bool wanted) {
 }
 
 void Recorder::flush(UtcTime until) {
-  until = std::min(until, utc_now());
+  // What is older has been written, or waits for a disk that takes nothing.
+  const UtcTime now = utc_now();
+  if (until < now - std::chrono::minutes(3)) return;
+  until = std::min(until, now);
   std::unique_lock lock(mutex_);
-  if (asked_ || active_) published_.wait_for(lock, manual_patience, [&] { return written_until_ >= until; });
+  // A round that is under way may have taken an event's wish, and not have told of it yet.
+  const std::uint64_t round = rounds_begun_ + (asked_ ? 1 : 0);
+  ++flushes_;
+  published_.wait_for(lock, writer_patience,
+                      [&] { return rounds_ended_ >= round && (!active_ || shown_.written_until >= until); });
+  --flushes_;
+}
+
+void Recorder::end_files() {
+  const std::scoped_lock lock(mutex_);
+  split_ = utc_now();
 }
 
 RecorderStatus Recorder::status() const {
   const std::scoped_lock lock(mutex_);
-  return {settings_.mode, active_, manual_since_.has_value(), shown_problem_};
+  return {settings_.mode, active_, manual_since_.has_value(),
+          shown_.problem.empty() ? shown_sound_problem_ : shown_.problem};
+}
+
+std::string Recorder::failure() const {
+  const std::scoped_lock lock(mutex_);
+  return shown_.problem;
+}
+
+Problems Recorder::lesser_problems() const {
+  const auto lately = [](std::optional<MonoTime> time) { return time && mono_now() < *time + loss_memory; };
+  Problems problems;
+  const std::scoped_lock lock(mutex_);
+  if (lately(shown_.lost) || lately(refused_)) {
+    problems.push_back({"recording.lost", camera_, "",
+                        formatted("Footage of camera \"{}\" was lost within the last minute.", camera_),
+                        "Check that the recordings' disk is there, has room and keeps up. The log has the cause."});
+  }
+  if (lately(shown_.tampered)) {
+    problems.push_back(
+        {"recording.tampered", camera_, "",
+         formatted("A file of camera \"{}\" was deleted or changed while it was being written.", camera_),
+         "Keep other programs out of the recordings' folder. The log tells what was saved.",
+         Problem::Severity::warning});
+  }
+  if (!shown_sound_problem_.empty()) {
+    problems.push_back({"recording.sound", camera_, "",
+                        formatted("Camera \"{}\" is recorded without its sound: {}.", camera_, shown_sound_problem_),
+                        "Set the camera's sound to AAC or G.711, or turn recording.audio off.",
+                        Problem::Severity::warning});
+  }
+  return problems;
 }
 
 Recorder::Writing Recorder::write(FileLimits limits) {
-  const MediaTime oldest = take_arrivals();
-  Writing writing = Writing::idle;
-  while (unwritten_ || prepare_piece(limits)) {
-    const Result<> written = on_disk([&] { write_piece(unwritten_->piece); });
-    problem_ = written ? "" : "cannot write: " + written.error().message;
-    if (!written) {
-      if (written.error().fault == Fault::too_large) writing = Writing::disk_full;
-      // A full disk may have room soon. After any other failure, this file is not to be trusted.
-      if (writing == Writing::disk_full) break;
-      packer_.abandon_file();
-      close_file();
-    }
-    account(unwritten_->pictures, written ? sched::Outcome::completed : sched::Outcome::failed, unwritten_->since);
-    unwritten_.reset();
-    if (written) writing = Writing::done;
+  read_manual_marker();
+  const Round round = take_arrivals();
+  report_.wrote = report_.disk_full = false;
+  // While the folder is away, footage waits in memory as it does for a full disk.
+  const Result<> available = shelf_.available();
+  if (available) {
+    writer_.write(limits, round.hurry, round.split);
+    write_skipped(limits, round);
   }
+  writer_.trim(round.oldest);
+  for (FootageWriter& stretch : skipped_) stretch.trim(round.oldest);
+  for (auto each = skipped_.begin(); each != skipped_.end();) {
+    const bool over = each->is_done() || skipped_.size() > most_skipped;
+    if (over) each->finish();
+    each = over ? skipped_.erase(each) : std::next(each);
+  }
+  if (available && report_.problem.empty() && report_.lost_pictures > 0) {
+    log::error("camera \"{}\": {} pictures could not be recorded", camera_, std::exchange(report_.lost_pictures, 0));
+  }
+  publish(round, available);
+  return report_.disk_full ? Writing::disk_full : report_.wrote ? Writing::done : Writing::idle;
+}
 
-  const std::size_t lost = reel_.trim(oldest);
-  for (std::size_t count = 0; count < lost; ++count) ledger_.accept();
-  if (lost > 0) ledger_.drop(sched::Dropped::evicted, lost);
-  unreported_losses_ += lost;
-  if (problem_.empty() && unreported_losses_ > 0) {
-    log::error("camera \"{}\": {} pictures could not be recorded", camera_, std::exchange(unreported_losses_, 0));
+void Recorder::write_skipped(FileLimits limits, const Round& round) {
+  const auto take_from = [&](FootageWriter& writer) {
+    for (Reel& stretch : writer.reel().take_skipped())
+      skipped_.emplace_back(camera_, std::move(stretch), writer_.packer().utc_offset(), shelf_, ledger_, report_);
+  };
+  take_from(writer_);
+  for (FootageWriter& stretch : skipped_) {
+    stretch.write(limits, false, round.split);
+    take_from(stretch);
   }
-  if (!unwritten_ && !reel_.may_continue()) close_file();
-  publish(reel_.is_wanted());
-  return writing;
 }
 
 void Recorder::finish() {
-  if (unwritten_) account(unwritten_->pictures, sched::Outcome::cancelled, unwritten_->since);
-  while (const auto cut = reel_.cut()) {
-    for (const media::Packet& packet : cut->video) {
-      ledger_.accept();
-      ledger_.start(mono_now() - packet.arrival);
-    }
-    account(cut->video.size(), sched::Outcome::cancelled, mono_now());
-  }
-  if (unreported_losses_ > 0)
-    log::error("camera \"{}\": {} pictures could not be recorded", camera_, unreported_losses_);
-  unwritten_.reset();
-  close_file();
+  writer_.finish();
+  for (FootageWriter& stretch : skipped_) stretch.finish();
+  if (report_.lost_pictures > 0)
+    log::error("camera \"{}\": {} pictures could not be recorded", camera_, report_.lost_pictures);
 }
 
-/// Gives the time before which packets are not needed unless they are wanted.
-MediaTime Recorder::take_arrivals() {
+Recorder::Round Recorder::take_arrivals() {
   const MediaTime now = to_media_time(mono_now());
   std::unique_lock lock(mutex_);
   const auto arrivals = std::exchange(inbox_, {});
@@ -151,83 +209,43 @@ MediaTime Recorder::take_arrivals() {
   if (!since && triggers_.lasting(settings_)) since = now - settings_.pre_roll;
   if (settings_.mode == Mode::continuous) since = MediaTime();
   const Duration kept = settings_.mode == Mode::events ? settings_.pre_roll + event_lateness : std::chrono::seconds(1);
+  const Round round{now - kept, flushes_ > 0, split_, ++rounds_begun_};
   lock.unlock();
 
+  Reel& reel = writer_.reel();
   for (const Arrival& arrival : arrivals) {
-    if (const auto* picture = std::get_if<media::Packet>(&arrival)) reel_.add(*picture);
-    if (const auto* sound = std::get_if<media::SoundPacket>(&arrival)) reel_.add(*sound);
-    if (std::holds_alternative<EndOfStream>(arrival)) reel_.end_stream();
+    if (const auto* picture = std::get_if<media::Packet>(&arrival)) reel.add(*picture);
+    if (const auto* sound = std::get_if<media::SoundPacket>(&arrival)) reel.add(*sound);
+    if (std::holds_alternative<EndOfStream>(arrival)) reel.end_stream();
   }
-  if (asked) reel_.want(asked->from, asked->until);
-  if (since) reel_.want_since(*since);
-  return now - kept;
-}
-
-bool Recorder::prepare_piece(FileLimits limits) {
-  while (const auto cut = reel_.cut()) {
-    const MonoTime started = mono_now();
-    for (const media::Packet& packet : cut->video) {
-      ledger_.accept();
-      ledger_.start(started - packet.arrival);
+  if (asked) {
+    reel.want(asked->from, asked->until);
+    for (FootageWriter& stretch : skipped_) {
+      if (stretch.reel().holds(asked->from, asked->until)) stretch.reel().want(asked->from, asked->until);
     }
-    auto piece = packer_.pack(*cut, to_utc(cut->video.front().decode_time), limits);
-    if (piece) {
-      unwritten_ = {std::move(*piece), cut->video.size(), started};
-      return true;
-    }
-    if (piece.error().fault != Fault::cancelled) problem_ = piece.error().message;
-    account(cut->video.size(), sched::Outcome::failed, started);
-    close_file();
   }
-  return false;
+  if (since) reel.want_since(*since);
+  return round;
 }
 
-void Recorder::write_piece(const Piece& piece) {
-  const auto path = shelf_.layout().unfiled(piece.recording);
-  if (piece.begins_file) {
-    close_file();
-    create_directory(path.parent_path());
-    // Only a clock that was set back can bring a name round again.
-    if (exists(shelf_.layout().filed(piece.recording)))
-      throw std::system_error(std::make_error_code(std::errc::file_exists), path.string());
-    auto file = std::make_shared<const File>(path, O_RDWR | O_CREAT | O_EXCL);
-    try {
-      file->append(0, piece.bytes);
-    } catch (const std::system_error&) {
-      std::filesystem::remove(path);
-      throw;
-    }
-    file_ = std::move(file);
-  } else {
-    file_->append(recording_.bytes, piece.bytes);
-  }
-  recording_ = piece.recording;
-  shelf_.grow(recording_, file_);
-}
-
-void Recorder::account(std::size_t pictures, sched::Outcome outcome, MonoTime since) {
-  for (std::size_t count = 0; count < pictures; ++count) ledger_.finish(outcome, mono_now() - since);
-  if (outcome != sched::Outcome::completed) unreported_losses_ += pictures;
-}
-
-void Recorder::close_file() {
-  if (std::exchange(file_, nullptr)) shelf_.close(recording_);
-}
-
-void Recorder::publish(bool active) {
-  const std::string problem = problem_.empty() ? packer_.sound_problem() : problem_;
+void Recorder::publish(const Round& round, const Result<>& available) {
+  WritingReport report = report_;
+  if (!available) report.problem = available.error().message;
+  const std::string& sound_problem = writer_.packer().sound_problem();
+  const std::string problem = report.problem.empty() ? sound_problem : report.problem;
   std::unique_lock lock(mutex_);
-  active = active && streaming_ && problem_.empty();
-  written_until_ = recording_.end;
-  published_.notify_all();
+  const bool active = writer_.reel().is_wanted() && streaming_ && report.problem.empty();
   const bool toggled = std::exchange(active_, active) != active;
   // A message names a file, so only its coming and going is news.
-  const bool news = std::exchange(shown_problem_, problem).empty() != problem.empty();
+  const bool news = (shown_.problem.empty() && shown_sound_problem_.empty()) != problem.empty();
+  shown_ = std::move(report);
+  shown_sound_problem_ = sound_problem;
+  rounds_ended_ = round.number;
   lock.unlock();
+  published_.notify_all();
   if (news && problem.empty()) log::info("camera \"{}\" can be recorded again", camera_);
   if (news && !problem.empty()) log::error("camera \"{}\": recording: {}", camera_, problem);
-  if (!toggled && !news) return;
-  changed_();
+  if (toggled || news) changed_();
 }
 
 }  // namespace watchword::archive

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <condition_variable>
+#include <list>
 #include <variant>
 
-#include "archive/packer.hpp"
-#include "archive/shelf.hpp"
+#include "archive/footage_writer.hpp"
 #include "archive/triggers.hpp"
-#include "sched/ledger.hpp"
+#include "base/problem.hpp"
 
 namespace watchword::archive {
 
 struct RecorderStatus {
-  Mode mode = Mode::manual;
+  Mode mode = Mode::events;
   bool active = false;
   bool manual = false;
   std::string problem;
@@ -20,7 +20,7 @@ struct RecorderStatus {
 };
 
 /// Records one camera. write() is for the archive's one writing thread. The rest is safe on any thread and, but for
-/// set_manual(), never waits. Its ledger counts pictures.
+/// set_manual() and flush(), never waits. Its ledger counts pictures.
 class Recorder {
  public:
   /// Of packets that write() has not taken, as on a disk that hangs. Past it they are refused, which leaves a gap.
@@ -41,7 +41,17 @@ class Recorder {
   /// Waits a moment for what is wanted up to `until` to be written, as far as it has come.
   void flush(UtcTime until);
 
+  /// Ends the files in hand as soon as it can. Recording goes on in new ones.
+  void end_files();
+
   RecorderStatus status() const;
+
+  /// Why nothing can be written now, if that is so.
+  std::string failure() const;
+
+  /// Of the last minute: pictures that were lost, and files that were tampered with. And sound that is left out.
+  Problems lesser_problems() const;
+
   sched::LedgerSnapshot ledger() const { return ledger_.snapshot(); }
 
   enum class Writing { idle, done, disk_full };
@@ -56,18 +66,21 @@ class Recorder {
   struct EndOfStream {};
   using Arrival = std::variant<media::Packet, media::SoundPacket, EndOfStream>;
 
-  struct Unwritten {
-    Piece piece;
-    std::size_t pictures;
-    MonoTime since;
+  /// Of stretches that wait for late events. Past it the oldest is given up.
+  static constexpr std::size_t most_skipped = 32;
+
+  /// What one write() is to do.
+  struct Round {
+    MediaTime oldest;  ///< Packets before it are not needed unless they are wanted.
+    bool hurry = false;
+    UtcTime split;
+    std::uint64_t number = 0;
   };
 
-  MediaTime take_arrivals();
-  bool prepare_piece(FileLimits limits);
-  void write_piece(const Piece& piece);
-  void account(std::size_t pictures, sched::Outcome outcome, MonoTime since);
-  void close_file();
-  void publish(bool active);
+  Round take_arrivals();
+  void read_manual_marker();
+  void write_skipped(FileLimits limits, const Round& round);
+  void publish(const Round& round, const Result<>& available);
 
   const std::string camera_;
   Shelf& shelf_;
@@ -83,18 +96,20 @@ class Recorder {
   Triggers triggers_;
   std::optional<Triggers::Span> asked_;
   std::optional<MediaTime> manual_since_;
+  UtcTime split_;
+  int flushes_ = 0;  ///< That wait.
+  std::uint64_t rounds_begun_ = 0;
+  std::uint64_t rounds_ended_ = 0;
+  std::optional<MonoTime> refused_;
   bool active_ = false;
-  UtcTime written_until_;
-  std::string shown_problem_;
+  WritingReport shown_;
+  std::string shown_sound_problem_;
 
   // The writing thread.
-  Reel reel_;
-  Packer packer_;
-  std::optional<Unwritten> unwritten_;
-  std::shared_ptr<const File> file_;
-  store::Recording recording_;
-  std::string problem_;
-  std::size_t unreported_losses_ = 0;
+  WritingReport report_;
+  FootageWriter writer_;
+  std::list<FootageWriter> skipped_;
+  bool marker_is_read_ = false;
 };
 
 }  // namespace watchword::archive

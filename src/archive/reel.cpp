@@ -35,12 +35,17 @@ void Reel::want_since(MediaTime from) {
   if (!video_.empty()) want(from, video_.back().packet.decode_time);
 }
 
-std::optional<Cut> Reel::cut() {
+bool Reel::holds(MediaTime from, MediaTime until) const {
+  return !video_.empty() && video_.front().packet.decode_time <= until &&
+         from < video_.back().packet.decode_time + step_;
+}
+
+std::optional<Cut> Reel::cut(bool hurry) {
   if (!wish_) return std::nullopt;
-  drop(keyframe_by(wish_->from));
+  skip(keyframe_by(wish_->from));
   if (!continues_) drop(next_keyframe(0));
   if (!video_.empty() && video_.front().packet.decode_time > wish_->until) wish_.reset();
-  const std::size_t count = wish_ ? fragment_size() : 0;
+  const std::size_t count = wish_ ? fragment_size(hurry) : 0;
   if (count == 0) return std::nullopt;
 
   Cut cut{.continues = continues_, .last = video_[count - 1].last};
@@ -85,10 +90,10 @@ std::size_t Reel::next_keyframe(std::size_t from) const {
 }
 
 /// Zero while its end has not come. A fragment starts at a keyframe wherever it can, since HLS cuts only there.
-std::size_t Reel::fragment_size() const {
+std::size_t Reel::fragment_size(bool hurry) const {
   for (std::size_t count = 1; count <= video_.size(); ++count) {
     if (video_[count - 1].last) return count;
-    if (count == video_.size()) break;
+    if (count == video_.size()) return hurry ? count - 1 : 0;
     const media::Packet& first = video_.front().packet;
     const media::Packet& next = video_[count].packet;
     if (next.decode_time - first.decode_time >= fragment_length || (next.keyframe && !first.keyframe) ||
@@ -97,6 +102,22 @@ std::size_t Reel::fragment_size() const {
     }
   }
   return 0;
+}
+
+/// A packet follows those `count`.
+void Reel::skip(std::size_t count) {
+  if (const std::size_t first = next_keyframe(0); first < count) {
+    Reel& stretch = skipped_.emplace_back();
+    for (std::size_t index = first; index < count; ++index) {
+      stretch.add(video_[index].packet);
+      if (video_[index].last) stretch.end_stream();
+    }
+    const MediaTime next = video_[count].packet.decode_time;
+    if (!video_[count - 1].last) stretch.step_ = next - video_[count - 1].packet.decode_time;
+    stretch.end_stream();
+    for (auto each = sound_.begin(); each != sound_.end() && each->time < next; ++each) stretch.add(*each);
+  }
+  drop(count);
 }
 
 void Reel::drop(std::size_t count) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "media/packet.hpp"
@@ -39,8 +40,20 @@ class Reel {
   /// The same, up to the newest packet.
   void want_since(MediaTime from);
 
-  /// Empty until a fragment's worth of wanted packets has come.
-  std::optional<Cut> cut();
+  /// Empty until a fragment's worth of wanted packets has come or, with `hurry`, any.
+  std::optional<Cut> cut(bool hurry = false);
+
+  /// The stretches that cuts have passed over, each as a stream that has ended. An event that is raised late, as speech
+  /// is, may yet want them.
+  std::vector<Reel> take_skipped() { return std::exchange(skipped_, {}); }
+
+  /// Whether it has pictures of that time.
+  bool holds(MediaTime from, MediaTime until) const;
+
+  /// The next cut does not continue the last.
+  void break_off() { continues_ = false; }
+
+  bool is_empty() const { return video_.empty(); }
 
   /// Drops the GOPs that end before `oldest` and are not wanted, and what is past the bound. Gives the number of
   /// wanted pictures that were lost.
@@ -65,12 +78,14 @@ class Reel {
 
   std::size_t keyframe_by(MediaTime time) const;
   std::size_t next_keyframe(std::size_t from) const;
-  std::size_t fragment_size() const;
+  std::size_t fragment_size(bool hurry) const;
+  void skip(std::size_t count);
   void drop(std::size_t count);
   void take_sound(MediaTime before, std::vector<media::SoundPacket>* taken);
 
   std::deque<Entry> video_;
   std::deque<media::SoundPacket> sound_;
+  std::vector<Reel> skipped_;
   std::size_t bytes_ = 0;
   std::optional<Wish> wish_;
   bool continues_ = false;

@@ -56,6 +56,38 @@ TEST(Reel, PastItsBoundTheOldestGopsGoAndAreCounted) {
   EXPECT_EQ(reel.cut().value().video.front().time, frame_time(40));
 }
 
+TEST(Reel, WhatALaterEventPassedOverIsKeptForOneThatComesLate) {
+  Reel reel;
+  for (int frame = 0; frame < 300; ++frame) reel.add(numbered_packet(frame, 10));
+  reel.want(frame_time(255), frame_time(400));
+  EXPECT_EQ(reel.cut().value().video.front().time, frame_time(250));
+
+  Reel earlier = reel.take_skipped().at(0);
+  EXPECT_FALSE(earlier.holds(frame_time(250), frame_time(260)));
+  ASSERT_TRUE(earlier.holds(frame_time(105), frame_time(260)));
+  earlier.want(frame_time(105), frame_time(260));
+  MediaTime reached = frame_time(100);
+  while (const auto cut = earlier.cut()) ASSERT_EQ(cut->video.front().time, std::exchange(reached, cut->end));
+  EXPECT_EQ(reached, frame_time(250));
+}
+
+TEST(Reel, AHurriedCutTakesWhatHasCome) {
+  Reel reel;
+  for (int frame = 0; frame < 3; ++frame) reel.add(numbered_packet(frame, 10));
+  reel.want(frame_time(0), frame_time(100));
+  EXPECT_FALSE(reel.cut());
+  EXPECT_EQ(reel.cut(true).value().end, frame_time(2));
+}
+
+TEST(Triggers, ByDefaultEveryTypeOfEventIsRecorded) {
+  for (const char* type :
+       {"motion.start", "motion.end", "object.start", "object.end", "zone.enter", "zone.exit", "zone.dwell",
+        "line.cross", "speech", "watchword", "scene.change", "camera.online", "camera.offline"}) {
+    const auto span = Triggers().note({.type = type, .media_time = 100}, {});
+    EXPECT_TRUE(span && span->from <= MediaTime(95s) && span->until == MediaTime(110s)) << type;
+  }
+}
+
 TEST(Triggers, AnObjectHoldsTheRecordingOnlyWhileSomethingMoves) {
   const CameraSettings settings{.mode = Mode::events, .triggers = {"object"}};
   Triggers triggers;

@@ -5,89 +5,149 @@
 namespace watchword::archive {
 namespace {
 
-constexpr int files_at_once = 200;
+/// For one limit in one call, so that a long backlog holds up nothing else. The next call goes on.
+constexpr std::size_t files_at_once = 1000;
+constexpr int files_in_a_page = 200;
 constexpr int spare_files = 5000;
-
-/// The first of `oldest` that add up to `bytes`. They are added to `taken`.
-template <class Range>
-std::vector<store::Recording> first_worth(const Range& oldest, std::uint64_t bytes, std::uint64_t& taken) {
-  std::vector<store::Recording> chosen;
-  for (auto each = oldest.begin(); each != oldest.end() && taken < bytes; ++each) {
-    chosen.push_back(*each);
-    taken += each->bytes;
-  }
-  return chosen;
-}
 
 UtcTime aged(UtcTime now, Duration age) { return now - std::chrono::ceil<UtcTime::duration>(age); }
 
 }  // namespace
 
-FootageLimits limits_of(const std::string& camera, const SettingsByCamera& cameras, const Settings& overall) {
-  FootageLimits limits = cameras.contains(camera) ? cameras.at(camera).limits : FootageLimits();
-  if (!limits.max_age) limits.max_age = overall.footage.max_age;
-  if (!limits.event_footage_age) limits.event_footage_age = overall.footage.event_footage_age;
-  return limits;
+std::uint64_t bytes_in(std::span<const store::Recording> recordings) {
+  return std::ranges::fold_left(recordings | std::views::transform(&store::Recording::bytes), 0UL, std::plus());
 }
 
-Result<> Retention::prune_by_age(const SettingsByCamera& cameras, UtcTime now) {
-  const auto totals = shelf_.bytes();
-  if (!totals) return std::unexpected(totals.error());
-  for (const std::string& camera : *totals | std::views::keys) {
-    const FootageLimits limits = limits_of(camera, cameras, settings_);
+std::uint64_t bytes_in(const std::map<std::string, std::uint64_t>& by_camera) {
+  return std::ranges::fold_left(by_camera | std::views::values, 0UL, std::plus());
+}
+
+std::vector<Retention::Demand> Retention::age_demands(const Totals& totals, const Limits& all, UtcTime now) {
+  std::vector<Demand> demands;
+  for (const std::string& camera : totals | std::views::keys) {
+    const FootageLimits limits = limits_of(camera, all.cameras, all.overall);
     if (!limits.max_age) continue;
-    const Duration longest = std::max(*limits.max_age, limits.event_footage_age.value_or(Duration()));
-    Result<> pruned = prune_before({.camera = camera}, aged(now, longest));
-    if (pruned && longest > *limits.max_age) {
-      const CameraSettings rolls = cameras.contains(camera) ? cameras.at(camera) : CameraSettings();
-      const auto margin = std::chrono::ceil<UtcTime::duration>(std::max(rolls.pre_roll, rolls.post_roll));
-      pruned = prune_before({.camera = camera, .uneventful_within = margin}, aged(now, *limits.max_age));
+    store::RecordingQuery query{.camera = camera};
+    if (limits.event_footage_age > limits.max_age) {
+      query.range.to = aged(now, *limits.event_footage_age);
+      demands.push_back({query, "past storage.event_footage_age"});
+      const CameraSettings rolls = all.cameras.contains(camera) ? all.cameras.at(camera) : CameraSettings();
+      query.uneventful_within = std::chrono::ceil<UtcTime::duration>(std::max(rolls.pre_roll, rolls.post_roll));
     }
-    if (!pruned) return pruned;
+    query.range.to = aged(now, *limits.max_age);
+    demands.push_back({query, "past storage.max_age"});
   }
-  return {};
+  return demands;
 }
 
-/// One batch, so that a long backlog holds up nothing else. The next call goes on.
-Result<> Retention::prune_before(store::RecordingQuery query, UtcTime limit) {
-  query.range.to = limit;
-  query.limit = files_at_once;
+Result<> Retention::meet_sizes(const Totals& totals, const Limits& limits, const std::string& overall_name,
+                               const Take& take) const {
+  std::optional<Totals> starred;
+  const auto meet = [&](const std::string& camera, std::uint64_t bytes, std::optional<std::uint64_t> limit,
+                        const std::string& name) -> Result<std::uint64_t> {
+    if (!limit || bytes <= *limit) return 0;
+    if (!starred) {
+      auto found = shelf_.starred_bytes();
+      if (!found) return std::unexpected(found.error());
+      starred = std::move(*found);
+    }
+    const std::uint64_t kept = (camera.empty() ? bytes_in(*starred) : (*starred)[camera]) + unstarred_share(*limit);
+    return take({{.camera = camera}, "past " + name, less(bytes, std::max(*limit, kept))});
+  };
+  std::uint64_t all = 0;
+  for (const auto& [camera, bytes] : totals) {
+    const auto freed =
+        meet(camera, bytes, limits_of(camera, limits.cameras, limits.overall).max_bytes, "its storage.max_size");
+    if (!freed) return std::unexpected(freed.error());
+    all += less(bytes, *freed);
+  }
+  return meet("", all, limits.overall.footage.max_bytes, overall_name).transform([](std::uint64_t) {});
+}
+
+Result<std::vector<store::Recording>> Retention::choose(Demand demand, std::size_t most,
+                                                        const std::set<store::Recording>& taken) const {
+  std::vector<store::Recording> chosen;
+  store::RecordingQuery& query = demand.query;
+  query.limit = files_in_a_page;
   query.unstarred = true;
-  return shelf_.find_filed(query).and_then([&](std::vector<store::Recording> found) {
-    std::erase_if(found, [&](const store::Recording& recording) { return recording.end > limit; });
-    return remove(found);
+  while (demand.bytes > 0 && chosen.size() < most) {
+    const auto page = shelf_.find_filed(query);
+    if (!page) return page;
+    for (const store::Recording& each : *page) {
+      if (demand.bytes == 0 || each.end > query.range.to || taken.contains(each)) continue;
+      chosen.push_back(each);
+      demand.bytes = less(demand.bytes, each.bytes);
+    }
+    if (std::ssize(*page) < query.limit) break;
+    query.after = page->back();
+  }
+  return chosen;
+}
+
+Result<std::uint64_t> Retention::prune(const Demand& demand, std::size_t most) {
+  return choose(demand, most).and_then([&](const std::vector<store::Recording>& chosen) {
+    return remove(chosen, demand.reason).transform([&] { return bytes_in(chosen); });
   });
 }
 
-Result<> Retention::prune_by_size(const SettingsByCamera& cameras) {
-  const auto totals = shelf_.bytes();
+Result<> Retention::prune_by_age(const Limits& limits, UtcTime now) {
+  return shelf_.bytes().and_then([&](const Totals& totals) -> Result<> {
+    for (const Demand& demand : age_demands(totals, limits, now)) {
+      if (const auto pruned = prune(demand, files_at_once); !pruned) return std::unexpected(pruned.error());
+    }
+    return {};
+  });
+}
+
+// All at once, or the overall limit would take from other cameras what one camera's own limit has yet to free.
+Result<> Retention::prune_by_size(const Limits& limits, const std::string& overall_name) {
+  return shelf_.bytes().and_then([&](const Totals& totals) {
+    return meet_sizes(totals, limits, overall_name, [this](const Demand& demand) { return prune(demand, SIZE_MAX); });
+  });
+}
+
+Result<std::map<std::string, Retention::Due>> Retention::survey(const Limits& limits, UtcTime now,
+                                                                const std::string& overall_name) const {
+  std::map<std::string, Due> due;
+  std::set<store::Recording> taken;
+  const Take count = [&](const Demand& demand) {
+    return choose(demand, SIZE_MAX, taken).transform([&](const std::vector<store::Recording>& chosen) {
+      for (const store::Recording& each : chosen) {
+        Due& sum = due[each.camera];
+        ++sum.files;
+        sum.bytes += each.bytes;
+        sum.length += each.end - each.start;
+        sum.reasons.insert(demand.reason);
+      }
+      taken.insert(chosen.begin(), chosen.end());
+      return bytes_in(chosen);
+    });
+  };
+  auto totals = shelf_.bytes();
   if (!totals) return std::unexpected(totals.error());
-  std::uint64_t all = 0;
-  for (const auto& [camera, bytes] : *totals) {
-    const std::uint64_t excess =
-        bytes - std::min(bytes, limits_of(camera, cameras, settings_).max_bytes.value_or(bytes));
-    std::uint64_t freed = 0;
-    if (auto pruned = prune_bytes(camera, excess, freed); !pruned) return pruned;
-    all += bytes - std::min(bytes, freed);
+  for (const Demand& demand : age_demands(*totals, limits, now)) {
+    const auto bytes = count(demand);
+    if (!bytes) return std::unexpected(bytes.error());
+    (*totals)[demand.query.camera] = less((*totals)[demand.query.camera], *bytes);
   }
-  std::uint64_t freed = 0;
-  return prune_bytes("", all - std::min(all, settings_.footage.max_bytes.value_or(all)), freed);
+  return meet_sizes(*totals, limits, overall_name, count).transform([&] { return due; });
 }
 
-Result<> Retention::prune_bytes(const std::string& camera, std::uint64_t bytes, std::uint64_t& freed) {
-  while (freed < bytes) {
-    const auto oldest = shelf_.find_filed({.camera = camera, .limit = files_at_once, .unstarred = true});
-    if (!oldest) return std::unexpected(oldest.error());
-    if (oldest->empty()) break;
-    if (auto removed = remove(first_worth(*oldest, bytes, freed)); !removed) return removed;
+std::vector<store::Recording> Retention::free(std::uint64_t bytes) {
+  auto chosen = choose({.bytes = bytes}, SIZE_MAX);
+  if (!chosen) {
+    chosen.emplace();
+    for (auto each = spares_.begin(); each != spares_.end() && bytes > 0; ++each) {
+      chosen->push_back(*each);
+      bytes = less(bytes, each->bytes);
+    }
   }
-  return {};
+  std::ignore = remove(*chosen, "to make room for newer footage on a full disk");
+  return std::move(*chosen);
 }
 
-std::uint64_t Retention::free(std::uint64_t bytes) {
-  std::uint64_t freed = 0;
-  if (!prune_bytes("", bytes, freed)) std::ignore = remove(first_worth(spares_, bytes, freed));
-  return freed;
+Result<> Retention::delete_footage(const std::string& camera) {
+  return prune({{.camera = camera}, "deleted on request"}, SIZE_MAX).transform([](std::uint64_t) {});
 }
 
 Result<> Retention::prepare_for_outage() {
@@ -95,8 +155,11 @@ Result<> Retention::prepare_for_outage() {
       .transform([&](const std::vector<store::Recording>& oldest) { spares_ = {oldest.begin(), oldest.end()}; });
 }
 
-Result<> Retention::remove(std::span<const store::Recording> recordings) {
-  for (const store::Recording& recording : recordings) spares_.erase(recording);
+Result<> Retention::remove(std::span<const store::Recording> recordings, const std::string& reason) {
+  for (const store::Recording& recording : recordings) {
+    spares_.erase(recording);
+    log_.add(recording, reason);
+  }
   return shelf_.remove(recordings);
 }
 

@@ -1,44 +1,69 @@
 #pragma once
 
-#include <map>
-
-#include "archive/settings.hpp"
+#include "archive/limits.hpp"
+#include "archive/prune_log.hpp"
 #include "archive/shelf.hpp"
 
 namespace watchword::archive {
-
-using SettingsByCamera = std::map<std::string, CameraSettings>;
-
-/// A camera's own limits, with the overall ages where it has none.
-FootageLimits limits_of(const std::string& camera, const SettingsByCamera& cameras, const Settings& overall);
 
 /// Chooses the footage that goes, oldest first, and never what is starred or has no row yet. One caller at a time, and
 /// no star may be added during a call.
 class Retention {
  public:
-  Retention(Settings settings, Shelf& shelf) : settings_(settings), shelf_(shelf) {}
+  Retention(Shelf& shelf, PruneLog& log) : shelf_(shelf), log_(log) {}
 
-  void configure(const Settings& settings) { settings_ = settings; }
+  Result<> prune_by_age(const Limits& limits, UtcTime now);
 
-  Result<> prune_by_age(const SettingsByCamera& cameras, UtcTime now);
-  Result<> prune_by_size(const SettingsByCamera& cameras);
+  /// Where stars fill a limit, footage without one still keeps its share, past the limit.
+  Result<> prune_by_size(const Limits& limits, const std::string& overall_name = "storage.max_size");
 
-  /// Frees at least `bytes`, if it can, and gives what it freed. It works during an outage too, as far as
+  /// What those two would take in all, by camera. Nothing is deleted.
+  struct Due {
+    std::uint64_t files = 0;
+    std::uint64_t bytes = 0;
+    Duration length{};
+    std::set<std::string> reasons;
+  };
+  Result<std::map<std::string, Due>> survey(const Limits& limits, UtcTime now,
+                                            const std::string& overall_name = "storage.max_size") const;
+
+  /// Frees at least `bytes`, if it can, and gives the files that went. It works during an outage too, as far as
   /// prepare_for_outage() has looked ahead.
-  std::uint64_t free(std::uint64_t bytes);
+  std::vector<store::Recording> free(std::uint64_t bytes);
+
+  /// All of one camera's.
+  Result<> delete_footage(const std::string& camera);
 
   /// Notes the oldest files that may go. Call it again, or forget them, when a star is added.
   Result<> prepare_for_outage();
   void forget_spares() { spares_.clear(); }
 
  private:
-  Result<> prune_before(store::RecordingQuery query, UtcTime limit);
-  Result<> prune_bytes(const std::string& camera, std::uint64_t bytes, std::uint64_t& freed);
-  Result<> remove(std::span<const store::Recording> recordings);
+  /// The oldest files that a query finds and that have ended within its range, up to `bytes`.
+  struct Demand {
+    store::RecordingQuery query;
+    std::string reason;
+    std::uint64_t bytes = UINT64_MAX;
+  };
 
-  Settings settings_;
+  /// Meets a demand, and gives the bytes that it took.
+  using Take = std::function<Result<std::uint64_t>(const Demand&)>;
+  using Totals = std::map<std::string, std::uint64_t>;
+
+  static std::vector<Demand> age_demands(const Totals& totals, const Limits& limits, UtcTime now);
+  Result<> meet_sizes(const Totals& totals, const Limits& limits, const std::string& overall_name,
+                      const Take& take) const;
+  Result<std::vector<store::Recording>> choose(Demand demand, std::size_t most,
+                                               const std::set<store::Recording>& taken = {}) const;
+  Result<std::uint64_t> prune(const Demand& demand, std::size_t most);
+  Result<> remove(std::span<const store::Recording> recordings, const std::string& reason);
+
   Shelf& shelf_;
+  PruneLog& log_;
   std::set<store::Recording> spares_;
 };
+
+std::uint64_t bytes_in(std::span<const store::Recording> recordings);
+std::uint64_t bytes_in(const std::map<std::string, std::uint64_t>& by_camera);
 
 }  // namespace watchword::archive

@@ -26,6 +26,7 @@ struct RandomFootage : ::testing::TestWithParam<int> {
   Layout layout{folder.path()};
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   Shelf shelf{layout, *database};
+  PruneLog pruned;
   std::vector<Recording> before;  ///< Oldest first.
   std::set<Recording> starred;
 
@@ -75,6 +76,18 @@ struct RandomFootage : ::testing::TestWithParam<int> {
     }
   }
 
+  /// Stars that fill a limit stretch it.
+  std::uint64_t stretched(const std::string& camera, std::uint64_t limit) const {
+    return std::max(limit, bytes_of({starred.begin(), starred.end()}, camera) + limit / 4);
+  }
+
+  void expect_foreseen(const Limits& limits, UtcTime now, const std::vector<Recording>& expected) {
+    const auto due = Retention(shelf, pruned).survey(limits, now).value();
+    for (const char* camera : cameras) {
+      EXPECT_EQ(due.contains(camera) ? due.at(camera).bytes : 0, bytes_of(before, camera) - bytes_of(expected, camera));
+    }
+  }
+
   void expect_left(const std::vector<Recording>& expected) {
     ASSERT_TRUE(shelf.settle());
     const auto rows = database->find_recordings({}).value();
@@ -95,20 +108,22 @@ TEST_P(RandomFootage, SizeTakesTheOldestWithoutAStarUntilEachLimitHolds) {
     if (below(2) == 0) continue;
     const std::uint64_t limit = bytes_of(before, camera) * below(12) / 10;
     own[camera].limits.max_bytes = limit;
-    trim(expected, camera, limit);
+    trim(expected, camera, stretched(camera, limit));
   }
   const std::uint64_t overall = bytes_of(before) * below(12) / 10;
-  trim(expected, "", overall);
+  trim(expected, "", stretched("", overall));
 
-  Retention retention({.footage = {.max_bytes = overall}}, shelf);
+  const Limits limits{{.footage = {.max_bytes = overall}}, own};
+  expect_foreseen(limits, hour(hours), expected);
+  Retention retention(shelf, pruned);
   // The second time, the rows of what has gone are still there.
-  ASSERT_TRUE(retention.prune_by_size(own) && retention.prune_by_size(own));
+  ASSERT_TRUE(retention.prune_by_size(limits) && retention.prune_by_size(limits));
   expect_left(expected);
 
   const std::uint64_t held = bytes_of(expected);
   const std::uint64_t wanted = held * below(11) / 10;
   trim(expected, "", held - wanted);
-  EXPECT_EQ(retention.free(wanted), held - bytes_of(expected));
+  EXPECT_EQ(bytes_in(retention.free(wanted)), held - bytes_of(expected));
   expect_left(expected);
 }
 
@@ -127,7 +142,9 @@ TEST_P(RandomFootage, AgeTakesAllThatHasEndedTooLongAgoAndNoMore) {
     if (starred.contains(each) || each.end > now - age) expected.push_back(each);
   }
   ASSERT_TRUE(database->add_events(events));
-  ASSERT_TRUE(Retention({.footage = overall}, shelf).prune_by_age(own, now));
+  const Limits limits{{.footage = overall}, own};
+  expect_foreseen(limits, now, expected);
+  ASSERT_TRUE(Retention(shelf, pruned).prune_by_age(limits, now));
   expect_left(expected);
 }
 

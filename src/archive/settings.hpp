@@ -19,6 +19,9 @@ inline constexpr std::array<std::string_view, 3> mode_names{"manual", "events", 
 inline constexpr std::array<std::string_view, 8> trigger_names{"motion", "object", "zone",      "line",
                                                                "scene",  "speech", "watchword", "camera"};
 
+/// The clip of a `camera.offline` event begins this much earlier, since the camera has been silent for a while by then.
+inline constexpr std::chrono::seconds offline_lead{10};
+
 /// What is absent has no limit or, for a camera, the overall one.
 struct FootageLimits {
   std::optional<std::uint64_t> max_bytes;
@@ -32,6 +35,8 @@ struct Settings {
   FootageLimits footage;
   std::optional<std::uint64_t> reserve_bytes;  ///< Absent: 1 GB, or a tenth of a smaller disk.
   store::EventLimits events;
+
+  bool operator==(const Settings&) const = default;
 };
 
 struct CameraSettings {

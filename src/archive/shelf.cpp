@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/log.hpp"
+#include "store/usage.hpp"
 
 namespace watchword::archive {
 namespace {
@@ -32,7 +33,9 @@ bool is_among(const Recording& recording, const store::RecordingQuery& query) {
 }  // namespace
 
 Shelf::Opener Shelf::opener() const {
-  return [layout = layout_, elsewhere = elsewhere_](const Recording& recording) {
+  return [layout = layout_, elsewhere = elsewhere_, here = available()](const Recording& recording) {
+    if (recording.node.empty() && !here)
+      throw std::system_error(std::make_error_code(std::errc::no_such_device), here.error().message);
     return recording.node.empty() || !elsewhere ? layout.open(recording) : elsewhere->open(recording);
   };
 }
@@ -58,23 +61,28 @@ std::vector<Recording> Shelf::unlisted() const {
 }
 
 Result<> Shelf::recover() {
+  std::set<Recording> in_hand;
+  std::ranges::copy(unlisted(), std::inserter(in_hand, in_hand.end()));
   return on_disk([&] {
     for (const std::string& camera : layout_.cameras()) {
       adopts_ = true;
       for (const auto& entry : std::filesystem::directory_iterator(layout_.root() / camera)) {
         if (entry.is_symlink() || !entry.is_regular_file()) continue;
-        if (const auto start = Layout::start_in(entry, ".gone"); start && entry.file_size() == 0)
+        if (const auto start = Layout::start_in(entry, ".gone"); start && entry.file_size() == 0) {
+          const std::scoped_lock lock(mutex_);
           removed_.insert({camera, *start});
+        }
         const auto start = Layout::start_in(entry, ".mp4");
-        if (!start) continue;
+        if (!start || in_hand.contains({camera, *start})) continue;
         if (const auto done = on_disk([&] { recover_file({camera, *start}); }); !done) {
           log::error("cannot repair a recording: {}", done.error().message);
         }
       }
     }
-    for (const Recording& recording : removed_) {
-      unfiled_.erase(recording);
+    for (const Recording& recording : removed()) {
       layout_.remove(recording);
+      const std::scoped_lock lock(mutex_);
+      unfiled_.erase(recording);
     }
   });
 }
@@ -85,17 +93,21 @@ void Shelf::recover_file(const Recording& named) {
   auto footage = read_footage(file, Depth::index);
   if (footage && !footage->indexed) footage = read_footage(file, Depth::checksums);
   if (file.size() > 0 && !is_same(footage, named)) {
-    return log::warning("{} is not a recording of ours, or its start is damaged; it is left alone", path.string());
+    return log::warning("{} is not a recording of ours, or its start is damaged; `watchword check` tells more",
+                        path.string());
   }
   if (!footage || footage->fragments.empty()) return void(std::filesystem::remove(path));
   if (footage->bytes < file.size())
     log::warning("{} was cut off; its last {} bytes are dropped", path.string(), file.size() - footage->bytes);
-  unfiled_[named] = {finish_file(file, *footage), nullptr, Step::finished};
+  const Recording finished = finish_file(file, *footage);
+  const std::scoped_lock lock(mutex_);
+  unfiled_[named] = {finished, nullptr, Step::finished};
 }
 
 void Shelf::grow(const Recording& recording, const std::shared_ptr<const File>& file) {
   const std::scoped_lock lock(mutex_);
   Unfiled& entry = unfiled_[recording];
+  written_ += recording.bytes - entry.recording.bytes;
   entry.recording = recording;
   entry.file = file;
 }
@@ -109,9 +121,19 @@ Result<> Shelf::sync() {
   Result<> result;
   for (const Unfiled& entry : unfiled()) {
     if (entry.step == Step::finished) continue;
-    if (auto synced = on_disk([&] { sync(entry); }); !synced) result = synced;
+    auto synced = on_disk([&] { sync(entry); });
+    if (!synced && entry.step == Step::closed && available()) synced = on_disk([&] { reopen(entry.recording); });
+    if (!synced) result = synced;
   }
   return result;
+}
+
+/// A descriptor that failed, as after its share was mounted again, would fail for ever.
+void Shelf::reopen(const Recording& named) {
+  if (exists(layout_.unfiled(named))) recover_file(named);
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = unfiled_.find(named); found != unfiled_.end() && found->second.step != Step::finished)
+    unfiled_.erase(found);
 }
 
 void Shelf::sync(const Unfiled& entry) {
@@ -119,7 +141,9 @@ void Shelf::sync(const Unfiled& entry) {
   const bool closed = entry.step == Step::closed;
   const auto footage = closed ? read_footage(*entry.file, Depth::index) : std::nullopt;
   if (footage && !footage->fragments.empty()) {
-    recording.bytes = finish_file(*entry.file, *footage).bytes;
+    const Recording held = finish_file(*entry.file, *footage);
+    if (footage->bytes < recording.bytes) recording.end = held.end;  // Someone has cut it short.
+    recording.bytes = held.bytes;
   } else if (entry.synced_bytes != recording.bytes) {
     entry.file->sync();
   }
@@ -131,7 +155,9 @@ void Shelf::sync(const Unfiled& entry) {
     });
   }
   const std::scoped_lock lock(mutex_);
-  Unfiled& now = unfiled_.at(recording);
+  const auto found = unfiled_.find(recording);
+  if (found == unfiled_.end()) return;
+  Unfiled& now = found->second;
   now.synced_bytes = recording.bytes;
   if (closed) now = {recording, nullptr, Step::finished};
 }
@@ -158,6 +184,7 @@ Result<> Shelf::file_finished() {
     if (auto moved = on_disk([&] { layout_.file(recording); }); !moved) result = moved;
     std::error_code error;
     const bool lost = !exists(layout_.filed(recording), error) && !exists(layout_.unfiled(recording), error) && !error;
+    if (lost) log::error("{} was deleted just after it was written", layout_.unfiled(recording).string());
     const std::scoped_lock lock(mutex_);
     if (lost) removed_.insert(recording);
     unfiled_.erase(recording);
@@ -248,6 +275,14 @@ Result<std::map<std::string, std::uint64_t>> Shelf::bytes() const {
     for (const auto& [key, entry] : unfiled_)
       totals[key.camera] += entry.step == Step::finished ? 0 : entry.recording.bytes;
     return totals;
+  });
+}
+
+Result<std::map<std::string, std::uint64_t>> Shelf::starred_bytes() const { return store::starred_bytes(database_); }
+
+bool Shelf::is_writing(const std::string& camera, UtcTime time) const {
+  return std::ranges::any_of(unfiled(), [&](const Unfiled& entry) {
+    return entry.step != Step::finished && entry.recording.camera == camera && entry.recording.start < time;
   });
 }
 

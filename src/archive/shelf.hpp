@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -36,7 +37,8 @@ class Shelf {
   /// This node's files that have no row yet.
   std::vector<store::Recording> unlisted() const;
 
-  /// Takes up what the last run left. It needs no database, and reads only unfiled files.
+  /// Takes up what the last run left, or what lay in the folder when it went away. It needs no database, and reads only
+  /// unfiled files. No file may be begun meanwhile.
   Result<> recover();
 
   /// A file that is being written has grown to this.
@@ -65,6 +67,13 @@ class Shelf {
 
   /// By camera. For the thread that files.
   Result<std::map<std::string, std::uint64_t>> bytes() const;
+  Result<std::map<std::string, std::uint64_t>> starred_bytes() const;
+
+  /// All that has been recorded since the start.
+  std::uint64_t written_bytes() const { return written_; }
+
+  /// Whether a file of this camera that began before `time` is still being written or synced.
+  bool is_writing(const std::string& camera, UtcTime time) const;
 
  private:
   enum class Step { open, closed, finished };
@@ -78,6 +87,7 @@ class Shelf {
 
   void recover_file(const store::Recording& named);
   void sync(const Unfiled& entry);
+  void reopen(const store::Recording& named);
   Result<> file_finished();
   Result<> forget_removed();
   std::vector<Unfiled> unfiled() const;
@@ -86,7 +96,9 @@ class Shelf {
   const Layout layout_;
   store::Database& database_;
   std::shared_ptr<const Elsewhere> elsewhere_;
-  bool adopts_ = false;  ///< It had footage at the start, so rows that name no node are taken to be its own.
+  /// It had footage at the start, so rows that name no node are taken to be its own.
+  std::atomic<bool> adopts_ = false;
+  std::atomic<std::uint64_t> written_ = 0;
   mutable std::mutex mutex_;
   std::map<store::Recording, Unfiled> unfiled_;
   std::set<store::Recording> removed_;

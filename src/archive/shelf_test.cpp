@@ -11,6 +11,8 @@
 #include "archive/excerpt.hpp"
 #include "archive/packer.hpp"
 #include "archive/retention.hpp"
+#include "archive/star_copies.hpp"
+#include "archive/volume.hpp"
 #include "base/log.hpp"
 #include "base/testing.hpp"
 #include "media/testing.hpp"
@@ -28,6 +30,7 @@ struct ShelfTest : ::testing::Test {
   Layout layout{folder.path()};
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   std::optional<Shelf> shelf{std::in_place, layout, *database};
+  PruneLog pruned;
   std::vector<media::Packet> packets = testing::camera_packets(folder.path() / "source.mp4", 12);
 
   static UtcTime hour(int number) { return UtcTime(std::chrono::days(20'000) + std::chrono::hours(number)); }
@@ -117,8 +120,9 @@ TEST_F(ShelfTest, AgeSparesStarsAndKeepsEventsLonger) {
                                    {.camera = "gate", .type = "line.cross", .time = hour(2) + 5s}};
   ASSERT_TRUE(database->add_events(events) &&
               database->add_star({.camera = "gate", .range = {hour(1), hour(1) + 1ms}}));
-  Retention retention({.footage = {.max_age = 90min, .event_footage_age = 5h}}, *shelf);
-  ASSERT_TRUE(retention.prune_by_age({{"yard", {.limits = {.max_age = 150min}}}}, hour(6)));
+  const Limits limits{{.footage = {.max_age = 90min, .event_footage_age = 5h}},
+                      {{"yard", {.limits = {.max_age = 150min}}}}};
+  ASSERT_TRUE(Retention(*shelf, pruned).prune_by_age(limits, hour(6)));
   EXPECT_THAT(restart(), ElementsAre(gate[1], gate[2], yard[4], gate[5], yard[5]));
 }
 
@@ -127,11 +131,78 @@ TEST_F(ShelfTest, SizeTakesTheOldestOfTheCameraAndThenOfAll) {
   const auto yard = record_hours("yard", 4);
   const std::uint64_t each = gate[0].bytes;
   ASSERT_TRUE(database->add_star({.camera = "gate", .range = {hour(0), hour(1)}}));
-  Retention retention({.footage = {.max_bytes = 4 * each}}, *shelf);
-  ASSERT_TRUE(retention.prune_by_size({{"yard", {.limits = {.max_bytes = each}}}}));
+  Retention retention(*shelf, pruned);
+  ASSERT_TRUE(
+      retention.prune_by_size({{.footage = {.max_bytes = 4 * each}}, {{"yard", {.limits = {.max_bytes = each}}}}}));
   EXPECT_THAT(shelf->find({}).value(), ElementsAre(gate[0], gate[2], gate[3], yard[3]));
-  EXPECT_EQ(retention.free(100 * each), 3 * each);
+  EXPECT_EQ(bytes_in(retention.free(100 * each)), 3 * each);
   EXPECT_THAT(restart(), ElementsAre(gate[0]));
+}
+
+TEST_F(ShelfTest, StarsThatFillALimitLeaveNewFootageItsShare) {
+  const auto gate = record_hours("gate", 7);
+  ASSERT_TRUE(database->add_star({.camera = "gate", .range = {hour(0), hour(4)}}));
+  ASSERT_TRUE(Retention(*shelf, pruned).prune_by_size({{.footage = {.max_bytes = 4 * gate[0].bytes}}}));
+  EXPECT_THAT(restart(), ElementsAre(gate[0], gate[1], gate[2], gate[3], gate[6]));
+}
+
+TEST_F(ShelfTest, ADamagedFileIsCalledDamagedAndItsSoundPartsAreSaved) {
+  const auto all = record_hours("gate", 4);
+  const auto spoil = [&](const Recording& recording, const std::function<void(std::string&)>& edit) {
+    std::string bytes = read_note(layout.filed(recording));
+    edit(bytes);
+    write(layout.filed(recording), bytes);
+  };
+  spoil(all[0], [](std::string& bytes) { bytes.replace(0, 300, 300, '\0'); });
+  spoil(all[1], [](std::string& bytes) { bytes.resize(bytes.rfind("mdat")); });
+  spoil(all[2], [](std::string& bytes) { bytes.clear(); });
+  const Audit found = audit(layout, database.get(), Depth::index).value();
+  EXPECT_THAT(found.findings, ::testing::Each(::testing::Field(&Audit::Finding::kind, Audit::Finding::Kind::damaged)));
+  EXPECT_EQ(found.findings.size(), 3);
+
+  ASSERT_TRUE(rebuild_index(layout, *database, Depth::checksums));
+  const auto left = restart();
+  ASSERT_THAT(left, ElementsAre(all[0], all[1], all[3]));
+  EXPECT_EQ(left[0].end, all[0].end);
+  EXPECT_EQ(left[1].end, all[1].start + 800ms);
+  EXPECT_TRUE(find_still(*shelf, "gate", all[0].start));
+  EXPECT_TRUE(exists(fs::path(layout.filed(all[1]).string() + ".damaged")));
+}
+
+TEST_F(ShelfTest, ARepairRestoresTheStarsThatWereLostAndNotThoseRemoved) {
+  record_hours("gate", 1);
+  const store::Star kept{1, "gate", {hour(0), hour(1)}, "the thief"};
+  StarCopies copies(layout);
+  copies.update({kept, {2, "gate", {hour(2), hour(3)}}});
+  copies.update({kept});
+  StarCopies(layout).update({});  // A server on a new database.
+
+  EXPECT_EQ(rebuild_index(layout, *database, Depth::index).value().lost_stars.size(), 1);
+  const auto stars = database->stars("").value();
+  ASSERT_EQ(stars.size(), 1);
+  EXPECT_EQ(std::pair(stars[0].range, stars[0].note), std::pair(kept.range, kept.note));
+}
+
+TEST_F(ShelfTest, AFolderThatHasGoneAwayIsNeitherWrittenToNorRepaired) {
+  const fs::path share = folder.path() / "share";
+  create_directory_symlink(share, layout.root());
+  Volume volume(layout, false);
+  EXPECT_THAT(volume.hold().error().message, ::testing::HasSubstr("is not there"));
+  create_directory(share);
+  EXPECT_TRUE(volume.hold().value());
+  const auto all = record_hours("gate", 1);
+
+  fs::rename(share, folder.path() / "away");
+  create_directory(share);
+  EXPECT_THAT(volume.hold().error().message, ::testing::HasSubstr("not mounted"));
+  EXPECT_FALSE(Volume(layout, true).hold());
+  EXPECT_FALSE(rebuild_index(layout, *database, Depth::index));
+  EXPECT_TRUE(fs::is_empty(share));
+
+  fs::rename(folder.path() / "away", share);
+  EXPECT_TRUE(volume.hold().value());
+  EXPECT_FALSE(volume.hold().value());
+  EXPECT_EQ(restart(), all);
 }
 
 TEST_F(ShelfTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {

@@ -27,7 +27,8 @@ class Triggers {
     const bool triggers = settings.triggers.contains(std::string_view(event.type).substr(0, event.type.find('.')));
     if (settings.mode != Mode::events || (!triggers && was_lasting == lasting(settings))) return std::nullopt;
     const MediaTime time(from_seconds(*event.media_time));
-    return Span{time - settings.pre_roll, time + (event.end() - event.time) + settings.post_roll};
+    const Duration earlier = event.type == "camera.offline" ? offline_lead : Duration();
+    return Span{time - earlier - settings.pre_roll, time + (event.end() - event.time) + settings.post_roll};
   }
 
   /// Whether something is still going on. An object counts only while something moves, or a parked car would be

@@ -16,6 +16,9 @@ constexpr auto claim_time = 10s;
 constexpr auto renewal_interval = 2s;
 constexpr auto poll_interval = 1s;
 
+/// The queue has no more rows. Past it, one waits until it counts as stalled.
+constexpr std::size_t most_abandoned = store::BatchLimits().unfinished;
+
 std::uint64_t largest_file(const speech::Settings& settings) {
   return std::min(settings.max_upload_bytes, settings.max_spool_bytes);
 }
@@ -40,7 +43,7 @@ class Service::StoredUpload final : public Upload {
     --shared_->uploads;
     if (!has_row_) return;
     const std::scoped_lock lock(shared_->mutex);
-    if (shared_->abandoned.size() < most_uploads) shared_->abandoned.push_back(sound_);
+    if (shared_->abandoned.size() < most_abandoned) shared_->abandoned.push_back(sound_);
   }
 
   Result<> append(std::string_view bytes) override {
@@ -62,16 +65,23 @@ class Service::StoredUpload final : public Upload {
     const std::string id = "job_" + sha256(key.empty() ? sound_ : owner + '\n' + key).substr(0, 32);
     auto job = store_piece().and_then(
         [&] { return service_.jobs_.submit({.id = id, .owner = owner, .request = order.text(), .sound = sound_}); });
-    has_row_ = !job;
+    has_row_ = has_row_ && !job;
     service_.wake();
     return job;
   }
 
  private:
   Result<> store_piece() {
-    has_row_ = true;
-    const std::uint64_t offset = std::exchange(stored_, stored_ + piece_.size());
-    return service_.jobs_.add_piece(sound_, offset, std::exchange(piece_, {}));
+    // SQLite writes it twice, first to its log.
+    DiskBudget::Claim claim;
+    const std::uint64_t bytes = piece_.size();
+    return service_.check_room(service_.sound_is_local_ ? bytes : stored_ + bytes)
+        .and_then([&] { return service_.sound_is_local_ ? service_.budget_->grow(claim, 2 * bytes) : Result<>(); })
+        .and_then([&] {
+          has_row_ = true;
+          service_.stored_bytes_ += bytes;
+          return service_.jobs_.add_piece(sound_, std::exchange(stored_, stored_ + bytes), std::exchange(piece_, {}));
+        });
   }
 
   Service& service_;
@@ -82,9 +92,16 @@ class Service::StoredUpload final : public Upload {
   bool has_row_ = false;
 };
 
-Service::Service(store::Database& database, speech::Service& speech, std::string node, int width)
-    : speech_(speech), node_(std::move(node)), jobs_(database, {.bytes = speech.settings().max_spool_bytes}) {
+Service::Service(store::Database& database, speech::Service& speech, std::shared_ptr<DiskBudget> budget,
+                 std::string node, int width)
+    : speech_(speech),
+      budget_(std::move(budget)),
+      sound_is_local_(database.node().empty()),
+      node_(std::move(node)),
+      jobs_(database, {.bytes = speech.settings().max_spool_bytes}) {
+  if (sound_is_local_) std::ignore = jobs_.forget_uploads();  // Or else they go when they count as stalled.
   for (int count = 0; count < width; ++count) workers_.emplace_back(std::bind_front(&Service::work, this));
+  tidier_ = std::jthread(std::bind_front(&Service::tidy, this));
 }
 
 Service::~Service() { announce_stop(); }
@@ -96,10 +113,16 @@ void Service::announce_stop() {
 Result<std::unique_ptr<Service::Upload>> Service::begin_upload(std::optional<std::uint64_t> announced_bytes) {
   if (const std::uint64_t limit = largest_file(speech_.settings()); announced_bytes > limit)
     return file_too_large(limit);
+  if (const Result<> room = check_room(announced_bytes.value_or(0)); !room) return std::unexpected(room.error());
   const bool has_room = ++shared_->uploads <= most_uploads;
   auto upload = std::make_unique<StoredUpload>(*this);
   if (!has_room) return fail(Fault::overloaded, "{} batch files are arriving; try again soon", most_uploads);
   return upload;
+}
+
+/// A job is copied out of the database to be run, so the queue leaves as much room as it takes.
+Result<> Service::check_room(std::uint64_t bytes) const {
+  return budget_->check(sound_is_local_ ? 2 * bytes + stored_bytes_ : bytes);
 }
 
 void Service::wake() {
@@ -125,7 +148,6 @@ void Service::work(const std::stop_token& stop) {
 std::optional<store::Batch> Service::next_job(const std::stop_token& stop) {
   const std::scoped_lock turn(polling_);
   while (!stop.stop_requested()) {
-    if (mono_now() >= tidied_ + poll_interval) tidy();
     // A node with a queue leaves the job to one that has none.
     const bool has_time = speech_.model().state == infer::ModelStatus::State::ready &&
                           speech_.workers().load().predicted_wait < poll_interval;
@@ -136,15 +158,23 @@ std::optional<store::Batch> Service::next_job(const std::stop_token& stop) {
   return std::nullopt;
 }
 
-void Service::tidy() {
-  std::unique_lock lock(shared_->mutex);
-  const auto abandoned = std::exchange(shared_->abandoned, {});
-  lock.unlock();
-  for (const std::string& sound : abandoned) std::ignore = jobs_.remove(sound);
-  for (const MonoTime limit = mono_now() + 200ms; jobs_.sweep().value_or(false) && mono_now() < limit;) {
-  }
-  backlog_ = jobs_.backlog().value_or(backlog_);
-  tidied_ = mono_now();
+/// On a thread of its own, so that room comes back while all workers are busy.
+void Service::tidy(const std::stop_token& stop) {
+  sched::named_thread("batches-tidy")();
+  std::vector<std::string> abandoned;
+  do {
+    if (abandoned.empty()) {
+      const std::scoped_lock lock(shared_->mutex);
+      abandoned.swap(shared_->abandoned);
+    }
+    while (!abandoned.empty() && !stop.stop_requested() && jobs_.remove(abandoned.back())) abandoned.pop_back();
+    // The pause lets other writers in.
+    const MonoTime limit = mono_now() + poll_interval;
+    while (jobs_.sweep().value_or(false) && mono_now() < limit && sleep_until(mono_now() + 2ms, stop)) {
+    }
+    backlog_ = jobs_.backlog().value_or(backlog_);
+    if (sound_is_local_) stored_bytes_ = jobs_.stored_bytes().value_or(stored_bytes_);
+  } while (sleep_until(mono_now() + poll_interval, stop));
 }
 
 /// Gives `expired` if the claim was lost.

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "base/disk_budget.hpp"
 #include "batch/order.hpp"
 #include "sched/ledger.hpp"
 
@@ -25,7 +26,8 @@ class Service {
   };
 
   /// It runs up to `width` jobs at once.
-  Service(store::Database& database, speech::Service& speech, std::string node, int width);
+  Service(store::Database& database, speech::Service& speech, std::shared_ptr<DiskBudget> budget, std::string node,
+          int width);
 
   /// Jobs in hand go back to the queue.
   ~Service();
@@ -58,25 +60,29 @@ class Service {
 
   void work(const std::stop_token& stop);
   std::optional<store::Batch> next_job(const std::stop_token& stop);
-  void tidy();
+  void tidy(const std::stop_token& stop);
+  Result<> check_room(std::uint64_t bytes) const;
   sched::Outcome run(const store::Batch& job, const std::stop_token& stop);
   Result<speech::Transcript> transcribe(const store::Batch& job, const std::stop_token& stop);
   void wake();
 
   speech::Service& speech_;
+  const std::shared_ptr<DiskBudget> budget_;
+  const bool sound_is_local_;  ///< The database is on the budget's disk.
   const std::string node_;
   store::Batches jobs_;
   sched::Ledger ledger_;
   std::atomic<std::int64_t> backlog_ = 0;
+  std::atomic<std::uint64_t> stored_bytes_ = 0;
   const std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 
   std::mutex polling_;  ///< One idle worker looks for work, and the rest wait for this.
-  MonoTime tidied_;
 
   std::mutex mutex_;
   std::condition_variable_any woken_;
   bool has_news_ = false;
   std::vector<std::jthread> workers_;
+  std::jthread tidier_;
 };
 
 }  // namespace watchword::batch

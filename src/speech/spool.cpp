@@ -56,12 +56,14 @@ Result<> SpooledUpload::write(std::string_view bytes) {
     if (written < 0) return disk_failure();
     bytes.remove_prefix(written);
   }
+  office_.health.worked(Health::Part::spool);
   return {};
 }
 
 std::unexpected<Error> SpooledUpload::disk_failure() const {
   const bool full = errno == ENOSPC || errno == EDQUOT;
   const std::string cause = infer::last_system_error();
+  office_.health.failed(Health::Part::spool, cause);
   log::warning("an upload could not be written to {}: {}", folder_.string(), cause);
   if (full) return fail(Fault::overloaded, "the disk for uploads is full; try again later");
   return fail(Fault::unavailable, "the upload could not be stored: {}", cause);

@@ -12,7 +12,6 @@ const std::string still_claimed = " WHERE id = $1 AND epoch = $2 AND sound = $3 
 
 /// A client that sends nothing for 30 s is cut off, but one that trickles takes long over a piece.
 constexpr std::chrono::minutes upload_patience(30);
-constexpr std::size_t pieces_swept_at_once = 16;
 
 Batch batch_in(const Row& row) {
   return {row[0].text(),    row[1].text(),
@@ -159,12 +158,23 @@ Result<bool> Batches::sweep() {
             {std::max(now - limits_.finished_age, last_too_many.time())});
     sql.run("DELETE FROM batches WHERE outcome IS NULL AND state = 'receiving' AND due_ms < $1",
             {now - upload_patience});
+    // One at a time, since SQLite's log takes as much room as what is deleted.
     const Rows unneeded = sql.run(R"(SELECT sound, place FROM batch_pieces
-        WHERE sound NOT IN (SELECT sound FROM batches WHERE outcome IS NULL) LIMIT $1)" +
-                                      sql.skip_locked(),
-                                  {pieces_swept_at_once});
-    for (const Row& key : unneeded) sql.run("DELETE FROM batch_pieces WHERE sound = $1 AND place = $2", key);
-    return unneeded.size() == pieces_swept_at_once;
+        WHERE sound NOT IN (SELECT sound FROM batches WHERE outcome IS NULL) LIMIT 2)" +
+                                  sql.skip_locked());
+    if (!unneeded.empty()) sql.run("DELETE FROM batch_pieces WHERE sound = $1 AND place = $2", unneeded[0]);
+    return unneeded.size() > 1;
+  });
+}
+
+Result<> Batches::forget_uploads() {
+  return database_.engine().run(Access::write,
+                                [](Transaction& sql) { sql.run("DELETE FROM batches WHERE state = 'receiving'"); });
+}
+
+Result<std::uint64_t> Batches::stored_bytes() const {
+  return database_.unwatched_engine().run(Access::read, [](Transaction& sql) -> std::uint64_t {
+    return sql.value("SELECT sum(length(bytes)) FROM batch_pieces").integer();
   });
 }
 

@@ -65,6 +65,12 @@ class Batches {
   /// Removes old results, stalled uploads, and some of the sound that no job needs. True if there may be more.
   Result<bool> sweep();
 
+  /// Gives up all uploads, as those that a crash has left. Not for a database that is shared.
+  Result<> forget_uploads();
+
+  /// Of all sound, with that which waits for the sweep.
+  Result<std::uint64_t> stored_bytes() const;
+
   /// Of the jobs that have not ended.
   Result<std::int64_t> backlog() const;
 

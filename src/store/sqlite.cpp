@@ -69,13 +69,6 @@ bool is_present(const std::filesystem::path& file) {
   return std::filesystem::exists(file, error) || error;
 }
 
-/// Zero if it is missing.
-std::uintmax_t size_on_disk(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(file, error);
-  return error ? 0 : size;
-}
-
 /// The cuts that SQLite overlooks: it pads a last page with zeros, and deletes the log of an empty database.
 bool is_cut_off(const std::filesystem::path& file) {
   constexpr std::uintmax_t smallest_page = 512;
@@ -153,14 +146,16 @@ class SqliteTransaction final : public Transaction {
 
 class SqliteEngine final : public Engine {
  public:
-  SqliteEngine(std::filesystem::path file, std::optional<SQLite::Database> writer)
-      : file_(std::move(file)), writer_(std::move(writer)) {}
+  SqliteEngine(std::filesystem::path file, std::optional<SQLite::Database> writer, std::uintmax_t log_bytes = 0)
+      : file_(std::move(file)), log_bytes_(log_bytes), writer_(std::move(writer)) {}
 
   Result<> transact(Access access, const std::function<void(Transaction&)>& work) override {
     return guarded(file_, [&] {
       if (access == Access::write && writer_) {
         const std::scoped_lock lock(writing_);
-        return SqliteTransaction(*writer_, SQLite::TransactionBehavior::IMMEDIATE).finish(work);
+        Result<> done = SqliteTransaction(*writer_, SQLite::TransactionBehavior::IMMEDIATE).finish(work);
+        give_back_space();
+        return done;
       }
       // Each read has a connection of its own, so that it waits neither for the writer nor for a slow search.
       SQLite::Database reader = take_reader();
@@ -171,6 +166,20 @@ class SqliteEngine final : public Engine {
   }
 
  private:
+  /// Freed pages leave the file only at a checkpoint, which an idle database would never reach.
+  void give_back_space() try {
+    constexpr std::int64_t worthwhile_pages = 32;
+    if (mono_now() < next_shrinking_) return;
+    next_shrinking_ = mono_now() + std::chrono::milliseconds(900);
+    const auto page_bytes = writer_->execAndGet("PRAGMA page_size").getInt64();
+    const auto pages = writer_->execAndGet("PRAGMA page_count").getInt64();
+    const bool oversized = std::cmp_greater(size_on_disk(file_), (pages + worthwhile_pages) * page_bytes) ||
+                           size_on_disk(file_.string() + "-wal") > 2 * log_bytes_;
+    if (oversized) writer_->exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  } catch (const SQLite::Exception& error) {
+    log::debug("{} keeps its size for now: {}", file_.string(), error.what());
+  }
+
   SQLite::Database take_reader() {
     std::unique_lock lock(idle_mutex_);
     if (idle_readers_.empty()) {
@@ -190,7 +199,9 @@ class SqliteEngine final : public Engine {
   }
 
   const std::filesystem::path file_;
+  const std::uintmax_t log_bytes_;
   std::optional<SQLite::Database> writer_;
+  MonoTime next_shrinking_;
   std::mutex writing_;
   std::mutex idle_mutex_;
   std::vector<SQLite::Database> idle_readers_;  // Closed before the writer, which then folds its log into the file.
@@ -204,7 +215,28 @@ void migrate_sqlite(SQLite::Database& connection, int version) {
   transaction.commit();
 }
 
+std::filesystem::space_info space_for(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return std::filesystem::space(unambiguous(file).parent_path(), ignored);
+}
+
+/// An older database keeps the pages that it frees, so a batch job's room would never come back to the recordings.
+void make_shrinkable(SQLite::Database& connection, const std::filesystem::path& file) try {
+  if (connection.execAndGet("PRAGMA auto_vacuum").getInt() != 0) return;
+  if (space_for(file).available / 3 < size_on_disk(file)) return;
+  log::info("{} is being rewritten once, so that it can give space back", file.string());
+  connection.exec("PRAGMA auto_vacuum = FULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+} catch (const SQLite::Exception& error) {
+  log::warning("{} stays as it was: {}", file.string(), error.what());
+}
+
 }  // namespace
+
+std::uintmax_t size_on_disk(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(file, error);
+  return error ? 0 : size;
+}
 
 Result<std::unique_ptr<Engine>> open_sqlite(const std::filesystem::path& file) {
   // Only a connection that cannot write is sure to leave a refused database as it was.
@@ -217,10 +249,16 @@ Result<std::unique_ptr<Engine>> open_sqlite(const std::filesystem::path& file) {
     SQLite::Database writer(unambiguous(file).string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE,
                             write_patience_ms);
     if (const auto made = make_private(file); !made) return std::unexpected(made.error());
-    writer.exec(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-                   PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216)");
+    if (*version == 0) writer.exec("PRAGMA auto_vacuum = FULL");
+    // The log's usual 4 MB would be much of a very small disk.
+    constexpr std::uintmax_t page_bytes = 4096;
+    const auto log_pages = std::clamp<std::uintmax_t>(space_for(file).capacity / 200 / page_bytes, 16, 1000);
+    writer.exec(formatted(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+                             PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {})",
+                          log_pages, 2 * log_pages * page_bytes));
     migrate_sqlite(writer, *version);
-    return std::make_unique<SqliteEngine>(file, std::move(writer));
+    make_shrinkable(writer, file);
+    return std::make_unique<SqliteEngine>(file, std::move(writer), log_pages * page_bytes);
   });
 }
 

@@ -19,6 +19,9 @@ std::unique_ptr<Engine> read_sqlite(const std::filesystem::path& file);
 /// Zero for a file that is absent or empty. An error for one that is newer, or another program's.
 Result<int> sqlite_version(const std::filesystem::path& file);
 
+/// Zero if it is missing.
+std::uintmax_t size_on_disk(const std::filesystem::path& file);
+
 /// Reads the whole file for damage.
 Result<> check_sqlite(const std::filesystem::path& file);
 

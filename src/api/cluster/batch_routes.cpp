@@ -1,7 +1,6 @@
 // Transcriptions that are stored, and done when there is time.
 #include <nlohmann/json.hpp>
 
-#include "access/names.hpp"
 #include "api/replies.hpp"
 #include "api/routes.hpp"
 #include "api/speech_request.hpp"
@@ -13,8 +12,6 @@
 
 namespace watchword::api {
 namespace {
-
-std::string owner_of(const Request& request) { return access::name_key(request.caller.name); }
 
 Result<batch::Order> read_batch_order(const Backend& backend, const Fields& fields) {
   auto request = read_speech_request(fields);
@@ -44,7 +41,7 @@ Result<batch::Order> read_batch_order(const Backend& backend, const Fields& fiel
 Response store_job(const Backend& backend, const Request& request, const UploadForm& form) {
   const auto job = read_batch_order(backend, form.fields).and_then([&](const batch::Order& order) {
     return dynamic_cast<batch::Service::Upload&>(*form.file)
-        .submit(order, owner_of(request), field(request.headers, "idempotency-key"));
+        .submit(order, request.caller.account, field(request.headers, "idempotency-key"));
   });
   if (!job) return error_reply(job.error());
   Response response = json_reply(batch::describe_job(*job), 202);
@@ -67,7 +64,7 @@ void receive_job(const Backend& backend, sched::Executor& batches, const Call& c
 /// Another account's job is as good as absent.
 Result<store::Batch> find_job(store::Database& database, const Call& call) {
   return store::Batches(database).find(call.names.at("id")).and_then([&](store::Batch job) -> Result<store::Batch> {
-    if (call.rights().is_owner() || job.owner == owner_of(call.request())) return job;
+    if (call.rights().is_owner() || job.owner == call.request().caller.account) return job;
     return fail(Fault::not_found, "there is no such job");
   });
 }
@@ -85,7 +82,7 @@ Result<Response> remove_job(store::Database& database, const Call& call) {
 }
 
 Result<Response> list_jobs(store::Database& database, const Call& call) {
-  const auto owner = call.rights().is_owner() ? std::nullopt : std::optional(owner_of(call.request()));
+  const auto owner = call.rights().is_owner() ? std::nullopt : std::optional(call.request().caller.account);
   return page_size(call.request(), 100)
       .and_then([&](int limit) { return store::Batches(database).recent(owner, limit); })
       .transform([](const std::vector<store::Batch>& jobs) {

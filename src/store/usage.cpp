@@ -1,0 +1,32 @@
+#include "store/usage.hpp"
+
+#include "store/spool.hpp"
+#include "store/sqlite.hpp"
+
+namespace watchword::store {
+
+Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& database) {
+  return database.unwatched_engine().run(Access::survey, [&](Transaction& sql) {
+    std::map<std::string, std::uint64_t> totals;
+    for (const Row& row : sql.run(R"(
+        SELECT camera, sum(bytes) FROM (
+          SELECT DISTINCT r.camera, r.start_ms, r.bytes FROM stars s CROSS JOIN recordings r
+          WHERE r.camera = s.camera AND r.start_ms >= s.from_ms - $2 AND r.start_ms < s.to_ms
+            AND r.end_ms > s.from_ms AND r.node = $1) AS starred
+        GROUP BY camera)",
+                                  {database.node(), UtcTime::duration(Recording::longest).count()})) {
+      totals[row[0].text()] = row[1].integer();
+    }
+    return totals;
+  });
+}
+
+std::uint64_t sqlite_bytes(const std::filesystem::path& folder) {
+  std::uint64_t bytes = 0;
+  for (const std::string_view name : {sqlite_name, Spool::file_name}) {
+    bytes += size_on_disk(folder / name) + size_on_disk((folder / name).string() + "-wal");
+  }
+  return bytes;
+}
+
+}  // namespace watchword::store

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "store/database.hpp"
+
+/// What takes room on the disk. Every call may block.
+namespace watchword::store {
+
+/// Of this node's files that a star keeps, by camera.
+Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& database);
+
+/// Of the SQLite files in a data folder, with their logs.
+std::uint64_t sqlite_bytes(const std::filesystem::path& folder);
+
+}  // namespace watchword::store
