@@ -155,6 +155,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   api::ProblemFinder finder(backend, [&] { return saved.problems(); });
   health::Monitor health([&] {
     Problems problems = finder.find();
+    node.report(problems);
     if (backend.nodes != nullptr) std::ranges::copy(backend.nodes->problems(), std::back_inserter(problems));
     return problems;
   });
@@ -166,7 +167,10 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   wait_for_stop([&] {
     reload(options, fleet, archive);
     if (!settings.tls) return;
-    const Result<> renewed = server.use_tls(*settings.tls).and_then([&] { return node.announce_certificate(); });
+    const Result<> renewed =
+        server.use_tls(*settings.tls).and_then([&] { return speech.use_tls(*settings.tls); }).and_then([&] {
+          return node.announce_certificate();
+        });
     if (!renewed) log::error("the certificate stays as it was: {}", renewed.error().message);
   });
   node.drain(fleet, stop_signals);
