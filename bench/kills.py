@@ -122,16 +122,17 @@ def not_ended_once(events: list[Json]) -> int:
     return wrong + len(begun)
 
 
-def kill_under_alerts(folder: Path, count: int, seed: int = 1, shortest: float = 0, **settings: Json) -> Outcome:
+def kill_under_alerts(folder: Path, count: int, settings: Json = None, shortest: float = 0) -> Outcome:
     """Every event is an alert, so the stored events say which alerts are due."""
-    chance, scene = random.Random(seed), busy_scene(folder / "scene.mp4")
+    chance, scene = random.Random(1), busy_scene(folder / "scene.mp4")
     zones = {"middle": {"polygon": [[0.25, 0], [0.75, 0], [0.75, 1], [0.25, 1]]}}
     camera = {"url": str(scene), "labels": ["unknown"], "zones": zones, "lines": MIDDLE_LINE, "record": "manual"}
     posted: list[tuple[str, Json]] = []
     told: list[Json] = []
     with webhook(posted) as receiver, broker(folder) as (url, subscriber):
         alerts = {"rules": {"all": {"cooldown": 0}}, "webhooks": {"home": receiver}, "mqtt": {"url": url}}
-        configuration = {"alerts": alerts, "cameras": dict.fromkeys(["gate", "yard", "shed"], camera), **settings}
+        configuration: Json = {"alerts": alerts, "cameras": dict.fromkeys(["gate", "yard", "shed"], camera)}
+        configuration |= settings or {}
         for number in range(1, count + 1):
             if number % 10 == 0:
                 kill_while_starting(folder, chance.uniform(0.01, 0.3))
@@ -197,7 +198,7 @@ def kills(count: int = 200) -> Rows:
             ("PostgreSQL", count // 4, {"database": postgres.create()}),
         ]:
             with tempfile.TemporaryDirectory() as folder:
-                found = kill_under_alerts(Path(folder), times, **settings)
+                found = kill_under_alerts(Path(folder), times, settings)
             yield f"{name}, {times} kills: events lost", 0, f"{found.events_lost} of {found.events}"
             yield "Alerts lost: webhook, broker", 0, f"{found.webhook_alerts_lost}, {found.broker_alerts_lost}"
             yield "Alerts sent under two ids", 0, found.alerts_with_two_ids

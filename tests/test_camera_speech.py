@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -96,3 +97,23 @@ def test_the_state_tells_of_a_camera_without_sound(listening):
     assert "no sound" in wait_for(lambda: server.get(camera_path("mute"))["transcriber"]["error"], "the state")
     stage = server.stage("gate", "listen")
     assert balances(stage) and stage["completed"] > 0 and stage["evicted"] == 0
+
+
+def test_sound_that_waits_at_a_stop_is_transcribed_by_the_next_run(serve, talking, whisper_tiny, tmp_path):
+    camera = {"url": str(talking), "labels": ["unknown"], "transcribe": True, "language": "en"}
+    (tmp_path / "no-model").mkdir()
+    server = serve(cameras={"gate": camera}, speech={"model": str(tmp_path / "no-model")})
+
+    def problems():
+        return {(each["kind"], each["camera"]) for each in server.get("/api/v1/health")["problems"]}
+
+    wait_for(lambda: ("transcription.failing", "gate") in problems(), "the camera's problem")
+    wait_for(lambda: any(seconds_of(each["time"]) < time.time() - 5 for each in server.events()), "the first words")
+    server.stop()
+    stopped = time.time()
+
+    server = serve(cameras={"gate": camera | {"enabled": False}}, speech={"model": str(whisper_tiny)})
+    [heard] = wait_for(lambda: server.events(q="fellow"), "the words")
+    assert seconds_of(heard["time"]) < stopped
+    server.stop()
+    assert not list(tmp_path.glob("data/sound/*/*"))
