@@ -321,7 +321,7 @@ Problem Ear::diagnose() const {
   const bool deaf = last_heard_ && mono_now() - *last_heard_ > deafness;
   const bool lost = last_lost_ && mono_now() - *last_lost_ < loss_shown_for;
   lock.unlock();
-  const auto problem = [](std::string kind, std::string cause, std::string advice, Problem::Severity severity) {
+  const auto problem = [](const std::string& kind, std::string cause, std::string advice, Problem::Severity severity) {
     return Problem{"transcription." + kind, {}, {}, std::move(cause), std::move(advice), severity};
   };
   using enum Problem::Severity;
