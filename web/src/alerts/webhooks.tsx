@@ -69,7 +69,9 @@ function useTest(name: string, known: WebhookStatus | undefined, reload: () => v
   useEffect(() => {
     if (fault !== null) setTested((old) => (old?.ok ? null : old));
   }, [fault, known?.pending]);
-  useEffect(() => setTested((old) => (old?.ok ? old : null)), [known?.last_success]);
+  useEffect(() => {
+    if (fault === null) setTested((old) => (old?.ok ? old : null));
+  }, [fault]);
 
   async function test() {
     setTested(null);
