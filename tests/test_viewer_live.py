@@ -99,6 +99,24 @@ def test_it_comes_back_after_the_camera_or_the_server_was_away(page, serve, rela
         expect(page.locator(".banners")).not_to_contain_text("No connection")
 
 
+@pytest.mark.parametrize("transport", ["mse", "hls", "mjpeg"])
+def test_a_frozen_picture_is_not_marked_live(page, serve, relay, transport):
+    server = serve(cameras={"gate": watching(relay.url("h264"))})
+    page.add_init_script({"mse": "", "hls": REFUSE_VIDEO_SOCKETS, "mjpeg": "delete window.MediaSource"}[transport])
+    with Relay(int(server.origin.rpartition(":")[2])) as network:
+        page.goto(f"http://127.0.0.1:{network.server_address[1]}/")
+        tile = page.locator("[data-camera]")
+        for link in [network, relay]:
+            expect(page.locator(".picture")).to_have_attribute("data-transport", transport)
+            expect(tile).to_contain_text("Live")
+            link.mode = "hang"
+            # It goes with the picture, so it was shown before anything else noticed.
+            expect(tile.locator(".stalled-note")).to_contain_text("No new picture since")
+            expect(tile).not_to_contain_text("Live")
+            link.mode = "pass"
+        expect(tile).to_contain_text("Live")
+
+
 def test_privacy_masks_cover_live_and_recorded_video(page, serve, rtsp):
     camera = {"url": rtsp.url("h264"), "labels": ["person"], "record": "continuous", "privacy_masks": [LEFT_HALF]}
     server = serve(cameras={"gate": camera})
@@ -106,7 +124,7 @@ def test_privacy_masks_cover_live_and_recorded_video(page, serve, rtsp):
     def only_the_left_is_black(video):
         shown = Image.open(io.BytesIO(page.screenshot(clip=video.bounding_box()))).convert("L")
         left, right = (shown.getpixel((int(x * shown.width), shown.height // 5)) for x in [0.45, 0.55])
-        return left == 0 and right > 60
+        return left < 8 and right > 60
 
     page.goto(server.origin)
     live = expect_playing(page, "mse")
@@ -114,5 +132,5 @@ def test_privacy_masks_cover_live_and_recorded_video(page, serve, rtsp):
 
     start = wait_for(lambda: recordings(server, "gate"), "footage")[0]["start"]
     page.goto(f"{server.origin}/#/history/gate?at={start}")
-    expect(page.locator(".replay")).to_have_attribute("data-phase", re.compile("ready|waiting"))
+    expect(page.locator(".replay")).to_have_attribute("data-phase", re.compile("ready|end"))
     wait_for(lambda: only_the_left_is_black(page.locator(".replay .stage")), "the mask on recorded video")

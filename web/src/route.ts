@@ -1,8 +1,24 @@
+import { parseDateValue, parseMoment } from "./time/period.ts";
+
 export interface HistoryRoute {
   page: "history";
   camera: string | null;
   /** The moment to play. */
   at: number | null;
+  /** What the address had for the moment, if that is no time. */
+  unreadable?: string;
+}
+
+export const countPeriods = [1, 7, 30];
+
+/** What is left out stands for all cameras, all labels, one day and today. */
+export interface CountsRoute {
+  page: "counts";
+  camera?: string;
+  label?: string;
+  days?: number;
+  /** The last day, as a date input has it. */
+  day?: string;
 }
 
 export interface SetupRoute {
@@ -11,13 +27,14 @@ export interface SetupRoute {
   section: string | null;
 }
 
-const plainPages = ["counts", "speech", "diagnostics", "accounts"] as const;
+const plainPages = ["speech", "diagnostics", "accounts"] as const;
 
 export type Route =
   | { page: "cameras" }
   | { page: "camera"; id: string }
   | SetupRoute
   | HistoryRoute
+  | CountsRoute
   /** With a camera, it offers a new rule for that one. */
   | { page: "alerts"; camera: string | null }
   | { page: (typeof plainPages)[number] };
@@ -35,6 +52,12 @@ export function href(route: Route): string {
       const moment = route.at === null ? "" : `?at=${new Date(route.at).toISOString()}`;
       return `#/history/${encodeURIComponent(route.camera)}${moment}`;
     }
+    case "counts": {
+      const { camera = "", label = "", days = 1, day = "" } = route;
+      const chosen = Object.entries({ camera, label, days: days === 1 ? "" : String(days), day });
+      const query = new URLSearchParams(chosen.filter(([, value]) => value !== "")).toString();
+      return query === "" ? "#/counts" : `#/counts?${query}`;
+    }
     case "alerts":
       return route.camera === null ? "#/alerts" : `#/alerts?camera=${encodeURIComponent(route.camera)}`;
     default:
@@ -50,23 +73,52 @@ function decoded(text: string): string {
   }
 }
 
-function parseMoment(text: string): number | null {
-  const time = /^2\d{3}-/.test(text) ? Date.parse(text) : NaN;
-  return Number.isNaN(time) ? null : time;
+/** A link that is copied out of a message often takes a full stop or a bracket with it. */
+const withoutStray = (text: string) => text.replace(/[^\p{L}\p{M}\p{N}]+$/u, "");
+
+/** The known name that a link means, if need be without the stray characters at its end. Else the name as it is. */
+export function meantName(name: string, known: string[]): string {
+  const fits = known.filter((each) => name.startsWith(each) && withoutStray(name.slice(each.length)) === "");
+  return fits.sort((a, b) => b.length - a.length)[0] ?? name;
+}
+
+function historyRoute(camera: string | null, query: URLSearchParams): HistoryRoute {
+  const text = query.get("at") ?? "";
+  const at = parseMoment(text);
+  return { page: "history", camera, at, ...(at === null && text !== "" && { unreadable: text }) };
+}
+
+function countsRoute(query: URLSearchParams): CountsRoute {
+  const [camera, label] = [query.get("camera"), query.get("label")];
+  const days = parseInt(query.get("days") ?? "");
+  const day = query.get("day")?.slice(0, 10) ?? "";
+  return {
+    page: "counts",
+    ...(camera && { camera }),
+    ...(label && { label }),
+    ...(countPeriods.includes(days) && { days }),
+    ...(parseDateValue(day) && { day }),
+  };
 }
 
 export function parseRoute(hash: string): Route {
-  const page = plainPages.find((name) => hash === `#/${name}` || hash === `#/${name}/`);
-  if (page) return { page };
-  const alerts = /^#\/alerts\/?(?:\?camera=(.+))?$/.exec(hash);
-  if (alerts) return { page: "alerts", camera: alerts[1] === undefined ? null : decoded(alerts[1]) };
-  const [, setupId, section = null] = /^#\/cameras\/([^/]+)\/setup(?:\/([\w-]+))?\/?$/.exec(hash) ?? [];
-  if (setupId !== undefined) return { page: "setup", id: decoded(setupId), section };
-  const history = /^#\/history(?:\/([^/?]+))?\/?(?:\?at=(.*))?$/.exec(hash);
-  if (history) {
-    const [, camera, at = ""] = history;
-    return { page: "history", camera: camera === undefined ? null : decoded(camera), at: parseMoment(decoded(at)) };
+  const [, path = "", search] = /^#\/([^?]*)(?:\?(.*))?$/.exec(hash) ?? [];
+  const query = new URLSearchParams(search);
+  const [first = "", name = "", ...rest] = path.split("/").map(decoded);
+  const [subpage, section = ""] = rest.map(withoutStray);
+  const page = withoutStray(first);
+  switch (page) {
+    case "history":
+      return historyRoute(name === "" ? null : name, query);
+    case "counts":
+      return countsRoute(query);
+    case "alerts":
+      return { page, camera: query.get("camera") };
+    case "cameras":
+      if (name === "") return { page };
+      if (subpage !== "setup") return { page: "camera", id: name };
+      return { page: "setup", id: name, section: /^[\w-]+$/.test(section) ? section : null };
+    default:
+      return { page: plainPages.find((each) => each === page) ?? "cameras" };
   }
-  const id = /^#\/cameras\/([^/]+)\/?$/.exec(hash)?.[1];
-  return id === undefined ? { page: "cameras" } : { page: "camera", id: decoded(id) };
 }

@@ -1,4 +1,4 @@
-import { fromTo, parsePeriod, type Period, rfc3339 } from "../time/period.ts";
+import { fromTo, hour, parsePeriod, type Period, rfc3339, second } from "../time/period.ts";
 import { cameraPath, get, request, withQuery } from "./client.ts";
 import type { ActivityKind, Count, Star, TimelineReply } from "./types.ts";
 
@@ -13,6 +13,7 @@ export interface Coverage {
 export interface Survey extends Coverage {
   camera: string;
   period: Period;
+  motion: Period[];
   activity: (Period & Record<ActivityKind, number>)[];
 }
 
@@ -25,6 +26,7 @@ export async function fetchSurvey(camera: string, period: Period, buckets: numbe
     outOfReach: reply.out_of_reach
       .map(({ start, end, node }) => ({ ...parsePeriod(start, end), node }))
       .sort((a, b) => a.start - b.start),
+    motion: reply.motion.map(({ start, end }) => parsePeriod(start, end)),
     activity: reply.activity.map(({ time, ...counts }) => {
       const start = Date.parse(time);
       return { ...counts, start, end: start + reply.bucket_ms };
@@ -39,6 +41,19 @@ export async function fetchFirstFootage(camera: string, from: number): Promise<n
   const path = withQuery("/api/v1/recordings", { camera, from: rfc3339(from), limit: 1 });
   const [first] = (await get<{ recordings: { start: string }[] }>(path)).recordings;
   return first ? Math.max(from, Date.parse(first.start)) : null;
+}
+
+const longestSurveyMs = 32 * 24 * hour;
+
+/** The last stretch of footage before a time, in reach or not. */
+export async function fetchLastFootage(camera: string, before: number): Promise<Period | null> {
+  const first = (await fetchFirstFootage(camera, 0)) ?? before;
+  for (let end = before, length = hour; end > first; end -= length, length = Math.min(8 * length, longestSurveyMs)) {
+    const { spans, outOfReach } = await fetchCoverage(camera, { start: end - length, end });
+    const last = spans.at(-1) ?? outOfReach.at(-1);
+    if (last) return last;
+  }
+  return null;
 }
 
 export function clipUrl(camera: string, period: Period, format: "mp4" | "vtt", download = false): string {
@@ -66,11 +81,8 @@ export function addStar(camera: string, period: Period, note: string) {
 
 export const removeStar = (id: number) => request(`/api/v1/stars/${id}`, { method: "DELETE" });
 
-/** By the hour. An empty camera stands for all. */
-export function countsUrl(camera: string, period: Period, format: "csv" | "" = ""): string {
-  return withQuery("/api/v1/counts", { camera, ...fromTo(period), interval: 3600, format });
-}
-
-export async function fetchCounts(camera: string, period: Period): Promise<Count[]> {
-  return (await get<{ counts: Count[] }>(countsUrl(camera, period))).counts;
+/** An empty camera stands for all. */
+export async function fetchCounts(camera: string, period: Period, intervalMs: number): Promise<Count[]> {
+  const path = withQuery("/api/v1/counts", { camera, ...fromTo(period), interval: intervalMs / second });
+  return (await get<{ counts: Count[] }>(path)).counts;
 }

@@ -1,4 +1,4 @@
-import { useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { href } from "../route.ts";
 import { clamp, type Period } from "../time/period.ts";
 import { useSize } from "../ui/hooks.ts";
@@ -6,7 +6,7 @@ import { scaleTop, sum, type Tally } from "./tally.ts";
 
 const height = 170;
 const plot = { left: 38, top: 8, bottom: height - 22 };
-const labelPixels = 64;
+const letterPixels = 7;
 const compact = new Intl.NumberFormat(undefined, { notation: "compact" });
 
 interface Props {
@@ -59,7 +59,8 @@ export function Chart({ tally, columns, nameOf }: Props) {
   const most = Math.max(...totals);
   const top = scaleTop(most);
   const pitch = Math.max(width - plot.left, 1) / columns.length;
-  const labelEvery = [1, 2, 3, 4, 6].find((count) => count * pitch >= labelPixels) ?? 8;
+  const labelPixels = letterPixels * Math.max(9, ...columns.map(({ start }) => nameOf(start).length));
+  const labelEvery = [1, 2, 3, 4, 6, 8].find((count) => count * pitch >= labelPixels) ?? 12;
   const x = (column: number) => plot.left + column * pitch;
   const y = (count: number) => plot.bottom - ((plot.bottom - plot.top) * count) / top;
   const columnName = (column: number) => nameOf(columns[column]?.start ?? 0);
@@ -69,6 +70,19 @@ export function Chart({ tally, columns, nameOf }: Props) {
     const along = clientX - (space.current?.getBoundingClientRect().left ?? 0) - plot.left;
     setPointed(clamp(Math.floor(along / pitch), 0, columns.length - 1));
   }
+
+  function leave({ pointerType }: PointerEvent) {
+    // A finger leaves as it is lifted, and its bar stays chosen until the next tap.
+    if (pointerType === "mouse") setPointed(null);
+  }
+
+  useEffect(() => {
+    const letGo = ({ target }: PointerEvent) => {
+      if (!(target instanceof Node && space.current?.contains(target))) setPointed(null);
+    };
+    addEventListener("pointerdown", letGo);
+    return () => removeEventListener("pointerdown", letGo);
+  }, []);
 
   return (
     <section class="chart" aria-labelledby={titleId}>
@@ -86,7 +100,7 @@ export function Chart({ tally, columns, nameOf }: Props) {
           </span>
         ))}
       </p>
-      <div ref={space} onPointerDown={point} onPointerMove={point} onPointerLeave={() => setPointed(null)}>
+      <div ref={space} onPointerDown={point} onPointerMove={point} onPointerLeave={leave}>
         <svg width="100%" height={height} role="img" aria-label={`Bar chart. ${summary}.`}>
           {pointed !== null && (
             <rect class="pointed" x={x(pointed)} y={plot.top} width={pitch} height={plot.bottom - plot.top} />

@@ -1,64 +1,105 @@
-import { useCallback, useMemo, useState } from "preact/hooks";
-import { countsUrl, fetchCounts } from "../api/history.ts";
+import { useCallback, useMemo } from "preact/hooks";
+import { fetchCounts } from "../api/history.ts";
 import type { Camera } from "../api/types.ts";
 import { useFetched } from "../api/use-fetched.ts";
+import type { Server } from "../api/use-server.ts";
+import { cameraOptions } from "../events/camera-options.ts";
 import { capitalise } from "../events/wording.ts";
+import { countPeriods, type CountsRoute, href, meantName } from "../route.ts";
 import { DayPicker } from "../time/day-picker.tsx";
-import { dayAround, minute, second } from "../time/period.ts";
-import { minuteText, shortDateText } from "../time/wording.ts";
+import { dateValue, dayAround, minute, parseDateValue, second } from "../time/period.ts";
+import { minuteText, shortDateText, timeZone } from "../time/wording.ts";
 import { Choice, optionsOf } from "../ui/choice.tsx";
+import { saveText } from "../ui/download.ts";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorText, Notice } from "../ui/notice.tsx";
 import { Chart } from "./chart.tsx";
-import { columnsOf, tally } from "./tally.ts";
+import { csvText } from "./csv.ts";
+import { columnsOf, intervalOf, tally } from "./tally.ts";
 
-export function CountsPage({ cameras }: { cameras: Camera[] }) {
-  const [camera, setCamera] = useState("");
-  const [label, setLabel] = useState("");
-  const [days, setDays] = useState(1);
-  const [lastDay, setLastDay] = useState(() => dayAround(Date.now()));
-  const columns = useMemo(() => columnsOf(lastDay, days), [lastDay, days]);
-  const period = useMemo(() => ({ start: dayAround(lastDay.start, 1 - days).start, end: lastDay.end }), [lastDay, days]);
-  const load = useCallback(() => fetchCounts(camera, period), [camera, period]);
+interface Props {
+  server: Server;
+  cameras: Camera[];
+  route: CountsRoute;
+}
+
+export function CountsPage({ server, cameras, route }: Props) {
+  const { days = 1 } = route;
+  const known = [...cameras, ...server.removed].map(({ id }) => id);
+  const camera = meantName(route.camera ?? "", known);
+  const midnight = (parseDateValue(route.day ?? "") ?? dayAround(Date.now())).start;
+  const columns = useMemo(() => columnsOf(dayAround(midnight), days), [midnight, days]);
+  const load = useCallback(() => {
+    const period = { start: dayAround(midnight, 1 - days).start, end: dayAround(midnight).end };
+    return fetchCounts(camera, period, intervalOf(columns));
+  }, [camera, midnight, days, columns]);
   const { value: rows, error } = useFetched(load, days === 1 ? 10 * second : minute);
 
-  const tallies = useMemo(() => {
-    const chosen = cameras.filter(({ id }) => camera === "" || id === camera);
-    const counted = rows?.filter((row) => label === "" || row.label === label);
-    return counted && tally(counted, columns, chosen);
-  }, [rows, label, columns, cameras, camera]);
-  const ids = optionsOf([camera, ...cameras.map(({ id }) => id), ...(rows ?? []).map((row) => row.camera)]);
-  const labels = optionsOf([label, ...(rows ?? []).map((row) => row.label)], capitalise);
+  const shown = useMemo(() => cameras.filter(({ id }) => camera === "" || id === camera), [cameras, camera]);
+  const labels = [...(rows ?? []).map((row) => row.label), ...shown.flatMap((each) => each.labels ?? [])];
+  const label = meantName(route.label ?? "", labels);
+  const tallies = useMemo(() => rows && tally(rows, label, columns, shown), [rows, label, columns, shown]);
+
+  const choose = (change: Partial<CountsRoute>) => location.replace(href({ ...route, camera, label, ...change }));
+
+  function download() {
+    const period = [...new Set([dayAround(midnight, 1 - days).start, midnight])].map(dateValue).join("-to-");
+    if (tallies) saveText(csvText(tallies, columns, label, timeZone), `counts-${period}.csv`);
+  }
 
   return (
     <main class="counts">
       <div class="toolbar">
         <h1>Counts</h1>
-        <Choice label="camera" value={camera} options={ids} onChange={setCamera} />
-        <Choice label="label" value={label} options={labels} onChange={setLabel} />
-        <select aria-label="Period" value={days} onChange={(event) => setDays(Number(event.currentTarget.value))}>
-          <option value={1}>One day</option>
-          <option value={7}>7 days to</option>
-          <option value={30}>30 days to</option>
+        <Choice
+          label="camera"
+          value={camera}
+          options={cameraOptions(server, [camera, ...(rows ?? []).map((row) => row.camera)])}
+          onChange={(id) => choose({ camera: id })}
+        />
+        <Choice
+          label="label"
+          value={label}
+          options={optionsOf([label, ...labels], capitalise)}
+          onChange={(name) => choose({ label: name })}
+        />
+        <select aria-label="Period" value={days} onChange={(event) => choose({ days: Number(event.currentTarget.value) })}>
+          {countPeriods.map((count) => (
+            <option key={count} value={count}>
+              {count === 1 ? "One day" : `${count} days to`}
+            </option>
+          ))}
         </select>
-        <DayPicker day={lastDay} step={days} onChange={setLastDay} />
-        <a class="button" href={countsUrl(camera, period, "csv")} download aria-label="Download as CSV">
+        <DayPicker day={dayAround(midnight)} step={days} onChange={({ start }) => choose({ day: dateValue(start) })} />
+        <button type="button" class="button" aria-label="Download as CSV" aria-disabled={!tallies} onClick={download}>
           <Icon name="download" />
           CSV
-        </a>
+        </button>
       </div>
       <ErrorText error={error} />
       {!tallies && !error && <Notice title="Loading counts" />}
       {tallies?.length === 0 && (
         <Notice icon="chart" title="Nothing to count">
-          <p>Give a camera lines or zones in the configuration. Crossings and entries are then counted here.</p>
+          <p>
+            {camera === "" || shown.length > 0
+              ? "Draw a line or a zone in a camera's setup. Crossings and entries are then counted here."
+              : known.includes(camera)
+                ? "This camera has been removed, and counted nothing in this period. Choose an earlier one."
+                : `No camera is named “${camera}”. Choose one from the list.`}
+          </p>
         </Notice>
       )}
       <div class="charts">
         {tallies?.map((each) => (
-          <Chart key={each.key} tally={each} columns={columns} nameOf={days === 1 ? minuteText : shortDateText} />
+          <Chart
+            key={`${each.key} ${midnight} ${days}`}
+            tally={each}
+            columns={columns}
+            nameOf={days === 1 ? minuteText : shortDateText}
+          />
         ))}
       </div>
+      {!!tallies?.length && <p class="hint">Times are in {timeZone}.</p>}
     </main>
   );
 }

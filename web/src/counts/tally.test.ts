@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Camera, Count } from "../api/types.ts";
 import { dayAround } from "../time/period.ts";
-import { columnsOf, scaleTop, tally } from "./tally.ts";
+import { columnsOf, intervalOf, scaleTop, tally } from "./tally.ts";
 
 process.env.TZ = "Europe/Berlin";
 
@@ -17,15 +17,16 @@ test("a day has a column for each of its hours", () => {
 test("hours are summed into local days across a change of the clocks", () => {
   const times = ["2026-10-24T21:00Z", "2026-10-24T22:00Z", "2026-10-25T22:00Z", "2026-10-25T23:00Z"];
   const rows = times.map((time) => ({ ...entry, time }));
-  const [porch] = tally(rows, columnsOf(dayOn("2026-10-26"), 3), []);
+  const [porch] = tally(rows, "", columnsOf(dayOn("2026-10-26"), 3), []);
   assert.deepEqual(porch?.series, [{ name: "Entries", counts: [1, 2, 1] }]);
 });
 
 test("a line counts each way apart and all labels together, and an idle zone is still shown", () => {
   const places: Partial<Camera> = { lines: { porch: { from: [0.5, 0], to: [0.5, 1] } }, zones: { porch: { polygon: [] } } };
-  const crossing: Count = { ...entry, time: "2026-01-02T10:00Z", kind: "line", direction: "right_to_left" };
+  const time = "2026-01-02T10:00Z";
+  const crossing: Count = { ...entry, time, kind: "line", direction: "right_to_left", heading: "left" };
   const rows = [crossing, { ...crossing, label: "car", count: 4 }];
-  const tallies = tally(rows, [dayOn("2026-01-02")], [{ id: "gate", ...places } as Camera]);
+  const tallies = tally(rows, "", [dayOn("2026-01-02")], [{ id: "gate", ...places } as Camera]);
   assert.deepEqual(
     tallies.map(({ series }) => series),
     [
@@ -36,6 +37,28 @@ test("a line counts each way apart and all labels together, and an idle zone is 
       [{ name: "Entries", counts: [0] }],
     ],
   );
+});
+
+test("what a line counted stays as it was when the line is turned, renamed or removed", () => {
+  const crossing: Count = { ...entry, time: "2026-01-02T10:00Z", kind: "line", direction: "left_to_right" };
+  const rows: Count[] = [
+    { ...crossing, heading: "up", count: 2 },
+    { ...crossing, count: 3 },
+    { ...crossing, heading: "up", label: "car" },
+  ];
+  const upright = { from: [0.5, 0], to: [0.5, 1] } as const;
+  for (const lines of [{ porch: upright }, { renamed: upright }, {}] as Camera["lines"][]) {
+    const tallies = tally(rows, "person", [dayOn("2026-01-02")], [{ id: "gate", lines } as Camera]);
+    assert.deepEqual(
+      tallies.find(({ name }) => name === "porch")?.series.map(({ name, counts }) => `${name} ${counts.join()}`),
+      ["Going down 0", "Going up 2", "Left to right 3", "Right to left 0"],
+    );
+  }
+});
+
+test("days that are not whole hours long are counted by the half hour", () => {
+  assert.equal(intervalOf(columnsOf(dayOn("2026-10-26"), 7)), 3_600_000);
+  assert.equal(intervalOf([{ start: 0, end: 24.5 * 3_600_000 }]), 1_800_000);
 });
 
 test("a scale ends on a round number", () => {

@@ -1,5 +1,5 @@
 import type { Camera, Count } from "../api/types.ts";
-import { capitalise, heading } from "../events/wording.ts";
+import { capitalise, heading, wayText } from "../events/wording.ts";
 import { contains, dayAround, hour, lengthOf, type Period } from "../time/period.ts";
 
 export interface Series {
@@ -25,34 +25,56 @@ export function columnsOf(lastDay: Period, days: number): Period[] {
   });
 }
 
-const directions = ["left_to_right", "right_to_left"] as const;
+/** What to ask the server to count by. Where the clocks change by half an hour, hours would straddle midnight. */
+export function intervalOf(columns: Period[]): number {
+  return columns.every((column) => lengthOf(column) % hour === 0) ? hour : hour / 2;
+}
 
-/** Sums hourly rows into columns. The cameras' lines and zones are there even if they counted nothing. */
-export function tally(rows: Count[], columns: Period[], cameras: Camera[]): Tally[] {
-  const tallies = new Map<string, Tally>();
+/** Opposite ways, which are shown together. The last two are of crossings that were stored without a heading. */
+const wayPairs = [
+  ["going right", "going left"],
+  ["going down", "going up"],
+  ["left to right", "right to left"],
+];
 
-  function tallyOf(camera: string, kind: Count["kind"], name: string): Tally {
+/**
+ * Sums the rows of a label, or with none of all, into columns. What was counted goes by the rows alone, so it stays
+ * as it was when a line is changed. Today's lines and zones are there even if they counted nothing.
+ */
+export function tally(rows: Count[], label: string, columns: Period[], cameras: Camera[]): Tally[] {
+  const places = new Map<string, Omit<Tally, "series"> & { ways: Map<string, number[]> }>();
+  const zeros = () => columns.map(() => 0);
+
+  function waysOf(camera: string, kind: Count["kind"], name: string): Map<string, number[]> {
     const key = JSON.stringify([camera, kind, name]);
-    const known = tallies.get(key);
-    if (known) return known;
-    const owner = cameras.find(({ id }) => id === camera);
-    const names = kind === "zone" ? ["Entries"] : directions.map((way) => capitalise(heading(name, way, owner)));
-    const made = { key, camera, kind, name, series: names.map((each) => ({ name: each, counts: columns.map(() => 0) })) };
-    tallies.set(key, made);
-    return made;
+    const place = places.get(key) ?? { key, camera, kind, name, ways: new Map<string, number[]>() };
+    places.set(key, place);
+    return place.ways;
   }
 
-  for (const { id, lines, zones } of cameras) {
-    for (const name of Object.keys(lines ?? {})) tallyOf(id, "line", name);
-    for (const name of Object.keys(zones ?? {})) tallyOf(id, "zone", name);
-  }
-  for (const { time, camera, kind, name, direction, count } of rows) {
-    const start = Date.parse(time);
+  for (const row of rows) {
+    const ways = waysOf(row.camera, row.kind, row.name);
+    const way = row.direction ? wayText(row.direction, row.heading) : "entries";
+    const counts = ways.get(way) ?? zeros();
+    ways.set(way, counts);
+    const start = Date.parse(row.time);
     const column = columns.findIndex((each) => contains(each, start));
-    const counts = tallyOf(camera, kind, name).series[direction === "right_to_left" ? 1 : 0]?.counts;
-    if (counts && column >= 0) counts[column] = (counts[column] ?? 0) + count;
+    if (column >= 0 && (label === "" || row.label === label)) counts[column] = (counts[column] ?? 0) + row.count;
   }
-  return [...tallies.values()].sort((a, b) => a.key.localeCompare(b.key));
+  for (const camera of cameras) {
+    for (const name of Object.keys(camera.zones ?? {})) waysOf(camera.id, "zone", name);
+    for (const name of Object.keys(camera.lines ?? {})) {
+      const ways = waysOf(camera.id, "line", name);
+      if (ways.size === 0) ways.set(heading(name, "left_to_right", camera), zeros());
+    }
+  }
+  return [...places.values()]
+    .sort((a, b) => a.key.localeCompare(b.key))
+    .map(({ ways, ...place }) => {
+      const pairs = wayPairs.filter((pair) => pair.some((way) => ways.has(way)));
+      const names = place.kind === "zone" ? ["entries"] : pairs.flat();
+      return { ...place, series: names.map((way) => ({ name: capitalise(way), counts: ways.get(way) ?? zeros() })) };
+    });
 }
 
 /** The top of a chart's scale: a round number whose half is whole. */

@@ -7,9 +7,10 @@ import { BackToNewest, EventList } from "./event-list.tsx";
 import { anything } from "./event-log.ts";
 import { EventDialog, EventRow } from "./event-row.tsx";
 import { useEventLog } from "./use-event-log.ts";
+import { useRemembered } from "./use-remembered.ts";
 
 export function EventPanel({ server, cameras, openId }: { server: Server; cameras: Camera[]; openId: string | null }) {
-  const [chosen, setChosen] = useState(anything);
+  const [chosen, setChosen] = useRemembered("eventFilter", anything);
   const [detail, setDetail] = useState<CameraEvent | null>(null);
   const { type, label } = chosen;
   const camera = openId ?? chosen.camera;
@@ -27,14 +28,14 @@ export function EventPanel({ server, cameras, openId }: { server: Server; camera
         <EventFilters
           fields={openId === null ? ["camera", "type", "label"] : ["type", "label"]}
           filter={filter}
-          cameras={cameras}
+          server={server}
           events={events.log.events}
           onChange={(field, value) => setChosen({ ...chosen, [field]: value })}
         />
       </div>
       <EventList
         events={events}
-        row={(event) => <EventRow key={event.id} event={event} camera={cameraOf(event)} onOpen={setDetail} />}
+        row={(event) => <EventRow key={event.id} event={event} onOpen={setDetail} />}
       >
         <Notice icon="activity" title={filtered ? "No events match" : "No events yet"}>
           <p>

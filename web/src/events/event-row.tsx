@@ -24,14 +24,8 @@ export function Thumbnail({ event }: { event: CameraEvent }) {
   );
 }
 
-interface Props {
-  event: CameraEvent;
-  /** Missing once the camera has been removed. */
-  camera?: Camera;
-}
-
 /** The text of a row. */
-export function EventSummary({ event, camera }: Props) {
+export function EventSummary({ event }: { event: CameraEvent }) {
   const hit = aroundMatch(event);
   return (
     <>
@@ -42,7 +36,7 @@ export function EventSummary({ event, camera }: Props) {
           {hit[2]}”
         </span>
       ) : (
-        <span class="what">{describe(event, camera)}</span>
+        <span class="what">{describe(event)}</span>
       )}
       <span class="where">
         <bdi>{event.camera}</bdi>
@@ -52,25 +46,32 @@ export function EventSummary({ event, camera }: Props) {
   );
 }
 
-export function EventRow({ event, camera, onOpen }: Props & { onOpen: (event: CameraEvent) => void }) {
+export function EventRow({ event, onOpen }: { event: CameraEvent; onOpen: (event: CameraEvent) => void }) {
   // Hundreds of rows would otherwise be rebuilt for each new event and each poll.
   return useMemo(
     () => (
       <li data-event-id={event.id}>
         <button type="button" class="event" onClick={() => onOpen(event)}>
           <Thumbnail event={event} />
-          <EventSummary event={event} camera={camera} />
+          <EventSummary event={event} />
         </button>
         <a class="button quiet" href={momentHref(event)} aria-label="Play this moment" title="Play this moment">
           <Icon name="play" />
         </a>
       </li>
     ),
-    [event, camera, onOpen],
+    [event, onOpen],
   );
 }
 
-export function EventDialog({ event, camera, onClose }: Props & { onClose: () => void }) {
+interface DialogProps {
+  event: CameraEvent;
+  /** Missing once the camera has been removed. */
+  camera?: Camera;
+  onClose: () => void;
+}
+
+export function EventDialog({ event, camera, onClose }: DialogProps) {
   const facts = {
     Time: `${dayOf(event)}, ${timeOf(event)}`,
     Camera: event.camera,
@@ -79,7 +80,7 @@ export function EventDialog({ event, camera, onClose }: Props & { onClose: () =>
     Track: event.track,
   };
   return (
-    <Dialog title={describe(event, camera)} onClose={onClose}>
+    <Dialog title={describe(event)} onClose={onClose}>
       {event.thumbnail && <Thumbnail event={event} />}
       <dl class="facts">
         {Object.entries(facts)

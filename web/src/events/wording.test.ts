@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Camera, CameraEvent, Line } from "../api/types.ts";
-import { aroundMatch, describe } from "./wording.ts";
+import { aroundMatch, describe, heading } from "./wording.ts";
 
 const event = (fields: Partial<CameraEvent>): CameraEvent => ({ id: 1, camera: "gate", type: "", time: "", ...fields });
 
@@ -22,12 +22,16 @@ test("a hit marks the word that was said at its match, not an earlier one like i
   assert.equal(said("hello", ["hello"], "7"), null);
 });
 
-test("a crossing is told as it looks on screen", () => {
+test("a crossing is told as it looked on screen at the time", () => {
   const crossing = event({ type: "line.cross", label: "car", line: "kerb", direction: "left_to_right" });
-  const camera = { id: "gate", video: null } as Camera;
-  const over = (kerb: Line) => describe(crossing, { ...camera, lines: { kerb } });
-  assert.equal(over({ from: [0.5, 0], to: [0.5, 1] }), "Car crossed “kerb”, going right");
-  assert.equal(over({ from: [0.5, 1], to: [0.5, 0] }), "Car crossed “kerb”, going left");
-  assert.equal(over({ from: [0, 0.5], to: [1, 0.5] }), "Car crossed “kerb”, going up");
+  assert.equal(describe({ ...crossing, heading: "up" }), "Car crossed “kerb”, going up");
   assert.equal(describe(crossing), "Car crossed “kerb”, left to right");
+});
+
+test("a line's arrow is told as it looks on screen", () => {
+  const camera = { id: "gate", video: null } as Camera;
+  const over = (kerb: Line) => heading("kerb", "left_to_right", { ...camera, lines: { kerb } });
+  assert.equal(over({ from: [0.5, 0], to: [0.5, 1] }), "going right");
+  assert.equal(over({ from: [0.5, 1], to: [0.5, 0] }), "going left");
+  assert.equal(over({ from: [0, 0.5], to: [1, 0.5] }), "going up");
 });

@@ -1,4 +1,4 @@
-import type { Camera, CameraEvent, Direction } from "../api/types.ts";
+import type { Camera, CameraEvent, Direction, Heading } from "../api/types.ts";
 import { crossingVector } from "../overlay/geometry.ts";
 import { dateText, timeText } from "../time/wording.ts";
 
@@ -21,16 +21,20 @@ export const typeNames = {
 
 export const capitalise = (text: string) => text.replace(/^./u, (first) => first.toUpperCase());
 
-/** The way that a crossing went on screen: "left to right" would mislead for a line that lies flat. */
-export function heading(name: string, direction: Direction, camera?: Camera): string {
-  const line = new Map(Object.entries(camera?.lines ?? {})).get(name);
-  if (!line) return direction.replaceAll("_", " ");
-  const [x, y] = crossingVector(line, direction, camera?.video ?? { width: 16, height: 9 });
-  if (Math.abs(y) > Math.abs(x)) return y > 0 ? "going down" : "going up";
-  return x > 0 ? "going right" : "going left";
+/** The way that a crossing went on screen, where that was stored: "left to right" misleads for a line that lies flat. */
+export const wayText = (direction: Direction, stored?: Heading | null) =>
+  stored ? `going ${stored}` : direction.replaceAll("_", " ");
+
+/** The way that a crossing of a line would go as the line is today. It is not for past events. */
+export function heading(name: string, direction: Direction, camera: Camera): string {
+  const line = new Map(Object.entries(camera.lines ?? {})).get(name);
+  if (!line) return wayText(direction);
+  const [x, y] = crossingVector(line, direction, camera.video ?? { width: 16, height: 9 });
+  if (Math.abs(y) > Math.abs(x)) return wayText(direction, y > 0 ? "down" : "up");
+  return wayText(direction, x > 0 ? "right" : "left");
 }
 
-export function describe(event: CameraEvent, camera?: Camera): string {
+export function describe(event: CameraEvent): string {
   const who = !event.label || event.label === "unknown" ? "Something" : capitalise(event.label);
   const place = `“${event.zone ?? event.line ?? ""}”`;
   switch (event.type) {
@@ -45,7 +49,7 @@ export function describe(event: CameraEvent, camera?: Camera): string {
     case "zone.dwell":
       return `${who} stayed in ${place}`;
     case "line.cross":
-      return `${who} crossed ${place}${event.direction ? `, ${heading(event.line ?? "", event.direction, camera)}` : ""}`;
+      return `${who} crossed ${place}${event.direction ? `, ${wayText(event.direction, event.heading)}` : ""}`;
     case "speech":
       return `“${event.text?.trim() ?? ""}”`;
     case "watchword":

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Period } from "../time/period.ts";
-import { absenceAt, clipFor, openingMoment } from "./footage.ts";
+import { absenceAt, clipFor, downloadOf, openingMoment } from "./footage.ts";
 
 const first = { start: 10_000, end: 20_000 };
 const last = { start: 100_000, end: 200_000 };
@@ -20,6 +20,12 @@ test("a gap leads to the next footage, and plays it only if that is seconds away
 
 test("scraps too short for a frame are passed over", () => {
   assert.deepEqual(clipFor(having(first, { start: 21_000, end: 21_040 }, last), 19_990), { next: last.start });
+});
+
+test("a download runs from the first footage to the last, and no gap in it lasts over an hour", () => {
+  assert.equal(downloadOf([]), null);
+  assert.deepEqual(downloadOf([first, last]), { start: 10_000, end: 200_000, length: 190_000, recorded: 110_000 });
+  assert.equal(downloadOf([first, { start: 9_000_000, end: 9_005_000 }])?.length, 10_000 + 3_600_000 + 5000);
 });
 
 test("today opens near its newest footage, and another day at its first", () => {

@@ -1,5 +1,5 @@
 import type { Coverage } from "../api/history.ts";
-import { contains, minute, overlaps, type Period, second } from "../time/period.ts";
+import { contains, hour, lengthOf, minute, overlaps, type Period, second } from "../time/period.ts";
 import { quotedList } from "../ui/wording.ts";
 
 const clipMs = 10 * minute;
@@ -8,6 +8,8 @@ const nearMs = 5 * second;
 /** Less than this may hold no frame. */
 const scrapMs = 250;
 const newestMs = 30 * second;
+/** The server shortens a longer gap in a clip to this. */
+const longestGapMs = hour;
 
 /** Where to look for the clip of a moment. `leadMs` of it come before the moment, to go back in without loading. */
 export const reachOf = (time: number, leadMs: number): Period => ({ start: time - leadMs, end: time + clipMs - leadMs });
@@ -30,11 +32,30 @@ export function clipFor({ spans, outOfReach }: Coverage, time: number): Found {
 
 export const canSeekIn = ({ start, end }: Period, time: number) => contains({ start, end: end - scrapMs }, time);
 
+/** A moment shortly before the end of some footage. */
+export const nearEnd = ({ start, end }: Period) => Math.max(start, end - newestMs);
+
 /** Where to open a day: today near its newest footage, and another day at its first. */
 export function openingMoment(spans: Period[], day: Period, now: number): number {
   if (!contains(day, now)) return spans[0]?.start ?? day.start;
   const newest = spans.at(-1);
-  return newest ? Math.max(newest.start, newest.end - newestMs) : now;
+  return newest ? nearEnd(newest) : now;
+}
+
+export interface Download extends Period {
+  /** How long the file plays. */
+  length: number;
+  /** How much of that is footage. */
+  recorded: number;
+}
+
+/** What the MP4 of a range holds, given the footage in it: all from the first to the last. Null if there is none. */
+export function downloadOf(spans: Period[]): Download | null {
+  const [start, end] = [spans[0]?.start, spans.at(-1)?.end];
+  if (start === undefined || end === undefined) return null;
+  const recorded = spans.reduce((total, span) => total + lengthOf(span), 0);
+  const gaps = spans.map((span, index) => Math.min(span.start - (spans[index - 1]?.end ?? start), longestGapMs));
+  return { start, end, recorded, length: gaps.reduce((total, gap) => total + gap, recorded) };
 }
 
 const isRecorded = (spans: Period[], time: number) => spans.some((span) => contains(span, time));

@@ -1,17 +1,18 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { fetchStars } from "../api/history.ts";
 import type { Camera, Star } from "../api/types.ts";
 import { useFetched } from "../api/use-fetched.ts";
 import type { Server } from "../api/use-server.ts";
-import { type HistoryRoute, href } from "../route.ts";
+import { cameraOptions } from "../events/camera-options.ts";
+import { type HistoryRoute, href, meantName } from "../route.ts";
 import { DayPicker } from "../time/day-picker.tsx";
 import { dayAround, lengthOf, minute, parsePeriod, type Period, second } from "../time/period.ts";
-import { optionsOf } from "../ui/choice.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorText, Notice } from "../ui/notice.tsx";
 import { Player } from "./player.tsx";
 import { RangeBar } from "./range-bar.tsx";
 import { RangeHandles } from "./range-handles.tsx";
+import { RemovedCameraBar } from "./removed-camera.tsx";
 import { SidePanel } from "./side-panel.tsx";
 import { StarList } from "./star-list.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -34,14 +35,16 @@ interface Props {
 }
 
 function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstCamera: string }) {
-  const [playback, state] = usePlayback(route, firstCamera);
+  const [playback, state] = usePlayback(server, route, firstCamera);
   const { camera, time, playing } = state;
   const midnight = dayAround(time).start;
   const day = useMemo(() => dayAround(midnight), [midnight]);
   const [view, setZoom] = useZoom(day, state, route.at === null ? Infinity : linkedViewMs);
-  const { whole, inView, error } = useSurveys(camera, day, view);
+  const { whole, inView, error, reload } = useSurveys(camera, day, view);
   const coverage = inView ?? { spans: [], outOfReach: [] };
   const [scrub, setScrub] = useState<number | null>(null);
+  const current = cameras.find(({ id }) => id === camera);
+  const removed = server.removed.find(({ id }) => id === camera);
 
   const [selection, setSelection] = useState<{ camera: string; range: Period } | null>(null);
   const range = selection?.camera === camera ? selection.range : null;
@@ -62,10 +65,9 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
     playback.goToDay(camera, chosen);
   }
 
-  function changeCamera(chosen: string) {
-    // The same moment from another side, unless there was nothing to see.
-    if (state.phase.name === "gap" || state.phase.name === "failed") playback.goToDay(chosen, day);
-    else playback.go(chosen, time);
+  function showWhatIsLeft() {
+    playback.reload();
+    reload();
   }
 
   return (
@@ -73,10 +75,10 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
       <section class="wall" aria-label="Footage">
         <div class="toolbar">
           <h1>History</h1>
-          <select aria-label="Camera" value={camera} onChange={(event) => changeCamera(event.currentTarget.value)}>
-            {optionsOf([firstCamera, camera, ...cameras.map(({ id }) => id)]).map(([id]) => (
+          <select aria-label="Camera" value={camera} onChange={(event) => playback.go(event.currentTarget.value, time)}>
+            {cameraOptions(server, [camera]).map(([id, text]) => (
               <option key={id} value={id}>
-                {id}
+                {text}
               </option>
             ))}
           </select>
@@ -91,13 +93,13 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             <span class="roomy-only">Select range</span>
           </button>
         </div>
-        <Player
-          playback={playback}
-          state={state}
-          camera={cameras.find(({ id }) => id === camera)}
-          scrub={scrub}
-          coverage={coverage}
-        />
+        {removed && <RemovedCameraBar key={camera} camera={removed} onDeleted={showWhatIsLeft} />}
+        {!current && !removed && (
+          <p class="hint" role="status">
+            No camera is named “{camera}”. Choose one from the list.
+          </p>
+        )}
+        <Player playback={playback} state={state} camera={current} scrub={scrub} coverage={coverage} />
         <Timeline
           day={day}
           view={view}
@@ -118,14 +120,13 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             camera={camera}
             range={range}
             time={time}
-            coverage={coverage}
             star={selectedStar}
             onChange={setRange}
             onStarsChanged={stars.reload}
           />
         )}
       </section>
-      <SidePanel server={server} cameras={cameras} camera={camera} day={day} range={range}>
+      <SidePanel server={server} camera={camera} day={day} range={range}>
         <StarList
           stars={stars.value}
           error={stars.error}
@@ -138,9 +139,32 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
   );
 }
 
-export function HistoryPage({ server, cameras, route }: Props) {
+/** To play some other moment would pass it off as the one that was meant. */
+function UnreadableLink({ route: { camera, unreadable } }: { route: HistoryRoute }) {
+  return (
+    <main>
+      <Notice icon="warning" title="The time in this link cannot be read">
+        <p>
+          It says “<bdi>{unreadable}</bdi>”, and a time looks like 2026-01-02T03:04:05Z. Check that the whole link was
+          copied.
+        </p>
+        <a class="button" href={href({ page: "history", camera, at: null })}>
+          Show the newest footage
+        </a>
+      </Notice>
+    </main>
+  );
+}
+
+export function HistoryPage({ server, cameras, route: given }: Props) {
+  const known = [...cameras, ...server.removed].map(({ id }) => id);
+  // Only a new address may move the player, so a change of the cameras must not make a new route.
+  const latest = useRef(known);
+  latest.current = known;
+  const route = useMemo(() => ({ ...given, camera: given.camera && meantName(given.camera, latest.current) }), [given]);
+  if (route.unreadable !== undefined) return <UnreadableLink route={route} />;
   const recorded = cameras.find(({ recorder }) => recorder.mode !== "manual");
-  const firstCamera = route.camera ?? (recorded ?? cameras[0])?.id;
+  const firstCamera = route.camera ?? recorded?.id ?? known[0];
   if (firstCamera !== undefined) {
     return <CameraHistory server={server} cameras={cameras} route={route} firstCamera={firstCamera} />;
   }

@@ -10,7 +10,7 @@ const survey = (...minutes: number[]): Survey => ({
   camera: "gate",
   period,
   spans: [{ start: minute, end: 50 * minute }],
-  outOfReach: [],
+  outOfReach: [], motion: [],
   activity: minutes.map((at) => ({ start: at * minute, end: 0, motion: 1, objects: 0, speech: 0, watchwords: 0 })),
 });
 

@@ -42,7 +42,8 @@ export function placed(view: Period, period: Period) {
   return { left: `${100 * fractionOf(view, period.start)}%`, width: `${(100 * lengthOf(period)) / lengthOf(view)}%` };
 }
 
-function activityBars({ activity }: Survey, kind: ActivityKind) {
+function activityBars({ motion, activity }: Survey, kind: ActivityKind) {
+  if (kind === "motion") return motion;
   const busy = activity.filter((bucket) => bucket[kind] > 0);
   const most = Math.max(...busy.map((bucket) => bucket[kind]));
   return busy.map((bucket) => ({ ...bucket, height: 0.3 + (0.7 * bucket[kind]) / most }));

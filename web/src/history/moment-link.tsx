@@ -34,7 +34,7 @@ export function MomentLink({ href, current, onFollow, children }: Props) {
     // To play the same moment again does not change the address.
     if (location.hash === href) dispatchEvent(new HashChangeEvent("hashchange"));
     // On a narrow screen the player is above the list.
-    scrollTo({ top: 0 });
+    document.querySelector(".replay")?.scrollIntoView({ block: "nearest" });
     onFollow();
   }
   return (

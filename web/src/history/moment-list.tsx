@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Camera, CameraEvent } from "../api/types.ts";
+import type { CameraEvent } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { EventFilters, type FilterField } from "../events/event-filters.tsx";
 import { BackToNewest, EventList } from "../events/event-list.tsx";
@@ -12,12 +12,11 @@ import { MomentLink, RecordedThumbnail } from "./moment-link.tsx";
 
 interface RowProps {
   event: CameraEvent;
-  camera?: Camera;
   current: boolean;
   onFollow: (id: number) => void;
 }
 
-function Row({ event, camera, current, onFollow }: RowProps) {
+function Row({ event, current, onFollow }: RowProps) {
   // Hundreds of rows would otherwise be rebuilt as the playhead moves.
   return useMemo(
     () => (
@@ -28,17 +27,16 @@ function Row({ event, camera, current, onFollow }: RowProps) {
           ) : (
             <RecordedThumbnail camera={event.camera} time={Date.parse(event.match ?? event.time)} icon={iconOf(event)} />
           )}
-          <EventSummary event={event} camera={camera} />
+          <EventSummary event={event} />
         </MomentLink>
       </li>
     ),
-    [event, camera, current, onFollow],
+    [event, current, onFollow],
   );
 }
 
 interface Props {
   server: Server;
-  cameras: Camera[];
   /** It must keep its identity while it is unchanged. */
   filter: Filter;
   fields: FilterField[];
@@ -48,22 +46,16 @@ interface Props {
 }
 
 /** Filtered events, each of which plays its moment. */
-export function MomentList({ server, cameras, filter, fields, onFilter, children }: Props) {
+export function MomentList({ server, filter, fields, onFilter, children }: Props) {
   const events = useEventLog(server, filter);
   const [followed, setFollowed] = useState<number | null>(null);
   const row = (event: CameraEvent) => (
-    <Row
-      key={event.id}
-      event={event}
-      camera={cameras.find(({ id }) => id === event.camera)}
-      current={event.id === followed}
-      onFollow={setFollowed}
-    />
+    <Row key={event.id} event={event} current={event.id === followed} onFollow={setFollowed} />
   );
   return (
     <>
       <div class="events-head">
-        <EventFilters fields={fields} filter={filter} cameras={cameras} events={events.log.events} onChange={onFilter} />
+        <EventFilters fields={fields} filter={filter} server={server} events={events.log.events} onChange={onFilter} />
         <BackToNewest events={events} />
       </div>
       <EventList events={events} row={row}>

@@ -1,20 +1,35 @@
 import { asApiError } from "../api/client.ts";
-import { checkClip, clipUrl, fetchCoverage, fetchFirstFootage } from "../api/history.ts";
+import { checkClip, clipUrl, fetchCoverage, fetchFirstFootage, fetchLastFootage } from "../api/history.ts";
 import { sleep } from "../sleep.ts";
 import { clamp, contains, hour, type Period, second } from "../time/period.ts";
-import { canSeekIn, clipFor, type Found, openingMoment, reachOf } from "./footage.ts";
+import { canSeekIn, clipFor, type Found, nearEnd, openingMoment, reachOf } from "./footage.ts";
 
 const leadMs = 30 * second;
 const pollMs = 3 * second;
+const quickPollMs = second / 2;
+/** The footage of a moment this near to now may still be on its way to the disk. */
+const writingMs = 15 * second;
+/** No answer, or one that says to come back. */
+const passingStatuses = [0, 429, 502, 503, 504];
+/** A second failure this near to the first is the footage's fault. */
+const sameSpotMs = 5 * second;
+
+const noAnswer = "It does not answer. The footage comes back by itself when it does.";
+
+const isRecent = (time: number) => Math.abs(Date.now() - time) < writingMs;
 
 export type Phase =
   | { name: "loading" | "ready" | "unplayable" }
-  /** The moment has no footage. */
-  | { name: "gap"; next: number | null }
+  /** The moment has only just passed, and its footage is awaited. */
+  | { name: "pending" }
+  /** The moment has no footage. `earlier` is looked for only if none follows. */
+  | { name: "gap"; next: number | null; earlier: number | null }
   /** The moment's footage is on a node that does not answer. */
   | { name: "away"; node: string; next: number | null }
   /** All footage has been played, and more is awaited. */
   | { name: "end" }
+  /** The server does not answer, or is busy. It is asked again and again. */
+  | { name: "retrying"; message: string }
   | { name: "failed"; message: string };
 
 export interface PlaybackState {
@@ -41,6 +56,8 @@ export class Playback {
   readonly #onChange: (state: PlaybackState) => void;
   #state: PlaybackState;
   #task = new AbortController();
+  /** Where the video last failed for no reason that the server could give. */
+  #failedAt: number | null = null;
 
   constructor(camera: string, time: number, onChange: (state: PlaybackState) => void) {
     this.#state = { camera, time, anchor: time, playing: false, phase: loading, clip: null, skipped: null };
@@ -52,6 +69,9 @@ export class Playback {
     };
     video.onerror = () => this.#explainFailure(video.error?.code !== MediaError.MEDIA_ERR_NETWORK);
     video.oncanplay = video.onseeked = () => this.#onPlayable();
+    video.onwaiting = () => {
+      if (this.#state.phase.name === "ready") this.#set({ phase: loading });
+    };
     video.ontimeupdate = () => {
       const { phase, clip } = this.#state;
       if (phase.name !== "ready" || !clip) return;
@@ -71,19 +91,42 @@ export class Playback {
   go(camera: string, time: number, playing = this.#state.playing): void {
     const { clip } = this.#state;
     const loaded = clip && camera === this.#state.camera && canSeekIn(clip, time);
-    this.#set({ camera, time, anchor: time, playing, phase: loading, skipped: null });
+    this.#moveTo(camera, time, playing);
     if (loaded) this.video.currentTime = (time - clip.start) / second;
     else this.#start((signal) => this.#open(time, signal));
   }
 
   goToDay(camera: string, day: Period): void {
     const time = contains(day, Date.now()) ? Date.now() : day.start;
-    this.#set({ camera, time, anchor: time, playing: false, phase: loading, skipped: null });
+    this.#moveTo(camera, time, false);
     this.#start(async (signal) => {
       const { spans, outOfReach } = await fetchCoverage(camera, day);
       signal.throwIfAborted();
       this.go(camera, openingMoment(spans.length > 0 ? spans : outOfReach, day, time));
     });
+  }
+
+  /** For a camera that records no more. */
+  goToNewest(camera: string): void {
+    const now = Date.now();
+    this.#moveTo(camera, now, false);
+    this.#start(async (signal) => {
+      const last = await fetchLastFootage(camera, now);
+      signal.throwIfAborted();
+      this.go(camera, last ? nearEnd(last) : now);
+    });
+  }
+
+  /** Lets go of what is on show and looks for the moment again, as when footage has been deleted. */
+  reload(): void {
+    this.#clear();
+    this.#reopen();
+  }
+
+  /** The server is back. A browser may take long to ask again for a clip that broke off, or never do so. */
+  resume(): void {
+    const { phase, clip } = this.#state;
+    if (phase.name === "failed" || (phase.name === "loading" && clip)) this.#reopen();
   }
 
   setPlaying(playing: boolean): void {
@@ -112,14 +155,37 @@ export class Playback {
     this.#onChange(this.#state);
   }
 
-  /** Lets go of the clip, and runs a task in place of any earlier one. */
+  #clear(): void {
+    this.stop();
+    Object.assign(this.backdrop, { width: 0, height: 0 });
+  }
+
+  #moveTo(camera: string, time: number, playing: boolean): void {
+    if (camera !== this.#state.camera) this.#clear();
+    this.#failedAt = null;
+    this.#set({ camera, time, anchor: time, playing, phase: loading, skipped: null });
+  }
+
+  #reopen(): void {
+    const { time } = this.#state;
+    this.#start((signal) => this.#open(time, signal));
+  }
+
+  /** Lets go of the clip, and runs a task in place of any earlier one. It is run again after a failure that may pass. */
   #start(task: (signal: AbortSignal) => Promise<void>): void {
     this.stop();
     this.#set({ phase: loading });
     const { signal } = (this.#task = new AbortController());
-    task(signal).catch((error: unknown) => {
-      if (!signal.aborted) this.#set({ phase: { name: "failed", message: asApiError(error).message } });
-    });
+    const attempt = (): Promise<void> =>
+      task(signal).catch(async (error: unknown) => {
+        if (signal.aborted) return;
+        const { status, message } = asApiError(error);
+        const passing = passingStatuses.includes(status);
+        this.#set({ phase: { name: passing ? "retrying" : "failed", message: status === 0 ? noAnswer : message } });
+        if (passing) await sleep(status === 0 ? second : pollMs, signal).then(() => void (signal.aborted || attempt()));
+        else this.#set({ playing: false });
+      });
+    void attempt();
   }
 
   async #find(time: number, lead: number, signal: AbortSignal): Promise<Found> {
@@ -141,6 +207,7 @@ export class Playback {
   }
 
   async #open(time: number, signal: AbortSignal): Promise<void> {
+    let last: Period | null | undefined;
     for (;;) {
       const found = await this.#find(time, leadMs, signal);
       if ("clip" in found) {
@@ -148,11 +215,18 @@ export class Playback {
         return;
       }
       const { next, node } = found;
-      this.#set({ phase: node === undefined ? { name: "gap", next } : { name: "away", node, next } });
+      const pending = next === null && node === undefined && this.#state.playing && isRecent(time);
+      if (node !== undefined) this.#set({ phase: { name: "away", node, next } });
+      else if (pending) this.#set({ phase: { name: "pending" } });
+      else {
+        if (next === null && last === undefined) last = await fetchLastFootage(this.#state.camera, time);
+        signal.throwIfAborted();
+        this.#set({ phase: { name: "gap", next, earlier: last ? nearEnd(last) : null } });
+      }
       if (next !== null) this.#set({ playing: false });
       if (next !== null && node === undefined) return;
       // The node may come back, or the moment be so new that its footage is not listed yet.
-      await sleep(pollMs, signal);
+      await sleep(pending ? quickPollMs : pollMs, signal);
       signal.throwIfAborted();
     }
   }
@@ -175,7 +249,7 @@ export class Playback {
         }
         if (found.next === null) {
           this.#set({ phase: { name: "end" } });
-          await sleep(pollMs, signal);
+          await sleep(isRecent(time) ? second : pollMs, signal);
           signal.throwIfAborted();
         } else time = found.next;
       }
@@ -221,16 +295,23 @@ export class Playback {
     const { camera, clip, time } = this.#state;
     if (!clip) return;
     const begun = this.video.videoWidth > 0;
-    this.#set({ playing: false });
+    let asked = 0;
     this.#start(async (signal) => {
-      const { spans, outOfReach } = await fetchCoverage(camera, clip);
+      const serverWasAway = asked++ > 0;
+      const { spans } = await fetchCoverage(camera, clip);
       signal.throwIfAborted();
-      const whole = spans.some(({ start, end }) => start <= clip.start && clip.end <= end);
-      if (!whole && outOfReach.length > 0) return this.#open(time, signal);
+      // Some has been pruned or lost, or has gone out of reach.
+      if (!spans.some(({ start, end }) => start <= clip.start && clip.end <= end)) return this.#open(time, signal);
       await checkClip(camera, clip);
       signal.throwIfAborted();
+      if (serverWasAway) return this.#open(time, signal);
+      // An outage may have been over before the server was asked.
+      if (this.#failedAt === null || Math.abs(time - this.#failedAt) > sameSpotMs) {
+        this.#failedAt = time;
+        return this.#open(time, signal);
+      }
       const message = maybeCodec ? "The footage here is damaged. Choose a later moment." : "The connection was lost.";
-      this.#set({ phase: maybeCodec && !begun ? { name: "unplayable" } : { name: "failed", message } });
+      this.#set({ playing: false, phase: maybeCodec && !begun ? { name: "unplayable" } : { name: "failed", message } });
     });
   }
 }

@@ -8,7 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import type { Playback, PlaybackState } from "./playback.ts";
 
 const recordingHints = {
-  manual: "This camera records only while Record is on. To keep more, set its “record” to “events” or “continuous”.",
+  manual: "This camera records only when asked. To keep more, an admin can change that in its setup.",
   events: "This camera records only around events.",
   continuous: "The camera was not being recorded then, or the footage has been pruned.",
 };
@@ -27,25 +27,30 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
       Watch live
     </a>
   );
-  const onwards = (next: number | null) =>
-    next === null ? (
-      watchLive
-    ) : (
-      <button type="button" class="button" onClick={() => playback.go(id, next, true)}>
-        <Icon name="play" />
-        Next footage: {(contains(dayAround(time), next) ? timeText : momentText)(next)}
-      </button>
-    );
+  const jump = (name: string, to: number) => (
+    <button type="button" class="button" onClick={() => playback.go(id, to, true)}>
+      <Icon name="play" />
+      {name}: {(contains(dayAround(time), to) ? timeText : momentText)(to)}
+    </button>
+  );
+  const onwards = (next: number | null) => (next === null ? watchLive : jump("Next footage", next));
   switch (phase.name) {
     case "ready":
       return null;
     case "loading":
       return <Notice title="Loading footage" />;
+    case "pending":
     case "gap":
+      if (phase.name === "pending" && camera && (camera.recorder.active || camera.recorder.mode !== "manual")) {
+        return <Notice title="Loading footage" />;
+      }
       return (
         <Notice icon="history" title={`No footage at ${timeText(time)}`}>
-          <p>{camera ? recordingHints[camera.recorder.mode] : "No camera has this name now."}</p>
-          {onwards(phase.next)}
+          {camera && <p>{recordingHints[camera.recorder.mode]}</p>}
+          <div class="ways-on">
+            {phase.name === "gap" && phase.earlier !== null && jump("Last footage", phase.earlier)}
+            {onwards(phase.name === "gap" ? phase.next : null)}
+          </div>
         </Notice>
       );
     case "away":
@@ -58,7 +63,7 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
     case "end":
       return (
         <Notice icon="history" title="That is the newest footage">
-          <p>Playing carries on when there is more.</p>
+          {camera && <p>Playing carries on when there is more.</p>}
           {watchLive}
         </Notice>
       );
@@ -71,8 +76,14 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
           </p>
           <a class="button" href={clipUrl(id, { start: time, end: time + minute }, "mp4", true)} download>
             <Icon name="download" />
-            Download a minute from here
+            Download up to a minute from here
           </a>
+        </Notice>
+      );
+    case "retrying":
+      return (
+        <Notice title="Waiting for the server">
+          <p>{phase.message}</p>
         </Notice>
       );
     case "failed":

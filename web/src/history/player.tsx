@@ -2,7 +2,6 @@ import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clipUrl, type Coverage } from "../api/history.ts";
 import type { Camera } from "../api/types.ts";
 import { capitalise } from "../events/wording.ts";
-import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import { timeSpan } from "../speech/formats.ts";
 import { lengthOf, rfc3339, second } from "../time/period.ts";
 import { timeText } from "../time/wording.ts";
@@ -56,6 +55,16 @@ export function Player({ playback, state, camera, scrub, coverage }: Props) {
   );
 
   useLayoutEffect(() => stage.current?.append(backdrop, video), [backdrop, video]);
+
+  // What is loaded was made with the masks as they were.
+  const masks = JSON.stringify(camera?.privacy_masks ?? []);
+  const loadedWith = useRef({ id: state.camera, masks });
+  useLayoutEffect(() => {
+    const before = loadedWith.current;
+    loadedWith.current = { id: state.camera, masks };
+    if (before.id === state.camera && before.masks !== masks) playback.reload();
+  }, [playback, state.camera, masks]);
+
   useCaptionTrack(video, clip && captions ? clipUrl(state.camera, clip, "vtt") : null);
 
   // A scrub's last picture stays until the video has reached it.
@@ -81,7 +90,6 @@ export function Player({ playback, state, camera, scrub, coverage }: Props) {
     <div class="replay" ref={frame} data-phase={scrub === null ? phase.name : overGap ? "gap" : "scrubbing"}>
       <div class="stage">
         <div class="footage-layers" ref={stage} onClick={togglePlay} />
-        {camera && <PrivacyMasks camera={camera} video={video} />}
         {still && <img src={still} alt="" />}
         <div class="stage-notice" role="status">
           {scrub === null && <PlayerNotice playback={playback} state={state} camera={camera} />}

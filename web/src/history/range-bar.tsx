@@ -1,29 +1,47 @@
-import { useState } from "preact/hooks";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { useRights } from "../accounts/rights.ts";
 import { ApiError } from "../api/client.ts";
-import { checkClip, clipUrl, type Coverage, fetchCoverage } from "../api/history.ts";
+import { checkClip, clipUrl, fetchCoverage } from "../api/history.ts";
 import type { Star } from "../api/types.ts";
+import { useFetched } from "../api/use-fetched.ts";
 import { clock } from "../speech/formats.ts";
-import { contains, dayAround, lengthOf, type Period, second } from "../time/period.ts";
+import { contains, dayAround, lengthOf, minute, type Period, second } from "../time/period.ts";
 import { momentText, timeText } from "../time/wording.ts";
 import { saveUrl } from "../ui/download.ts";
-import { useAction } from "../ui/hooks.ts";
+import { useAction, useSettled } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
-import { outOfReachText } from "./footage.ts";
+import { type Download, downloadOf, outOfReachText } from "./footage.ts";
 import { StarDialog, UnstarDialog } from "./star-dialogs.tsx";
 
-async function download(camera: string, range: Period, format: "mp4" | "vtt"): Promise<void> {
-  // Cut to the footage there is now, so that a download that is resumed gets the same file.
-  const coverage = await fetchCoverage(camera, range);
-  const [start, end] = [coverage.spans[0]?.start, coverage.spans.at(-1)?.end];
-  if (start === undefined || end === undefined) {
-    const away = outOfReachText(coverage, range);
-    throw new ApiError(away ? `All of this range's footage is ${away}.` : "This range has no footage. Move its ends.", 404);
-  }
-  if (format === "mp4") await checkClip(camera, { start, end });
-  saveUrl(clipUrl(camera, { start, end }, format, true), `${camera}.${format}`);
+const settleMs = 200;
+
+const lengthText = (ms: number) => clock(Math.round(ms / second));
+
+/** The footage in a range, which is null while it loads. */
+function useCoverage(camera: string, range: Period) {
+  const settled = useSettled(range, settleMs);
+  const load = useCallback(() => fetchCoverage(camera, settled), [camera, settled]);
+  const { value } = useFetched(load, range.end > Date.now() - minute ? 2 * second : minute);
+  return settled === range ? value : null;
+}
+
+/** How the file differs from the range. */
+function Differences({ file, range }: { file: Download; range: Period }) {
+  const notes = [
+    file.start - range.start >= second && `It starts with the first footage, at ${timeText(file.start)}.`,
+    range.end - file.end >= second && `It ends with the last footage, at ${timeText(file.end)}.`,
+    file.length - file.recorded >= second &&
+      `${lengthText(file.recorded)} of it is footage; the picture stands still in gaps.`,
+    lengthOf(file) - file.length >= second && "A gap of over an hour is shortened to one.",
+  ].filter(Boolean);
+  if (notes.length === 0) return null;
+  return (
+    <p class="hint left-out">
+      The download lasts {lengthText(file.length)}. {notes.join(" ")}
+    </p>
+  );
 }
 
 interface Props {
@@ -31,7 +49,6 @@ interface Props {
   range: Period;
   /** Where the playhead is. */
   time: number;
-  coverage: Coverage;
   /** The star that has just this range. */
   star?: Star;
   onChange: (range: Period | null) => void;
@@ -39,21 +56,56 @@ interface Props {
 }
 
 /** What can be done with the selected range. */
-export function RangeBar({ camera, range, time, coverage, star, onChange, onStarsChanged }: Props) {
-  const { busy, error, run } = useAction();
+export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }: Props) {
+  const { busy, error: lastError, run: start } = useAction();
+  // A refusal is about the range as it was.
+  const [tried, setTried] = useState(range);
+  const error = tried === range ? lastError : null;
+  function run(action: () => Promise<void>) {
+    setTried(range);
+    start(action);
+  }
   const { admin } = useRights();
   const [dialog, setDialog] = useState<Star | "new" | null>(null);
+  const element = useRef<HTMLDivElement>(null);
+  // On a phone it would appear below the screen. A star that was chosen is to be watched first.
+  const starred = star !== undefined;
+  useEffect(() => {
+    if (!starred) element.current?.scrollIntoView({ block: "nearest" });
+  }, [error, starred]);
   const closing = { onChanged: onStarsChanged, onClose: () => setDialog(null) };
   const length = lengthOf(range);
-  const away = outOfReachText(coverage, range);
+  const coverage = useCoverage(camera, range);
+  const file = coverage && downloadOf(coverage.spans);
+  const away = coverage && outOfReachText(coverage, range);
   const text = (edge: number) => (contains(dayAround(time), edge) ? timeText : momentText)(edge);
   const startHere = () => onChange({ start: time, end: range.end - time >= second ? range.end : time + length });
   const endHere = () => onChange({ start: time - range.start >= second ? range.start : time - length, end: time });
 
+  async function download(format: "mp4" | "vtt") {
+    // Just the footage whose length is on show, though more may have been recorded since.
+    const found = (file && coverage) ?? (await fetchCoverage(camera, range));
+    const wanted = downloadOf(found.spans);
+    if (!wanted) {
+      const where = outOfReachText(found, range);
+      const reason = where ? `All of this range's footage is ${where}.` : "This range has no footage. Move its ends.";
+      throw new ApiError(reason, 404);
+    }
+    if (format === "mp4") await checkClip(camera, wanted);
+    saveUrl(clipUrl(camera, wanted, format, true), `${camera}.${format}`);
+  }
+
+  async function offerStar() {
+    const { spans, outOfReach } = await fetchCoverage(camera, range);
+    if (spans.length + outOfReach.length > 0) setDialog("new");
+    else throw new ApiError("This range has no footage for a star to keep. Move its ends.", 404);
+  }
+
   return (
-    <div class="range-bar" role="group" aria-label="Selected range">
+    <div ref={element} class="range-bar" role="group" aria-label="Selected range">
       <p>
-        {text(range.start)} – {text(range.end)} <span class="hint">{clock(Math.round(length / second))}</span>
+        {text(range.start)} – {text(range.end)}{" "}
+        <span class="hint">{file ? lengthText(file.length) : coverage && !away && "No footage"}</span>
       </p>
       <div class="actions">
         <button type="button" class="button" title="Start the range at the playhead" onClick={startHere}>
@@ -71,20 +123,25 @@ export function RangeBar({ camera, range, time, coverage, star, onChange, onStar
             class="button"
             aria-label={`Download ${format === "mp4" ? "MP4" : "captions"}`}
             aria-disabled={busy}
-            onClick={() => run(() => download(camera, range, format))}
+            onClick={() => run(() => download(format))}
           >
             <Icon name="download" />
             {format === "mp4" ? "MP4" : "Captions"}
           </button>
         ))}
         {admin && (
-          <button type="button" class={star ? "button has-star" : "button"} onClick={() => setDialog(star ?? "new")}>
+          <button
+            type="button"
+            class={star ? "button has-star" : "button"}
+            onClick={() => (star ? setDialog(star) : run(offerStar))}
+          >
             <Icon name="star" />
             {star ? "Unstar" : "Star"}
           </button>
         )}
         <IconButton icon="close" label="Clear the range" onClick={() => onChange(null)} />
       </div>
+      {file && <Differences file={file} range={range} />}
       {away && !error && <p class="hint left-out">A download leaves out what is {away}.</p>}
       <ErrorText error={error} />
       {dialog === "new" && <StarDialog camera={camera} range={range} {...closing} />}

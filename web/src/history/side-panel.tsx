@@ -1,45 +1,35 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Camera } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import type { FilterField } from "../events/event-filters.tsx";
 import { anything } from "../events/event-log.ts";
+import { useRemembered } from "../events/use-remembered.ts";
 import { fromTo, type Period } from "../time/period.ts";
 import { useSettled } from "../ui/hooks.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { MomentList } from "./moment-list.tsx";
+import { searchAdvice } from "./search-advice.ts";
 
 const settleMs = 300;
 
-interface Common {
-  server: Server;
-  cameras: Camera[];
-}
-
-function SearchResults({ server, cameras, text }: Common & { text: string }) {
+function SearchResults({ server, text }: { server: Server; text: string }) {
   const [camera, setCamera] = useState("");
   const filter = useMemo(() => ({ ...anything, camera, type: "speech", q: text }), [camera, text]);
   return (
-    <MomentList
-      server={server}
-      cameras={cameras}
-      filter={filter}
-      fields={["camera"]}
-      onFilter={(_, id) => setCamera(id)}
-    >
+    <MomentList server={server} filter={filter} fields={["camera"]} onFilter={(_, id) => setCamera(id)}>
       <Notice icon="search" title={`Nothing heard matches “${text}”`}>
-        <p>
-          {cameras.some(({ transcriber }) => transcriber)
-            ? "Every word must occur in one utterance. Try fewer words, or just the start of one."
-            : "No camera is being transcribed. Set “transcribe: true” on one that has sound."}
-        </p>
+        <p>{searchAdvice(text)}</p>
+        {!server.cameras?.some(({ transcriber }) => transcriber) && (
+          <p>No camera is being transcribed. An admin can turn on “Transcribe this camera's sound” in its setup.</p>
+        )}
       </Notice>
     </MomentList>
   );
 }
 
-interface Props extends Common {
+interface Props {
+  server: Server;
   /** The camera in the player. */
   camera: string;
   day: Period;
@@ -49,10 +39,10 @@ interface Props extends Common {
 }
 
 /** The search box, over its results, the events of the day or the selected range, or the stars. */
-export function SidePanel({ server, cameras, camera: playing, day, range, children }: Props) {
-  const [typed, setTyped] = useState("");
-  const [list, setList] = useState<"Events" | "Stars">("Events");
-  const [chosen, setChosen] = useState<Partial<Record<FilterField, string>>>({});
+export function SidePanel({ server, camera: playing, day, range, children }: Props) {
+  const [typed, setTyped] = useRemembered("search", "");
+  const [list, setList] = useRemembered<"Events" | "Stars">("list", "Events");
+  const [chosen, setChosen] = useRemembered<Partial<Record<FilterField, string>>>("historyFilter", {});
   const text = useSettled(typed.trim(), settleMs);
   const searching = typed.trim() !== "" && text !== "";
   const { from, to } = fromTo(useSettled(range, settleMs) ?? day);
@@ -96,13 +86,12 @@ export function SidePanel({ server, cameras, camera: playing, day, range, childr
         </div>
       </div>
       {searching ? (
-        <SearchResults server={server} cameras={cameras} text={text} />
+        <SearchResults server={server} text={text} />
       ) : list === "Stars" ? (
         children
       ) : (
         <MomentList
           server={server}
-          cameras={cameras}
           filter={filter}
           fields={["camera", "type", "label", "zone"]}
           onFilter={choose}

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import type { Survey } from "../api/history.ts";
 import { capitalise } from "../events/wording.ts";
-import { clamp, contains, lengthOf, minute, type Period, second } from "../time/period.ts";
+import { clamp, contains, hour, isRepeated, lengthOf, minute, type Period, second } from "../time/period.ts";
 import { minuteText, timeText } from "../time/wording.ts";
 import { useSize } from "../ui/hooks.ts";
 import { IconButton } from "../ui/icon-button.tsx";
@@ -15,11 +15,14 @@ import { useGestures } from "./use-gestures.ts";
 import { fractionOf, stepFor, ticksOf, type Zoom, zoomTo } from "./view.ts";
 
 const tickPixels = 84;
+const zonedTickPixels = 120;
 const previewWidth = 320;
 const zoomFactor = 3;
 
 function Ruler({ day, view, width }: { day: Period; view: Period; width: number }) {
-  const step = stepFor(view, width / tickPixels);
+  // In the hour that comes twice, the times name their zone.
+  const wide = [view.start, ...ticksOf(day, view, hour / 2)].some(isRepeated);
+  const step = stepFor(view, width / (wide ? zonedTickPixels : tickPixels));
   return (
     <div class="ruler">
       {ticksOf(day, view, step).map((tick) => (

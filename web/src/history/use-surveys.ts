@@ -20,7 +20,12 @@ export function useSurveys(camera: string, day: Period, view: Period) {
     settleMs,
   );
   const whole = useSurvey(camera, detailFor(day, day), 30 * second);
-  const { last, error } = useSurvey(camera, settled, 5 * second);
+  const detail = useSurvey(camera, settled, 5 * second);
+  const { last, error } = detail;
+  function reload() {
+    whole.reload();
+    detail.reload();
+  }
   const fits = last?.camera === camera && last.period.start <= view.start && view.end <= last.period.end;
-  return { whole: whole.value, inView: fits ? last : whole.value, error: whole.error ?? error };
+  return { whole: whole.value, inView: fits ? last : whole.value, error: whole.error ?? error, reload };
 }

@@ -76,7 +76,7 @@ export function Console() {
       case "history":
         return <HistoryPage server={server} cameras={cameras} route={route} />;
       case "counts":
-        return <CountsPage cameras={cameras} />;
+        return <CountsPage server={server} cameras={cameras} route={route} />;
       case "alerts":
         return <AlertsPage cameras={cameras} offered={route.camera} current={stats !== null} />;
       case "diagnostics":

@@ -2,7 +2,6 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Camera } from "../api/types.ts";
 import { drawOverlay } from "../overlay/draw.ts";
 import type { Layers } from "../overlay/layers.ts";
-import { PrivacyMasks } from "../overlay/privacy-masks.tsx";
 import type { Timeline } from "../overlay/timeline.ts";
 import { timeText } from "../time/wording.ts";
 import { useSize } from "../ui/hooks.ts";
@@ -87,7 +86,6 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
       >
         <video ref={video} muted playsInline disablePictureInPicture tabIndex={-1} />
         <canvas ref={still} class="still" />
-        <PrivacyMasks camera={camera} video={video.current} />
         <canvas ref={overlay} class="overlay" />
       </div>
       {stalledSince !== null && <p class="stalled-note">No new picture since {timeText(stalledSince)}</p>}
