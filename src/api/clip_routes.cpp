@@ -51,7 +51,7 @@ class ClipServer {
  public:
   ClipServer(const Backend& backend, sched::Executor& footage)
       : backend_(backend),
-        masker_(std::max(2, sched::usable_cores() / 2), std::make_shared<sched::Ledger>()),
+        masker_(std::max(2, sched::usable_cores() / 2), backend.masking),
         bodies_(backend.fleet, footage, masker_) {}
 
   archive::Masker& masker() { return masker_; }
