@@ -94,6 +94,8 @@ def test_a_clip_holds_every_picture_and_keeps_its_gap(recorded, tmp_path, camera
     assert balances(stage) and stage["offered"] == stage["completed"] == len(picture_hashes(clip))
     whole = seconds_of(second["to"]) - seconds_of(first["from"])
     assert float(probe(clip)["streams"][0]["duration"]) == pytest.approx(whole, abs=0.35)
+    told = recorded.http.get(f"{camera_path(camera)}/clip.mp4", params=ALL_TIME, headers={"Range": "bytes=0-0"})
+    assert float(probe(clip)["format"]["duration"]) == pytest.approx(float(told.headers["x-clip-duration"]), abs=0.35)
 
 
 @pytest.mark.parametrize("camera", ["h264", "h265", "b-frames"])

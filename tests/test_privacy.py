@@ -186,6 +186,27 @@ def test_the_tuning_feed_shows_no_outline_of_what_a_new_mask_hides(serve, rtsp):
     assert motions and all(each["runs"][0] >= each["width"] * int(each["height"] * 0.2) for each in motions)
 
 
+def test_a_download_that_is_under_way_ends_when_a_mask_is_drawn(serve, clips, tmp_path):
+    # It must be far larger than what the sockets hold.
+    noisy = "-t 1 -vf scale=640:480,noise=alls=60:allf=t,fps=30 -preset ultrafast -qp 5"
+    ffmpeg("-i", clips["h264"], *noisy.split(), tmp_path / "noisy.mp4")
+    server = serve(cameras={"gate": watching(tmp_path / "noisy.mp4", record="continuous")})
+    wait_for(lambda: sum(each["bytes"] for each in recordings(server)) > 16e6, "footage")
+    with server.http.stream("GET", f"{camera_path('gate')}/clip.mp4", params=ALL_TIME) as reply:
+        server.patch("gate", privacy_masks=MASKS)
+        with pytest.raises(httpx.TransportError):
+            reply.read()
+
+
+def test_a_node_masks_the_footage_and_the_live_video_of_another(cluster, rtsp):
+    url = rtsp.url("h264")
+    nodes = cluster(2, cameras={"gate": watching(url, record="continuous", privacy_masks=MASKS)})
+    other = nodes.any(but=nodes.owner("gate"))
+    wait_for(lambda: recorded_seconds(other, "gate") > 1, "footage")
+    routes = LIVE | PAST
+    walk(Client(other, "gate", url), {key: routes[key] for key in routes if re.search(r"cameras.*(clip|video)", key)})
+
+
 AWKWARD = ["open-gop", "turned", "sound", "long-gop", "odd-mjpeg", "resized", "noise"]
 
 

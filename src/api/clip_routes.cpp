@@ -27,13 +27,18 @@ Result<Excerpt> camera_excerpt(const Backend& /*backend*/, const Call& call) {
   });
 }
 
+/// A removed camera keeps those that it had.
+archive::CameraSettings recording_settings(const camera::Fleet& fleet, const std::string& id) {
+  if (const auto snapshot = fleet.snapshot(); const config::Camera* camera = snapshot->configuration.find_camera(id))
+    return camera->recording;
+  return fleet.removed()[id].recording;
+}
+
 Result<Excerpt> event_excerpt(const Backend& backend, const Call& call) {
   const auto id = parse_integer(call.names.at("id"));
   if (!id) return fail(Fault::not_found, "an event's id is a number");
   return backend.database.event(*id).transform([&](const store::Event& event) {
-    const auto snapshot = backend.fleet.snapshot();
-    const config::Camera* camera = snapshot->configuration.find_camera(event.camera);
-    const archive::CameraSettings rolls = camera != nullptr ? camera->recording : archive::CameraSettings();
+    const archive::CameraSettings rolls = recording_settings(backend.fleet, event.camera);
     const auto margin = [](Duration roll) {
       return std::chrono::ceil<UtcTime::duration>(std::max<Duration>(roll, std::chrono::seconds(1)));
     };

@@ -3,6 +3,7 @@
 #include "archive/boxes.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "media/convert.hpp"
 #include "media/fragment.hpp"
 #include "media/still.hpp"
 
@@ -62,7 +63,8 @@ Result<std::shared_ptr<const Masker::Samples>> Masker::encode(const Order& order
     if (!encoder) return std::unexpected(encoder.error());
     Samples samples;
     std::uint64_t bytes = 0;
-    const auto add = [&](media::Frame frame) {
+    const auto add = [&](const std::optional<media::Frame>& decoded) {
+      media::Frame frame = decoded ? *decoded : media::black_frame(order.format.size);
       frame.full_range = order.format.full_range;  // So that the paint is black in what is encoded.
       return encoder->encode(order.painter.paint(frame)).transform([&](const media::Packet& packet) {
         bytes += samples.emplace_back(media::bytes_of(packet)).size();

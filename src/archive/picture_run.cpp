@@ -73,20 +73,20 @@ std::vector<Duration> PictureRun::times(const PictureList& list) const {
   return shown;
 }
 
-Result<> decode_run(const PictureList& list, const PictureRun& run, const ReadBytes& read,
-                    const std::function<Result<>(const media::Frame&)>& take, const std::stop_token& stop) {
+Result<> decode_run(const PictureList& list, const PictureRun& run, const ReadBytes& read, const TakeFrame& take,
+                    const std::stop_token& stop) {
   const std::vector<Duration> times = run.times(list);
   auto next = times.begin();
   std::optional<media::Frame> newest;
-  const auto show = [&](const media::Frame& frame, Duration until) {
+  const auto show = [&](Duration until) {
     Result<> taken;
-    for (; taken && next != times.end() && *next <= until; ++next) taken = take(frame);
+    for (; taken && next != times.end() && *next <= until; ++next) taken = take(newest);
     return taken;
   };
   const auto show_all = [&](const media::Decoded& decoded) -> Result<> {
     for (const media::Frame& frame : decoded.frames) {
       newest = frame;
-      if (auto shown = show(frame, frame.time.time_since_epoch()); !shown) return shown;
+      if (auto shown = show(frame.time.time_since_epoch()); !shown) return shown;
     }
     return {};
   };
@@ -99,21 +99,17 @@ Result<> decode_run(const PictureList& list, const PictureRun& run, const ReadBy
   };
   return read_samples(run.to_decode(list), read, decode)
       .and_then([&] { return decoder.drain().and_then(show_all); })
-      .and_then([&] {
-        const media::Size size = list.formats[list.pictures[run.last].format]->size;
-        return show(newest ? *newest : media::black_frame({std::max(size.width, 16), std::max(size.height, 16)}),
-                    Duration::max());
-      });
+      .and_then([&] { return show(Duration::max()); });
 }
 
 Result<media::Frame> decode_picture(const PictureList& list, std::uint32_t place, const ReadBytes& read,
                                     const std::stop_token& stop) {
-  media::Frame found;
-  const auto keep = [&](const media::Frame& frame) {
-    found = frame;
+  Result<media::Frame> found = fail(Fault::internal, "the recorded picture cannot be decoded");
+  const auto keep = [&](const std::optional<media::Frame>& frame) {
+    if (frame) found = *frame;
     return Result<>();
   };
-  return decode_run(list, PictureRun::of(list, {&place, 1}), read, keep, stop).transform([&] { return found; });
+  return decode_run(list, PictureRun::of(list, {&place, 1}), read, keep, stop).and_then([&] { return found; });
 }
 
 Result<media::PictureFormat> format_to_hold(const PictureList& list, const ReadBytes& read) {
@@ -121,9 +117,12 @@ Result<media::PictureFormat> format_to_hold(const PictureList& list, const ReadB
     const media::Size size = list.formats[picture.format]->size;
     return std::pair(picture.keyframe, size.width * size.height);
   });
-  return decode_picture(list, largest - list.pictures.begin(), read).transform([](const media::Frame& frame) {
-    return media::PictureFormat::of(frame);
-  });
+  const auto frame = decode_picture(list, largest - list.pictures.begin(), read);
+  if (!frame && frame.error().fault != Fault::internal) return std::unexpected(frame.error());
+  // One damaged picture must not cost the rest.
+  const media::Size stated = list.formats[largest->format]->size;
+  return media::PictureFormat::of(
+      frame ? *frame : media::black_frame({std::max(stated.width, 16), std::max(stated.height, 16)}));
 }
 
 ReadBytes reader_of(const File& file) {

@@ -50,10 +50,12 @@ struct PictureRun {
   std::vector<Duration> times(const PictureList& list) const;
 };
 
-/// Hands over one frame for each of the run's times. A neighbour stands in for a picture that is damaged, or else
-/// black.
-Result<> decode_run(const PictureList& list, const PictureRun& run, const ReadBytes& read,
-                    const std::function<Result<>(const media::Frame&)>& take, const std::stop_token& stop = {});
+using TakeFrame = std::function<Result<>(const std::optional<media::Frame>&)>;
+
+/// Hands over one frame for each of the run's times. A neighbour stands in for a picture that is damaged; the frame is
+/// absent only if none can be decoded.
+Result<> decode_run(const PictureList& list, const PictureRun& run, const ReadBytes& read, const TakeFrame& take,
+                    const std::stop_token& stop = {});
 
 /// The picture at that place.
 Result<media::Frame> decode_picture(const PictureList& list, std::uint32_t place, const ReadBytes& read,

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
+#include "access/certificate_pins.hpp"
 #include "api/accounts/account_fields.hpp"
 #include "api/replies.hpp"
 #include "api/routes.hpp"
@@ -85,7 +86,7 @@ json describe_probe(const Result<camera::Probe>& seen, std::span<const vision::P
 
 class Prober {
  public:
-  explicit Prober(const camera::Fleet& fleet) : fleet_(fleet) {}
+  Prober(const camera::Fleet& fleet, Trust trust) : fleet_(fleet), trust_(std::move(trust)) {}
   ~Prober() { closing_.request_stop(); }
 
   void receive(const Call& call) {
@@ -108,12 +109,13 @@ class Prober {
     const std::stop_callback on_closing(closing_.get_token(), end);
     return camera_to_probe(fleet_.snapshot()->configuration, call).transform([&](const config::Camera& camera) {
       const config::Source& source = camera.source;
-      const auto seen = camera::probe_source({source.url, source.username, source.password}, stop.get_token());
+      const auto seen = camera::probe_source({source.url, source.username, source.password, trust_}, stop.get_token());
       return json_reply(describe_probe(seen, masks_for(camera, fleet_.snapshot()->configuration)));
     });
   }
 
   const camera::Fleet& fleet_;
+  const Trust trust_;
   std::stop_source closing_;
   std::atomic<int> in_hand_ = 0;
   sched::Lane lane_{"probes", 2};
@@ -122,7 +124,8 @@ class Prober {
 }  // namespace
 
 void add_probe_route(Router& router, const Backend& backend) {
-  router.add("POST", "/api/v1/probe", std::bind_front(&Prober::receive, std::make_shared<Prober>(backend.fleet)));
+  router.add("POST", "/api/v1/probe",
+             std::bind_front(&Prober::receive, std::make_shared<Prober>(backend.fleet, backend.certificates->trust())));
 }
 
 }  // namespace watchword::api
