@@ -95,7 +95,9 @@ def test_a_clip_holds_every_picture_and_keeps_its_gap(recorded, tmp_path, camera
     whole = seconds_of(second["to"]) - seconds_of(first["from"])
     assert float(probe(clip)["streams"][0]["duration"]) == pytest.approx(whole, abs=0.35)
     told = recorded.http.get(f"{camera_path(camera)}/clip.mp4", params=ALL_TIME, headers={"Range": "bytes=0-0"})
-    assert float(probe(clip)["format"]["duration"]) == pytest.approx(float(told.headers["x-clip-duration"]), abs=0.35)
+    # FFprobe's duration leaves out the delay of reordered pictures, so the last picture is the measure.
+    last = max(float(each["pts_time"]) for each in probe(clip, "-select_streams", "v", "-show_packets")["packets"])
+    assert last < float(told.headers["x-clip-duration"]) < last + 0.35
 
 
 @pytest.mark.parametrize("camera", ["h264", "h265", "b-frames"])

@@ -42,7 +42,9 @@ Result<Excerpt> event_excerpt(const Backend& backend, const Call& call) {
     const auto margin = [](Duration roll) {
       return std::chrono::ceil<UtcTime::duration>(std::max<Duration>(roll, std::chrono::seconds(1)));
     };
-    return Excerpt{event.camera, {event.time - margin(rolls.pre_roll), event.end() + margin(rolls.post_roll)}};
+    // A camera is called offline some time after its last picture.
+    const auto lead = event.type == "camera.offline" ? archive::offline_lead : std::chrono::seconds();
+    return Excerpt{event.camera, {event.time - lead - margin(rolls.pre_roll), event.end() + margin(rolls.post_roll)}};
   });
 }
 
