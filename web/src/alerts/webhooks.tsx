@@ -108,7 +108,7 @@ function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { 
   ) : failing ? (
     <Badge tone="bad">Failing</Badge>
   ) : (
-    known.last_success && <Badge tone="good">Working</Badge>
+    (known.last_success ?? tested?.ok) && <Badge tone="good">Working</Badge>
   );
   const actions = (
     <>
