@@ -15,16 +15,10 @@ from bench.footage import recordings
 from bench.processes import free_port, wait_for
 
 
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
-
-
 @pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
+def page(require):
+    with chromium(require) as browser:
+        yield browser.new_page()
 
 
 def problem(page, kind):

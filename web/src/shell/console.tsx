@@ -9,7 +9,7 @@ import { CountsPage } from "../counts/counts-page.tsx";
 import { DiagnosticsPage } from "../diagnostics/diagnostics-page.tsx";
 import { useSamples } from "../diagnostics/use-samples.ts";
 import { HistoryPage } from "../history/history-page.tsx";
-import { href, parseRoute } from "../route.ts";
+import { href, meantName, parseRoute } from "../route.ts";
 import { SetupPage } from "../setup/setup-page.tsx";
 import { SpeechPage } from "../speech/speech-page.tsx";
 import { useTranscriber } from "../speech/use-transcriber.ts";
@@ -44,7 +44,8 @@ export function Console() {
   const { refresh } = useContext(CurrentSession);
   const { admin, owner } = useRights();
   const route = useBrowserValue(window, "hashchange", currentRoute);
-  const openId = "id" in route ? route.id : null;
+  const meant = (name: string) => meantName(name, cameras?.map(({ id }) => id) ?? []);
+  const openId = "id" in route ? meant(route.id) : null;
   const page = route.page === "camera" || route.page === "setup" ? "cameras" : route.page;
   const subject = page === "cameras" ? openId : pageNames[page];
   const loggedOut = server.problem?.status === 401;
@@ -72,13 +73,13 @@ export function Console() {
     }
     switch (route.page) {
       case "setup":
-        return <SetupPage server={server} cameras={cameras} id={route.id} section={route.section} />;
+        return <SetupPage server={server} cameras={cameras} id={meant(route.id)} section={route.section} />;
       case "history":
         return <HistoryPage server={server} cameras={cameras} route={route} />;
       case "counts":
         return <CountsPage server={server} cameras={cameras} route={route} />;
       case "alerts":
-        return <AlertsPage cameras={cameras} offered={route.camera} current={stats !== null} />;
+        return <AlertsPage cameras={cameras} offered={route.camera && meant(route.camera)} current={stats !== null} />;
       case "diagnostics":
         return <DiagnosticsPage cameras={cameras} nodes={nodes} samples={samples} current={stats !== null} />;
       case "accounts":
