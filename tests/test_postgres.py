@@ -2,7 +2,7 @@
 
 from scene import watching
 
-from bench.footage import is_run_of_loop, picture_hashes, recorded_seconds, recordings, save_clip
+from bench.footage import ALL_TIME, is_run_of_loop, picture_hashes, recorded_seconds, recordings, save_clip
 from bench.postgres import psql
 from bench.processes import free_port, wait_for
 from bench.program import watchword
@@ -30,6 +30,7 @@ def test_an_outage_with_a_kill_in_it_loses_nothing(serve, postgres, rtsp, clips,
         lambda: database_status(server) == {"kind": "postgresql", "error": None, "spooled": 0}, "the spool to empty"
     )
     wait_for(lambda: len(recordings(server)) == 2 and recorded_seconds(server, "gate") > 2, "both runs' footage")
+    wait_for(lambda: server.get("/api/v1/stats")["storage"]["error"] is None, "pruning to work again")
 
     events = server.events()
     assert len(events) > stored_before and [each["type"] for each in events].count("camera.online") == 2
@@ -37,6 +38,21 @@ def test_an_outage_with_a_kill_in_it_loses_nothing(serve, postgres, rtsp, clips,
     for each in recordings(server):
         clip = save_clip(server, "gate", tmp_path / "clip.mp4", {"from": each["start"], "to": each["end"]})
         assert is_run_of_loop(picture_hashes(clip), picture_hashes(clips["h264"]))
+
+
+def test_a_slip_is_held_and_stars_are_weighed(serve, postgres, rtsp):
+    camera = watching(rtsp.url("h264"), record="continuous", storage={"max_size": "52kB"})
+    database = postgres.create()
+    server = serve(database=database, cameras={"gate": camera})
+    server.wait_for_log("past its storage.max_size")
+    assert server.http.post("/api/v1/stars", json={"camera": "gate", **ALL_TIME}).status_code == 409
+    server.stop()
+
+    server = serve(database=database, storage={"events": {"max_count": 1}, "thumbnails": {"max_size": "1kB"}})
+    server.wait_for_log("thumbnails, past storage.thumbnails.max_size")
+    assert len(server.events()) > 1
+    server.http.post("/api/v1/storage/confirm-deletion").raise_for_status()
+    server.wait_for_log("events: past storage.events.max_count")
 
 
 def test_a_copied_store_answers_as_before(serve, postgres, rtsp, tmp_path):

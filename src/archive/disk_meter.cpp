@@ -4,6 +4,20 @@
 #include "store/usage.hpp"
 
 namespace watchword::archive {
+namespace {
+
+/// Files that go meanwhile may end the count early.
+std::uint64_t bytes_under(const std::filesystem::path& folder) {
+  std::uint64_t bytes = 0;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::uint64_t size = entry->file_size(error);
+    bytes += error ? 0 : size;
+  }
+  return bytes;
+}
+
+}  // namespace
 
 DiskUse DiskMeter::measure() {
   // Both are read on each side of the free space, so that what comes or goes meanwhile errs towards borrowed.
@@ -22,7 +36,8 @@ DiskUse DiskMeter::measure() {
   lasting_bytes_ = std::clamp(lasting_bytes_, at_least, database);
   if (disk.has_data) {
     disk.database = lasting_bytes_;
-    disk.borrowed = claimed + database - lasting_bytes_;
+    // Cameras' sound that waits to be transcribed goes again, as an upload does.
+    disk.borrowed = claimed + database - lasting_bytes_ + bytes_under(layout_.data() / "sound");
   }
   return disk;
 }
