@@ -83,6 +83,18 @@ def test_a_camera_of_any_name_shows_its_events_counts_and_pictures(serve, broker
     assert not [topic for topic in broker.retained() if topic.endswith(("/events", "/alerts"))]
 
 
+def test_a_new_mask_withdraws_the_retained_pictures(serve, broker, clips):
+    def pictures():
+        return {topic for topic in broker.retained() if topic.endswith(("/snapshot", "/thumbnail"))}
+
+    server = serve(node="rack", alerts={"mqtt": {"url": broker.url}}, cameras={"gate": watching(clips["h264"])})
+    wait_for(lambda: len(pictures()) == 2, "both pictures")
+    server.patch("gate", enabled=False)
+    assert len(pictures()) == 2
+    server.patch("gate", privacy_masks=[[[0, 0], [1, 0], [1, 1]]])
+    wait_for(lambda: not pictures(), "the pictures to go")
+
+
 def test_switches_change_the_settings(serve, broker, clips):
     broker.publish(f"{GATE}/enabled/set", "OFF", retain=True)
     with broker.subscribe() as heard:

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
+#include "camera/thumbnail.hpp"
 
 namespace watchword::alerts {
 
@@ -23,6 +24,7 @@ void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& se
   const auto& settings = configuration.alerts().mqtt;
   const auto layout = settings ? std::make_shared<const Layout>(configuration, sender) : nullptr;
   if (settings != settings_) disconnect(!layout || (layout_ && layout->topics != layout_->topics));
+  if (settings != settings_) masks_.clear();
   settings_ = settings;
   {
     const std::scoped_lock lock(mutex_);
@@ -33,6 +35,7 @@ void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& se
   mailbox_->own(layout->retained);
   for (const auto& [topic, payload] : layout->fixed) mailbox_->set_state(topic, payload);
   for (const config::Camera& camera : configuration.cameras()) show_gauges(camera.id);
+  withdraw_unmasked_pictures(configuration);
   show_states(snapshot);
   if (!client_) connect(*settings);
 }
@@ -114,11 +117,25 @@ void Bridge::show_gauges(const std::string& camera) {
   for (const auto& [topic, read] : gauges->second) mailbox_->set_state(topic, read(tallies_.at(camera)));
 }
 
+/// The broker retains pictures, and would go on handing out one from before a mask was drawn.
+void Bridge::withdraw_unmasked_pictures(const config::Configuration& configuration) {
+  auto before = std::exchange(masks_, {});
+  for (const config::Camera& camera : configuration.cameras()) {
+    const auto& masks = masks_[camera.id] = camera.analysis.vision.privacy_masks;
+    if (masks.empty() || masks == before[camera.id]) continue;
+    for (const char* leaf : {"/snapshot", "/thumbnail"})
+      mailbox_->clear_state(layout_->topics.camera(camera.id) + leaf);
+  }
+}
+
 void Bridge::show_pictures(const store::Event& event) {
   constexpr int snapshot_width = 1280;
   const std::string root = layout_->topics.camera(event.camera);
   if (event.track && event.has_thumbnail) {
-    if (auto jpeg = database_.thumbnail(event.id)) mailbox_->set_state(root + "/thumbnail", std::move(*jpeg));
+    const auto masks = fleet_.masks(event.camera, {event.time, event.time + UtcTime::duration(1)});
+    auto stored = database_.thumbnail(event.id);
+    auto jpeg = stored ? camera::mask_thumbnail(std::move(*stored), event, masks) : std::nullopt;
+    if (jpeg) mailbox_->set_state(root + "/thumbnail", std::move(*jpeg));
   }
   const auto camera = fleet_.snapshot()->find(event.camera);
   if (!camera) return;

@@ -40,6 +40,7 @@ class Bridge {
   void connect(const config::Mqtt& settings);
   void disconnect(bool for_good);
   void show_gauges(const std::string& camera);
+  void withdraw_unmasked_pictures(const config::Configuration& configuration);
   void show_pictures(const store::Event& event);
   sched::Verdict obey(const Command& command);
 
@@ -47,6 +48,7 @@ class Bridge {
   const store::Database& database_;
   const std::shared_ptr<sched::Ledger> ledger_ = std::make_shared<sched::Ledger>();
   std::map<std::string, Tally> tallies_;
+  std::map<std::string, std::vector<vision::Polygon>> masks_;  ///< That the broker's pictures have, by camera.
   std::optional<config::Mqtt> settings_;
   std::shared_ptr<Mailbox> mailbox_;
 

@@ -38,6 +38,12 @@ void Mailbox::set_state(const std::string& topic, std::string payload) {
   mark(topic);
 }
 
+void Mailbox::clear_state(const std::string& topic) {
+  const std::scoped_lock lock(mutex_);
+  states_.erase(topic);
+  if (owned_.contains(topic)) mark(topic);
+}
+
 void Mailbox::clear_stray(const std::string& topic) {
   constexpr std::size_t most_strays = 100'000;
   const std::scoped_lock lock(mutex_);

@@ -47,6 +47,8 @@ class Mailbox {
   void own(std::set<std::string> topics);
   /// Does nothing if the topic is not owned, or has this value.
   void set_state(const std::string& topic, std::string payload);
+  /// Clears an owned topic, even if only an earlier run has set it.
+  void clear_state(const std::string& topic);
   /// Clears a topic that the broker holds, unless it is owned.
   void clear_stray(const std::string& topic);
   void resend_states();
