@@ -31,10 +31,10 @@ class CommandLine {
     add_detect();
     add_transcribe();
 
-    add_command(program_, "probe", "Connect to a source and describe it", probe)
-        .add_option("SOURCE", options_.inputs, "A camera's URL, or a video file")
-        ->required()
-        ->expected(1);
+    CLI::App& probing = add_command(program_, "probe", "Connect to a source and describe it", probe);
+    probing.add_option("SOURCE", options_.inputs, "A camera's URL, or a video file")->required()->expected(1);
+    add_config(probing);
+    add_data(probing);
 
     add_check();
     add_users();

@@ -49,6 +49,19 @@ class LabelCheck {
   std::map<std::string, std::vector<std::string>> labels_;
 };
 
+/// The key that names it, within the detector's settings or else within a camera's.
+std::string key_of_model(const config::Configuration& configuration, const std::string& name) {
+  const auto key_in = [&](const config::Analysis& analysis) -> std::string {
+    if (analysis.region_model == name) return analysis.sweep_model == name ? "model" : "region.model";
+    return analysis.sweep_model == name ? "sweep.model" : "";
+  };
+  std::string key = key_in(configuration.default_analysis());
+  for (const config::Camera& camera : configuration.cameras()) {
+    if (key.empty() && !key_in(camera.analysis).empty()) key = "detector." + key_in(camera.analysis);
+  }
+  return key;
+}
+
 }  // namespace
 
 Result<> check_names(const infer::ModelStore& store, const config::Configuration& configuration) {
@@ -69,7 +82,9 @@ Result<> check_change(const infer::ModelStore& store, const config::Configuratio
   const std::set<std::string> in_use = models_named(before);
   for (const std::string& name : models_named(after)) {
     const Result<> known = in_use.contains(name) ? Result<>() : check_model_name(store, name);
-    if (!known) return std::unexpected(Error{Fault::invalid, known.error().message, "detector.model"});
+    if (known) continue;
+    const std::string key = key_of_model(after, name);
+    return std::unexpected(Error{Fault::invalid, key + ": " + known.error().message, key});
   }
   LabelCheck labels(store);
   for (const config::Camera& camera : after.cameras()) {

@@ -14,7 +14,6 @@ namespace watchword::app {
 class SavedChanges {
  public:
   SavedChanges(store::Database& database, const config::Server& settings);
-  explicit SavedChanges(store::Database& database) : SavedChanges(database, {}) {}
 
   /// Lays them over the file's settings. Fails for a file that seems cut off since the last run.
   Result<config::Configuration> load(const config::Configuration& declared);

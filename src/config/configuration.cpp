@@ -43,6 +43,7 @@ void load_file(Layers& layers, const std::filesystem::path& file) {
   FileEnd end;
   Node root = read_yaml(file, end);
   layers.outline = Outline(std::filesystem::absolute(file).lexically_normal().string(), root, end);
+  if (root.kind == Node::Kind::empty) layers.warn(file.string() + ": is empty, so all settings have their defaults");
   const json written = to_document(root);
   Reading reading{.folder = std::filesystem::absolute(file).parent_path()};
   Alerts alerts;
@@ -159,10 +160,11 @@ Result<Configuration> Configuration::with_sources(const std::vector<std::string>
   });
 }
 
-Result<Configuration> Configuration::with_saved_changes(std::string_view saved, std::string_view outline) const {
+Result<Configuration> Configuration::with_saved_changes(std::string_view saved,
+                                                        std::optional<std::string_view> outline) const {
   return State::derive(*state_, [&](Layers& layers) {
     layers.changes = Changes::parse(saved);
-    if (!outline.empty()) layers.follow_file(Outline::parse(outline), Occasion::start);
+    if (outline) layers.follow_file(Outline::parse(*outline), Occasion::start);
     for (CameraChanges& changes : layers.changes.cameras) {
       const Declared* declared = layers.find_declared(changes.id);
       if (declared != nullptr && !declared->from_command_line && changes.stays_removed(*declared)) {

@@ -27,8 +27,8 @@ class Configuration {
   Result<Configuration> with_sources(const std::vector<std::string>& sources) const;
 
   /// Lays what saved_changes() once gave over the file. A change that no longer fits becomes a warning.
-  /// With what file_outline() gave at the last run, it fails for a file that seems cut off.
-  Result<Configuration> with_saved_changes(std::string_view saved, std::string_view outline = {}) const;
+  /// A start passes what file_outline() gave at the last run, and fails for a file that seems cut off.
+  Result<Configuration> with_saved_changes(std::string_view saved, std::optional<std::string_view> outline = {}) const;
 
   /// `declared` is the file and the sources, read again. The API's changes are laid over it. Of the server's own
   /// settings only `storage` is taken up, and a warning names each other key that has changed. It fails

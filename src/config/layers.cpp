@@ -144,14 +144,20 @@ void Layers::follow_file(const Outline& before, Occasion occasion) {
         std::ranges::contains(changes.cameras, declared.id, &CameraChanges::id)) {
       continue;
     }
+    const auto is_renamed = [&](const CameraChanges& changed) { return before.has({"cameras", changed.id}); };
     const auto earlier = std::ranges::find_if(changes.cameras, [&](const CameraChanges& changed) {
       return changed.login == declared.login_fingerprint() && find_declared(changed.id) == nullptr &&
-             !changed.stands_alone() && before.has({"cameras", changed.id});
+             !changed.stands_alone() && (is_renamed(changed) || changed.keys.contains("privacy_masks"));
     });
     if (earlier == changes.cameras.end()) continue;
-    warn(formatted("cameras.{}: has the source that \"{}\" had, and takes over what was changed for it over the API",
-                   declared.id, earlier->id));
-    changes.cameras.emplace_back(CameraChanges(*earlier)).id = declared.id;
+    // One that left long ago, or was on the command line, passes on only its masks.
+    const bool renamed = is_renamed(*earlier);
+    warn(formatted("cameras.{}: has the source that \"{}\" had, and takes over its {} from the API", declared.id,
+                   earlier->id, renamed ? "changes" : "privacy masks"));
+    CameraChanges taken = *earlier;
+    taken.id = declared.id;
+    std::erase_if(taken.keys, [&](const auto& entry) { return !renamed && entry.first != "privacy_masks"; });
+    changes.cameras.push_back(std::move(taken));
   }
 }
 

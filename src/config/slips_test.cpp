@@ -184,6 +184,10 @@ TEST_F(Slip, NoMaskGoesUnasked) {
   const Configuration renamed = good(restart(drawn, "cameras:\n  door:\n    url: rtsp://camera/main\n"));
   EXPECT_EQ(renamed.find_camera("door")->analysis.vision.privacy_masks, masks(drawn));
 
+  const Configuration tried = good(good(Configuration().with_sources({"rtsp://camera/main"}))
+                                       .patch_camera("main", {{"privacy_masks", json::array({json::parse(corner)})}}));
+  EXPECT_EQ(masks(restart(tried, gate_with(""))), masks(drawn));
+
   const Configuration filed = good(read(gate_with("privacy_masks: [" + std::string(corner) + "]\n    enabled: no")));
   EXPECT_EQ(bad(reload(filed, gate_with("privacy_masks: #[]\n    enabled: no"))).param, "cameras.gate.privacy_masks");
   EXPECT_THAT(good(reload(filed, gate_with("enabled: no"))).warnings(), Contains(HasSubstr("privacy_masks")));
