@@ -98,11 +98,6 @@ void Bridge::publish(const store::Event& event, std::span<const std::string> rul
   if (event.type == "object.start" || !rules.empty()) show_pictures(event);
   const std::string root = layout_->topics.camera(event.camera);
   mailbox_->announce(root + "/events", payload_text(describe_event(event, sender)));
-  for (const std::string& rule : rules) {
-    nlohmann::json alert = describe_alert(rule, event, sender);
-    alert["event_type"] = rule;  // For Home Assistant's event entity.
-    mailbox_->announce(root + "/alerts", payload_text(alert));
-  }
 }
 
 void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
