@@ -25,10 +25,7 @@ double mean_without_peaks(std::span<const double> history) {
 
 }  // namespace
 
-Capacity::Capacity() {
-  constexpr double unlimited = std::numeric_limits<double>::infinity();
-  forecasts_.fill({unlimited, unlimited});
-}
+Capacity::Capacity() { forecasts_.fill(std::numeric_limits<double>::infinity()); }
 
 void Capacity::observe(const Sample& sample) {
   const MachineUse& machine = sample.machine;
@@ -55,12 +52,11 @@ void Capacity::forecast(double cores) {
     // Another program is expected to go on for three times as long as it has so far.
     others_sum += std::ranges::min(std::span(others_).first(std::max<std::size_t>(2, (ahead + 2) / 3)));
     const double own = mean_without_peaks(std::span(own_).first(std::clamp<std::size_t>(ahead, 4, memory / 2)));
-    const double undisturbed = std::clamp(cores - own, least, cores);
-    forecasts_[ahead - 1] = {std::max(least, undisturbed - others_sum / ahead), undisturbed};
+    forecasts_[ahead - 1] = std::max(least, cores - std::max(0.0, own) - others_sum / ahead);
   }
 }
 
-Capacity::Forecast Capacity::over(Seconds horizon) const {
+double Capacity::over(Seconds horizon) const {
   return forecasts_[static_cast<std::size_t>(std::clamp<double>(horizon / interval, 0, memory - 1))];
 }
 

@@ -24,18 +24,12 @@ class Capacity {
     double urgent = 0;  ///< Of those, the ones that went to work that will keep coming, and passes the queue.
   };
 
-  /// In cores.
-  struct Forecast {
-    double available = 0;
-    double undisturbed = 0;  ///< If there were no other programs.
-  };
-
   Capacity();
 
   void observe(const Sample& sample);
 
-  /// The mean from now until `horizon` from now.
-  Forecast over(Seconds horizon) const;
+  /// The mean number of cores from now until `horizon` from now.
+  double over(Seconds horizon) const;
 
  private:
   static constexpr std::size_t memory = 60;
@@ -46,8 +40,8 @@ class Capacity {
   std::array<double, memory> others_{};  ///< Taken by other programs, or by the hypervisor.
   std::array<double, memory> own_{};     ///< Taken by the rest of this process.
 
-  double contested_ = 0;                    ///< What other programs kept when the workers last ran beside them.
-  std::array<Forecast, memory> forecasts_;  ///< For each number of intervals ahead.
+  double contested_ = 0;                  ///< What other programs kept when the workers last ran beside them.
+  std::array<double, memory> forecasts_;  ///< For each number of intervals ahead.
 };
 
 }  // namespace watchword::sched

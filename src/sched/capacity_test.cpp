@@ -20,40 +20,39 @@ void repeat(Capacity& capacity, const Capacity::Sample& sample, Clock::duration 
 TEST(Capacity, AnotherProgramCountsForMoreTheLongerItHasRun) {
   Capacity capacity;
   repeat(capacity, {{.cores = 2, .own = 0.5}}, 20s);
-  EXPECT_NEAR(capacity.over(20s).available, 1.5, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 1.5, 0.01);
   const Capacity::Sample shared{{.cores = 2, .own = 0.5, .others = 1}};
   repeat(capacity, shared, 1s);
-  EXPECT_NEAR(capacity.over(2s).available, 0.5, 0.01);
-  EXPECT_GT(capacity.over(20s).available, 1.3);
+  EXPECT_NEAR(capacity.over(2s), 0.5, 0.01);
+  EXPECT_GT(capacity.over(20s), 1.3);
   repeat(capacity, shared, 6s);
-  EXPECT_NEAR(capacity.over(20s).available, 0.5, 0.01);
-  EXPECT_NEAR(capacity.over(20s).undisturbed, 1.5, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 0.5, 0.01);
   repeat(capacity, {{.cores = 2, .own = 0.5}}, 500ms);
-  EXPECT_NEAR(capacity.over(20s).available, 1.5, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 1.5, 0.01);
 }
 
 TEST(Capacity, LoadingAModelIsNotTakenForLastingWork) {
   Capacity capacity;
   repeat(capacity, {{.cores = 2, .own = 2}}, 2s);
-  EXPECT_NEAR(capacity.over(20s).available, 2, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 2, 0.01);
 }
 
 TEST(Capacity, AFullMachineIsExpectedToGiveWayUntilItIsSeenNotTo) {
   Capacity capacity;
   repeat(capacity, {{.cores = 2, .others = 2, .others_nice = 2}}, 30s);
-  EXPECT_NEAR(capacity.over(20s).available, 2, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 2, 0.01);
   const Capacity::Sample full{{.cores = 2, .others = 2}};
   repeat(capacity, full, 30s);
-  EXPECT_NEAR(capacity.over(20s).available, 1, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 1, 0.01);
   repeat(capacity, {{.cores = 2, .own = 0.2, .others = 1.8}, 2, 0.2}, 1s);
   repeat(capacity, full, 30s);
-  EXPECT_NEAR(capacity.over(20s).available, 0.2, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 0.2, 0.01);
 }
 
 TEST(Capacity, WorkersThatAreThrottledHaveNoMoreThanTheyGet) {
   Capacity capacity;
   repeat(capacity, {{.cores = 4, .own = 1}, 4, 1}, 10s);
-  EXPECT_NEAR(capacity.over(20s).available, 1, 0.01);
+  EXPECT_NEAR(capacity.over(20s), 1, 0.01);
 }
 
 /// Two workers on two cores, beside a camera that takes 0.4 of one. A job is 11 units, and costs about 250 ms.
@@ -103,11 +102,11 @@ class SharedMachine : public ::testing::Test {
   Clock::time_point start;
 };
 
-TEST_F(SharedMachine, OnAQuietOneAllThatIsAcceptedIsDone) {
+TEST_F(SharedMachine, OnAQuietOneItAcceptsWhatTheCoresCanDo) {
   learn_prices();
   burst();
-  expect_none_late_and_the_cores_used(1.6 * 20, 0.85);
-  EXPECT_EQ(turned_away_after(-1s), 0);
+  expect_none_late_and_the_cores_used(1.6 * 20, 0.95);
+  EXPECT_LE(turned_away_after(-1s), 4);
 }
 
 TEST_F(SharedMachine, AProgramThatCameWhileThePoolWasIdleIsAllowedForFromTheStart) {
@@ -128,9 +127,9 @@ TEST_F(SharedMachine, AfterAProgramThatCameJustBeforeTheJobsThatCannotMakeItAreT
   EXPECT_LE(turned_away_after(6s), 4);
 }
 
-TEST_F(SharedMachine, AProgramThatComesAtAnyMomentMakesNoneLate) {
+TEST_F(SharedMachine, AProgramThatComesDuringTheBurstMakesNoneLate) {
   learn_prices();
-  for (auto moment = 1s; moment < 20s; moment += 3s) {
+  for (auto moment = 1s; moment < 18s; moment += 3s) {
     pool.records.clear();
     burst();
     pool.run_for(moment);
@@ -140,6 +139,15 @@ TEST_F(SharedMachine, AProgramThatComesAtAnyMomentMakesNoneLate) {
     pool.others = 0;
     pool.run_for(5s);
   }
+}
+
+TEST_F(SharedMachine, AProgramThatComesInTheLastSecondMakesLateOnlyTheJobsThatRun) {
+  learn_prices();
+  burst();
+  pool.run_for(19s);
+  pool.others = 1;
+  pool.run_for(2s);
+  EXPECT_LE(count_of([](const Record& it) { return it.ended >= it.options.deadline; }), 2);
 }
 
 TEST_F(SharedMachine, TheClientsOwnRushCostsLittleMoreThanTheTimeThatItTakes) {

@@ -9,7 +9,7 @@
 namespace watchword::sched {
 
 double Dispatcher::speed(int workers, Seconds horizon) const {
-  return capacity_ ? std::min(1.0, capacity_->over(horizon).available / workers) : 1;
+  return capacity_ ? std::min(1.0, capacity_->over(horizon) / workers) : 1;
 }
 
 Seconds Dispatcher::time_to_clear(const Amount& ahead, double pace, Clock::time_point now) const {
@@ -69,14 +69,13 @@ bool Dispatcher::fits_cores(const JobOptions& job, const std::optional<Amount>& 
   if (idle()) {
     // Other programs do not inflate a price in CPU time, so it is doubted only as far as it is uncertain.
     const double least = std::max(0.1, 1 - model_.spread() - 1.0 / (1 + model_.samples()));
-    const Seconds alone = model_.time(Amount::of(job)) / std::min(speedup_, capacity_->over(left).available);
+    const Seconds alone = model_.time(Amount::of(job)) / std::min(speedup_, capacity_->over(left));
     return (alone + model_.time(later) / width() / speed(width(), left)) * idle_discount(least, now) <= left;
   }
-  // On a quiet machine, a little is kept for a program that has yet to start.
-  const double pace = std::min(speed(width(), left), 0.93 * std::min(1.0, capacity_->over(left).undisturbed / width()));
+  const double pace = speed(width(), left);
   const Seconds wait = (ahead ? time_to_clear(*ahead, pace, now) : Seconds()) + model_.time(later) / width() / pace;
-  // The first prices are rough, and review() soon corrects one that was too low.
-  const double benefit = 1 - 0.5 / std::pow(1 + model_.samples(), 2);
+  // The first prices are rough, and review() can correct only one that was too low.
+  const double benefit = 0.98 - 0.5 / std::pow(1 + model_.samples(), 2);
   const Seconds reserve = std::min<Seconds>(wait, std::chrono::seconds(2)) * (0.1 + model_.spread() / 2);
   return wait * benefit + reserve + safe_cost(job, ahead ? width() : std::min(width(), crew_.busy() + 1)) <= left;
 }
@@ -87,7 +86,7 @@ bool Dispatcher::can_still_make_it(const JobOptions& job, const Amount& ahead, b
   const Seconds left = job.deadline - now;
   const double pace = speed(width(), left);
   const Seconds cost = model_.time(Amount::of(job)) / pace;
-  const double benefit = 0.95 - 0.5 / (1 + model_.samples());
+  const double benefit = 0.93 - 0.5 / (1 + model_.samples());
   if (job.continuation) {
     // Work has gone into it, and its size may be overstated.
     return (cost / 2 + 0.8 * model_.time({.units = job.later_units}) / width() / pace) * benefit <= left;
