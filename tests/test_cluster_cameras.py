@@ -28,7 +28,7 @@ from bench.footage import (
     seconds_of,
 )
 from bench.postgres import psql
-from bench.processes import PATIENCE, wait_for
+from bench.processes import PATIENCE, free_port, wait_for
 from bench.program import watchword
 
 
@@ -39,6 +39,10 @@ def wait_for_crossings(node, more=1):
 
 def states(node):
     return {each["name"]: each["state"] for each in node.get("/api/v1/nodes")["nodes"]}
+
+
+def problems(node):
+    return {(each["kind"], each["subject"]) for each in node.get("/api/v1/health")["problems"]}
 
 
 def timeline(node):
@@ -150,6 +154,17 @@ def test_nodes_without_tls_still_encrypt_and_sign_what_they_pass(cluster, rtsp):
         assert "http://" in client.get(secured + "/api/v1/cameras").text
 
 
+def test_health_on_one_node_shows_what_is_wrong_on_another(cluster):
+    nodes = cluster(1)
+    nodes.start("node2", cameras={"gate": watching(f"rtsp://127.0.0.1:{free_port()}/gone")})
+    healthy = nodes.nodes["node1"]
+    wait_for(lambda: {("node.file_differs", "node2"), ("camera.offline", "node2")} <= problems(healthy), "its problems")
+    nodes.nodes.pop("node2").stop()
+    wait_for(
+        lambda: [kind for kind, subject in problems(healthy) if subject == "node2"] == ["node.stopped"], "its stop"
+    )
+
+
 def test_a_camera_outlives_its_owner_killed_frozen_or_stopped(cluster, rtsp, tmp_path):
     nodes = cluster(cameras={"gate": watching(rtsp.url("h264"))})
     first = nodes.owner("gate")
@@ -161,6 +176,7 @@ def test_a_camera_outlives_its_owner_killed_frozen_or_stopped(cluster, rtsp, tmp
     nodes.kill(first)
     second = nodes.owner("gate")
     assert states(other)[first] == "down"
+    wait_for(lambda: ("node.down", first) in problems(other), "health to name the node")
     assert other.get("/api/v1/cameras/gate")["recorder"]["manual"]
     assert [each["node"] for each in timeline(other)["out_of_reach"]] == [first]
     assert other.http.get("/api/v1/cameras/gate/clip.mp4", params=span).status_code == 503

@@ -1,6 +1,7 @@
 """HTTP, WebSockets and gRPC over TLS."""
 
 import json
+import signal
 import ssl
 
 import grpc
@@ -45,12 +46,20 @@ def test_everything_is_served_over_tls(serve, tmp_path, rtsp, whisper_tiny, shar
     curl = ["curl", "-sSf", "--noproxy", "*", "--cacert", tls["certificate"], "-F", f"file=@{JFK}", "-F", "stream=true"]
     assert "transcript.text.done" in output_of(*curl, f"{server.origin}/v1/audio/transcriptions")
 
-    credentials = grpc.ssl_channel_credentials((tmp_path / "server.crt").read_bytes())
-    with grpc.secure_channel(server.grpc, credentials, options=[("grpc.enable_http_proxy", 0)]) as channel:
-        wait_for(lambda: HealthStub(channel).Check(HealthCheckRequest(), timeout=PATIENCE).status == 1, "gRPC")
+    def grpc_answers():
+        credentials = grpc.ssl_channel_credentials((tmp_path / "server.crt").read_bytes())
+        with grpc.secure_channel(server.grpc, credentials, options=[("grpc.enable_http_proxy", 0)]) as channel:
+            return HealthStub(channel).Check.future(HealthCheckRequest(), timeout=PATIENCE).code() == grpc.StatusCode.OK
+
+    assert grpc_answers()
 
     add_user(server, "owner", "admin")
     assert "Secure" in log_in(server.http, "owner").headers["set-cookie"]
+
+    make_certificate(tmp_path, "server")
+    assert not grpc_answers()
+    server.process.send_signal(signal.SIGHUP)
+    wait_for(grpc_answers, "gRPC's renewed certificate")
 
 
 @pytest.mark.parametrize("key", ["certificate", "key"])

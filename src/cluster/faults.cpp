@@ -5,7 +5,7 @@ namespace {
 
 std::optional<Problem> fault_of_node(const Node& node, const Node* self) {
   const std::string& name = node.report.name;
-  const std::string forget = formatted("If it is gone for good, forget it with DELETE /api/v1/nodes/{}.", node.id);
+  const std::string forget = "If it is gone for good, forget it under Diagnostics.";
   if (node.state == NodeState::stopped) {
     return Problem{.kind = "node.stopped",
                    .subject = name,
