@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import re
 import ssl
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,8 @@ from onvif_camera import REPLIES, OnvifCamera
 from scene import watching
 
 from bench.cameras import Relay
-from bench.processes import output_of, wait_for
-from bench.program import watchword
+from bench.processes import PATIENCE, output_of, wait_for
+from bench.program import PROGRAM
 
 LOGIN = {"username": USERNAME, "password": PASSWORD}
 TRUST = "/api/v1/certificates/trust"
@@ -70,7 +71,8 @@ def test_a_changed_certificate_gets_no_login_until_it_is_trusted(serve, rtsp, tm
         error = server.wait_for_state("gate", "offline")["error"]
         assert (fingerprint(second) in error, TRUST in error, str(camera.port) in error) == (True, True, False)
         assert probe(server, url) == error
-        assert error in watchword("probe", url, "--config", tmp_path / "watchword.yml", status=1).stderr
+        probed = subprocess.run([PROGRAM, "probe", url], cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
+        assert (probed.returncode, error in probed.stderr) == (1, True)
         assert camera.heard == {first}
         assert server.get("/api/v1/certificates")["certificates"] == [
             {"address": f"127.0.0.1:{camera.port}", "fingerprint": fingerprint(first), "offered": fingerprint(second)}
