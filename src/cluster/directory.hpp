@@ -16,6 +16,9 @@ class Directory {
   const std::string& self() const { return self_; }
   const NodeIdentity& identity() const { return identity_; }
 
+  /// Before any other thread has this.
+  void set_identity(NodeIdentity identity) { identity_ = std::move(identity); }
+
   std::shared_ptr<const Roster> roster() const {
     const std::scoped_lock lock(mutex_);
     return roster_;
@@ -61,7 +64,7 @@ class Directory {
   }
 
   const std::string self_;
-  const NodeIdentity identity_ = NodeIdentity::generate();
+  NodeIdentity identity_;
   mutable std::mutex mutex_;
   std::string key_;
   Problems problems_;

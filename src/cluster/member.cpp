@@ -13,6 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 const std::string node_key_setting = "node-key";
+const std::string tls_secret_setting = "tls-secret";
 const std::string holdings_setting = "holdings";
 
 /// Of a camera that runs without a lease. Its events count only where no other node has had one.
@@ -32,6 +33,16 @@ Result<std::string> shared_key(store::Database& database) {
   });
 }
 
+/// It is kept, since after a restart the others go by the last heartbeat's key until they have read the next.
+NodeIdentity lasting_identity(store::Database& database) {
+  std::string secret = database.local_setting(tls_secret_setting);
+  if (secret.empty()) {
+    secret = access::random_text(32);
+    database.set_local_setting(tls_secret_setting, secret);
+  }
+  return NodeIdentity::from_secret(secret);
+}
+
 bool is_news(std::optional<double> cost, std::optional<double> stored) {
   return cost && (!stored || std::abs(*cost - *stored) > std::max(0.1 * *stored, 0.002));
 }
@@ -39,7 +50,9 @@ bool is_news(std::optional<double> cost, std::optional<double> stored) {
 }  // namespace
 
 Member::Member(store::Database& database, std::shared_ptr<Directory> directory)
-    : database_(database), nodes_(database), directory_(std::move(directory)), run_(access::random_text(8)) {}
+    : database_(database), nodes_(database), directory_(std::move(directory)), run_(access::random_text(8)) {
+  directory_->set_identity(lasting_identity(database));
+}
 
 void Member::start(camera::Fleet& fleet, const Reporter& reporter) {
   fleet_ = &fleet;

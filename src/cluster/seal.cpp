@@ -1,6 +1,5 @@
 #include "cluster/seal.hpp"
 
-#include <openssl/ec.h>
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
 
@@ -71,8 +70,11 @@ Result<std::string> read_pin(const std::string& certificate_file) {
   return pin_of(X509_get0_pubkey(certificate.get()));
 }
 
-NodeIdentity NodeIdentity::generate() {
-  NodeIdentity made{{EVP_EC_gen("P-256"), EVP_PKEY_free}, {X509_new(), X509_free}};
+NodeIdentity NodeIdentity::from_secret(std::string_view secret) {
+  Digest seed{};
+  SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), seed.data());
+  NodeIdentity made{{EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, nullptr, seed.data(), seed.size()), EVP_PKEY_free},
+                    {X509_new(), X509_free}};
   X509* const certificate = made.certificate.get();
   // Only the key is checked, so the rest is the least that makes a certificate.
   const auto* const name = reinterpret_cast<const unsigned char*>("Watchword node");
@@ -82,7 +84,7 @@ NodeIdentity NodeIdentity::generate() {
       X509_set_issuer_name(certificate, X509_get_subject_name(certificate)) == 1 &&
       X509_gmtime_adj(X509_getm_notBefore(certificate), 0) != nullptr &&
       X509_gmtime_adj(X509_getm_notAfter(certificate), 0) != nullptr &&
-      X509_set_pubkey(certificate, made.key.get()) == 1 && X509_sign(certificate, made.key.get(), EVP_sha256()) > 0;
+      X509_set_pubkey(certificate, made.key.get()) == 1 && X509_sign(certificate, made.key.get(), nullptr) > 0;
   if (!whole) throw std::runtime_error("OpenSSL could not make this node's certificate");
   return made;
 }

@@ -41,9 +41,10 @@ std::optional<access::Rights> open_seal(const std::string& key, const Errand& er
 std::string pin_of(const evp_pkey_st* public_key);
 Result<std::string> read_pin(const std::string& certificate_file);
 
-/// What a node shows the others if it has no `tls`. It is made at each start, and never stored.
+/// What a node shows the others if it has no `tls`.
 struct NodeIdentity {
-  static NodeIdentity generate();
+  /// The same secret gives the same key.
+  static NodeIdentity from_secret(std::string_view secret);
 
   std::shared_ptr<evp_pkey_st> key;
   std::shared_ptr<x509_st> certificate;

@@ -20,5 +20,11 @@ TEST(Seal, HoldsForOneKeyErrandBodyAndMinute) {
   }
 }
 
+TEST(NodeIdentity, HasOneKeyForEachSecret) {
+  const auto pin = [](const char* secret) { return pin_of(NodeIdentity::from_secret(secret).key.get()); };
+  EXPECT_EQ(pin("one"), pin("one"));
+  EXPECT_NE(pin("one"), pin("other"));
+}
+
 }  // namespace
 }  // namespace watchword::cluster
