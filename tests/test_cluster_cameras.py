@@ -55,7 +55,7 @@ def timeline(node):
 def test_any_node_serves_any_camera_and_shares_all_settings(cluster, rtsp, clips, tmp_path):
     nodes = cluster()
     for name in ["門 1", "gate", "yard"]:
-        nodes.any().put(name, **watching(rtsp.url("h264"), record="off"))
+        nodes.any().put(name, **watching(rtsp.url("h264"), record="manual"))
     wait_for(lambda: len({nodes.owner(name) for name in ["門 1", "gate", "yard"]}) == 3, "a camera on each node")
     owner = nodes.owner("gate")
     other = nodes.any(but=owner)
