@@ -1,13 +1,13 @@
 """Rules, and their signed webhooks from the outbox to a real receiver."""
 
+import socket
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from receivers import Broker, WebhookReceiver
 from scene import jpeg_size, watching
 
-from bench.cameras import Relay
 from bench.kills import kill_under_alerts
 from bench.processes import free_port, wait_for
 from bench.program import balances, watchword
@@ -112,12 +112,12 @@ def test_an_alert_waits_out_a_locked_database_a_dead_broker_and_two_kills(serve,
         broker.stop()
         alerts = {"rules": {"all": {"cooldown": "1h"}}, "webhooks": {"home": receiver.settings}}
         settings = {"alerts": alerts | {"mqtt": {"url": broker.url}}, "cameras": {"gate": unreachable_camera()}}
-        with Relay(free_port()) as camera, closing(sqlite3.connect(tmp_path / "data/watchword.db")) as other:
-            camera.mode = "hang"
-            settings["cameras"]["gate"]["url"] = camera.url("nothing")
+        # The camera says nothing until the database is locked.
+        with socket.create_server(("127.0.0.1", 0)) as camera, ExitStack() as stack:
+            settings["cameras"]["gate"]["url"] = f"rtsp://127.0.0.1:{camera.getsockname()[1]}/nothing"
             server = serve(**settings)
-            other.execute("BEGIN EXCLUSIVE")
-            camera.mode = "drop"
+            stack.enter_context(closing(sqlite3.connect(tmp_path / "data/watchword.db"))).execute("BEGIN EXCLUSIVE")
+            camera.close()
             wait_for(lambda: server.get("/api/v1/stats")["database"]["spooled"], "the event to be spooled")
             assert ("events.held_up", None) in problems(server) and not receiver.requests
             wait_for(lambda: ("mqtt.down", None) in problems(server), "the broker's problem")
