@@ -167,6 +167,8 @@ def test_footage_that_names_no_node_is_adopted_played_and_pruned(serve, old_stor
     server.stop()
 
     server = serve(**store, storage={"max_size": f"{sum(sizes[2:])}B"})
+    wait_for(lambda: server.get("/api/v1/stats")["storage"]["pending_deletion"], "the deletion to be held back")
+    server.http.post("/api/v1/storage/confirm-deletion").raise_for_status()
     wait_for(lambda: files_of(data) == files[2:], "the oldest two to go")
     wait_for(lambda: [each["bytes"] for each in recordings(server)] == sizes[2:], "their rows to go")
     server.stop()
