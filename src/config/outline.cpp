@@ -70,15 +70,24 @@ bool has_saved_change(const Path& path, const Changes& changes) {
   return camera->keys.contains(path[2]) || !camera->removed.empty();
 }
 
-bool is_costly(const Path& path, const Outline& now, const Changes& changes, Occasion occasion) {
+/// Whole lines that are taken from the end are an ordinary edit, unless the cameras all go with them. A start gives it
+/// the benefit of the doubt, since a server that does not run records nothing.
+bool may_be_meant(const Outline& now, const Outline& before, Occasion occasion) {
+  if (now.paths.empty()) return false;
+  if (occasion == Occasion::start) return true;
+  return (!now.end.in_line || before.end.in_line) && (now.has({"cameras"}) || !before.has({"cameras"}));
+}
+
+bool is_mask(const Path& path, const Outline& now) {
+  return path.size() >= 3 && path[0] == "cameras" && path[2] == "privacy_masks" && !path.back().empty() &&
+         now.has({"cameras", path[1]});
+}
+
+bool is_costly(const Path& path, const Changes& changes) {
   if (path.back().empty()) return false;
-  const bool strict = occasion == Occasion::reload || now.paths.empty();
-  if (path[0] == "cameras") {
-    if (path.size() < 3) return strict && path.size() == 2;
-    return (is_among(path[2], {"privacy_masks", "storage", "record"}) || has_saved_change(path, changes)) &&
-           now.has({"cameras", path[1]});
-  }
-  return path[0] == "storage" || has_saved_change(path, changes) || (strict && path[0] == "alerts" && path.size() == 3);
+  if (path[0] == "cameras" && path.size() > 2 && is_among(path[2], {"storage", "record"})) return true;
+  return path[0] == "storage" || has_saved_change(path, changes) || (path[0] == "cameras" && path.size() == 2) ||
+         (path[0] == "alerts" && path.size() == 3);
 }
 
 std::string spell_path(const Path& path) {
@@ -118,10 +127,11 @@ std::vector<std::string> check_whole(const Outline& now, const Outline& before, 
   const std::set<Path> present(now.paths.begin(), now.paths.end());
   std::vector<std::string> warnings;
   const auto cut = find_cut(now, before, present);
+  const bool meant = may_be_meant(now, before, occasion);
   for (const auto& [index, path] : before.paths | std::views::enumerate) {
     if (present.contains(path)) continue;
     const bool cut_off = cut && std::cmp_greater_equal(index, *cut);
-    if (cut_off && is_costly(path, now, changes, occasion)) {
+    if (cut_off && (is_mask(path, now) || (!meant && is_costly(path, changes)))) {
       refuse(now.paths.empty() ? "is empty, and no longer has" : "ends before", path);
     }
     if (path[0] != "cameras" || path.back().empty()) continue;
@@ -137,8 +147,8 @@ std::vector<std::string> check_whole(const Outline& now, const Outline& before, 
     warnings.push_back(spell_path(path) + ": is no longer in the file, so the file's masks hide nothing from now on");
   }
   // The last value may be cut too.
-  if (cut && now.end.in_line && !before.end.in_line && !now.paths.empty() && !now.paths.back().back().empty() &&
-      has_saved_change(now.paths.back(), changes)) {
+  if (cut && !meant && now.end.in_line && !before.end.in_line && !now.paths.empty() &&
+      !now.paths.back().back().empty() && has_saved_change(now.paths.back(), changes)) {
     refuse("ends within the line of", now.paths.back());
   }
   return warnings;

@@ -31,8 +31,8 @@ struct Outline {
 
 enum class Occasion { start, reload };
 
-/// Throws a Refusal if the file seems cut off, and that would cost something; otherwise gives warnings. A start goes
-/// ahead without the cameras that are cut off whole: they lose nothing, and the others must be watched.
+/// Throws a Refusal if the file is cut off and that would cost something, or may be and that would uncover what a mask
+/// hides. Otherwise it gives warnings.
 std::vector<std::string> check_whole(const Outline& now, const Outline& before, const Changes& changes,
                                      Occasion occasion);
 

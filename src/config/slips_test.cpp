@@ -141,21 +141,21 @@ alerts:
   EXPECT_EQ(gate(read(gate_with("onvif_url: camera:8000"))).onvif.url, "http://camera:8000");
 }
 
-TEST_F(Slip, AFileCutOffAtAnyByteCostsNothing) {
+TEST_F(Slip, AFileCutOffAtAnyByteChangesNoCameraAndDropsNoneUnannounced) {
   const std::string text = whole_file;
   const Configuration running = good(good(read(text)).patch_camera("gate", {{"labels", {"dog"}}}));
   for (std::size_t size = 0; size <= text.size(); ++size) {
-    if (const auto reloaded = reload(running, text.substr(0, size))) {
-      EXPECT_EQ(reloaded->cameras(), running.cameras()) << size;
-      EXPECT_EQ(reloaded->saved_changes(), running.saved_changes()) << size;
+    const std::string part = text.substr(0, size);
+    for (const auto& taken : {reload(running, part), restart(running, part)}) {
+      if (!taken) continue;
+      const Camera* camera = taken->find_camera("gate");
+      EXPECT_TRUE(camera != nullptr ? *camera == gate(running) : !taken->warnings().empty()) << size;
     }
-    if (const auto started = restart(running, text.substr(0, size))) {
-      EXPECT_EQ(started->server().storage.footage, running.server().storage.footage) << size;
-      EXPECT_EQ(started->saved_changes(), running.saved_changes()) << size;
-      const Camera* camera = started->find_camera("gate");
-      EXPECT_TRUE(camera != nullptr ? *camera == gate(running) : !started->warnings().empty()) << size;
+    if (const auto reloaded = reload(running, part); reloaded && reloaded->cameras() != running.cameras()) {
+      EXPECT_THAT(reloaded->cameras(), ElementsAre(*running.find_camera("yard"))) << size;
     }
   }
+  EXPECT_THAT(bad(reload(running, text.substr(0, text.find("  yard:")))).message, HasSubstr("ends before cameras"));
   EXPECT_THAT(bad(reload(running, "")).message, HasSubstr("is empty"));
   EXPECT_THAT(bad(restart(running, "\n")).message, HasSubstr("is empty"));
 }
@@ -164,11 +164,13 @@ TEST_F(Slip, WhatIsRemovedOnPurposeGoes) {
   const std::string text = whole_file;
   const Configuration running = good(read(text));
   const std::string head = text.substr(0, text.find("  gate:"));
-  EXPECT_THAT(bad(reload(running, head)).message, HasSubstr("ends before cameras.gate"));
+  const Configuration limited = good(read(head.substr(head.find("cameras:")) + "storage:\n  max_age: 1d\n"));
+  EXPECT_FALSE(good(reload(limited, head.substr(head.find("cameras:")))).server().storage.footage.max_age);
   std::string commented = head;
   for (int line = 0; line < 11; ++line) commented += "#  a line of the gate's\n";
-  for (const std::string& yaml : {head + "...\n", commented, std::string("cameras: {yard: {url: rtsp://camera/yard}}"),
-                                  text.substr(0, text.find("  yard:")) + text.substr(head.size())}) {
+  for (const std::string& yaml :
+       {head, head + "...\n", commented, std::string("cameras: {yard: {url: rtsp://camera/yard}}"),
+        text.substr(0, text.find("  yard:")) + text.substr(head.size())}) {
     EXPECT_THAT(good(reload(running, yaml)).cameras(), SizeIs(1)) << yaml;
   }
   EXPECT_THAT(good(reload(good(read("cameras: {a: {url: rtsp://a}, b: {url: rtsp://b}}")), "cameras: {}")).cameras(),
