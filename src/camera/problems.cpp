@@ -10,7 +10,9 @@ void add_stream_problems(const std::string& camera, const CameraStatus& status, 
   if (status.state == State::offline) {
     problems.push_back({"camera.offline", camera, "",
                         formatted("Camera \"{}\" is offline: {}.", camera, status.problem),
-                        "Check its power, its network link and its address. The server keeps trying."});
+                        status.problem.contains("certificate has changed")
+                            ? "If you have changed it yourself, trust the new one in the viewer."
+                            : "Check its power, its network link and its address. The server keeps trying."});
   } else if (status.state == State::connecting) {
     problems.push_back({"camera.connecting", camera, "", formatted("Camera \"{}\" has given no picture yet.", camera),
                         "It should within a few seconds.", Severity::warning});
