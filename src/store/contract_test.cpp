@@ -9,6 +9,7 @@
 #include "store/alert_table.hpp"
 #include "store/batches.hpp"
 #include "store/database.hpp"
+#include "store/event_pruning.hpp"
 #include "store/migrations.hpp"
 #include "store/nodes.hpp"
 #include "store/outbox.hpp"
@@ -65,7 +66,7 @@ class Contract : public ::testing::TestWithParam<std::string> {
   }
 
   static void prune(Database& database, const EventLimits& limits, UtcTime now) {
-    while (database.prune_events(limits, now).value()) {
+    while (!prune_events(database, limits, now).value().empty()) {
     }
   }
 

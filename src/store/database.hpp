@@ -79,9 +79,6 @@ class Database {
   Result<Event> event(std::int64_t id) const;
   Result<std::string> thumbnail(std::int64_t event_id) const;
 
-  /// Removes some of what is past the limits and not starred. True if there may be more.
-  Result<bool> prune_events(const EventLimits& limits, UtcTime now);
-
   /// Buckets start at the range's start. Empty ones are left out.
   Result<std::vector<Activity>> activity(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;
   Result<std::vector<Count>> counts(const std::string& camera, TimeRange range, UtcTime::duration bucket) const;

@@ -92,10 +92,6 @@ Result<std::vector<Pruned>> prune_events(Database& database, const EventLimits& 
   });
 }
 
-Result<bool> Database::prune_events(const EventLimits& limits, UtcTime now) {
-  return store::prune_events(*this, limits, now).transform([](const auto& pruned) { return !pruned.empty(); });
-}
-
 Result<std::vector<Pruned>> survey_events(const Database& database, const EventLimits& limits, UtcTime now) {
   return database.engine().run(Access::survey, [&](Transaction& sql) {
     std::vector<Pruned> due;
