@@ -87,6 +87,8 @@ def test_any_node_serves_any_camera_and_shares_all_settings(cluster, rtsp, clips
     take_over(other)
     add_user(other, "guest", cameras=["gate"])
     key = bearer(other, "guest")
+    # Until it has heard of the first account, a node on loopback is open.
+    wait_for(lambda: nodes.nodes[owner].get("/api/v1/session")["login"] == "account", "the accounts")
     with stranger(nodes.nodes[owner], headers=key) as guest:
         assert [guest.get(f"/api/v1/cameras/{name}/snapshot.jpg").status_code for name in ["gate", "yard"]] == [
             200,
