@@ -1,6 +1,6 @@
 # What the conda package and the archive both hold.
 set_target_properties(watchword PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
-install(FILES LICENSE README.md watchword.example.yml DESTINATION share/watchword)
+install(FILES CHANGELOG.md LICENSE README.md watchword.example.yml DESTINATION share/watchword)
 install(DIRECTORY docs deploy DESTINATION share/watchword)
 foreach(embedded hls.js preact)
   install(FILES web/node_modules/${embedded}/LICENSE DESTINATION share/watchword RENAME LICENSE.${embedded})

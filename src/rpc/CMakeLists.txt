@@ -1,4 +1,4 @@
-pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++ protobuf)
+pkg_check_modules(GRPC REQUIRED IMPORTED_TARGET grpc++>=1.80 protobuf)
 # Its -pthread would keep the precompiled headers from being used. Without NDEBUG, Abseil's headers call functions that
 # its released library lacks.
 set_target_properties(PkgConfig::GRPC PROPERTIES INTERFACE_COMPILE_OPTIONS "-DPROTOBUF_USE_DLLS;-DNDEBUG")
