@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/log.hpp"
+#include "config/changes.hpp"
 #include "config/stored_secrets.hpp"
 #include "store/scrub.hpp"
 #include "store/setting_watch.hpp"
@@ -10,9 +11,9 @@
 namespace watchword::app {
 namespace {
 
+using config::saved_changes_key;
 using Need = config::KeyRing::Need;
 
-const std::string saved_changes_key = "changes";
 const std::string key_boxes_key = "keys";
 const std::string file_outline_key = "file outline";
 

@@ -12,7 +12,7 @@
 namespace watchword::config {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Override, file, patch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CameraChanges, id, removed, keys, login, hosts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CameraChanges, id, removed, keys, login, hosts, address, keeps_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, detector, cameras)
 
 namespace {
@@ -88,6 +88,17 @@ std::string Declared::login_fingerprint() const {
                 nlohmann::json(hosts_of(settings)).dump());
 }
 
+std::string Declared::address_fingerprint() const {
+  const std::string source = settings.value("url", "");
+  if (source.empty()) return {};
+  const auto url = parse_url(hide_url_password(source));
+  return sha256(url ? to_lower(url->host) + url->rest : source);
+}
+
+bool CameraChanges::is_for(const Declared& declared) const {
+  return login == declared.login_fingerprint() || (!address.empty() && address == declared.address_fingerprint());
+}
+
 bool CameraChanges::stays_removed(const Declared& declared) {
   renew_if_locked(removed, declared.whole_fingerprint());
   return removed == declared.whole_fingerprint();
@@ -159,13 +170,17 @@ std::vector<std::string> drop_outdated(Overrides& overrides, const Declared& dec
 std::vector<std::string> drop_outdated(CameraChanges& changes, const Declared& declared) {
   auto dropped = drop_outdated(changes.keys, declared);
   renew_if_locked(changes.login, declared.login_fingerprint());
-  if (changes.login == declared.login_fingerprint()) return dropped;
   const bool has_password = changes.keys.contains("password") ? !changes.keys["password"].patch.is_null()
                                                               : declared.settings.contains("password");
-  if (has_password && changes.hosts != hosts_of(declared.settings)) {
+  if (changes.login != declared.login_fingerprint() && has_password && changes.hosts != hosts_of(declared.settings)) {
     for (const char* key : {"url", "analysis_url", "onvif_url", "password"}) {
       if (changes.keys.erase(key) > 0) dropped.emplace_back(key);
     }
+  }
+  // A rename is told by the source. Another stream on the command line only borrows the id until its owner is back.
+  if (!declared.from_command_line || changes.is_for(declared)) {
+    changes.address = declared.address_fingerprint();
+    if (!changes.keys.empty()) changes.login = declared.login_fingerprint();
   }
   return dropped;
 }

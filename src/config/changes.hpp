@@ -8,6 +8,9 @@
 
 namespace watchword::config {
 
+/// The database's setting that holds Changes::text().
+inline constexpr const char* saved_changes_key = "changes";
+
 /// What the file or the command line says of one camera, of the detector, or of the alerts.
 struct Declared {
   Declared() = default;
@@ -21,6 +24,9 @@ struct Declared {
 
   /// Covers all that decides which password goes to which host.
   std::string login_fingerprint() const;
+
+  /// Of the `url` without its login. Empty when there is none.
+  std::string address_fingerprint() const;
 
   std::string id;
   nlohmann::json settings = nlohmann::json::object();
@@ -42,14 +48,19 @@ struct CameraChanges {
   /// True for a camera that the API made.
   bool stands_alone() const;
 
+  /// True if these were made for a camera with the same source, whatever its id.
+  bool is_for(const Declared& declared) const;
+
   /// True if it was removed over the API, and the file has not changed since.
   bool stays_removed(const Declared& declared);
 
   std::string id;
   std::string removed;  ///< The whole fingerprint of the camera that was removed, or empty.
   Overrides keys;
-  std::string login;            ///< The login fingerprint when the change was made.
-  std::set<std::string> hosts;  ///< Where the password went then.
+  std::string login;            ///< The login fingerprint when the camera was last seen.
+  std::set<std::string> hosts;  ///< Where the password went when the change was made.
+  std::string address;          ///< The address fingerprint when the camera was last seen, or empty.
+  bool keeps_id = false;        ///< It ties a source on the command line to its id, even with no keys.
 };
 
 /// All that was changed over the API. The members' names are the stored format.

@@ -7,6 +7,7 @@
 #include "base/url.hpp"
 #include "config/alert_layers.hpp"
 #include "config/alert_schema.hpp"
+#include "config/camera_ids.hpp"
 #include "config/cipher.hpp"
 #include "config/client_input.hpp"
 #include "config/layers.hpp"
@@ -72,7 +73,8 @@ void add_source(Layers& layers, const std::string& typed) {
     throw Refusal(formatted("there is no file {}; a camera's address starts with rtsp:// or http://", source));
   }
   const json settings = {{"url", source}};
-  layers.declared_cameras.emplace_back(layers.free_id(source), settings, settings).from_command_line = true;
+  const auto is_taken = [&](const std::string& id) { return layers.find_declared(id) != nullptr; };
+  layers.declared_cameras.emplace_back(name_source(source, is_taken), settings, settings).from_command_line = true;
 }
 
 /// Also bounds the depth, which copying and merging would recurse to.
@@ -121,7 +123,8 @@ void change_camera(Layers& layers, const std::string& id, const json& sent, json
   *changes = {.id = id,
               .keys = overrides_between(declared, wanted),
               .login = declared.login_fingerprint(),
-              .hosts = hosts_of(wanted)};
+              .hosts = hosts_of(wanted),
+              .keeps_id = changes->keeps_id};
 }
 
 }  // namespace
@@ -164,7 +167,8 @@ Result<Configuration> Configuration::with_saved_changes(std::string_view saved,
                                                         std::optional<std::string_view> outline) const {
   return State::derive(*state_, [&](Layers& layers) {
     layers.changes = Changes::parse(saved);
-    if (outline) layers.follow_file(Outline::parse(*outline), Occasion::start);
+    if (outline) follow_file(layers, Outline::parse(*outline), Occasion::start);
+    follow_sources(layers);
     for (CameraChanges& changes : layers.changes.cameras) {
       const Declared* declared = layers.find_declared(changes.id);
       if (declared != nullptr && !declared->from_command_line && changes.stays_removed(*declared)) {
@@ -188,7 +192,8 @@ Result<Configuration> Configuration::reloaded(const Configuration& declared) con
     layers.server = state_->server;
     layers.server.storage = storage;
     layers.changes = state_->changes;
-    layers.follow_file(state_->outline, Occasion::reload);
+    follow_file(layers, state_->outline, Occasion::reload);
+    follow_sources(layers);
   });
 }
 

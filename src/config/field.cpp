@@ -15,6 +15,8 @@
 namespace watchword::config {
 namespace {
 
+constexpr std::string_view no_negation = R"(has an item that starts with "-"; list only what is wanted, with no dash)";
+
 bool has_control_character(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; });
 }
@@ -186,11 +188,17 @@ std::vector<std::string> Field::items(
 }
 
 std::vector<std::string> Field::words() const {
-  return items([](std::string_view text, bool) { return split_list(text); });
+  return items([&](std::string_view text, bool alone) {
+    if (has_negated_item(text, alone)) refuse(std::string(no_negation));
+    return split_list(text);
+  });
 }
 
 std::vector<std::string> Field::labels() const {
-  return items([](std::string_view text, bool) { return parse_labels({std::string(text)}); });
+  return items([&](std::string_view text, bool alone) {
+    if (has_negated_item(text, alone)) refuse(std::string(no_negation));
+    return parse_labels({std::string(text)});
+  });
 }
 
 std::vector<std::string> Field::names() const {

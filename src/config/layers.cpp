@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/alert_layers.hpp"
 #include "config/cipher.hpp"
 #include "config/limits.hpp"
 #include "config/schema.hpp"
-#include "config/sources.hpp"
 
 namespace watchword::config {
 namespace {
@@ -28,8 +28,6 @@ Camera camera_from(const nlohmann::json& settings, const nlohmann::json& detecto
   Reading reading;
   return read_camera(Field(node, reading));
 }
-
-bool holds_its_id(const CameraChanges& changes) { return changes.stands_alone() || !changes.removed.empty(); }
 
 void warn_outdated(Layers& layers, const std::string& owner, const std::vector<std::string>& keys) {
   for (const std::string& key : keys) {
@@ -110,13 +108,8 @@ void Layers::settle() {
 
   cameras.clear();
   documents.clear();
-  for (Declared& declared : declared_cameras) {
-    auto changed = std::ranges::find(changes.cameras, declared.id, &CameraChanges::id);
-    // A name taken from a URL may happen to be that of a camera which the API added or removed.
-    if (declared.from_command_line && changed != changes.cameras.end() && holds_its_id(*changed)) {
-      declared.id = free_id(declared.settings.value("url", ""));
-      changed = std::ranges::find(changes.cameras, declared.id, &CameraChanges::id);
-    }
+  for (const Declared& declared : declared_cameras) {
+    const auto changed = std::ranges::find(changes.cameras, declared.id, &CameraChanges::id);
     CameraChanges none;
     settle_camera(*this, declared, changed == changes.cameras.end() ? none : *changed);
   }
@@ -131,34 +124,11 @@ void Layers::settle() {
       warn(formatted("cameras.{}: has no usable url, so it is left out; add it again", changed.id));
     }
   }
-  std::erase_if(changes.cameras,
-                [](const CameraChanges& changed) { return changed.keys.empty() && changed.removed.empty(); });
+  std::erase_if(changes.cameras, [](const CameraChanges& changed) {
+    return changed.keys.empty() && changed.removed.empty() && !changed.keeps_id;
+  });
   if (cameras.size() > limits::cameras) throw Refusal(formatted("there may be at most {} cameras", limits::cameras));
   alerts = with_known_names(stated_alerts, cameras);
-}
-
-void Layers::follow_file(const Outline& before, Occasion occasion) {
-  for (std::string& warning : check_whole(outline, before, changes, occasion)) warn(std::move(warning));
-  for (const Declared& declared : declared_cameras) {
-    if (declared.from_command_line || before.has({"cameras", declared.id}) ||
-        std::ranges::contains(changes.cameras, declared.id, &CameraChanges::id)) {
-      continue;
-    }
-    const auto is_renamed = [&](const CameraChanges& changed) { return before.has({"cameras", changed.id}); };
-    const auto earlier = std::ranges::find_if(changes.cameras, [&](const CameraChanges& changed) {
-      return changed.login == declared.login_fingerprint() && find_declared(changed.id) == nullptr &&
-             !changed.stands_alone() && (is_renamed(changed) || changed.keys.contains("privacy_masks"));
-    });
-    if (earlier == changes.cameras.end()) continue;
-    // One that left long ago, or was on the command line, passes on only its masks.
-    const bool renamed = is_renamed(*earlier);
-    warn(formatted("cameras.{}: has the source that \"{}\" had, and takes over its {} from the API", declared.id,
-                   earlier->id, renamed ? "changes" : "privacy masks"));
-    CameraChanges taken = *earlier;
-    taken.id = declared.id;
-    std::erase_if(taken.keys, [&](const auto& entry) { return !renamed && entry.first != "privacy_masks"; });
-    changes.cameras.push_back(std::move(taken));
-  }
 }
 
 const Declared* Layers::find_declared(const std::string& id) const {
@@ -166,15 +136,27 @@ const Declared* Layers::find_declared(const std::string& id) const {
   return found == declared_cameras.end() ? nullptr : &*found;
 }
 
-std::string Layers::free_id(const std::string& source) const {
-  return name_source(source, [&](const std::string& id) {
-    const auto changed = std::ranges::find(changes.cameras, id, &CameraChanges::id);
-    return find_declared(id) != nullptr || (changed != changes.cameras.end() && holds_its_id(*changed));
-  });
-}
-
 void Layers::warn(std::string warning) {
   if (!std::ranges::contains(warnings, warning)) warnings.push_back(std::move(warning));
+}
+
+std::map<std::string, Camera> saved_footage_settings(std::string_view saved) try {
+  std::map<std::string, Camera> cameras;
+  Changes changes = Changes::parse(saved);
+  for (CameraChanges& changed : changes.cameras) {
+    std::erase_if(changed.keys,
+                  [](const auto& entry) { return !is_among(entry.first, {"privacy_masks", "storage", "recording"}); });
+    if (changed.keys.empty()) continue;
+    Layers unheard;
+    Declared bare;
+    bare.settings["url"] = "rtsp://absent";  // The validator asks for one.
+    use_what_fits(unheard, changed.id, bare, changed.keys, [&](const nlohmann::json& settings) {
+      cameras[changed.id] = camera_from(settings, unheard.detector);
+    });
+  }
+  return cameras;
+} catch (const Refusal&) {
+  return {};
 }
 
 }  // namespace watchword::config

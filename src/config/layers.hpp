@@ -17,13 +17,7 @@ struct Layers {
   /// Works out the settings in force. Changes that no longer hold are dropped, with a warning. Throws a Refusal.
   void settle();
 
-  /// Checks the file against its outline `before`, and gives a renamed camera its changes. Throws a Refusal.
-  void follow_file(const Outline& before, Occasion occasion);
-
   const Declared* find_declared(const std::string& id) const;
-
-  /// An id for a source that no camera has.
-  std::string free_id(const std::string& source) const;
 
   /// Adds a warning, unless it is there.
   void warn(std::string warning);
@@ -45,5 +39,8 @@ struct Layers {
   Alerts stated_alerts;
   Alerts alerts;  ///< The same, with the rules' names as the cameras spell them.
 };
+
+/// The masks, limits and rolls that saved changes give each camera, with no file below them. Empty for damaged text.
+std::map<std::string, Camera> saved_footage_settings(std::string_view saved);
 
 }  // namespace watchword::config

@@ -11,7 +11,8 @@
 namespace watchword::config {
 namespace {
 
-constexpr std::array<std::string_view, 6> bullets{"-", "–", "—", "•", "·", "*"};
+// A star with no space after it is a wildcard.
+constexpr std::array<std::string_view, 6> bullets{"-", "–", "—", "•", "·", "* "};
 
 void replace_each(std::string& text, std::initializer_list<std::string_view> marks, std::string_view with) {
   for (const std::string_view mark : marks) {
@@ -26,11 +27,18 @@ std::string_view bullet_of(std::string_view text) {
   return found == bullets.end() ? "" : *found;
 }
 
+/// As in "[::1]" and "[::1]:8420".
+bool is_bracketed_address(std::string_view text) {
+  const auto end = text.find_first_not_of("0123456789abcdefABCDEF:.", 1);
+  return text.starts_with('[') && end != std::string_view::npos && text[end] == ']' && text.find(':') < end;
+}
+
 /// A quote within the item keeps its partner.
 std::string_view without_decoration(std::string_view item) {
-  std::string_view bare = item;
+  std::string_view bare = trim(item);
   for (std::size_t before = 0; std::exchange(before, bare.size()) != bare.size();) {
     bare = trim(bare.substr(bullet_of(bare).size()));
+    if (is_bracketed_address(bare)) break;
     for (const std::string_view mark : {"\"", "'", "‘", "’", "`", "[", "]"}) {
       if (bare.starts_with(mark)) bare.remove_prefix(mark.size());
       if (bare.ends_with(mark)) bare.remove_suffix(mark.size());
@@ -53,6 +61,15 @@ std::vector<std::string> split_list(std::string_view text, Commas commas) {
     if (const auto item = without_decoration(std::string_view(line)); !item.empty()) items.emplace_back(item);
   }
   return items;
+}
+
+bool has_negated_item(std::string_view text, bool alone) {
+  // YAML takes "-a" on a line of its own for a text, and there the dash is a bullet.
+  if (text.contains('\n') || (alone && trim(text).starts_with('-'))) return false;
+  return std::ranges::any_of(text | std::views::split(','), [](const auto& part) {
+    const std::string_view item = trim(std::string_view(part));
+    return item.size() > 1 && item[0] == '-' && item[1] != ' ';
+  });
 }
 
 bool marks_each_line(std::string_view text) {

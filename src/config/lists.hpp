@@ -11,6 +11,9 @@ enum class Commas { separate, belong };
 /// The items in a text that people mean as a list: with commas, semicolons, lines, bullets, quotes or brackets.
 std::vector<std::string> split_list(std::string_view text, Commas commas = Commas::separate);
 
+/// True if a dash that is no bullet starts an item, as in "zone, -motion". `alone` is false for an entry of a list.
+bool has_negated_item(std::string_view text, bool alone);
+
 /// False if a line may as well go on with the item of the line before.
 bool marks_each_line(std::string_view text);
 

@@ -128,18 +128,21 @@ std::vector<std::string> check_whole(const Outline& now, const Outline& before, 
   std::vector<std::string> warnings;
   const auto cut = find_cut(now, before, present);
   const bool meant = may_be_meant(now, before, occasion);
+  Path reported;  // What lies below it needs no warning of its own.
   for (const auto& [index, path] : before.paths | std::views::enumerate) {
     if (present.contains(path)) continue;
     const bool cut_off = cut && std::cmp_greater_equal(index, *cut);
     if (cut_off && (is_mask(path, now) || (!meant && is_costly(path, changes)))) {
       refuse(now.paths.empty() ? "is empty, and no longer has" : "ends before", path);
     }
-    if (path[0] != "cameras" || path.back().empty()) continue;
-    if (cut_off && path.size() == 2) {
+    if (cut_off && is_costly(path, {}) &&
+        (reported.empty() || std::ranges::mismatch(reported, path).in1 != reported.end())) {
+      reported = path;
       warnings.push_back(formatted("{} ends before {}, which it had; if it is cut off, save it again and reload",
                                    now.file, spell_path(path)));
     }
-    if (path.size() != 3 || path[2] != "privacy_masks" || !now.has({"cameras", path[1]})) continue;
+    if (path.size() != 3 || path[0] != "cameras" || path[2] != "privacy_masks" || !now.has({"cameras", path[1]}))
+      continue;
     if (std::ranges::contains(now.blank_masks, path[1])) {
       throw Refusal("has no value, which would uncover what was masked; check the lines below it, or write [] for none",
                     spell_path(path));

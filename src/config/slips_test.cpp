@@ -141,6 +141,29 @@ alerts:
   EXPECT_EQ(gate(read(gate_with("onvif_url: camera:8000"))).onvif.url, "http://camera:8000");
 }
 
+TEST_F(Slip, AMarkThatBelongsToAValueIsNoBullet) {
+  for (const std::string typed : {R"(["*.example.org"])", R"("*.example.org")", R"([a.example, "*"])", R"(a, *b)"})
+    EXPECT_THAT(bad(read("hosts: " + typed)).message, HasSubstr("bare names")) << typed;
+  EXPECT_THAT(good(read(R"(hosts: ["[fd00::1]", "* a.example"])")).server().hosts,
+              ElementsAre("[fd00::1]", "a.example"));
+  for (const std::string typed : {"recording: {triggers: [-motion]}", "labels: person, -car"})
+    EXPECT_THAT(bad(read(gate_with(typed))).message, HasSubstr("only what is wanted")) << typed;
+  EXPECT_THAT(gate(read(gate_with("labels:\n      -car"))).analysis.vision.labels, ElementsAre("car"));
+}
+
+TEST_F(Slip, LimitsAndAlertsThatAreGoneFromTheEndAreNamed) {
+  for (const auto& [end, name] :
+       {std::pair{"storage:\n  max_age: 14d\n  max_size: 1TB\n", "storage,"},
+        {"    storage:\n      max_age: 14d\n", "cameras.gate.storage,"},
+        {"alerts:\n  rules:\n    night:\n      labels: person\n", "alerts.rules.night,"},
+        {"alerts:\n  webhooks:\n    a:\n      url: http://a\n      secret: a-long-enough-secret-for-it\n",
+         "alerts.webhooks.a,"}}) {
+    const Configuration running = good(read(gate_with("") + end));
+    EXPECT_THAT(good(restart(running, gate_with(""))).warnings(), ElementsAre(HasSubstr(name)));
+    EXPECT_THAT(good(restart(running, gate_with("") + "...\n")).warnings(), ElementsAre());
+  }
+}
+
 TEST_F(Slip, AFileCutOffAtAnyByteChangesNoCameraAndDropsNoneUnannounced) {
   const std::string text = whole_file;
   const Configuration running = good(good(read(text)).patch_camera("gate", {{"labels", {"dog"}}}));
@@ -196,6 +219,68 @@ TEST_F(Slip, NoMaskGoesUnasked) {
 
   EXPECT_EQ(masks(read(gate_with("privacy_masks: [[[0, 0], [1, 0], [0, 1], [1, 1]]]"))),
             masks(read(gate_with("privacy_masks: [[[0, 0], [1, 0], [1, 1], [0, 1]]]"))));
+}
+
+class CameraId : public Slip {
+ protected:
+  static std::string file_of(const std::string& id, const std::string& login = "admin:one") {
+    return "cameras:\n  " + id + ":\n    url: rtsp://" + login + "@camera/main\n";
+  }
+
+  static Configuration draw(const Result<Configuration>& before, const std::string& id, const std::string& masks) {
+    return good(good(before).patch_camera(id, {{"privacy_masks", json::parse("[" + masks + "]")}}));
+  }
+
+  static std::size_t masks(const Result<Configuration>& result, const std::string& id) {
+    const Configuration configuration = good(result);
+    if (configuration.find_camera(id) == nullptr) throw std::runtime_error("there is no " + id);
+    return configuration.find_camera(id)->analysis.vision.privacy_masks.size();
+  }
+
+  static Configuration serve(const Configuration& before, const std::vector<std::string>& sources) {
+    return good(good(Configuration().with_sources(sources)).with_saved_changes(before.saved_changes(), ""));
+  }
+
+  static std::vector<std::string> ids(const Configuration& configuration) {
+    std::vector<std::string> all;
+    std::ranges::transform(configuration.cameras(), std::back_inserter(all), &Camera::id);
+    return all;
+  }
+};
+
+TEST_F(CameraId, MasksFollowEveryRename) {
+  const Configuration first = good(draw(read(file_of("a")), "a", corner).patch_camera("a", {{"enabled", false}}));
+  const Configuration second = draw(reload(first, file_of("b")), "b", std::string(corner) + "," + middle);
+  for (const std::string id : {"c", "a"}) {
+    EXPECT_EQ(masks(reload(second, file_of(id)), id), 2) << id;
+    EXPECT_FALSE(good(restart(second, file_of(id))).cameras().at(0).enabled) << id;
+  }
+  // Another node's file is renamed later.
+  const Configuration behind = good(first.with_saved_changes(second.saved_changes()));
+  EXPECT_EQ(masks(behind, "a"), 1);
+  EXPECT_EQ(good(reload(behind, file_of("b"))).cameras(), second.cameras());
+
+  EXPECT_EQ(masks(reload(first, file_of("b", "root:two")), "b"), 1);
+  const Configuration moved = good(reload(first, "cameras: {a: {url: rtsp://other/x}}"));
+  EXPECT_EQ(masks(reload(moved, "cameras: {b: {url: rtsp://other/x}}"), "b"), 1);
+  EXPECT_EQ(masks(reload(first, file_of("b") + "  a: {url: rtsp://new}\n"), "b"), 1);
+}
+
+TEST_F(CameraId, ASourceKeepsItsIdWhateverItsPlace) {
+  const std::string a = "rtsp://a/Channels/101";
+  const std::string b = "rtsp://admin:one@b/Channels/101";
+  const Configuration both = serve({}, {a, b});
+  EXPECT_THAT(ids(serve(both, {b, a})), ElementsAre("101-2", "101"));
+  const Configuration drawn = draw(both, "101-2", corner);
+  EXPECT_EQ(masks(serve(drawn, {b}), "101-2"), 1);
+  EXPECT_EQ(masks(serve(drawn, {"rtsp://admin:two@b/Channels/101"}), "101-2"), 1);
+  EXPECT_THAT(ids(serve(drawn, {"rtsp://c/Channels/101"})), ElementsAre("101-3"));
+  EXPECT_THAT(ids(good(serve(drawn, {b}).reloaded(good(Configuration().with_sources({b}))))), ElementsAre("101-2"));
+
+  const Configuration borrowed = serve(draw(serve({}, {a}), "101", corner), {a + "?quality=2"});
+  EXPECT_EQ(masks(borrowed, "101"), 1);
+  EXPECT_THAT(ids(serve(borrowed, {a + "?quality=2", a})), ElementsAre("101-2", "101"));
+  EXPECT_THAT(ids(serve(serve({}, {a}), {b})), ElementsAre("101"));
 }
 
 TEST_F(Slip, ARuleThatHasGoneIsNotMadeAgainByAnEdit) {
