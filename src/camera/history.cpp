@@ -3,11 +3,20 @@
 #include <ranges>
 
 #include "base/log.hpp"
+#include "config/layers.hpp"
 
 namespace watchword::camera {
 namespace {
 
 const std::string history_key = "cameras";
+
+/// For a camera that went before the history began.
+Past::Record first_record(const config::Camera& camera, const std::string& node) {
+  Past::Record record{.recording = camera.recording, .nodes = {node}};
+  if (const auto& masks = camera.analysis.vision.privacy_masks; !masks.empty())
+    record.periods.push_back({store::all_time, masks});
+  return record;
+}
 
 }  // namespace
 
@@ -15,14 +24,19 @@ Result<> History::open(const std::vector<config::Camera>& cameras, const std::se
   auto stored = database_.setting(history_key).and_then(Past::parse);
   if (!stored) return std::unexpected(stored.error());
   publish(*stored);
+  auto changed = database_.setting(config::saved_changes_key).transform(config::saved_footage_settings);
+  if (!changed) return std::unexpected(changed.error());
 
   std::vector<std::string> forgotten;
   for (const auto& [id, record] : stored->cameras) {
-    if (record.removed && has_left_nothing(id)) forgotten.push_back(id);
+    // An admin may have granted it since its removal, and only its record keeps that from a new camera.
+    if (record.removed && has_left_nothing(id) && revoke_(id)) forgotten.push_back(id);
   }
   // Footage and events may be older than the history, or have been listed by `check --repair`.
   auto unknown = database_.recorded_bytes().value_or(std::map<std::string, std::uint64_t>());
-  for (const std::string& id : granted) {
+  std::set<std::string> named = granted;
+  for (const std::string& id : *changed | std::views::keys) named.insert(id);
+  for (const std::string& id : named) {
     const auto events = database_.find_events({.camera = id, .limit = 1});
     if (events && !events->events.empty()) unknown.try_emplace(id);
   }
@@ -34,7 +48,7 @@ Result<> History::open(const std::vector<config::Camera>& cameras, const std::se
       }
       for (const std::string& id : unknown | std::views::keys) {
         if (std::ranges::contains(cameras, id, &config::Camera::id)) continue;
-        past.cameras.try_emplace(id, Past::Record{.nodes = {database_.node()}});
+        past.cameras.try_emplace(id, first_record((*changed)[id], database_.node()));
       }
     });
   }

@@ -74,5 +74,41 @@ TEST(History, ACameraTakenFromTheFileOfAStoppedServerKeepsItsRetentionAndLosesIt
   }
 }
 
+TEST(History, ACameraThatWentBeforeTheHistoryBeganKeepsWhatWasSavedForIt) {
+  const testing::TemporaryFolder folder;
+  const auto database = store::Database::open(folder.path()).value();
+  ASSERT_TRUE(database->set_setting("changes", R"({"version": 1, "detector": {}, "cameras": [
+      {"id": "gate", "removed": "", "login": "", "hosts": ["camera"], "keys": {
+        "privacy_masks": {"file": "", "patch": [[[0, 0], [0.3, 0], [0.3, 0.3]]]},
+        "recording": {"file": "", "patch": {"pre_roll": "never"}},
+        "storage": {"file": "", "patch": {"max_size": "5GB", "max_age": "90d", "event_footage_age": null}}}}]})"));
+  std::vector<store::Event> events{{.camera = "gate", .type = "scene.change"}};
+  ASSERT_TRUE(database->add_events(events));
+  History history(*database, [](const std::string&) { return Result<>(); });
+  ASSERT_TRUE(history.open({}));
+  EXPECT_THAT(masks_at(*history.past(), 0), ElementsAre(window));
+  EXPECT_EQ(history.past()->cameras.at("gate").recording.limits, gate_with({}).recording.limits);
+}
+
+TEST(History, ACameraIsForgottenOnlyOnceItsRightsHaveEnded) {
+  const testing::TemporaryFolder folder;
+  const auto database = store::Database::open(folder.path()).value();
+  Past past;
+  past.update({gate_with({})}, "", from_epoch_ms(10));
+  past.update({}, "", from_epoch_ms(20));
+  ASSERT_TRUE(database->set_setting("cameras", past.text()));
+  for (const bool works : {false, true}) {
+    std::vector<std::string> revoked;
+    History history(*database, [&](const std::string& camera) -> Result<> {
+      revoked.push_back(camera);
+      if (!works) return fail(Fault::conflict, "not now");
+      return {};
+    });
+    ASSERT_TRUE(history.open({}));
+    EXPECT_THAT(revoked, ElementsAre("gate"));
+    EXPECT_EQ(history.past()->cameras.contains("gate"), !works);
+  }
+}
+
 }  // namespace
 }  // namespace watchword::camera
