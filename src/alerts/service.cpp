@@ -20,14 +20,14 @@ json fault_or_null(const std::string& text) { return text.empty() ? json() : jso
 
 void report_exception(std::string_view what) { log::error("alerts: {}", what); }
 
+}  // namespace
+
 /// Since the start.
 struct RuleRecord {
   std::uint64_t fired = 0;
   std::uint64_t suppressed = 0;  ///< By the cool-down.
   std::optional<UtcTime> last_fired;
 };
-
-}  // namespace
 
 struct Service::State {
   /// What start() brings.
