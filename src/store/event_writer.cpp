@@ -146,6 +146,7 @@ std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
 }
 
 void EventWriter::enqueue(Event event, bool lost_thumbnail) {
+  if (queue_.empty()) spool_fault_.clear();  // What the spool refused has been stored since.
   thumbnail_bytes_ += event.thumbnail.size();
   event_bytes_ += bytes_in_memory(event);
   queue_.push_back({std::move(event), mono_now(), lost_thumbnail});
@@ -242,14 +243,14 @@ Result<> EventWriter::replay() {
   if (events->empty()) return fail(Fault::internal, "{} has lost events; restart the server", Spool::file_name);
   const std::int64_t last = events->back().id;
   auto ends = database_.add_events(*events);
-  if (!ends) return ends.error().fault == Fault::unavailable ? std::unexpected(ends.error()) : replay_singly();
+  if (!ends) return ends.error().fault == Fault::internal ? replay_singly() : std::unexpected(ends.error());
   announce(*ends);
   announce(*events);
   return leave_spool(*events, last);
 }
 
-/// A damaged database refuses every event, and those must wait. Only one that it refuses while it takes a later one
-/// is at fault itself, and is given up.
+/// An event is given up only if the database refuses its data, and takes a later one's. Damage is an outage, even where
+/// it spares some events.
 Result<> EventWriter::replay_singly() {
   auto events = spool_.oldest(largest_batch, Spool::Sightings::left_out);
   if (!events) return std::unexpected(events.error());
@@ -258,7 +259,7 @@ Result<> EventWriter::replay_singly() {
   for (Event& event : *events) {
     const std::int64_t place = event.id;
     auto ends = database_.add_events({&event, 1});
-    if (!ends && ends.error().fault == Fault::unavailable) return std::unexpected(ends.error());
+    if (!ends && ends.error().fault != Fault::internal) return std::unexpected(ends.error());
     if (!ends) {
       refusal = ends.error();
       refused.push_back(event.uid);

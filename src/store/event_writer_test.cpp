@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <fstream>
 #include <latch>
 #include <map>
 
@@ -43,6 +44,23 @@ class Writer : public ::testing::Test {
   void reopen() {
     database_.reset();
     database_ = Database::open(folder_.path()).value();
+  }
+
+  const std::filesystem::path& folder() const { return folder_.path(); }
+
+  /// Makes the kind of a table's first page unknown, or known again.
+  void flip_page_of(const std::string& table) {
+    const auto offset =
+        connect()
+            .execAndGet("SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = '" +
+                        table + "'")
+            .getInt64();
+    database_.reset();
+    std::fstream file(folder() / "watchword.db", std::ios::in | std::ios::out | std::ios::binary);
+    const int kind = file.seekg(offset).get();
+    file.seekp(offset).put(static_cast<char>(~kind)).flush();
+    file.close();
+    reopen();
   }
 
  private:
@@ -166,6 +184,38 @@ TEST_F(Writer, GivesUpOnlyTheEventThatIsAtFault) {
   drain(writer);
   EXPECT_EQ(rows("events"), 2);
   eventually([&] { return tells(writer, "events.lost"); });
+}
+
+TEST_F(Writer, DamageThatSparesSomeEventsCostsNone) {
+  flip_page_of("thumbnails");
+  {
+    Event pictured{.thumbnail = "jpeg"};
+    EXPECT_EQ(database().add_events({&pictured, 1}).error_or(Error()).fault, Fault::unavailable);
+    EventWriter writer(database(), {});
+    for (const char* thumbnail : {"jpeg", ""}) writer.submit({.thumbnail = thumbnail});
+    eventually([&] { return tells(writer, "events.held_up") && database().spool()->size() == 2; });
+  }
+  flip_page_of("thumbnails");
+  EventWriter writer(database(), {});
+  drain(writer);
+  EXPECT_EQ(std::pair(rows("events"), rows("thumbnails")), std::pair(2L, 1L));
+}
+
+TEST_F(Writer, ForgetsAFaultOfTheSpoolOnceNothingWaits) {
+  const auto in_the_way = folder() / Spool::file_name;
+  create_directory(in_the_way);
+  SQLite::Database other = connect();
+  other.exec("BEGIN EXCLUSIVE");
+  EventWriter writer(database(), {});
+  writer.submit({});
+  eventually([&] { return tells(writer, "events.in_memory"); });
+  other.exec("ROLLBACK");
+  drain(writer);
+  std::filesystem::remove(in_the_way);
+
+  other.exec("BEGIN EXCLUSIVE");
+  writer.submit({});
+  EXPECT_FALSE(tells(writer, "events.in_memory"));
 }
 
 TEST_F(Writer, TheNextRunEndsATrackWhereItWasLastSeenEvenThroughTheSpool) {

@@ -32,11 +32,12 @@ SQLite::Database open_reader(const std::filesystem::path& file) {
 }
 
 std::unexpected<Error> damaged(const std::filesystem::path& file, std::string_view cause) {
-  return fail(Fault::internal, "{} is damaged ({}); restore a backup, or move it away to start afresh", file.string(),
-              cause);
+  return fail(Fault::unavailable, "{} is damaged ({}); restore a backup, or move it away to start afresh",
+              file.string(), cause);
 }
 
-/// Turns SQLite's exceptions into errors. Fault::unavailable marks those that may pass.
+/// Turns SQLite's exceptions into errors. Fault::internal marks those that the data itself causes; the rest
+/// may pass or be mended, and are Fault::unavailable.
 template <class Work>
 std::invoke_result_t<Work> guarded(const std::filesystem::path& file, Work work) {
   try {
@@ -58,8 +59,12 @@ std::invoke_result_t<Work> guarded(const std::filesystem::path& file, Work work)
       case SQLITE_NOMEM:
         return fail(Fault::unavailable, "{}: {}; check the disk's free space and the file's permissions", file.string(),
                     error.what());
-      default:
+      case SQLITE_CONSTRAINT:
+      case SQLITE_MISMATCH:
+      case SQLITE_TOOBIG:
         return fail(Fault::internal, "{}: {}", file.string(), error.what());
+      default:
+        return fail(Fault::unavailable, "{}: {}", file.string(), error.what());
     }
   }
 }
