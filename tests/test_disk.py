@@ -209,6 +209,16 @@ def test_a_share_that_goes_away_is_told_and_loses_nothing(serve, rtsp, clips, tm
     assert not list(share.iterdir())
 
 
+def test_a_folder_that_is_moved_away_is_told_while_recording_goes_on(serve, noisy, tmp_path):
+    data = tmp_path / "data"
+    server = serve(cameras={"gate": noisy | {"storage": {"max_size": "30MB"}}})
+    wait_for(lambda: list(data.glob("recordings/gate/*/*.mp4")), "a filed recording")
+    (data / "recordings").rename(tmp_path / "away")
+    wait_for_problem(server, "storage.missing")
+    wait_for(lambda: list(data.glob("recordings/gate/*/*.mp4")), "new footage")
+    wait_for_problem(server, "storage.missing")
+
+
 def test_writes_that_fail_are_told(serve, rtsp, tmp_path):
     (tmp_path / "data/recordings").mkdir(parents=True)
     (tmp_path / "data/recordings/gate").write_text("in the way")

@@ -8,7 +8,6 @@
 #include "app/setup.hpp"
 #include "app/signals.hpp"
 #include "app/speech_server.hpp"
-#include "archive/audit.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "cluster/directory.hpp"
@@ -39,15 +38,6 @@ Result<> secure(api::HttpServer& server, const config::Server& settings, const a
   const Result<> guarded =
       server.on_loopback() ? Result<>() : gate.check_exposure("the cameras on " + settings.listen.host);
   return guarded.and_then([&] { return settings.tls ? server.use_tls(*settings.tls) : Result<>(); });
-}
-
-/// It is not listed unasked: the stars are lost with the index, so retention might take what they kept.
-void warn_of_unlisted_footage(const store::Database& database, const archive::Layout& layout) {
-  const auto listed = database.recorded_bytes();
-  if (listed && listed->empty() && archive::has_filed_footage(layout)) {
-    log::warning("{} holds footage that the database does not list; stop the server and run `watchword check --repair`",
-                 layout.root().string());
-  }
 }
 
 std::set<std::string> cameras_granted(const access::Accounts& accounts) {
@@ -86,14 +76,13 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   Node node(settings, database, speech, cores);
   api::LiveFeed feed;
   alerts::Service alerts(database);
-  const auto has_room = std::bind_front(&DiskBudget::has_room, budget);
   store::EventWriter event_writer(
       database,
       [&](const store::Event& event) {
         feed.publish_event(event);
         alerts.take_stored(event);
       },
-      has_room);
+      std::bind_front(&DiskBudget::has_room, budget));
   store::TrackNumbers track_numbers(database);
   const auto cameras_changed = [&] {
     feed.publish_cameras_changed();
@@ -108,7 +97,6 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed, budget);
   if (!opened) return std::unexpected(opened.error());
   archive::Archive& archive = **opened;
-  warn_of_unlisted_footage(database, archive.shelf().layout());
   const auto raise = [&](store::Event event) {
     archive.note(event);
     node.stamp(event);
@@ -139,7 +127,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
        .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
        .changed = cameras_changed,
        .folder = settings.data / "sound",
-       .has_room = has_room},
+       .has_room = [budget](std::uint64_t bytes) { return budget->check(bytes).has_value(); }},
       {.catch_up = std::bind_front(&SavedChanges::catch_up, &saved),
        .here = node.shares_cameras() ? std::optional(camera::Fleet::Ids()) : std::nullopt});
   const store::SettingWatch watch(database, [&] {

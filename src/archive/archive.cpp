@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "archive/mismatch.hpp"
 #include "base/log.hpp"
 #include "base/wait.hpp"
 
@@ -40,6 +41,7 @@ Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data
   Archive* self = archive.get();
   if (const Result<> held = self->hold_volume(); !held && held.error().fault == Fault::conflict)
     return std::unexpected(held.error());
+  self->look_for_mismatches();
   self->writing_ = repeat("record", 200ms, [self] { self->write(false); }, &self->writing_since_);
   self->syncing_ = repeat("record-sync", 500ms, [self] { self->sync(); }, &self->syncing_since_);
   self->keeping_ = repeat("record-keep", 1s, [self] { self->keep(); });
@@ -50,18 +52,30 @@ Archive::Archive(const std::filesystem::path& data, const Settings& settings, st
                  std::function<void()> changed, std::shared_ptr<DiskBudget> budget)
     : changed_(std::move(changed)),
       budget_(std::move(budget)),
+      database_(database),
       volume_(Layout(data), lists_footage(&database)),
       shelf_(Layout(data), database),
-      keeper_(settings, shelf_, database, *budget_, [this] { return writing_problems(); }) {}
+      keeper_(settings, shelf_, database, *budget_, [this] { return writing_problems(); }),
+      mismatches_(noted_mismatches(shelf_.layout())) {}
 
 Result<> Archive::hold_volume() {
   const Result<> before = shelf_.available();
-  const Result<> held =
-      volume_.hold().and_then([&](bool is_new) { return is_new || !before ? shelf_.recover() : Result<>(); });
+  const Result<> held = volume_.hold().and_then([&](bool is_new) {
+    if (!is_new && before) return Result<>();
+    return shelf_.recover().transform([&] { volume_is_new_ = true; });
+  });
   shelf_.set_available(held ? held : fail(Fault::unavailable, "{}", held.error().message));
   if (before && !held) log::error("nothing can be recorded: {}", held.error().message);
   if (!before && held) log::info("{} is back, and recording goes on", shelf_.layout().root().string());
   return held;
+}
+
+void Archive::look_for_mismatches() {
+  if (!shelf_.available() || !volume_is_new_.exchange(false)) return;
+  auto found = find_mismatches(shelf_, database_);
+  if (!found) return void(volume_is_new_ = true);
+  const std::scoped_lock lock(mutex_);
+  mismatches_ = std::move(*found);
 }
 
 Archive::~Archive() {
@@ -125,6 +139,8 @@ Problems Archive::problems() const {
   const Recorders all = recorders();
   for (const auto& recorder : all | std::views::values)
     std::ranges::move(recorder->lesser_problems(), std::back_inserter(found));
+  const std::scoped_lock lock(mutex_);
+  std::ranges::copy(mismatches_, std::back_inserter(found));
   return found;
 }
 
@@ -197,6 +213,7 @@ void Archive::sync() {
 }
 
 void Archive::keep() {
+  look_for_mismatches();
   std::unique_lock lock(mutex_);
   const auto cameras = retained_;
   lock.unlock();

@@ -57,6 +57,7 @@ class Archive {
   Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database,
           std::function<void()> changed, std::shared_ptr<DiskBudget> budget);
   Result<> hold_volume();
+  void look_for_mismatches();
   Problems writing_problems() const;
   Recorders recorders() const;
   void write(bool last);
@@ -66,7 +67,9 @@ class Archive {
 
   const std::function<void()> changed_;
   const std::shared_ptr<DiskBudget> budget_;
-  Volume volume_;  ///< The writing thread's.
+  store::Database& database_;
+  Volume volume_;                            ///< The writing thread's.
+  std::atomic<bool> volume_is_new_ = false;  ///< It has not been compared with the database yet.
   Shelf shelf_;
   Keeper keeper_;
 
@@ -76,6 +79,7 @@ class Archive {
   Recorders recorders_;
   std::vector<std::shared_ptr<Recorder>> retired_;
   std::string sync_problem_;
+  Problems mismatches_;
 
   Busy writing_since_ = MonoTime::max();
   Busy syncing_since_ = MonoTime::max();

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "archive/mismatch.hpp"
 #include "archive/salvage.hpp"
 #include "archive/star_copies.hpp"
 #include "archive/volume.hpp"
@@ -172,22 +173,15 @@ Result<Audit> rebuild_index(const Layout& layout, store::Database& database, Dep
       (finding.kind == Finding::Kind::missing ? removed : added).push_back(finding.recording);
     }
   }
+  // The limits were accepted without knowing of this footage, so the next start judges them again.
+  if (std::error_code ignored; std::ranges::contains(found->findings, Finding::Kind::unlisted, &Finding::kind))
+    std::filesystem::remove(layout.pruning_note(), ignored);
   Result<> done =
       database.remove_recordings(removed).and_then([&] { return database.add_recordings(added); }).and_then([&] {
         return shelf.recover();
       });
   while (done && !shelf.unlisted().empty()) done = shelf.settle();
-  return done.and_then([&] { return found; });
-}
-
-bool has_filed_footage(const Layout& layout) {
-  const auto has_day = [&](const std::string& camera) {
-    return std::ranges::any_of(std::filesystem::directory_iterator(layout.root() / camera), [](const auto& entry) {
-      return entry.is_directory() && parse_rfc3339(entry.path().filename().string() + "T00:00:00Z") &&
-             !is_empty(entry.path());
-    });
-  };
-  return on_disk([&] { return std::ranges::any_of(layout.cameras(), has_day); }).value_or(false);
+  return done.and_then([&] { return clear_mismatches(layout); }).and_then([&] { return found; });
 }
 
 }  // namespace watchword::archive

@@ -32,11 +32,8 @@ struct Audit {
 /// while the folder of recordings is away.
 Result<Audit> audit(const Layout& layout, const store::Database* database, Depth depth);
 
-/// Saves what is sound in damaged files, makes the rows say what the files hold, and restores stars. Gives what it
-/// found before. No server may run.
+/// Saves what is sound in damaged files, makes the rows say what the files hold, restores stars, and clears the
+/// notes of a mismatch. Gives what it found before. No server may run.
 Result<Audit> rebuild_index(const Layout& layout, store::Database& database, Depth depth);
-
-/// Whether any camera has a folder for a day.
-bool has_filed_footage(const Layout& layout);
 
 }  // namespace watchword::archive

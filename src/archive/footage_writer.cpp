@@ -7,6 +7,9 @@
 namespace watchword::archive {
 namespace {
 
+constexpr std::chrono::seconds test_write_interval(3);
+constexpr std::size_t test_write_bytes = 256 << 10;
+
 /// A file that `fill` fails to write is not left behind.
 std::shared_ptr<const File> create_file(const std::filesystem::path& path,
                                         const std::function<void(const File&)>& fill) {
@@ -32,16 +35,32 @@ void FootageWriter::write(FileLimits limits, bool hurry, UtcTime split) {
     account(unwritten_->pictures, sched::Outcome::completed, unwritten_->since);
     unwritten_.reset();
     report_.problem.clear();
+    report_.next_test_write.reset();
     report_.wrote = true;
     report_.written_until = std::max(report_.written_until, recording_.end);
   }
   if (!written) {
     report_.problem = "cannot write: " + written.error().message;
+    report_.next_test_write = mono_now() + test_write_interval;
     // A full disk may have room soon. After any other failure, this file is not to be trusted.
     if (written.error().fault == Fault::too_large) return void(report_.disk_full = true);
     abandon_file();
   }
   if (is_old() && !reel_.is_wanted()) reel_.break_off();
+  if (!reel_.is_wanted() && report_.next_test_write && mono_now() >= *report_.next_test_write) test_disk();
+}
+
+/// With nothing to record, no write would show that the disk works again.
+void FootageWriter::test_disk() {
+  const auto path = shelf_.layout().root() / camera_ / "write-test";
+  const Result<> written = on_disk([&] {
+    create_directory(path.parent_path());
+    const File file(path, O_WRONLY | O_CREAT | O_NOFOLLOW);
+    std::filesystem::remove(path);
+    file.append(0, std::string(test_write_bytes, 'x'));
+  });
+  report_.next_test_write = written ? std::nullopt : std::optional(mono_now() + test_write_interval);
+  if (written) report_.problem.clear();
 }
 
 void FootageWriter::trim(MediaTime oldest) {
@@ -92,7 +111,10 @@ bool FootageWriter::prepare_piece(FileLimits limits, bool hurry) {
       unwritten_ = {std::move(*piece), cut->video.size(), started};
       return true;
     }
-    if (piece.error().fault != Fault::cancelled) report_.problem = piece.error().message;
+    if (piece.error().fault != Fault::cancelled) {
+      report_.problem = piece.error().message;
+      report_.next_test_write.reset();
+    }
     account(cut->video.size(), sched::Outcome::failed, started);
     close_file();
   }

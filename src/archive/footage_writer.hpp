@@ -12,6 +12,7 @@ struct WritingReport {
   std::size_t lost_pictures = 0;  ///< That have not been logged.
   std::optional<MonoTime> lost;   ///< When the last was.
   std::optional<MonoTime> tampered;
+  std::optional<MonoTime> next_test_write;  ///< While the problem is the disk's.
   UtcTime written_until;
   bool wrote = false;
   bool disk_full = false;
@@ -27,7 +28,12 @@ class FootageWriter {
  public:
   FootageWriter(const std::string& camera, Reel reel, Duration utc_offset, Shelf& shelf, sched::Ledger& ledger,
                 WritingReport& report)
-      : reel_(std::move(reel)), packer_(camera, utc_offset), shelf_(shelf), ledger_(ledger), report_(report) {}
+      : camera_(camera),
+        reel_(std::move(reel)),
+        packer_(camera, utc_offset),
+        shelf_(shelf),
+        ledger_(ledger),
+        report_(report) {}
 
   Reel& reel() { return reel_; }
   const Packer& packer() const { return packer_; }
@@ -51,6 +57,7 @@ class FootageWriter {
     MonoTime since;
   };
 
+  void test_disk();
   void guard_file();
   bool prepare_piece(FileLimits limits, bool hurry);
   void write_piece(const Piece& piece);
@@ -59,6 +66,7 @@ class FootageWriter {
   void abandon_file();
   void close_file();
 
+  std::string camera_;
   Reel reel_;
   Packer packer_;
   Shelf& shelf_;

@@ -101,6 +101,8 @@ Result<> Keeper::review_limits(const SettingsByCamera& cameras) {
     const std::uint64_t disk = measure_disk(shelf_.layout().data(), shelf_.layout().data()).total;
     bytes = usual_thumbnail_bytes(database_.node().empty() && disk > 0 ? disk : UINT64_MAX);
   }
+  // What a reserve would delete cannot be told while the disk is away, so a new one is judged when it is back.
+  if (disk_.total == 0) wanted.overall.reserve_bytes = guard_.accepted().overall.reserve_bytes;
   const auto before = guard_.pending();
   const Result<> reviewed =
       guard_.review(wanted, usual_reserve(disk_.total), this_moment(), std::bind_front(&Keeper::survey, this));

@@ -103,7 +103,8 @@ std::string PruningNote::text() const {
 
 std::optional<PruningNote> PruningNote::parse(const std::string& text) try {
   const auto stored = nlohmann::json::parse(text);
-  PruningNote note{.time = from_epoch_ms(stored.at("time_ms").get<std::int64_t>())};
+  PruningNote note;
+  note.time = from_epoch_ms(stored.at("time_ms").get<std::int64_t>());
   note.limits.overall.events.event_count = stored.at("event_count").get<std::int64_t>();
   each_overall_limit(note, limit_reader(stored));
   for (const auto& [camera, limits] : stored.at("cameras").items())

@@ -66,9 +66,19 @@ void Recorder::end_stream() {
 
 void Recorder::note(const store::Event& event) {
   const std::scoped_lock lock(mutex_);
-  if (const auto span = triggers_.note(event, settings_)) {
-    asked_ = asked_ ? Triggers::Span{std::min(asked_->from, span->from), std::max(asked_->until, span->until)} : *span;
-  }
+  if (const auto span = triggers_.note(event, settings_)) ask(*span);
+}
+
+void Recorder::expect_late_speech() {
+  const MediaTime now = to_media_time(mono_now());
+  const std::scoped_lock lock(mutex_);
+  if (settings_.mode == Mode::events &&
+      (settings_.triggers.contains("speech") || settings_.triggers.contains("watchword")))
+    ask({now - settings_.pre_roll - event_lateness, now + settings_.post_roll});
+}
+
+void Recorder::ask(Triggers::Span span) {
+  asked_ = asked_ ? Triggers::Span{std::min(asked_->from, span.from), std::max(asked_->until, span.until)} : span;
 }
 
 Result<> Recorder::set_manual(bool wanted) {
@@ -79,8 +89,7 @@ Result<> Recorder::set_manual(bool wanted) {
                 camera_);
   }
   if (wanted == manual_since_.has_value()) return {};
-  if (!wanted)
-    asked_ = {std::min(*manual_since_, asked_ ? asked_->from : now), std::max(now, asked_ ? asked_->until : now)};
+  if (!wanted) ask({*manual_since_, now});
   manual_since_ = wanted ? std::optional(now) : std::nullopt;
   const bool follows = streaming_ && (wanted || settings_.mode == Mode::manual);
   if (follows) published_.wait_for(lock, writer_patience, [&] { return active_ == wanted; });

@@ -35,6 +35,10 @@ class Recorder {
   void end_stream();
   void note(const store::Event& event);
 
+  /// Transcription is behind, so its events will come after their pictures have left memory. If they are triggers, all
+  /// that is held is recorded. Call it for as long as that lasts.
+  void expect_late_speech();
+
   /// Starts or stops by hand, which outlasts a restart. Waits a moment for the status to follow.
   Result<> set_manual(bool wanted);
 
@@ -77,6 +81,7 @@ class Recorder {
     std::uint64_t number = 0;
   };
 
+  void ask(Triggers::Span span);  ///< Needs the lock.
   Round take_arrivals();
   void read_manual_marker();
   void write_skipped(FileLimits limits, const Round& round);

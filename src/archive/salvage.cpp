@@ -97,7 +97,9 @@ Duration salvage(const Layout& layout, const store::Recording& named, const std:
     header.reset();
   }
   const auto own = read_footage(File(file, O_RDONLY), Depth::header);
-  std::filesystem::rename(file, file.string() + ".damaged");
+  // The first copy may need this file's name.
+  const std::filesystem::path kept = file.string() + ".damaged";
+  std::filesystem::rename(file, kept);
   if (!header) return {};
 
   // Tick zero is the first picture's time, or a moment before it where the sound began first.
@@ -105,13 +107,23 @@ Duration salvage(const Layout& layout, const store::Recording& named, const std:
   const UtcTime origin = labelled_well ? own->label.origin : named.start;
   const Track& video = header->tracks[video_track];
   Duration saved{};
-  for (const std::vector<Fragment>& run : runs) {
-    const UtcTime start = origin + std::chrono::round<UtcTime::duration>(video.time_of(run.front().first_tick()));
-    const std::uint64_t from = run.front().offset;
-    const File copy(layout.unfiled({named.camera, start}), O_WRONLY | O_CREAT | O_EXCL);
-    copy.append(0, labelled(header->bytes, {named.camera, start, origin}) +
-                       bytes.substr(from, run.back().offset + sealed_bytes(run.back()) - from));
-    saved += video.time_of(run.back().end_tick() - run.front().first_tick());
+  std::vector<std::filesystem::path> copies;
+  try {
+    for (const std::vector<Fragment>& run : runs) {
+      const UtcTime start = origin + std::chrono::round<UtcTime::duration>(video.time_of(run.front().first_tick()));
+      const std::uint64_t from = run.front().offset;
+      const auto path = layout.unfiled({named.camera, start});
+      const File copy(path, O_WRONLY | O_CREAT | O_EXCL);
+      copies.push_back(path);
+      copy.append(0, labelled(header->bytes, {named.camera, start, origin}) +
+                         bytes.substr(from, run.back().offset + sealed_bytes(run.back()) - from));
+      copy.sync();
+      saved += video.time_of(run.back().end_tick() - run.front().first_tick());
+    }
+  } catch (const std::system_error&) {
+    for (std::error_code ignored; const auto& path : copies) std::filesystem::remove(path, ignored);
+    std::filesystem::rename(kept, file);
+    throw;
   }
   return saved;
 }

@@ -2,15 +2,19 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <fstream>
 #include <random>
 
+#include "archive/archive.hpp"
 #include "archive/audit.hpp"
 #include "archive/clip.hpp"
 #include "archive/excerpt.hpp"
 #include "archive/packer.hpp"
 #include "archive/retention.hpp"
+#include "archive/salvage.hpp"
 #include "archive/star_copies.hpp"
 #include "archive/volume.hpp"
 #include "base/log.hpp"
@@ -203,6 +207,102 @@ TEST_F(ShelfTest, AFolderThatHasGoneAwayIsNeitherWrittenToNorRepaired) {
   EXPECT_TRUE(volume.hold().value());
   EXPECT_FALSE(volume.hold().value());
   EXPECT_EQ(restart(), all);
+}
+
+TEST_F(ShelfTest, AReserveThatIsRaisedWhileTheFolderIsAwayWaitsForConfirmation) {
+  const auto all = record_hours("gate", 4);
+  DiskBudget budget(folder.path());
+  Keeper keeper({.reserve_bytes = 1}, *shelf, *database, budget, [] { return Problems(); });
+  const SettingsByCamera cameras{{"gate", CameraSettings()}};
+  keeper.keep(cameras);
+  shelf->set_available(fail(Fault::unavailable, "away"));
+  keeper.configure({.reserve_bytes = std::uint64_t{1} << 60});
+  keeper.keep(cameras);
+  shelf->set_available({});
+  keeper.keep(cameras);
+  EXPECT_THAT(keeper.status().pending_deletion.value().reason, ::testing::HasSubstr("storage.reserve"));
+  EXPECT_EQ(restart(), all);
+}
+
+TEST_F(ShelfTest, FootageThatIsOutOfReachIsAProblemUntilARepair) {
+  const auto tells = [&](const std::string& kind) {
+    return std::ranges::contains(Archive::open(folder.path(), {}, *database, [] {}).value()->problems(), kind,
+                                 &Problem::kind);
+  };
+  const auto expect_until_repair = [&](const std::string& kind, UtcTime later) {
+    EXPECT_TRUE(tells(kind));
+    leave_unfiled("gate", later);
+    EXPECT_TRUE(tells(kind));
+    EXPECT_EQ(database->find_recordings({}).value().back().start, later);
+    EXPECT_TRUE(tells(kind));
+    EXPECT_TRUE(rebuild_index(layout, *database, Depth::index));
+    EXPECT_FALSE(tells(kind));
+  };
+  record_hours("gate", 2);
+  EXPECT_FALSE(tells("storage.missing") || tells("storage.unlisted"));
+  fs::rename(layout.root(), folder.path() / "away");
+  expect_until_repair("storage.missing", hour(2));
+
+  ASSERT_TRUE(database->remove_recordings(restart()));
+  write(layout.pruning_note(), PruningNote().text());
+  expect_until_repair("storage.unlisted", hour(3));
+  EXPECT_EQ(restart().size(), 2);
+  EXPECT_FALSE(exists(layout.pruning_note()));
+}
+
+TEST_F(ShelfTest, ASalvageOnAFullDiskLeavesTheFileForTheNextRepair) {
+  const Recording damaged = record_hours("gate", 1)[0];
+  const fs::path file = layout.filed(damaged);
+  fs::resize_file(file, read_note(file).rfind("mdat"));
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit small{100, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  const auto saved = on_disk([&] { return salvage(layout, damaged, file); });
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_FALSE(saved || exists(layout.unfiled(damaged)));
+
+  ASSERT_TRUE(rebuild_index(layout, *database, Depth::checksums));
+  EXPECT_EQ(restart().at(0).end, damaged.start + 800ms);
+}
+
+TEST_F(ShelfTest, AFailedWriteStopsBeingAProblemOnceATestWriteWorks) {
+  write(layout.root() / "gate", "in the way");
+  Reel reel;
+  for (const media::Packet& packet : packets) reel.add(packet);
+  reel.want(packets[0].time, packets[3].time);
+  sched::Ledger ledger;
+  WritingReport report;
+  FootageWriter writer("gate", std::move(reel), {}, *shelf, ledger, report);
+  writer.write({}, true, {});
+  const auto problem_after_a_pause = [&] {
+    report.next_test_write.value() = {};
+    writer.trim(MediaTime::max() - 1h);
+    writer.write({}, true, {});
+    return report.problem;
+  };
+  EXPECT_THAT(problem_after_a_pause(), ::testing::HasSubstr("cannot write"));
+  fs::remove(layout.root() / "gate");
+  EXPECT_EQ(problem_after_a_pause(), "");
+  EXPECT_TRUE(fs::is_empty(layout.root() / "gate"));
+}
+
+TEST_F(ShelfTest, LateSpeechHasWhatIsHeldRecordedIfItIsATrigger) {
+  create_directory(layout.root());
+  const Duration shift = to_media_time(mono_now()) - 20s - packets[0].time;
+  for (const std::string trigger : {"motion", "speech", "watchword"}) {
+    Recorder recorder(trigger, {.triggers = {trigger}}, *shelf, [] {});
+    for (media::Packet packet : packets) {
+      packet.time = packet.decode_time += shift;
+      recorder.add(packet);
+    }
+    recorder.end_stream();
+    recorder.expect_late_speech();
+    recorder.write({});
+    EXPECT_EQ(recorder.ledger().counts.completed, trigger == "motion" ? 0 : packets.size()) << trigger;
+  }
 }
 
 TEST_F(ShelfTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {

@@ -63,7 +63,7 @@ void Camera::disconnect() {
 void Camera::remove() {
   request_stop();
   disconnect();
-  ear_.configure({});
+  ear_.stop();
 }
 
 CameraStatus Camera::status() const {
@@ -93,6 +93,7 @@ void Camera::connect() {
 void Camera::take_packet(Link& link, const media::Packet& packet) {
   if (link.viewed) {
     recorder_->add(packet);
+    if (ear_.is_behind()) recorder_->expect_late_speech();
     live_.add(packet);
   }
   analyse(link, packet);

@@ -38,7 +38,7 @@ class Camera {
   /// Closes the connections and ends the open tracks.
   void disconnect();
 
-  /// Does both, for a camera that is gone from the settings. Its sound that waits goes too.
+  /// Does both, for a camera that is gone from the settings. Its sound that waits is saved, in case it comes back.
   void remove();
 
   /// For a camera that is being steered: ends its tracks, and raises nothing from pictures that arrive before `time`.

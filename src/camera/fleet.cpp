@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/wait.hpp"
 #include "camera/problems.hpp"
 
 namespace watchword::camera {
@@ -45,10 +46,19 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
       history_(history),
       hearing_(std::move(hearing)),
       sharing_(std::move(sharing)) {
+  apply(configuration);
+  expiring_ = std::jthread([this](const std::stop_token& stop) {
+    while (sleep_until(mono_now() + std::chrono::hours(1), stop)) {
+      const std::scoped_lock lock(change_mutex_);
+      expire_sound(snapshot()->configuration);
+    }
+  });
+}
+
+void Fleet::expire_sound(const config::Configuration& configuration) const {
   std::vector<std::string> ids;
   std::ranges::transform(configuration.cameras(), std::back_inserter(ids), &config::Camera::id);
   if (!hearing_.folder.empty()) hearing::keep_sound_of(hearing_.folder, ids);
-  apply(configuration);
 }
 
 Result<std::shared_ptr<const Fleet::Snapshot>> Fleet::change(const Edit& edit) {
@@ -157,6 +167,7 @@ void Fleet::apply(const config::Configuration& configuration) {
     if (configuration.find_camera(camera->id()) != nullptr) continue;
     camera->remove();
   }
+  expire_sound(configuration);
   models_.want(models_in_use(configuration));
   configure_archive(configuration);
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <thread>
 #include <vector>
 
 #include "archive/archive.hpp"
@@ -82,6 +83,7 @@ class Fleet {
  private:
   void apply(const config::Configuration& configuration);
   void configure_archive(const config::Configuration& configuration);
+  void expire_sound(const config::Configuration& configuration) const;
   Result<> take_up_saved();
 
   const Save save_;
@@ -100,6 +102,7 @@ class Fleet {
   Sharing sharing_;
   mutable std::mutex snapshot_mutex_;
   std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
+  std::jthread expiring_;
 };
 
 }  // namespace watchword::camera

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 
+#include "base/disk_budget.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "media/pcm_format.hpp"
@@ -17,6 +18,9 @@ namespace fs = std::filesystem;
 constexpr std::int64_t longest_chunk = 5 * media::speech_rate;
 constexpr Duration largest_slip = std::chrono::milliseconds(60);
 constexpr float full_scale = 32'768;
+
+/// An empty file among a camera's sound, made when the camera was first missed.
+constexpr std::string_view absence_marker = "absent";
 
 Duration playing_time(std::int64_t samples) { return Duration(samples * 1'000'000 / media::speech_rate); }
 
@@ -55,18 +59,45 @@ std::vector<std::int16_t> read_sound(const fs::path& path, std::int64_t length) 
   return {};
 }
 
+std::uint64_t sound_bytes_in(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  for (std::error_code error; const fs::path& path : entries_of(folder)) {
+    const std::uint64_t size = fs::file_size(path, error);
+    bytes += error ? 0 : size;
+  }
+  return bytes;
+}
+
+void delete_sound(const fs::path& folder, std::string_view reason) {
+  const std::uint64_t bytes = sound_bytes_in(folder);
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (bytes > 0 && !error)
+    log::warning("deleted {} of sound in {} that was never transcribed, because {}", spell_bytes(bytes),
+                 folder.string(), reason);
+}
+
 }  // namespace
 
 void keep_sound_of(const fs::path& root, std::span<const std::string> cameras) {
   std::set<std::string> kept;
   for (const std::string& camera : cameras) kept.insert(folder_name(camera));
-  for (std::error_code ignored; const fs::path& folder : entries_of(root)) {
-    if (!kept.contains(folder.filename())) fs::remove_all(folder, ignored);
+  for (const fs::path& folder : entries_of(root)) {
+    if (kept.contains(folder.filename())) continue;
+    std::error_code unmarked;
+    const auto since = fs::last_write_time(folder / absence_marker, unmarked);
+    if (unmarked ? sound_bytes_in(folder) == 0 : fs::file_time_type::clock::now() - since > absent_sound_life) {
+      delete_sound(folder, "its camera has not come back");
+    } else if (unmarked && std::ofstream(folder / absence_marker)) {
+      log::info("the sound in {} waits {} days for its camera to come back", folder.string(),
+                absent_sound_life.count());
+    }
   }
 }
 
 Backlog::Backlog(const fs::path& root, const std::string& camera, HasRoom has_room)
     : folder_(root.empty() ? root : root / folder_name(camera)), has_room_(std::move(has_room)) {
+  if (std::error_code ignored; !folder_.empty()) fs::remove(folder_ / absence_marker, ignored);
   const MediaTime now = to_media_time(mono_now());
   const UtcTime utc = to_utc(now);
   for (const fs::path& path : entries_of(folder_)) {
@@ -130,37 +161,47 @@ void Backlog::settle(std::int64_t position) {
 Result<> Backlog::save(Extent extent) {
   if (chunks_.empty()) return {};
   if (folder_.empty()) return fail(Fault::unavailable, "there is no folder for it");
+  std::uint64_t bytes = 0;
   for (Chunk& chunk : chunks_ | std::views::take(chunks_.size() - (extent == Extent::all ? 0 : 1))) {
-    // What is settled must not be heard again by the next run.
-    const std::int64_t known = std::max<std::int64_t>(settled_ - chunk.position, 0);
-    if (!chunk.file.empty() && (known == 0 || extent != Extent::all)) continue;
-    if (has_room_ && !has_room_(chunk.length * 2)) return fail(Fault::unavailable, "the disk has no room for it");
-    const auto samples = chunk.file.empty() ? chunk.samples : read_sound(folder_ / chunk.file, chunk.length);
-    if (samples.empty()) continue;
-    const auto name = write_sound(folder_, chunk.time + playing_time(known), std::span(samples).subspan(known));
-    if (!name) return std::unexpected(name.error());
-    if (std::error_code ignored; !chunk.file.empty()) fs::remove(folder_ / chunk.file, ignored);
-    bytes_in_memory_ -= chunk.samples.size() * 2;
-    chunk = {chunk.time + playing_time(known),
-             chunk.position + known,
-             chunk.length - known,
-             {},
-             *name,
-             chunk.packets,
-             chunk.since};
+    bytes += chunk.length * 2;
+    if (!chunk.file.empty() && (settled_ <= chunk.position || extent != Extent::all)) continue;
+    // Asking for what is saved already too leaves as much again to uploads.
+    if (has_room_ && !has_room_(bytes)) return fail(Fault::unavailable, "the disk has no room for it");
+    if (Result<> written = write(chunk); !written) return written;
   }
   return {};
 }
 
-std::optional<std::uint64_t> Backlog::shrink_to(std::size_t bytes) {
+Result<> Backlog::write(Chunk& chunk) {
+  // What is settled must not be heard again by the next run.
+  const std::int64_t known = std::max<std::int64_t>(settled_ - chunk.position, 0);
+  const auto samples = chunk.file.empty() ? chunk.samples : read_sound(folder_ / chunk.file, chunk.length);
+  if (samples.empty()) return {};
+  const MediaTime time = chunk.time + playing_time(known);
+  return write_sound(folder_, time, std::span(samples).subspan(known)).transform([&](const std::string& name) {
+    if (std::error_code ignored; !chunk.file.empty()) fs::remove(folder_ / chunk.file, ignored);
+    bytes_in_memory_ -= chunk.samples.size() * 2;
+    chunk = {time, chunk.position + known, chunk.length - known, {}, name, chunk.packets, chunk.since};
+  });
+}
+
+std::optional<std::uint64_t> Backlog::shrink_to(std::size_t bytes, Duration length) {
   std::optional<std::uint64_t> packets;
-  while (bytes_in_memory_ > bytes) {
-    const auto oldest = std::ranges::find_if(
-        chunks_, [&](const Chunk& chunk) { return chunk.file.empty() && chunk.position >= taken_; });
-    if (oldest == chunks_.end()) break;
-    packets = packets.value_or(0) + oldest->packets;
-    bytes_in_memory_ -= oldest->samples.size() * 2;
-    chunks_.erase(oldest);
+  const auto untaken = [&] { return std::ranges::lower_bound(chunks_, taken_, {}, &Chunk::position); };
+  const auto in_memory = [&] {
+    return std::find_if(untaken(), chunks_.end(), [](const Chunk& chunk) { return chunk.file.empty(); });
+  };
+  const auto drop = [&](const std::deque<Chunk>::iterator& chunk) {
+    packets = packets.value_or(0) + chunk->packets;
+    bytes_in_memory_ -= chunk->samples.size() * 2;
+    if (std::error_code ignored; !chunk->file.empty()) fs::remove(folder_ / chunk->file, ignored);
+    chunks_.erase(chunk);
+  };
+  while (untaken() != chunks_.end() && playing_time(added_ - untaken()->position) > length) drop(untaken());
+  while (bytes_in_memory_ > bytes && in_memory() != chunks_.end()) {
+    const bool makes_way = !untaken()->file.empty();
+    drop(untaken());
+    if (makes_way && !write(*in_memory())) drop(in_memory());
   }
   return packets;
 }
@@ -170,7 +211,7 @@ std::uint64_t Backlog::clear() {
   for (const Chunk& chunk : std::exchange(chunks_, {})) packets += chunk.packets;
   settled_ = taken_ = added_;
   bytes_in_memory_ = 0;
-  if (std::error_code ignored; !folder_.empty()) fs::remove_all(folder_, ignored);
+  if (!folder_.empty()) delete_sound(folder_, "its camera's transcription is turned off");
   return packets;
 }
 

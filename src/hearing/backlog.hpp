@@ -11,11 +11,14 @@
 
 namespace watchword::hearing {
 
-/// Deletes the sound that waits in `root` for any other camera.
+/// How long sound waits for a camera that is gone from the settings to come back.
+inline constexpr std::chrono::days absent_sound_life{7};
+
+/// Notes since when the sound in `root` of any other camera has been without it, and deletes what is past its life.
 void keep_sound_of(const std::filesystem::path& root, std::span<const std::string> cameras);
 
 /// One camera's sound, from its decoding until its words are known. It is in memory until save() moves it to files,
-/// which the next run takes up; the disk bounds those. A position counts samples. One caller at a time.
+/// which the next run takes up. Those leave as much room as they take. A position counts samples. One caller at a time.
 class Backlog {
  public:
   using HasRoom = std::function<bool(std::uint64_t bytes)>;
@@ -47,8 +50,9 @@ class Backlog {
   enum class Extent { whole_files, all };
   Result<> save(Extent extent);
 
-  /// Drops the oldest sound in memory that is not taken, until the rest fits. Gives the number of packets.
-  std::optional<std::uint64_t> shrink_to(std::size_t bytes);
+  /// Drops the oldest sound that is not taken, until memory holds `bytes` and all lasts `length` at most. A file that
+  /// goes makes way for one from memory. Gives the number of packets.
+  std::optional<std::uint64_t> shrink_to(std::size_t bytes, Duration length);
 
   /// Deletes the files too. Gives the number of packets that were never taken.
   std::uint64_t clear();
@@ -70,6 +74,8 @@ class Backlog {
 
     std::int64_t end() const { return position + length; }
   };
+
+  Result<> write(Chunk& chunk);
 
   std::filesystem::path folder_;
   HasRoom has_room_;

@@ -28,6 +28,9 @@ constexpr Duration longest_unanswered = 90s;
 constexpr Duration far_behind = 20s;
 constexpr Duration loss_shown_for = 10min;
 
+/// A stream that takes nothing for this long is full, and so is ten seconds or more behind by itself.
+constexpr Duration longest_stall = 2s;
+
 /// At the end, sound is saved if its words have not come by then. A stop may be cut short soon after.
 constexpr Duration time_for_last_words = 400ms;
 
@@ -125,6 +128,7 @@ class Ear::Session {
     if (tape_.length() == before && quiet) tape_.pause();
     if (const std::vector<float> samples = tape_.take(); !samples.empty()) {
       mailbox_->room = false;
+      fed_ = now;
       stream_->feed({reinterpret_cast<const char*>(samples.data()), samples.size() * sizeof(float)},
                     [mailbox = mailbox_] { mailbox->room = true; });
     }
@@ -132,6 +136,8 @@ class Ear::Session {
     finished_ = last && ear_.backlog_.untaken() == Duration();
     if (finished_) stream_->finish();
   }
+
+  bool is_stalled() const { return !mailbox_->room && mono_now() - fed_ > longest_stall; }
 
  private:
   /// Where a piece of the backlog ends on the tape.
@@ -170,6 +176,7 @@ class Ear::Session {
   Tape tape_;
   std::deque<Mark> marks_;
   Spotter spotter_;
+  MonoTime fed_;
   bool finished_ = false;
 };
 
@@ -226,6 +233,11 @@ void Ear::finish() {
   if (!finishing_since_) finishing_since_ = mono_now();
 }
 
+void Ear::stop() {
+  finish();
+  thread_ = {};
+}
+
 std::optional<std::string> Ear::problem() const {
   const std::scoped_lock lock(mutex_);
   return settings_.enabled ? std::optional(problem_.message) : std::nullopt;
@@ -263,9 +275,13 @@ void Ear::run(const std::stop_token& stop, const std::string& language) {
       next_opening = now + reopening_pause;
     }
     if (session) session->feed(quiet, finishing.has_value());
+    if (backlog_.settled() > failed_until_) recognition_fault_.clear();
+    // What is unsettled is no measure of this, since silence gets no answer.
+    behind_ = services_.speech != nullptr && (backlog_.untaken() > far_behind || (session && session->is_stalled()));
     store_backlog(finishing && (!session || now > *finishing + time_for_last_words));
     if (!finishing) report(diagnose());
   }
+  behind_ = false;
   if (session) std::ignore = session->deliver();
   session.reset();
   decode_arrivals();
@@ -298,7 +314,7 @@ void Ear::store_backlog(bool all) {
   const bool due = all || backlog_.untaken() > far_behind;
   const Result<> saved = due ? backlog_.save(all ? Backlog::Extent::all : Backlog::Extent::whole_files) : Result<>();
   saving_fault_ = saved.error_or(Error()).message;
-  if (const auto packets = backlog_.shrink_to(max_backlog_bytes)) {
+  if (const auto packets = backlog_.shrink_to(max_backlog_bytes, longest_backlog)) {
     ledger_.drop(sched::Dropped::evicted, *packets);
     const std::scoped_lock lock(mutex_);
     last_lost_ = mono_now();
@@ -308,6 +324,7 @@ void Ear::store_backlog(bool all) {
 /// The stream has failed, and the next one gets what it had not answered.
 void Ear::retry_after(const Error& failure) {
   recognition_fault_ = failure.message;
+  failed_until_ = backlog_.taken();
   failures_ = std::exchange(failed_at_, backlog_.settled()) == backlog_.settled() ? failures_ + 1 : 1;
   // What is unavailable or overloaded is no fault of the sound.
   if (failures_ < most_failures || failure.fault == Fault::unavailable || failure.fault == Fault::overloaded) return;

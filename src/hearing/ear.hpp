@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -37,6 +38,9 @@ class Ear {
   /// Of sound that waits to be decoded, and again of that which the disk refuses. Past it the oldest goes.
   static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
 
+  /// Of all sound that waits. Past it the oldest goes.
+  static constexpr std::chrono::hours longest_backlog{24};
+
   Ear(std::string camera, const Settings& settings, const Services& services);
 
   /// Turning it off deletes the sound that waits.
@@ -50,6 +54,12 @@ class Ear {
 
   /// No more sound is taken. The last words are heard if there is time, and what is left is saved for the next run.
   void finish();
+
+  /// The same, with no time for last words. It waits for the sound to be saved, and is for configure()'s thread.
+  void stop();
+
+  /// Whether words that are spoken now may be known only after half a minute or more.
+  bool is_behind() const { return behind_; }
 
   /// Empty while transcribing is turned off; an empty text while all is well.
   std::optional<std::string> problem() const;
@@ -76,6 +86,7 @@ class Ear {
   const std::string camera_;
   const Services& services_;
   sched::Ledger ledger_;
+  std::atomic<bool> behind_ = false;
 
   mutable std::mutex mutex_;
   Settings settings_;
@@ -91,10 +102,11 @@ class Ear {
   media::SoundDecoder decoder_;
   std::string decoding_fault_;
   std::string opening_fault_;
-  std::string recognition_fault_;  ///< Until words are next heard.
+  std::string recognition_fault_;  ///< Until words are next heard, or the sound that failed is settled.
   std::string saving_fault_;
-  std::int64_t failed_at_ = 0;  ///< How far the backlog was settled at the last failure.
-  int failures_ = 0;            ///< In a row, there.
+  std::int64_t failed_at_ = 0;     ///< How far the backlog was settled at the last failure.
+  int failures_ = 0;               ///< In a row, there.
+  std::int64_t failed_until_ = 0;  ///< How far it was taken then.
 
   std::jthread thread_;
 };

@@ -24,6 +24,7 @@ struct Parrot final : speech::Recognizer {
       if (!sleep_until(mono_now() + 5ms, stop)) return fail(Fault::cancelled, "cancelled");
     }
     if (failures-- > 0) return fail(Fault::internal, "the model broke");
+    if (mute) return speech::Transcript();
     const auto loud = std::ranges::find_if(samples, [](float sample) { return sample > 0.1F; }) - samples.begin();
     const Duration start(loud * 1'000'000 / media::speech_rate);
     return speech::Transcript{.segments = {{start, start + 1s, " help", {{start, start + 1s, " help"}}}}};
@@ -31,6 +32,7 @@ struct Parrot final : speech::Recognizer {
 
   std::vector<speech::Language> known{{"en", "english"}};
   std::atomic<bool> let_go = false;
+  std::atomic<bool> mute = false;
   mutable std::atomic<int> failures = 0;
 };
 
@@ -108,10 +110,12 @@ TEST_F(EarTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
   play(600);
   EXPECT_THAT(wait_for_problem("transcription.behind"), ::testing::HasSubstr("come late"));
   EXPECT_GT(files(), 0);
+  EXPECT_TRUE(ear->is_behind());
   parrot->let_go = true;
   expect_every_alarm(600);
   EXPECT_EQ(ear->ledger().counts.evicted, 0);
   EXPECT_EQ(wait_for_problem(""), "none");
+  EXPECT_FALSE(ear->is_behind());
 }
 
 TEST_F(EarTest, WhatWaitsAtAStopIsHeardOnceByTheNextRun) {
@@ -136,20 +140,51 @@ TEST_F(EarTest, AFailureIsToldAndItsSoundIsTriedAgain) {
   EXPECT_EQ(wait_for_problem(""), "none");
 }
 
-TEST_F(EarTest, SoundIsDeletedWithTranscriptionOrWithTheCamera) {
-  play(60);
-  ear.reset();
-  keep_sound_of(folder.path(), std::vector<std::string>{"gate"});
+TEST_F(EarTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
+  parrot->failures = 1;
+  parrot->let_go = parrot->mute = true;
+  play(10);
+  EXPECT_THAT(wait_for_problem("transcription.failing"), ::testing::HasSubstr("the model broke"));
+  play(120);
+  EXPECT_EQ(wait_for_problem(""), "none");
+}
+
+TEST_F(EarTest, SoundIsDeletedWithTranscription) {
+  play(10);
+  ear->stop();
   EXPECT_GT(files(), 0);
   ear.emplace("gate", settings, services).configure({});
   EXPECT_EQ(files(), 0);
+}
 
-  ear->configure(settings);
+TEST_F(EarTest, SoundWaitsForACameraThatIsGoneButNotForEver) {
+  const auto stay_away = [&](std::chrono::days time) {
+    keep_sound_of(folder.path(), {});
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path()))
+      last_write_time(entry, last_write_time(entry) - time);
+    keep_sound_of(folder.path(), {});
+  };
   play(10);
   ear.reset();
-  EXPECT_GT(files(), 0);
-  keep_sound_of(folder.path(), std::vector<std::string>{"yard"});
+  for (int round = 0; round < 2; ++round) {
+    stay_away(absent_sound_life - std::chrono::days(1));
+    EXPECT_EQ(Backlog(folder.path(), "gate", {}).untaken(), 10s);
+  }
+  stay_away(absent_sound_life + std::chrono::days(1));
   EXPECT_EQ(files(), 0);
+}
+
+TEST_F(EarTest, SavedSoundIsBoundedAndTheOldestGoes) {
+  constexpr std::size_t file_bytes = 10 * media::speech_rate;
+  Backlog backlog(folder.path(), "yard", [&](std::uint64_t bytes) { return bytes <= 4 * file_bytes; });
+  const std::vector<float> five_seconds(5 * media::speech_rate);
+  for (int count = 0; count < 8; ++count) backlog.add(five_seconds, origin + 5s * count);
+  EXPECT_FALSE(backlog.save(Backlog::Extent::whole_files));
+  EXPECT_EQ(backlog.shrink_to(2 * file_bytes, 1h), 2);
+  EXPECT_EQ(files(), 4);
+  EXPECT_EQ(backlog.shrink_to(2 * file_bytes, 25s), 1);
+  EXPECT_EQ(files(), 3);
+  EXPECT_EQ(backlog.take().value().time, origin + 15s);
 }
 
 TEST_F(EarTest, WithNoRoomOnTheDiskTheLossIsCountedAndTold) {
