@@ -72,8 +72,8 @@ def ask(folder, settings, job):
 
 def dump_sqlite(file):
     with closing(sqlite3.connect(file)) as database:
-        [(version,)] = database.execute("PRAGMA user_version")
-        return "\n".join([f"PRAGMA user_version = {version};", *database.iterdump(), ""])
+        marks = {name: database.execute(f"PRAGMA {name}").fetchone()[0] for name in ["application_id", "user_version"]}
+        return "\n".join([*(f"PRAGMA {name} = {value};" for name, value in marks.items()), *database.iterdump(), ""])
 
 
 def freeze(target, url):

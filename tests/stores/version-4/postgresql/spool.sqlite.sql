@@ -1,3 +1,4 @@
+PRAGMA application_id = 1465336898;
 PRAGMA user_version = 4;
 BEGIN TRANSACTION;
 CREATE TABLE batch_pieces (
@@ -30,11 +31,11 @@ CREATE TABLE recordings (
   PRIMARY KEY (camera, start_ms)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
-INSERT INTO "settings" VALUES('database','1d185ca79d56c96af2ed5008e6d0ed9101dd9118ae735efef3f7c270eebff7d1');
+INSERT INTO "settings" VALUES('database','c11ea72a8b7f0a2b8ea4e43b10136300294f92d9da2fb77f668207f6856a65f2');
 INSERT INTO "settings" VALUES('changes','{"alerts":{"rules.door":{"file":"","patch":{"cooldown":"30s","enabled":true,"types":["line.cross"]}},"webhooks.home":{"file":"","patch":{"secret":"whsec_AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA","url":"http://127.0.0.1:1/hook"}}},"cameras":[{"hosts":["camera.example"],"id":"門","keys":{"enabled":{"file":"","patch":false},"password":{"file":"","patch":"frozen-camera-password"},"privacy_masks":{"file":"","patch":[[[0,0],[0.25,0],[0.25,0.25],[0,0.25]]]},"storage":{"file":"","patch":{"max_age":"3153600000s"}},"url":{"file":"","patch":"rtsp://camera.example/side"},"username":{"file":"","patch":"admin"},"watchwords":{"file":"","patch":["open the gate"]}},"login":"9971e0f84cd534f38c41b5b8baf74f56ddf48fcfa65df2a5424a9aaef77a0b7e","removed":""}],"detector":{},"version":1}');
-INSERT INTO "settings" VALUES('node-key','136392bc544d044c4cc43a942e527ce46c77a3404607f2780ada836360661e60');
+INSERT INTO "settings" VALUES('node-key','572f52a4896aed5e27cec6a256239ad801d398bdd75970516e897f5a3ce6bd84');
 INSERT INTO "settings" VALUES('local holdings','{"alone":true,"epochs":{"gate":1,"門":1}}');
-INSERT INTO "settings" VALUES('accounts','{"cookie":"watchword-99b0c948","users":[{"cameras":null,"name":"owner","password":"$argon2id$v=19$m=65536,t=2,p=1$uAz8INDuIZoJHHi4OiVyWA$/p95HYCOAI2tGD3SkuNlpoMQAwoihAwRh1YsiVAy7ZQ","role":"admin","sessions":[{"expires":1801317885334,"hash":"a192d420d6c0000e7882ee5d991d0caba4a2cd2b38117ac63b7ba720de36f240"},{"expires":1801317886165,"hash":"a73bc3b4d5c0a9b243411fd9e78206f42e9a1d612bdf61cacf6521366d70bfba"}],"tokens":[]},{"cameras":["門"],"name":"guest","password":"$argon2id$v=19$m=65536,t=2,p=1$QjofqR0UOeArPG0ufvpnTw$goz/itgxKY0mBfo+H78yAGh5fcHkKv9g/yW/Ig6TIyE","role":"viewer","sessions":[],"tokens":[{"created":1798725886626,"hash":"c3fbf6f0bea71db83627c0f2f97536f8aafedb0b76436cc5ef4a02022372644c","id":"fb0d8c10800d","label":"","max_priority":"normal","requests_per_minute":0}]}],"version":1}');
+INSERT INTO "settings" VALUES('accounts','{"cookie":"watchword-696da0a5","users":[{"cameras":null,"name":"owner","password":"$argon2id$v=19$m=65536,t=2,p=1$AeystwSkZd2D7Ff9T3uxJQ$QYJdEQVB1nWg37fXeJxITgYrajUTS5twcv5zYMCK8DI","role":"admin","sessions":[{"expires":1801322750168,"hash":"3f80bd7ef495d1e1de92940b2865b8f16653ba49235a1e99256e57d352a3386c"},{"expires":1801322751492,"hash":"d4518c5cf12bd21a081e0013cf918e8ecff397e63b2091e644812a7cb91b4daf"}],"tokens":[]},{"cameras":["門"],"name":"guest","password":"$argon2id$v=19$m=65536,t=2,p=1$H+rEKtwKQPK3pLO8KhiDgg$IlvW0iKhxML4ywhgAum2vWQHdp2zL/KTptvhPkaDgMg","role":"viewer","sessions":[],"tokens":[{"created":1798730751845,"hash":"1e4a934338968ca69343f69ceff16187e86d1dc59de401a7d672fe412f12bb8d","id":"5ea1294ac755","label":"","max_priority":"normal","requests_per_minute":0}]}],"version":1}');
 CREATE TABLE stars (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   camera TEXT NOT NULL, from_ms INTEGER NOT NULL, to_ms INTEGER NOT NULL, note TEXT NOT NULL
