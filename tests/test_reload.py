@@ -26,7 +26,7 @@ def test_a_change_is_applied_and_a_bad_file_changes_nothing(serve, rtsp, tmp_pat
     server = serve(cameras={"gate": watching(url, record="continuous"), "yard": watching(url)})
     server.put("added", url=url)
     server.patch("gate", labels=["unknown", "cat"])
-    [first] = wait_for(lambda: recordings(server), "footage")
+    [first] = wait_for(lambda: recordings(server, "gate"), "footage")
 
     settings = json.loads(file.read_text()) | {"node": "renamed", "storage": {"max_age": "4s"}}
     settings["cameras"] = {"gate": settings["cameras"]["gate"] | {"motion": {"threshold": 30}}, "門": {"url": url}}

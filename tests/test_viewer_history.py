@@ -157,7 +157,9 @@ def test_another_camera_shows_the_same_moment_and_no_frame_of_the_last(page, rec
     expect(page.locator(".transport time")).to_have_attribute("datetime", "2020-01-02T03:04:05.678Z")
 
     def brightest():
-        stage = page.locator(".stage").screenshot(style=".stage-notice { opacity: 0 }")
+        # The page's content policy refuses an added style sheet.
+        page.locator(".stage-notice").evaluate("(notice) => { notice.style.opacity = 0; }")
+        stage = page.locator(".stage").screenshot()
         picture = Image.open(io.BytesIO(stage)).convert("L")
         return picture.crop((20, 20, picture.width - 20, picture.height - 20)).getextrema()[1]
 

@@ -115,14 +115,14 @@ Result<std::string> recorded_camera(const Call& call) {
 void add_past_picture_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& footage,
                              archive::Masker& masker) {
   const PastPictures pictures(backend, masker);
-  const auto add = [&](sched::Executor& executor, std::string_view pattern, auto send) {
-    router.add("GET", pattern, [&executor, pictures, send](const Call& call) {
+  const auto on = [&](sched::Executor& executor, auto send) {
+    return [&executor, pictures, send](const Call& call) {
       executor.post([&pictures, send, call]() noexcept { guarded(*call.exchange, [&] { (pictures.*send)(call); }); });
-    });
+    };
   };
-  add(history, "/api/v1/events/{id}/thumbnail.jpg", &PastPictures::send_thumbnail);
-  add(history, "/api/v1/cameras/{id}/frame.jpg", &PastPictures::send_frame);
-  add(footage, "/api/v1/cameras/{id}/footage/{start}/{file}", &PastPictures::send_footage);
+  router.add("GET", "/api/v1/events/{id}/thumbnail.jpg", on(history, &PastPictures::send_thumbnail));
+  router.add("GET", "/api/v1/cameras/{id}/frame.jpg", on(history, &PastPictures::send_frame));
+  router.add("GET", "/api/v1/cameras/{id}/footage/{start}/{file}", on(footage, &PastPictures::send_footage));
 }
 
 }  // namespace watchword::api
