@@ -9,8 +9,6 @@
 namespace watchword::archive {
 namespace {
 
-using Severity = Problem::Severity;
-
 /// Footage that has to go for room sooner than this after it was recorded is as good as lost.
 constexpr std::chrono::minutes shortest_useful_life(10);
 
@@ -21,10 +19,6 @@ std::optional<PruningNote> last_pruning_note(const Layout& layout) {
 }
 
 bool is_much(std::uint64_t part, std::uint64_t whole) { return part > whole / 10; }
-
-std::uint64_t bytes_for(const std::map<std::string, std::uint64_t>& totals, const std::string& camera) {
-  return totals.contains(camera) ? totals.at(camera) : 0;
-}
 
 }  // namespace
 
@@ -226,82 +220,6 @@ Result<> Keeper::prune_events() {
   return {};
 }
 
-Result<> Keeper::look_at_stars() {
-  return shelf_.starred_bytes()
-      .and_then([&](Totals starred) {
-        starred_ = std::move(starred);
-        return database_.stars("");
-      })
-      .and_then([&](const std::vector<store::Star>& stars) {
-        return shelf_.available().and_then([&] { return on_disk([&] { star_copies_.update(stars); }); });
-      });
-}
-
-/// Says which limit, if any, these stars leave too little of: the camera's own or, with no `camera`, the overall one.
-std::string Keeper::limit_filled_by(const Totals& starred, const std::string& camera) const {
-  const auto filled = [](std::uint64_t bytes, std::optional<std::uint64_t> limit, std::string_view name) {
-    if (!limit || bytes <= *limit - unstarred_share(*limit)) return std::string();
-    return formatted("{} of the {} that {}", spell_bytes(bytes), spell_bytes(*limit), name);
-  };
-  const Limits& limits = guard_.limits();
-  if (!camera.empty()) {
-    return filled(bytes_for(starred, camera), limits_of(camera, limits.cameras, limits.overall).max_bytes,
-                  formatted("the storage.max_size of camera \"{}\" allows", camera));
-  }
-  if (!room_) return {};
-  const std::uint64_t fits = disk_.total == 0 ? UINT64_MAX : std::max(room_->capacity, disk_.footage);
-  return room_->max_bytes && *room_->max_bytes <= fits
-             ? filled(bytes_in(starred), room_->max_bytes, "storage.max_size allows")
-             : filled(bytes_in(starred), fits, "the disk has for footage");
-}
-
-void Keeper::publish(const std::string& failure) {
-  Problems problems;
-  if (!failure.empty()) {
-    problems.push_back({.kind = "storage.failing",
-                        .message = formatted("Recordings cannot be filed or pruned: {}.", failure),
-                        .advice = "Check the free space and the permissions of the recordings' disk."});
-  }
-  const bool far_below =
-      disk_.free + disk_.borrowed < room_->reserve - std::min(room_->reserve, usual_reserve(disk_.total)) / 2;
-  if (disk_.total > 0 && (exhausted_ || far_below)) {
-    problems.push_back(
-        {.kind = "storage.low",
-         .message =
-             formatted("The recordings' disk has {} free, less than storage.reserve ({}), and {}.",
-                       spell_bytes(disk_.free), spell_bytes(room_->reserve),
-                       exhausted_ ? "no more footage can be pruned" : "old footage goes faster than new footage comes"),
-         .advice = "Free some space on that disk, or remove stars.",
-         .severity = Severity::warning});
-  }
-  std::vector<std::string> cameras{""};
-  std::ranges::copy(starred_ | std::views::keys, std::back_inserter(cameras));
-  for (const std::string& camera : cameras) {
-    const std::string filled = limit_filled_by(starred_, camera);
-    if (filled.empty()) continue;
-    problems.push_back({"storage.starred", camera, "",
-                        formatted("Stars keep {}, so new footage is kept only briefly.", filled),
-                        "Remove stars, or make more room for footage.", Severity::warning});
-  }
-  const std::string error = problems.empty() ? "" : problems.front().message;
-  if (cramped_until_) {
-    problems.push_back({"storage.cramped", "", "",
-                        "The disk has room for less than ten minutes of footage, so new footage soon goes again.",
-                        "Free some space on the recordings' disk, or move the recordings to a larger one.",
-                        Severity::warning});
-  }
-  if (const auto& pending = guard_.pending()) {
-    problems.push_back(
-        {"storage.pending_deletion", "", "",
-         formatted("{} That waits until {}.", pending->reason, format_rfc3339(pending->due)),
-         "If that is a slip, undo it, and nothing is lost. If it is meant, wait or confirm the deletion.",
-         Severity::warning});
-  }
-  const std::scoped_lock lock(status_mutex_);
-  status_ = {disk_.footage, disk_.free, disk_.total, room_->reserve, error, room_->limit(), guard_.pending()};
-  problems_ = std::move(problems);
-}
-
 void Keeper::configure(const Settings& settings) {
   const std::scoped_lock lock(pruning_, settings_mutex_);
   settings_ = settings;
@@ -313,43 +231,6 @@ Settings Keeper::settings() const {
 }
 
 void Keeper::note_writing(bool disk_full) { (disk_full ? disk_full_ : wrote_) = true; }
-
-Result<store::Star> Keeper::add_star(const store::Star& star) {
-  const std::scoped_lock lock(pruning_);
-  auto starred = shelf_.starred_bytes();
-  const auto others = database_.stars(star.camera);
-  if (!starred || !others) return std::unexpected(starred ? others.error() : starred.error());
-  std::uint64_t more = 0;
-  const Result<> counted = shelf_.each({.camera = star.camera, .range = star.range}, [&](const store::Recording& file) {
-    const auto keeps = [&](const store::Star& other) {
-      return other.range.from < file.end && other.range.to > file.start;
-    };
-    if (file.node.empty() && std::ranges::none_of(*others, keeps)) more += file.bytes;
-    return true;
-  });
-  if (!counted) return std::unexpected(counted.error());
-  (*starred)[star.camera] += more;
-  for (const std::string& camera : {star.camera, std::string()}) {
-    if (const std::string filled = limit_filled_by(*starred, camera); more > 0 && !filled.empty()) {
-      return fail(Fault::conflict,
-                  "stars would then keep {}, which leaves too little room to record; star a shorter range, download "
-                  "this one, remove other stars, or make more room for footage",
-                  filled);
-    }
-  }
-  retention_.forget_spares();
-  return database_.add_star(star).transform([&](store::Star added) {
-    if (!database_.node().empty()) std::ignore = retention_.prepare_for_outage();
-    std::ignore = look_at_stars();  // The next round tries again, and tells.
-    return added;
-  });
-}
-
-Result<> Keeper::remove_star(std::int64_t id) {
-  const std::scoped_lock lock(pruning_);
-  std::ignore = look_at_stars();  // Only a star that was seen loses its copy.
-  return database_.remove_star(id).transform([&] { std::ignore = look_at_stars(); });
-}
 
 Result<> Keeper::confirm_deletion() {
   const std::scoped_lock lock(pruning_);
@@ -370,21 +251,6 @@ Result<> Keeper::delete_footage(const std::string& camera) {
   });
   log_.flush();
   return deleted.and_then([&] { return shelf_.settle(); });
-}
-
-StorageStatus Keeper::status() const {
-  const Problems writing = writing_problems_();
-  const std::scoped_lock lock(status_mutex_);
-  StorageStatus status = status_;
-  if (!writing.empty()) status.problem = writing.front().message;
-  return status;
-}
-
-Problems Keeper::problems() const {
-  Problems problems = writing_problems_();
-  const std::scoped_lock lock(status_mutex_);
-  problems.insert(problems.end(), problems_.begin(), problems_.end());
-  return problems;
 }
 
 Room foresee_room(const Layout& layout, const Limits& limits, std::uint64_t footage_bytes) {

@@ -66,4 +66,8 @@ class Retention {
 std::uint64_t bytes_in(std::span<const store::Recording> recordings);
 std::uint64_t bytes_in(const std::map<std::string, std::uint64_t>& by_camera);
 
+inline std::uint64_t bytes_for(const std::map<std::string, std::uint64_t>& by_camera, const std::string& camera) {
+  return by_camera.contains(camera) ? by_camera.at(camera) : 0;
+}
+
 }  // namespace watchword::archive

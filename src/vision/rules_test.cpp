@@ -32,6 +32,7 @@ class RuleEvents : public ::testing::Test {
   /// Of the last events: each one's second, label, and the hundredths of the picture at which it stands.
   std::vector<std::string> moments() const {
     std::vector<std::string> told;
+    told.reserve(events.size());
     for (const Event& event : events) {
       told.push_back(
           formatted("{:g} {} {:.0f}", to_seconds(event.time), event.track->label, 100 * event.track->box.foot().x));
