@@ -85,6 +85,11 @@ struct EarTest : ::testing::Test {
     return "";
   }
 
+  void expect_problems_to_end() {
+    ear->end_stream();  // Or a slow run is told that the camera has fallen silent.
+    EXPECT_EQ(wait_for_problem(""), "none");
+  }
+
   std::ptrdiff_t files() const {
     return std::ranges::count_if(std::filesystem::recursive_directory_iterator(folder.path()),
                                  [](const auto& entry) { return entry.is_regular_file(); });
@@ -114,7 +119,7 @@ TEST_F(EarTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
   parrot->let_go = true;
   expect_every_alarm(600);
   EXPECT_EQ(ear->ledger().counts.evicted, 0);
-  EXPECT_EQ(wait_for_problem(""), "none");
+  expect_problems_to_end();
   EXPECT_FALSE(ear->is_behind());
 }
 
@@ -137,7 +142,7 @@ TEST_F(EarTest, AFailureIsToldAndItsSoundIsTriedAgain) {
   play(20);
   EXPECT_THAT(wait_for_problem("transcription.failing"), ::testing::HasSubstr("the model broke"));
   expect_every_alarm(20);
-  EXPECT_EQ(wait_for_problem(""), "none");
+  expect_problems_to_end();
 }
 
 TEST_F(EarTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
@@ -146,7 +151,7 @@ TEST_F(EarTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
   play(10);
   EXPECT_THAT(wait_for_problem("transcription.failing"), ::testing::HasSubstr("the model broke"));
   play(120);
-  EXPECT_EQ(wait_for_problem(""), "none");
+  expect_problems_to_end();
 }
 
 TEST_F(EarTest, SoundIsDeletedWithTranscription) {
