@@ -60,6 +60,9 @@ export function Console() {
     if (loggedOut || connection > 1) refresh();
   }, [loggedOut, connection, refresh]);
 
+  // A warning comes and goes within seconds, and its banner would move the picture under someone who draws on it.
+  const problemsAreTold = page === "diagnostics" || (route.page === "setup" && stats?.health.status === "warning");
+
   function content() {
     if (route.page === "speech") return <SpeechPage server={server} transcriber={transcriber} />;
     if (route.page === "setup" && !admin) return <NotAllowed who="admins" />;
@@ -92,7 +95,7 @@ export function Console() {
   return (
     <>
       <Masthead page={page} camera={openId} />
-      <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} listed={page === "diagnostics"} />
+      <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} listed={problemsAreTold} />
       {content()}
       {page === "cameras" && <StatusLine stats={stats} node={node} camera={openId} />}
       {(page === "history" || page === "counts") && <StorageStatusLine stats={stats} node={node} />}

@@ -58,7 +58,7 @@ interface Props {
   server: Server;
   /** Of the model that the page uses. */
   purpose: Model["purpose"];
-  /** The page lists the problems itself. */
+  /** The page or its status line tells enough of the problems. */
   listed: boolean;
 }
 
