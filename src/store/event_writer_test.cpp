@@ -27,14 +27,21 @@ class Writer : public ::testing::Test {
   /// Waits until all is in the database or given up.
   sched::Counts drain(EventWriter& writer) {
     eventually([&] { return writer.ledger().counts.queued == 0 && database().spool()->empty(); });
+    // The spool's ledger follows a moment after its file.
+    eventually([&] {
+      const sched::Counts spooled = writer.spool_ledger().value_or(sched::LedgerSnapshot()).counts;
+      return spooled.queued + spooled.running == 0;
+    });
     EXPECT_TRUE(writer.ledger().counts.balances());
     return writer.ledger().counts;
   }
 
   static void eventually(const std::function<bool()>& done) {
     const MonoTime deadline = mono_now() + std::chrono::minutes(2);
-    while (!done() && mono_now() < deadline) sleep_until(mono_now() + std::chrono::milliseconds(5), {});
-    EXPECT_TRUE(done());
+    while (!done()) {
+      ASSERT_LT(mono_now(), deadline);
+      sleep_until(mono_now() + std::chrono::milliseconds(5), {});
+    }
   }
 
   static bool tells(const EventWriter& writer, const std::string& kind) {
