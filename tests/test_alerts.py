@@ -119,7 +119,8 @@ def test_an_alert_waits_out_a_locked_database_a_dead_broker_and_two_kills(serve,
             stack.enter_context(closing(sqlite3.connect(tmp_path / "data/watchword.db"))).execute("BEGIN EXCLUSIVE")
             camera.close()
             wait_for(lambda: server.get("/api/v1/stats")["database"]["spooled"], "the event to be spooled")
-            assert ("events.held_up", None) in problems(server) and not receiver.requests
+            wait_for(lambda: ("events.held_up", None) in problems(server), "the database's problem")
+            assert not receiver.requests
             wait_for(lambda: ("mqtt.down", None) in problems(server), "the broker's problem")
             kill(server)
 
@@ -135,7 +136,7 @@ def test_an_alert_waits_out_a_locked_database_a_dead_broker_and_two_kills(serve,
         # Each run has raised the event again, within the cool-down of the first.
         wait_for(lambda: status(server, "rules", "all")["suppressed"], "this run's event")
         assert {each["id"] for each in alerts_of(receiver, "all")} == {posted["id"]}
-        assert ("mqtt.down", None) not in problems(server)
+        wait_for(lambda: ("mqtt.down", None) not in problems(server), "the broker's problem to end")
 
 
 def test_a_failing_webhook_is_a_problem_until_it_next_works(serve):
