@@ -16,9 +16,7 @@ enable_testing()
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
-foreach(module base sched health media infer vision speech whisper store archive hearing config access camera onvif alerts governor cluster batch rpc wyoming api app)
-  add_subdirectory(src/${module})
-endforeach()
+watchword_add_modules()
 add_subdirectory(bench)
 add_subdirectory(fuzz fuzz_targets) # build/fuzz belongs to the preset of that name.
 include(cmake/package.cmake)

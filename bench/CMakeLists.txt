@@ -11,7 +11,7 @@ endfunction()
 
 add_custom_target(bench_tools)
 watchword_bench_tool(track_detections vision)
-watchword_bench_tool(dump_whisper whisper)
+watchword_bench_tool(dump_whisper speech_engines_whisper)
 watchword_bench_tool(load_pool sched nlohmann_json::nlohmann_json)
 watchword_import(onetbb oneapi/tbb/task_arena.h tbb)
 watchword_bench_tool(empty_jobs sched onetbb)

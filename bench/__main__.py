@@ -8,29 +8,19 @@ from pathlib import Path
 
 import psutil
 
-from bench import (
-    capacity,
-    deadlines,
-    engines,
-    fuzzing,
-    history,
-    kills,
-    listening,
-    live,
-    nodes,
-    offline,
-    online,
-    overload,
-    pools,
-    recording,
-    sharing,
-    sizing,
-    soak,
-    speech,
-    speech_accuracy,
-    targets,
-)
-from bench.accuracy import SHARED
+from bench.app import fuzzing, soak, targets
+from bench.archive import recording
+from bench.camera import capacity, listening, live, online
+from bench.cluster import nodes, sizing
+from bench.overload import deadlines, sharing
+from bench.overload import uploads as overload
+from bench.sched import pools
+from bench.speech import accuracy as speech_accuracy
+from bench.speech import engines
+from bench.speech import speed as speech
+from bench.store import history, kills
+from bench.support.accuracy import SHARED
+from bench.vision import offline
 
 PEERS = [offline.street, capacity.still, capacity.many, capacity.growth, speech.speech, speech.file, targets.targets]
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, deadlines.burst, sharing.flood, sharing.crowd]

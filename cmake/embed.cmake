@@ -6,9 +6,9 @@ foreach(name ${files})
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
   string(APPEND entries "    {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"api/assets.hpp\"
+file(WRITE ${OUTPUT} "#include \"server/routes/assets.hpp\"
 
-std::span<const watchword::api::Asset> watchword::api::embedded_assets() {
+std::span<const watchword::server::Asset> watchword::server::embedded_assets() {
   static constexpr Asset assets[] = {
 ${entries}  };
   return assets;

@@ -17,23 +17,39 @@ endif()
 add_custom_target(unit_tests)
 add_custom_target(thread_tests)
 
-# watchword_module(NAME [THREADED] [USES module...] [LIBRARIES target...] [TEST_LIBRARIES target...])
+# Adds the folders that src/layers.txt lists. A module's target is its path, with _ for /.
+function(watchword_add_modules)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/layers.txt)
+  file(STRINGS src/layers.txt layers REGEX "^[^#]")
+  list(TRANSFORM layers REPLACE ":.*" "" OUTPUT_VARIABLE folders)
+  foreach(folder layer IN ZIP_LISTS folders layers)
+    string(REPLACE / _ layer ${layer})
+    string(REGEX MATCHALL "[a-z_]+" uses ${layer})
+    list(POP_FRONT uses name)
+    add_subdirectory(src/${folder})
+  endforeach()
+endfunction()
+
+# watchword_module([THREADED] [EXPOSES target...] [LIBRARIES target...] [TEST_LIBRARIES target...])
 #
 # Makes a library of the folder's sources, and NAME_test of its *_test.cpp files.
-# A THREADED module's tests also run under ThreadSanitizer.
+# EXPOSES names the libraries that its headers include. A THREADED module's tests also run under ThreadSanitizer.
 # A module is compiled as one unit, so file-local names must differ within a module.
-function(watchword_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 module THREADED "" "USES;LIBRARIES;TEST_LIBRARIES")
+function(watchword_module)
+  cmake_parse_arguments(PARSE_ARGV 0 module THREADED "" "EXPOSES;LIBRARIES;TEST_LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+  foreach(other ${folders})
+    if(other MATCHES "^${folder}/")
+      list(FILTER sources EXCLUDE REGEX "/src/${other}/")
+    endif()
+  endforeach()
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
-  if(NOT sources)
-    set(sources ${CMAKE_BINARY_DIR}/precompiled.cpp)
-  endif()
 
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} PUBLIC Threads::Threads ${module_USES} PRIVATE ${module_LIBRARIES})
+  target_link_libraries(${name} PUBLIC Threads::Threads ${uses} ${module_EXPOSES} PRIVATE ${module_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM precompiled)
 
   if(tests AND BUILD_TESTING)

@@ -9,9 +9,10 @@ endfunction()
 
 add_custom_target(fuzzers)
 watchword_fuzzer(multipart)
-watchword_fuzzer(wyoming wyoming/framing.cpp)
+watchword_fuzzer(wyoming server/wyoming/framing.cpp)
 watchword_fuzzer(safetensors)
 target_link_libraries(fuzz_safetensors PRIVATE infer)
-watchword_fuzzer(range api/byte_range.cpp)
-watchword_fuzzer(mp4 archive/file.cpp archive/footage_file.cpp archive/fragments.cpp archive/sample_table.cpp)
+watchword_fuzzer(range server/http/byte_range.cpp)
+watchword_fuzzer(mp4 archive/format/file.cpp archive/format/footage_file.cpp archive/format/fragments.cpp
+                 archive/format/sample_table.cpp)
 watchword_fuzzer(onnx infer/free_axes.cpp)

@@ -1,8 +1,8 @@
 // The input is a recording. It is read as a repair and a clip read it, and made into a clip's head.
 #include <fcntl.h>
 
-#include "archive/footage_file.hpp"
-#include "archive/sample_table.hpp"
+#include "archive/format/footage_file.hpp"
+#include "archive/format/sample_table.hpp"
 #include "harness.hpp"
 
 namespace watchword::fuzz {

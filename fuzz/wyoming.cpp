@@ -1,6 +1,6 @@
 // How the bytes are cut must make no difference, and what was read must be read again once it is written.
 #include "harness.hpp"
-#include "wyoming/framing.hpp"
+#include "server/wyoming/framing.hpp"
 
 namespace watchword::fuzz {
 namespace {

@@ -9,6 +9,9 @@ use_python
 say "ShellCheck"
 shellcheck --external-sources run .ci/run scripts/*.sh packaging/completions/*.bash
 
+say "layers"
+scripts/check_layers.sh
+
 say "clang-format"
 find src bench examples fuzz -name '*.[ch]pp' -exec clang-format --dry-run --Werror {} +
 

@@ -24,7 +24,7 @@ threads() {
 e2e() {
   say "end-to-end tests"
   build release
-  npm ci --prefix tests/onvif_client --prefer-offline --silent
+  npm ci --prefix tests/camera/onvif_client --prefer-offline --silent
   use_python
   # Most tests wait for live video, so there are more workers than cores.
   pytest --numprocesses 3 --dist loadfile "$@"

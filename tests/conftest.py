@@ -4,18 +4,18 @@ import os
 from contextlib import ExitStack
 
 import pytest
-from description import check_reply
-from odd_cameras import PASSWORD, USERNAME, LockedCamera, MjpegCamera
-from scene import make_scene, watching
 
-from bench.accuracy import MODELS, SHARED
-from bench.cameras import Relay, RtspServer
-from bench.cluster import Cluster, installed_haproxy
-from bench.footage import talking_clip
-from bench.postgres import Postgres
-from bench.processes import output_of
-from bench.program import Server
-from bench.whisper import whisper_folder
+from bench.support.accuracy import MODELS, SHARED
+from bench.support.cameras import Relay, RtspServer
+from bench.support.cluster import Cluster, installed_haproxy
+from bench.support.footage import talking_clip
+from bench.support.postgres import Postgres
+from bench.support.processes import output_of
+from bench.support.program import Server
+from bench.support.whisper import whisper_folder
+from tests.support.description import check_reply
+from tests.support.odd_cameras import PASSWORD, USERNAME, LockedCamera, MjpegCamera
+from tests.support.scene import make_scene, watching
 
 ENCODINGS = {
     "h264": "-c:v libx264 -bf 0 -g 10",

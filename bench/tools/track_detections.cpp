@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "vision/tracker.hpp"
+#include "vision/track/tracker.hpp"
 
 namespace {
 

@@ -11,9 +11,9 @@ namespace {
 
 const std::string accounts_key = "accounts";
 
-std::shared_ptr<const Accounts::Snapshot> index_keys(Book book) {
-  auto snapshot = std::make_shared<Accounts::Snapshot>(std::move(book));
-  for (const User& user : snapshot->book.users) {
+std::shared_ptr<const Accounts::Snapshot> index_keys(AccountList list) {
+  auto snapshot = std::make_shared<Accounts::Snapshot>(std::move(list));
+  for (const User& user : snapshot->list.users) {
     const auto priority = user.rights.is_owner() ? sched::Priority::critical : sched::Priority::normal;
     const std::string account = name_key(user.name) + (user.id.empty() ? "" : '\n' + user.id);
     for (const Session& session : user.sessions) {
@@ -36,7 +36,8 @@ Result<> Accounts::refresh() {
 
 Result<> Accounts::change(const Edit& edit) {
   const auto edit_text = [&](const std::string& text) {
-    return Book::parse(text).and_then([&](Book book) { return edit(book).transform([&] { return book.text(); }); });
+    return AccountList::parse(text).and_then(
+        [&](AccountList list) { return edit(list).transform([&] { return list.text(); }); });
   };
   const std::scoped_lock lock(change_mutex_);
   return database_.update_setting(accounts_key, edit_text).and_then(std::bind_front(&Accounts::adopt, this));
@@ -44,14 +45,14 @@ Result<> Accounts::change(const Edit& edit) {
 
 Result<> Accounts::revoke_camera(const std::string& id) {
   const auto names_it = [&](const User& user) { return user.rights.cameras && user.rights.cameras->contains(id); };
-  const auto take_it = [&](Book& book) {
-    for (User& user : book.users) {
+  const auto take_it = [&](AccountList& list) {
+    for (User& user : list.users) {
       if (user.rights.cameras) user.rights.cameras->erase(id);
     }
     return Result<>();
   };
   return refresh().and_then([&]() -> Result<> {
-    const auto holders = std::ranges::count_if(snapshot()->book.users, names_it);
+    const auto holders = std::ranges::count_if(snapshot()->list.users, names_it);
     if (holders == 0) return {};
     return change(take_it).transform(
         [&] { log::info("the right to the removed camera \"{}\" has ended for {} account(s)", id, holders); });
@@ -70,7 +71,7 @@ void Accounts::on_change(std::function<void()> listener) {
 
 Result<> Accounts::adopt(const std::string& text) {
   if (text == text_) return {};
-  return Book::parse(text).transform(index_keys).transform([&](std::shared_ptr<const Snapshot> snapshot) {
+  return AccountList::parse(text).transform(index_keys).transform([&](std::shared_ptr<const Snapshot> snapshot) {
     text_ = text;
     {
       const std::scoped_lock lock(snapshot_mutex_);

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "access/book.hpp"
+#include "access/account_list.hpp"
 
 namespace watchword::store {
 class Database;
@@ -13,23 +13,23 @@ class Database;
 
 namespace watchword::access {
 
-/// The book in the database, and a copy in memory by which requests are checked, during an outage too. Safe on any
-/// thread; refresh() and change() wait on the database.
+/// The account list in the database, and a copy in memory by which requests are checked, during an outage too. Safe on
+/// any thread; refresh() and change() wait on the database.
 class Accounts {
  public:
-  /// The book as of one moment.
+  /// The account list as of one moment.
   struct Snapshot {
     struct Key {
       Caller caller;
       std::optional<UtcTime> expires;  ///< Only a session has an end.
     };
 
-    Book book;
+    AccountList list;
     std::unordered_map<std::string, Key> keys;  ///< By hash.
   };
 
   /// It may run twice.
-  using Edit = std::function<Result<>(Book&)>;
+  using Edit = std::function<Result<>(AccountList&)>;
 
   /// Holds no account until refresh().
   explicit Accounts(store::Database& database) : database_(database) {}
@@ -54,7 +54,7 @@ class Accounts {
 
   store::Database& database_;
 
-  std::mutex change_mutex_;  ///< Keeps an older book from replacing a newer.
+  std::mutex change_mutex_;  ///< Keeps an older account list from replacing a newer.
   std::string text_;
   std::function<void()> listener_;
 

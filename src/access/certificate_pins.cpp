@@ -75,7 +75,7 @@ Pins CertificatePins::pins() const {
   return pins_;
 }
 
-Result<> CertificatePins::judge(const Certificate& shown) {
+Result<> CertificatePins::verify(const Certificate& shown) {
   const std::scoped_lock lock(mutex_);
   if (pins_.size() >= most_addresses && !pins_.contains(shown.address)) {
     if (shown.vouched) return {};

@@ -32,7 +32,7 @@ class CertificatePins {
   explicit CertificatePins(store::Database& database);
 
   /// It must not be called once this is gone.
-  Trust trust() { return std::bind_front(&CertificatePins::judge, this); }
+  Trust trust() { return std::bind_front(&CertificatePins::verify, this); }
 
   /// Stores what is new here, and takes up what other processes have stored. Waits on the database.
   Result<> refresh();
@@ -48,7 +48,7 @@ class CertificatePins {
   /// For each address, the last that was accepted and then the last that was refused.
   using Sightings = std::map<std::pair<std::string, bool>, Certificate>;
 
-  Result<> judge(const Certificate& shown);
+  Result<> verify(const Certificate& shown);
   Result<> exchange_with_database(const Edit& edit);
   void keep_storing(const std::stop_token& stop);
 

@@ -33,10 +33,10 @@ std::optional<Caller> Gate::identify(const Credentials& credentials, UtcTime now
   const auto bearer = credentials.bearer();
   if (has_token() && bearer && is_secret(*bearer, token_)) return Caller();
   const auto snapshot = accounts_ != nullptr ? accounts_->snapshot() : nullptr;
-  if (!snapshot || snapshot->book.users.empty()) {
+  if (!snapshot || snapshot->list.users.empty()) {
     return !has_token() && credentials.on_loopback ? std::optional(Caller()) : std::nullopt;
   }
-  const auto found = snapshot->keys.find(sha256(bearer.value_or(credentials.cookie(snapshot->book.cookie_name))));
+  const auto found = snapshot->keys.find(sha256(bearer.value_or(credentials.cookie(snapshot->list.cookie_name))));
   if (found == snapshot->keys.end()) return std::nullopt;
   const auto& [caller, expires] = found->second;
   return expires && *expires <= now ? std::nullopt : std::optional(caller);

@@ -22,7 +22,7 @@ class Gate {
   /// `token` is the server's own, or empty. `accounts` may be null.
   explicit Gate(std::string token, Accounts* accounts = nullptr) : token_(std::move(token)), accounts_(accounts) {}
 
-  bool has_accounts() const { return accounts_ != nullptr && !accounts_->snapshot()->book.users.empty(); }
+  bool has_accounts() const { return accounts_ != nullptr && !accounts_->snapshot()->list.users.empty(); }
   bool has_token() const { return !token_.empty(); }
   Accounts* accounts() const { return accounts_; }
 

@@ -14,9 +14,9 @@ using namespace std::chrono_literals;
 class GateTest : public ::testing::Test {
  protected:
   void edit_guest(const std::function<void(User&)>& edit) {
-    ASSERT_TRUE(accounts.change([&](Book& book) {
-      std::ignore = book.add({"guest", {Role::viewer}});
-      return book.edit("guest").transform([&](User* user) { edit(*user); });
+    ASSERT_TRUE(accounts.change([&](AccountList& list) {
+      std::ignore = list.add({"guest", {Role::viewer}});
+      return list.edit("guest").transform([&](User* user) { edit(*user); });
     }));
   }
 
@@ -39,7 +39,7 @@ TEST_F(GateTest, ASessionEndsWithItsLifetime) {
   const UtcTime now = utc_now();
   std::string secret;
   edit_guest([&](User& user) { secret = user.add_session(now); });
-  const Credentials cookie{.cookies = "other=1; " + accounts.snapshot()->book.cookie_name + "=" + secret};
+  const Credentials cookie{.cookies = "other=1; " + accounts.snapshot()->list.cookie_name + "=" + secret};
   EXPECT_EQ(gate.identify(cookie, now + Session::lifetime - 1s).value().max_priority, sched::Priority::normal);
   EXPECT_FALSE(gate.identify(cookie, now + Session::lifetime));
 }
@@ -64,13 +64,13 @@ TEST_F(GateTest, AnAccountWhoseLastCameraIsRevokedSeesNone) {
     user.rights.cameras = {"gate", "yard"};
     secret = user.add_token({}, utc_now()).value();
   });
-  ASSERT_TRUE(accounts.change([](Book& book) { return book.add({"owner"}); }));
+  ASSERT_TRUE(accounts.change([](AccountList& list) { return list.add({"owner"}); }));
   ASSERT_TRUE(accounts.revoke_camera("gate"));
   EXPECT_EQ(gate.identify({"Bearer " + secret}).value().rights.cameras, CameraSet{"yard"});
   ASSERT_TRUE(Accounts(*database).revoke_camera("yard"));
   ASSERT_TRUE(accounts.refresh());
   EXPECT_EQ(gate.identify({"Bearer " + secret}).value().rights.cameras, CameraSet());
-  EXPECT_TRUE(accounts.snapshot()->book.find("owner")->rights.is_owner());
+  EXPECT_TRUE(accounts.snapshot()->list.find("owner")->rights.is_owner());
 
   const auto revision = database->settings_revision();
   ASSERT_TRUE(accounts.revoke_camera("yard"));
@@ -85,7 +85,7 @@ TEST_F(GateTest, ALaterAccountOfTheSameNameIsAnother) {
   };
   const std::string first = account();
   EXPECT_EQ(account(), first);
-  ASSERT_TRUE(accounts.change([](Book& book) { return book.remove("guest"); }));
+  ASSERT_TRUE(accounts.change([](AccountList& list) { return list.remove("guest"); }));
   EXPECT_NE(account(), first);
 }
 
@@ -102,12 +102,12 @@ TEST_F(GateTest, ChangesFromManyProcessesAreAllKept) {
   std::vector<std::jthread> writers;
   for (const std::string name : {"a", "b", "c", "d"}) {
     writers.emplace_back([&, name] {
-      EXPECT_TRUE(Accounts(*database).change([&](Book& book) { return book.add({name}); }));
+      EXPECT_TRUE(Accounts(*database).change([&](AccountList& list) { return list.add({name}); }));
       EXPECT_TRUE(accounts.refresh());
     });
   }
   writers.clear();
-  EXPECT_THAT(accounts.snapshot()->book.users, ::testing::SizeIs(4));
+  EXPECT_THAT(accounts.snapshot()->list.users, ::testing::SizeIs(4));
 }
 
 TEST_F(GateTest, ABookThatCannotBeReadOpensNothing) {
@@ -119,16 +119,17 @@ TEST_F(GateTest, ABookThatCannotBeReadOpensNothing) {
   }
 }
 
-TEST(Book, ReadsItsFirstFormat) {
-  const Book book = Book::parse(R"({"version": 1, "cookie": "c", "users": [{"name": "Zoë", "role": "viewer",
+TEST(AccountList, ReadsItsFirstFormat) {
+  const AccountList list =
+      AccountList::parse(R"({"version": 1, "cookie": "c", "users": [{"name": "Zoë", "role": "viewer",
       "cameras": ["gate"], "password": "p", "sessions": [{"hash": "s", "expires": 5}], "tokens": [{"id": "i",
       "hash": "t", "label": "l", "max_priority": "high", "requests_per_minute": 7, "created": 3}]}]})")
-                        .value();
-  const User* user = book.find("ZOE\u0308 ");
+          .value();
+  const User* user = list.find("ZOE\u0308 ");
   ASSERT_NE(user, nullptr);
   EXPECT_EQ(user->rights, (Rights{Role::viewer, CameraSet{"gate"}}));
   EXPECT_EQ(user->tokens.at(0).max_priority, sched::Priority::high);
-  EXPECT_EQ(Book::parse(book.text()).value().text(), book.text());
+  EXPECT_EQ(AccountList::parse(list.text()).value().text(), list.text());
 }
 
 TEST(Logins, OneAddressCannotTryManyNamesAndManyAddressesCannotTryOne) {

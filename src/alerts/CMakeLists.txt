@@ -1,1 +1,2 @@
-watchword_module(alerts USES camera LIBRARIES CURL::libcurl PkgConfig::SODIUM mosquitto)
+# Rules on events, and the ways to deliver what they raise.
+watchword_module(LIBRARIES CURL::libcurl PkgConfig::SODIUM mosquitto)

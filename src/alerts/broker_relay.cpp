@@ -35,7 +35,7 @@ void BrokerRelay::pass_on(Bridge& bridge, std::int64_t last_event) {
     const auto acknowledged = in_flight_[alert.id] = std::make_shared<std::atomic<bool>>();
     // An alarm that comes late must not set off automations, so it has a topic of its own.
     const auto age = std::max(utc_now() - alert.created, UtcTime::duration());
-    const bool late = age >= Mailbox::oldest_news;
+    const bool late = age >= PublishQueue::oldest_news;
     bridge.publish_alert(alert.camera, late ? "alerts/late" : "alerts", alert.payload,
                          late || age < std::chrono::seconds(1) ? mono_now() : mono_now() - age,
                          [acknowledged] { *acknowledged = true; });
@@ -44,7 +44,7 @@ void BrokerRelay::pass_on(Bridge& bridge, std::int64_t last_event) {
 
 void BrokerRelay::settle() {
   std::vector<std::int64_t> done;
-  // One that the mailbox has dropped is published again.
+  // One that the publish queue has dropped is published again.
   std::erase_if(in_flight_, [](const auto& entry) { return entry.second.use_count() == 1 && !*entry.second; });
   for (const auto& [id, acknowledged] : in_flight_) {
     if (*acknowledged) done.push_back(id);

@@ -45,7 +45,7 @@ class BrokerRelay {
   std::vector<std::string> rules_;
   MonoTime next_trim_;
 
-  /// Each flag says that it is acknowledged. The mailbox shares it for as long as it has the message.
+  /// Each flag says that it is acknowledged. The publish queue shares it for as long as it has the message.
   std::map<std::int64_t, std::shared_ptr<std::atomic<bool>>> in_flight_;
 };
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/alert_settings.hpp"
+#include "events/labels.hpp"
 
 namespace watchword::alerts {
 namespace {
@@ -21,7 +22,7 @@ std::string summarise(const store::Event& event) {
       {"camera.online", "came online"}, {"camera.offline", "went offline"}};
   if (!event.text.empty()) return formatted("{}: heard \"{}\"", event.camera, event.text);
   std::string who;
-  if (event.track) who = (event.track->label == vision::unknown_label ? "something" : event.track->label) + " ";
+  if (event.track) who = (event.track->label == events::unknown_label ? "something" : event.track->label) + " ";
   const auto doing = doings.find(event.type);
   return formatted("{}: {}{}{}{}", event.camera, who, doing == doings.end() ? event.type : doing->second, event.zone,
                    event.line);
@@ -69,7 +70,7 @@ std::vector<store::Alert> find_alerts(const config::Alerts& alerts, const Sender
     const std::string payload = payload_text(envelope("alert", event.time, data));
     for (const auto& [webhook, settings] : alerts.webhooks) {
       if (rule.webhooks && !std::ranges::contains(*rule.webhooks, webhook)) continue;
-      alert.letters.push_back({webhook, alert_key(name, event), payload, name, event.id});
+      alert.messages.push_back({webhook, alert_key(name, event), payload, name, event.id});
     }
     data["event_type"] = name;  // For Home Assistant's event entity.
     if (alerts.mqtt) alert.broker_payload = payload_text(data);

@@ -6,7 +6,8 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "camera/loop_detectors.hpp"
+#include "camera/analysis/loop_detectors.hpp"
+#include "events/labels.hpp"
 
 namespace watchword::alerts {
 namespace {
@@ -34,7 +35,7 @@ bool is_in_place(const config::AlertRule& rule, const store::Event& event) {
 /// What some cameras can report.
 struct Reach {
   void add(const config::Camera& camera, const ModelLabels& model_labels) {
-    const vision::Settings& vision = camera.analysis.vision;
+    const config::Vision& vision = camera.analysis.vision;
     std::vector<std::string> known;
     for (const std::string& model : camera::models_needed(camera.analysis)) {
       const auto given = model_labels ? model_labels(model) : std::vector<std::string>();
@@ -43,16 +44,16 @@ struct Reach {
     }
     for (const std::string& label : vision.labels) {
       wanted_labels.push_back(label);
-      if (label == vision::unknown_label || has_label(known, label)) labels.push_back(label);
+      if (label == events::unknown_label || has_label(known, label)) labels.push_back(label);
     }
     std::ranges::move(known, std::back_inserter(known_labels));
-    for (const vision::Zone& zone : vision.zones) {
+    for (const config::Zone& zone : vision.zones) {
       zones.push_back(zone.name);
       if (zone.dwell) dwell_zones.push_back(zone.name);
     }
-    for (const vision::Line& line : vision.lines) lines.push_back(line.name);
-    hears |= camera.hearing.enabled;
-    spots |= camera.hearing.enabled && !camera.hearing.watchwords.empty();
+    for (const config::Line& line : vision.lines) lines.push_back(line.name);
+    hears |= camera.transcription.enabled;
+    spots |= camera.transcription.enabled && !camera.transcription.watchwords.empty();
   }
 
   /// Whether some event of theirs could pass the rule.

@@ -5,7 +5,7 @@
 #include "alerts/broker_relay.hpp"
 #include "alerts/mqtt/bridge.hpp"
 #include "alerts/rules.hpp"
-#include "alerts/webhook/courier.hpp"
+#include "alerts/webhook/sender.hpp"
 #include "base/log.hpp"
 #include "base/wait.hpp"
 
@@ -55,7 +55,9 @@ struct Service::State {
     Bridge bridge;
   };
 
-  explicit State(store::Database& store) : database(store), courier(store), relay(store) { worker.pool().hold(true); }
+  explicit State(store::Database& store) : database(store), webhook_sender(store), relay(store) {
+    worker.pool().hold(true);
+  }
 
   /// Null before start() and after stop().
   std::shared_ptr<Started> running() const {
@@ -81,7 +83,7 @@ struct Service::State {
       std::erase_if(rule_records,
                     [&](const auto& entry) { return !configuration.alerts().rules.contains(entry.first); });
     }
-    courier.configure(configuration.alerts().webhooks);
+    webhook_sender.configure(configuration.alerts().webhooks);
     parts.bridge.configure(*snapshot, {configuration, parts.address});
     relay.configure(configuration.alerts());
     return snapshot;
@@ -123,7 +125,7 @@ struct Service::State {
   }
 
   store::Database& database;
-  Courier courier;
+  WebhookSender webhook_sender;
   BrokerRelay relay;
 
   mutable std::mutex mutex;
@@ -176,7 +178,7 @@ void Service::stop() {
   parts->bridge.show_states(*parts->fleet.snapshot());
   parts->bridge.stop();
   state_->relay.settle();
-  state_->courier.stop();
+  state_->webhook_sender.stop();
   const std::scoped_lock lock(state_->mutex);
   state_->last_finder = parts->alert_finder();
   state_->started.reset();
@@ -184,7 +186,7 @@ void Service::stop() {
 
 void Service::take_stored(const store::Event& event) {
   state_->count(event);
-  if (!event.fired.empty()) state_->courier.note_added(event.fired.size());
+  if (!event.fired.empty()) state_->webhook_sender.note_added(event.fired.size());
   // An event that had to be stored twice does not tell of the alerts of the first time.
   state_->relay.note_added();
   const std::size_t bytes = event.text.size() + event.words.size() * sizeof(store::SpokenWord);
@@ -199,8 +201,8 @@ void Service::take_change() { state_->changes.put({}); }
 Result<> Service::send_webhook(const std::string& webhook, const std::string& key, const std::string& type,
                                const json& data) {
   return state_->configuration_with(webhook).and_then([&](const config::Configuration&) {
-    const store::Letter letter{webhook, type + " " + key, payload_text(envelope(type, utc_now(), data))};
-    return state_->courier.send({&letter, 1});
+    const store::WebhookMessage message{webhook, type + " " + key, payload_text(envelope(type, utc_now(), data))};
+    return state_->webhook_sender.send({&message, 1});
   });
 }
 
@@ -209,11 +211,11 @@ void Service::test_webhook(const std::string& webhook, std::function<void(const 
   if (!configuration) return tested(std::unexpected(configuration.error()));
   const json data = {
       {"webhook", webhook}, {"node", configuration->server().node}, {"summary", "A test from Watchword"}};
-  state_->courier.test(webhook, configuration->alerts().webhooks.at(webhook),
-                       payload_text(envelope("test", utc_now(), data)),
-                       [tested = std::move(tested)](const Result<Receipt>& receipt) {
-                         tested(receipt.transform([](const Receipt& given) { return given.error; }));
-                       });
+  state_->webhook_sender.test(webhook, configuration->alerts().webhooks.at(webhook),
+                              payload_text(envelope("test", utc_now(), data)),
+                              [tested = std::move(tested)](const Result<Receipt>& receipt) {
+                                tested(receipt.transform([](const Receipt& given) { return given.error; }));
+                              });
 }
 
 Result<json> Service::status() const {
@@ -244,7 +246,7 @@ Result<json> Service::status() const {
   std::vector<std::string> names;
   names.reserve(alerts.webhooks.size());
   for (const auto& [name, webhook] : alerts.webhooks) names.push_back(name);
-  return state_->courier.outbox().records(names).transform([&](const auto& records) {
+  return state_->webhook_sender.outbox().records(names).transform([&](const auto& records) {
     for (const auto& [name, record] : records) {
       status["webhooks"][name] = {{"pending", record.pending},
                                   {"last_error", fault_or_null(record.last_error)},
@@ -259,7 +261,7 @@ Problems Service::problems() const {
   if (!parts) return {};
   const config::Configuration configuration = parts->fleet.snapshot()->configuration;
   const config::Alerts& alerts = configuration.alerts();
-  Problems found = state_->courier.problems();
+  Problems found = state_->webhook_sender.problems();
   std::ranges::move(state_->relay.problems(), std::back_inserter(found));
   // There is no error during the first try to connect.
   if (const auto broker = parts->bridge.status();
@@ -284,7 +286,7 @@ Problems Service::problems() const {
 std::vector<camera::StageStats> Service::stages() const {
   const auto parts = state_->running();
   std::vector<camera::StageStats> stages{{"alerts", state_->events.ledger()},
-                                         {"webhooks", state_->courier.ledger()},
+                                         {"webhooks", state_->webhook_sender.ledger()},
                                          {"mqtt", parts ? parts->bridge.ledger() : sched::LedgerSnapshot()}};
   if (const auto commands = parts ? parts->bridge.command_ledger() : sched::LedgerSnapshot();
       commands.counts.offered > 0) {

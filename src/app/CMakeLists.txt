@@ -1,4 +1,5 @@
-watchword_module(app USES api whisper rpc wyoming LIBRARIES CLI11::CLI11)
+# The commands, which build the other modules in order.
+watchword_module(LIBRARIES CLI11::CLI11)
 
 add_executable(watchword main.cpp)
 target_link_libraries(watchword PRIVATE app)

@@ -1,18 +1,18 @@
 #include <nlohmann/json.hpp>
 
-#include "api/replies.hpp"
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "camera/event_maker.hpp"
-#include "camera/loop_detectors.hpp"
+#include "camera/analysis/event_maker.hpp"
+#include "camera/analysis/loop_detectors.hpp"
 #include "media/convert.hpp"
 #include "media/video_reader.hpp"
 #include "media/video_writer.hpp"
-#include "vision/draw.hpp"
+#include "server/routes/replies.hpp"
+#include "vision/describe/draw.hpp"
 #include "vision/offline.hpp"
 #include "vision/privacy.hpp"
 
@@ -80,7 +80,7 @@ class Report {
       nlohmann::json line = store::to_json(camera::describe_event(camera_, event));
       line.erase("time");
       line.update({{"id", ++events_}, {"offset", rounded(to_seconds(event.time), 3)}});
-      print_line("{}", api::json_text(line));
+      print_line("{}", server::json_text(line));
     }
   }
 
@@ -99,7 +99,7 @@ class Drawing {
  public:
   explicit Drawing(std::filesystem::path file) : file_(std::move(file)) {}
 
-  Result<> add(const media::Frame& frame, const vision::Settings& settings, const vision::Analysis& analysis) {
+  Result<> add(const media::Frame& frame, const config::Vision& settings, const vision::Analysis& analysis) {
     if (file_.empty()) return {};
     if (!writer_) {
       size_ = {(frame.size().width + 1) / 2 * 2, (frame.size().height + 1) / 2 * 2};
@@ -122,7 +122,7 @@ class Drawing {
 
 Result<> analyze_frames(const Options& options, media::VideoReader& video, const config::Camera& camera,
                         const camera::LoopDetectors& detectors) {
-  const vision::Settings& settings = camera.analysis.vision;
+  const config::Vision& settings = camera.analysis.vision;
   vision::Analyzer analyzer(settings, detectors.traits());
   Report report(camera.id, options.format == "mot");
   Drawing drawing(options.draw);

@@ -1,6 +1,6 @@
 #include "app/setup.hpp"
-#include "archive/audit.hpp"
-#include "archive/keeper.hpp"
+#include "archive/storage/audit.hpp"
+#include "archive/storage/manager.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
 #include "store/database.hpp"

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "access/book.hpp"
+#include "access/account_list.hpp"
 #include "app/commands.hpp"
 #include "app/completions.hpp"
 #include "base/format.hpp"

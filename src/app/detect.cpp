@@ -1,16 +1,16 @@
 #include <nlohmann/json.hpp>
 
-#include "api/replies.hpp"
 #include "app/setup.hpp"
 #include "base/format.hpp"
 #include "base/number.hpp"
 #include "media/video_reader.hpp"
+#include "server/routes/replies.hpp"
 
 namespace watchword::app {
 namespace {
 
 nlohmann::json describe_detection(const vision::Detection& detection, media::Size size) {
-  const vision::Box& box = detection.box;
+  const Box& box = detection.box;
   return {{"label", detection.label},
           {"class", detection.class_index},
           {"score", rounded(detection.score, 4)},
@@ -28,7 +28,7 @@ Result<> print_detections(const vision::Detector& detector, float min_score, con
 
   auto detections = nlohmann::json::array();
   for (const vision::Detection& detection : *found) detections.push_back(describe_detection(detection, frame->size()));
-  print_line("{}", api::json_text({{"file", file}, {"detections", detections}}));
+  print_line("{}", server::json_text({{"file", file}, {"detections", detections}}));
   return {};
 }
 

@@ -2,7 +2,7 @@
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
 #include "base/format.hpp"
-#include "whisper/fetch.hpp"
+#include "speech/engines/whisper/fetch.hpp"
 
 namespace watchword::app {
 

@@ -1,7 +1,7 @@
 #include "alerts/rules.hpp"
 #include "app/setup.hpp"
 #include "base/log.hpp"
-#include "vision/models/labels.hpp"
+#include "events/labels.hpp"
 
 namespace watchword::app {
 namespace {
@@ -14,15 +14,15 @@ class LabelCheck {
   /// The labels in `excused` pass, and so do all if a model cannot be loaded, which is reported elsewhere.
   Result<> check(const config::Camera& camera, const std::vector<std::string>& excused) {
     const config::Analysis& analysis = camera.analysis;
-    if (analysis.vision.labels == vision::Settings().labels) return {};
+    if (analysis.vision.labels == config::Vision().labels) return {};
     for (const std::string& label : analysis.vision.labels) {
-      if (label == vision::unknown_label || std::ranges::contains(excused, label)) continue;
+      if (label == events::unknown_label || std::ranges::contains(excused, label)) continue;
       std::vector<std::string> known = labels_of(analysis.region_model);
       const std::vector<std::string>& swept = labels_of(analysis.sweep_model);
       if (known.empty() || swept.empty()) return {};
       known.insert(known.end(), swept.begin(), swept.end());
       if (std::ranges::contains(known, label)) continue;
-      const auto nearest = vision::nearest_label(label, known);
+      const auto nearest = events::nearest_label(label, known);
       const std::string advice = std::ranges::contains(known, label.substr(0, label.find(' ')))
                                      ? "put commas between labels"
                                  : nearest ? formatted("did you mean \"{}\"?", *nearest)
@@ -37,7 +37,7 @@ class LabelCheck {
  private:
   const std::vector<std::string>& labels_of(const std::string& model) {
     if (model == vision::automatic_model || std::ranges::contains(infer::catalogue(), model, &infer::ModelSource::name))
-      return vision::coco_labels();
+      return events::coco_labels();
     const auto [entry, fresh] = labels_.try_emplace(model);
     if (fresh) {
       if (const auto loaded = vision::load_detector(store_, model)) entry->second = loaded->detector->labels();

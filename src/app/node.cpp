@@ -22,7 +22,7 @@ Node::Node(const config::Server& settings, store::Database& database, SpeechServ
   member_ = std::make_unique<cluster::Member>(database, directory_);
 }
 
-Result<> Node::start(api::Backend& backend) {
+Result<> Node::start(server::Backend& backend) {
   if (const auto& address = settings_.cluster.agent) {
     auto started = cluster::Agent::start(*address, backend.speech);
     if (!started) return std::unexpected(started.error());
@@ -32,7 +32,7 @@ Result<> Node::start(api::Backend& backend) {
   reporter_ = std::make_unique<cluster::Reporter>(
       cluster::Report{.name = settings_.node, .address = address_for_nodes(settings_), .cores = cores_},
       cluster::Reporter::Sources{backend.fleet, backend.archive, backend.governor, backend.speech,
-                                 api::describe_camera_state});
+                                 server::describe_camera_state});
   if (Result<> announced = announce_certificate(); !announced) return announced;
   if (backend.speech != nullptr)
     batches_ =
@@ -89,11 +89,11 @@ bool Node::has_work_in_hand(const camera::Fleet& fleet) const {
   if (!batches_) return false;
   // A transcribed camera's stream never ends.
   const auto snapshot = fleet.snapshot();
-  const auto ears = std::ranges::count_if(snapshot->configuration.cameras(), [&](const config::Camera& camera) {
-    return camera.enabled && camera.hearing.enabled && snapshot->is_here(camera.id);
+  const auto transcribed = std::ranges::count_if(snapshot->configuration.cameras(), [&](const config::Camera& camera) {
+    return camera.enabled && camera.transcription.enabled && snapshot->is_here(camera.id);
   });
   const speech::InHand work = speech_.service()->in_hand();
-  return work.files > 0 || work.streams > ears || batches_->uploads() > 0;
+  return work.files > 0 || work.streams > transcribed || batches_->uploads() > 0;
 }
 
 void Node::leave() {

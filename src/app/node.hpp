@@ -2,11 +2,11 @@
 
 #include <csignal>
 
-#include "api/routes.hpp"
 #include "app/speech_server.hpp"
-#include "batch/service.hpp"
 #include "cluster/agent.hpp"
 #include "cluster/member.hpp"
+#include "server/routes/routes.hpp"
+#include "speech/batch/service.hpp"
 
 namespace watchword::app {
 
@@ -18,7 +18,7 @@ class Node {
   bool shares_cameras() const { return member_ != nullptr; }
 
   /// Joins the others, and fills in its parts of `backend`, the rest of which must live until leave().
-  Result<> start(api::Backend& backend);
+  Result<> start(server::Backend& backend);
 
   /// Tells the other nodes of the key in the certificate's file.
   Result<> announce_certificate();

@@ -1,4 +1,4 @@
-#include "camera/probe.hpp"
+#include "camera/stream/probe.hpp"
 
 #include "access/certificate_pins.hpp"
 #include "app/setup.hpp"

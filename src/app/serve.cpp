@@ -1,8 +1,6 @@
 #include <sys/resource.h>
 
 #include "alerts/service.hpp"
-#include "api/api.hpp"
-#include "api/health.hpp"
 #include "app/node.hpp"
 #include "app/saved_changes.hpp"
 #include "app/setup.hpp"
@@ -10,9 +8,11 @@
 #include "app/speech_server.hpp"
 #include "base/format.hpp"
 #include "base/log.hpp"
+#include "camera/onvif/service.hpp"
 #include "cluster/directory.hpp"
-#include "onvif/service.hpp"
 #include "sched/cores.hpp"
+#include "server/routes/api.hpp"
+#include "server/routes/health.hpp"
 #include "store/setting_watch.hpp"
 #include "store/track_numbers.hpp"
 
@@ -34,7 +34,7 @@ std::string viewer_address(const config::Server& settings) {
                    spell_address({any ? "localhost" : address.host, address.port}));
 }
 
-Result<> secure(api::HttpServer& server, const config::Server& settings, const access::Gate& gate) {
+Result<> secure(server::HttpServer& server, const config::Server& settings, const access::Gate& gate) {
   const Result<> guarded =
       server.on_loopback() ? Result<>() : gate.check_exposure("the cameras on " + settings.listen.host);
   return guarded.and_then([&] { return settings.tls ? server.use_tls(*settings.tls) : Result<>(); });
@@ -42,7 +42,7 @@ Result<> secure(api::HttpServer& server, const config::Server& settings, const a
 
 std::set<std::string> cameras_granted(const access::Accounts& accounts) {
   std::set<std::string> granted;
-  for (const auto snapshot = accounts.snapshot(); const auto& user : snapshot->book.users) {
+  for (const auto snapshot = accounts.snapshot(); const auto& user : snapshot->list.users) {
     if (user.rights.cameras) granted.insert(user.rights.cameras->begin(), user.rights.cameras->end());
   }
   return granted;
@@ -58,14 +58,14 @@ void reload(const Options& options, camera::Fleet& fleet, archive::Archive& arch
   });
   if (!changed) return log::error("the settings stay as they were: {}", changed.error().message);
   const config::Configuration& configuration = (*changed)->configuration;
-  archive.keeper().configure(configuration.server().storage);
+  archive.storage().configure(configuration.server().storage);
   for (const std::string& warning : configuration.warnings()) log::warning("{}", warning);
   log::info("the configuration is reloaded");
 }
 
 /// The parts are declared so that each outlives those that use it.
 Result<> run_until_signal(const Options& options, const config::Configuration& declared, const config::Server& settings,
-                          api::HttpServer& server, store::Database& database, SpeechServer& speech,
+                          server::HttpServer& server, store::Database& database, SpeechServer& speech,
                           const access::Gate& gate, const std::shared_ptr<DiskBudget>& budget,
                           const sigset_t& stop_signals) {
   SavedChanges saved(database, settings);
@@ -74,7 +74,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   const infer::ModelStore models = model_store(options);
   const int cores = options.threads > 0 ? options.threads : sched::usable_cores();
   Node node(settings, database, speech, cores);
-  api::LiveFeed feed;
+  server::LiveFeed feed;
   alerts::Service alerts(database);
   store::EventWriter event_writer(
       database,
@@ -117,14 +117,14 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
       {.event = raise,
        .observation = observe,
        .cameras_changed = cameras_changed,
-       .is_tuned = std::bind_front(&api::LiveFeed::is_tuned, &feed),
+       .is_tuned = std::bind_front(&server::LiveFeed::is_tuned, &feed),
        .next_track_number = std::bind_front(&store::TrackNumbers::next, &track_numbers),
        .trust = certificates.trust()},
       archive, history,
       {.speech = speech.service(),
        .event = raise,
-       .caption = std::bind_front(&api::LiveFeed::publish_caption, &feed),
-       .watched = std::bind_front(&api::LiveFeed::is_followed, &feed),
+       .caption = std::bind_front(&server::LiveFeed::publish_caption, &feed),
+       .watched = std::bind_front(&server::LiveFeed::is_followed, &feed),
        .changed = cameras_changed,
        .folder = settings.data / "sound",
        .has_room = [budget](std::uint64_t bytes) { return budget->check(bytes).has_value(); }},
@@ -135,12 +135,12 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
       return fleet.catch_up();
     });
   });
-  governor::Governor governor(fleet, speech.service(), settings.shares);
+  overload::Governor governor(fleet, speech.service(), settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
-  api::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
+  server::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
   backend.certificates = &certificates;
   if (Result<> joined = node.start(backend); !joined) return joined;
-  api::ProblemFinder finder(backend, [&] { return saved.problems(); });
+  server::ProblemFinder finder(backend, [&] { return saved.problems(); });
   health::Monitor health([&] {
     Problems problems = finder.find();
     node.report(problems);
@@ -148,7 +148,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
     return problems;
   });
   backend.health = &health;
-  const api::Api api(server, settings, backend, &gate);
+  const server::Api api(server, settings, backend, &gate);
   alerts.start(fleet, viewer_address(settings));
   print_line("Viewer: {}", viewer_address(settings));
 
@@ -191,7 +191,7 @@ Result<> serve(const Options& typed) {
   raise_descriptor_limit();
   if (auto usable = use_accelerators(settings); !usable) return usable;
   SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
-  const auto server = api::HttpServer::listen(settings.listen);
+  const auto server = server::HttpServer::listen(settings.listen);
   if (!server) return std::unexpected(server.error());
   settings.listen.port = (*server)->port();
 

@@ -5,7 +5,7 @@
 
 #include "app/commands.hpp"
 #include "config/configuration.hpp"
-#include "vision/load_detector.hpp"
+#include "vision/detect/load_detector.hpp"
 
 /// What several commands need before they can start.
 namespace watchword::app {

@@ -3,7 +3,7 @@
 #include "app/setup.hpp"
 #include "base/log.hpp"
 #include "sched/cores.hpp"
-#include "whisper/load.hpp"
+#include "speech/engines/whisper/load.hpp"
 
 namespace watchword::app {
 

@@ -3,8 +3,8 @@
 #include "app/commands.hpp"
 #include "base/disk_budget.hpp"
 #include "config/config.hpp"
-#include "rpc/server.hpp"
-#include "wyoming/server.hpp"
+#include "server/grpc/server.hpp"
+#include "server/wyoming/server.hpp"
 
 namespace watchword::app {
 

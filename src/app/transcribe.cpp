@@ -5,33 +5,33 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "api/replies.hpp"
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
 #include "base/log.hpp"
 #include "base/number.hpp"
 #include "infer/file_handle.hpp"
 #include "sched/cores.hpp"
-#include "speech/formats.hpp"
-#include "speech/request.hpp"
-#include "speech/service.hpp"
-#include "speech/voice.hpp"
-#include "whisper/load.hpp"
+#include "server/routes/replies.hpp"
+#include "speech/engines/whisper/load.hpp"
+#include "speech/service/request.hpp"
+#include "speech/service/service.hpp"
+#include "speech/service/voice.hpp"
+#include "speech/subtitles/formats.hpp"
 
 namespace watchword::app {
 namespace {
 
-Result<speech::Settings> transcribe_settings(const Options& options) {
+Result<config::Speech> transcribe_settings(const Options& options) {
   // A watchword.yml that happens to lie here must not change the result unasked.
   const auto configuration = options.config.empty() ? config::Configuration() : read_configuration(options);
   if (!configuration) return std::unexpected(configuration.error());
   if (auto usable = infer::choose_device(configuration->server().device); !usable)
     return std::unexpected(usable.error());
-  speech::Settings settings = configuration->server().speech;
+  config::Speech settings = configuration->server().speech;
   if (!options.model.empty()) settings.model = options.model;
   if (!options.request.language.empty()) settings.language = options.request.language;
   if (!options.precision.empty()) {
-    settings.precision = options.precision == "float" ? speech::Precision::exact : speech::Precision::int8;
+    settings.precision = options.precision == "float" ? config::Precision::exact : config::Precision::int8;
   }
   return settings;
 }
@@ -162,7 +162,7 @@ std::string transcript_text(const Options& options, const std::string& input, co
                       {"segments", speech::describe_segments(transcript.segments)}};
   if (options.request.words) line["words"] = speech::describe_words(transcript.segments);
   if (!transcript.warnings.empty()) line["warnings"] = transcript.warnings;
-  return api::json_text(line) + '\n';
+  return server::json_text(line) + '\n';
 }
 
 std::filesystem::path transcript_file(const Options& options, const std::string& input) {

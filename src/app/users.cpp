@@ -13,7 +13,7 @@
 namespace watchword::app {
 namespace {
 
-using access::Book;
+using access::AccountList;
 
 std::string password_from_pipe() {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -58,9 +58,9 @@ Result<> change_accounts(const Options& options, const access::Accounts::Edit& e
   return with_accounts(options, [&](access::Accounts& accounts) {
     return accounts.change(edit).transform([&] {
       const auto snapshot = accounts.snapshot();
-      if (snapshot->book.users.empty()) {
+      if (snapshot->list.users.empty()) {
         log::warning("no account is left, so a server on loopback with no token is open to all on this machine");
-      } else if (!snapshot->book.has_owner()) {
+      } else if (!snapshot->list.has_owner()) {
         log::warning("no account is an admin of all cameras; add one with `watchword user add NAME --role admin`");
       }
       // A running server has taken the change up by the time that this command ends.
@@ -98,19 +98,20 @@ void print_user(const access::User& user) {
 Result<> add_user(const Options& options) {
   return rights_given(options).and_then([&](const access::Rights& rights) {
     return ask_password_hash(options).and_then([&](const std::string& hash) {
-      return change_accounts(options, [&](Book& book) { return book.add({options.inputs.front(), rights, hash}); });
+      return change_accounts(options,
+                             [&](AccountList& list) { return list.add({options.inputs.front(), rights, hash}); });
     });
   });
 }
 
 Result<> remove_user(const Options& options) {
-  return change_accounts(options, [&](Book& book) { return book.remove(options.inputs.front()); });
+  return change_accounts(options, [&](AccountList& list) { return list.remove(options.inputs.front()); });
 }
 
 Result<> set_user_password(const Options& options) {
   return ask_password_hash(options).and_then([&](const std::string& hash) {
-    return change_accounts(options, [&](Book& book) {
-      return book.edit(options.inputs.front()).transform([&](access::User* user) { user->reset_password(hash); });
+    return change_accounts(options, [&](AccountList& list) {
+      return list.edit(options.inputs.front()).transform([&](access::User* user) { user->reset_password(hash); });
     });
   });
 }
@@ -121,9 +122,9 @@ Result<> manage_token(const Options& options) {
                             .max_priority = static_cast<sched::Priority>(priority),
                             .requests_per_minute = options.requests_per_minute};
   std::string secret;
-  const auto edit = [&](Book& book) {
-    return book.edit(options.inputs.front()).and_then([&](access::User* user) {
-      if (!options.revoke.empty()) return book.remove_token(options.revoke);
+  const auto edit = [&](AccountList& list) {
+    return list.edit(options.inputs.front()).and_then([&](access::User* user) {
+      if (!options.revoke.empty()) return list.remove_token(options.revoke);
       return user->add_token(token, utc_now()).transform([&](std::string made) { secret = std::move(made); });
     });
   };
@@ -134,7 +135,7 @@ Result<> manage_token(const Options& options) {
 
 Result<> list_users(const Options& options) {
   return with_accounts(options, [](access::Accounts& accounts) {
-    std::ranges::for_each(accounts.snapshot()->book.users, print_user);
+    std::ranges::for_each(accounts.snapshot()->list.users, print_user);
     return Result<>();
   });
 }

@@ -1,1 +1,2 @@
-watchword_module(archive THREADED USES sched media store LIBRARIES PkgConfig::ZLIB)
+# Footage: its file format, recording, the disk budget and clips.
+watchword_module(THREADED LIBRARIES PkgConfig::ZLIB)

@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "archive/mismatch.hpp"
+#include "archive/storage/mismatch.hpp"
 #include "base/log.hpp"
 #include "base/wait.hpp"
 
@@ -32,7 +32,7 @@ std::jthread repeat(const char* name, Duration interval, std::function<void()> w
 
 }  // namespace
 
-Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data, const Settings& settings,
+Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data, const config::Storage& settings,
                                                store::Database& database, std::function<void()> changed,
                                                std::shared_ptr<DiskBudget> budget) {
   using namespace std::chrono_literals;
@@ -48,31 +48,31 @@ Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data
   return archive;
 }
 
-Archive::Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database,
+Archive::Archive(const std::filesystem::path& data, const config::Storage& settings, store::Database& database,
                  std::function<void()> changed, std::shared_ptr<DiskBudget> budget)
     : changed_(std::move(changed)),
       budget_(std::move(budget)),
       database_(database),
       volume_(Layout(data), lists_footage(&database)),
-      shelf_(Layout(data), database),
-      keeper_(settings, shelf_, database, *budget_, [this] { return writing_problems(); }),
-      mismatches_(noted_mismatches(shelf_.layout())) {}
+      catalog_(Layout(data), database),
+      storage_(settings, catalog_, database, *budget_, [this] { return writing_problems(); }),
+      mismatches_(noted_mismatches(catalog_.layout())) {}
 
 Result<> Archive::hold_volume() {
-  const Result<> before = shelf_.available();
+  const Result<> before = catalog_.available();
   const Result<> held = volume_.hold().and_then([&](bool is_new) {
     if (!is_new && before) return Result<>();
-    return shelf_.recover().transform([&] { volume_is_new_ = true; });
+    return catalog_.recover().transform([&] { volume_is_new_ = true; });
   });
-  shelf_.set_available(held ? held : fail(Fault::unavailable, "{}", held.error().message));
+  catalog_.set_available(held ? held : fail(Fault::unavailable, "{}", held.error().message));
   if (before && !held) log::error("nothing can be recorded: {}", held.error().message);
-  if (!before && held) log::info("{} is back, and recording goes on", shelf_.layout().root().string());
+  if (!before && held) log::info("{} is back, and recording goes on", catalog_.layout().root().string());
   return held;
 }
 
 void Archive::look_for_mismatches() {
-  if (!shelf_.available() || !volume_is_new_.exchange(false)) return;
-  auto found = find_mismatches(shelf_, database_);
+  if (!catalog_.available() || !volume_is_new_.exchange(false)) return;
+  auto found = find_mismatches(catalog_, database_);
   if (!found) return void(volume_is_new_ = true);
   const std::scoped_lock lock(mutex_);
   mismatches_ = std::move(*found);
@@ -81,7 +81,7 @@ void Archive::look_for_mismatches() {
 Archive::~Archive() {
   stop();
   keeping_ = {};
-  if (shelf_.available()) std::ignore = shelf_.settle();  // Or else the next start does.
+  if (catalog_.available()) std::ignore = catalog_.settle();  // Or else the next start does.
 }
 
 void Archive::configure(const SettingsByCamera& cameras, const SettingsByCamera& removed) {
@@ -91,7 +91,7 @@ void Archive::configure(const SettingsByCamera& cameras, const SettingsByCamera&
   for (const auto& [camera, settings] : cameras) {
     const auto running = recorder(camera);
     if (running) running->configure(settings);
-    next[camera] = running ? running : std::make_shared<Recorder>(camera, settings, shelf_, changed_);
+    next[camera] = running ? running : std::make_shared<Recorder>(camera, settings, catalog_, changed_);
   }
   std::unique_lock lock(mutex_);
   cameras_ = std::make_shared<SettingsByCamera>(cameras);
@@ -103,7 +103,7 @@ void Archive::configure(const SettingsByCamera& cameras, const SettingsByCamera&
   // A camera that is added again under this name must not start recording by itself.
   std::error_code ignored;
   for (const std::string& camera : gone | std::views::keys)
-    std::filesystem::remove(shelf_.layout().manual_marker(camera), ignored);
+    std::filesystem::remove(catalog_.layout().manual_marker(camera), ignored);
 }
 
 std::shared_ptr<Recorder> Archive::recorder(const std::string& camera) const {
@@ -125,17 +125,17 @@ Result<> Archive::delete_footage(const std::string& camera) {
   const UtcTime asked = utc_now();
   if (const auto found = recorder(camera)) found->end_files();
   const MonoTime limit = mono_now() + std::chrono::seconds(12);
-  while (shelf_.available() && shelf_.is_writing(camera, asked) && mono_now() < limit)
+  while (catalog_.available() && catalog_.is_writing(camera, asked) && mono_now() < limit)
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  return keeper_.delete_footage(camera).and_then([&]() -> Result<> {
-    if (!shelf_.is_writing(camera, asked)) return {};
+  return storage_.delete_footage(camera).and_then([&]() -> Result<> {
+    if (!catalog_.is_writing(camera, asked)) return {};
     return fail(Fault::unavailable, "the newest file of camera \"{}\" is still being written; ask again in a moment",
                 camera);
   });
 }
 
 Problems Archive::problems() const {
-  Problems found = keeper_.problems();
+  Problems found = storage_.problems();
   const Recorders all = recorders();
   for (const auto& recorder : all | std::views::values)
     std::ranges::move(recorder->lesser_problems(), std::back_inserter(found));
@@ -145,7 +145,7 @@ Problems Archive::problems() const {
 }
 
 Problems Archive::writing_problems() const {
-  if (const Result<> here = shelf_.available(); !here) {
+  if (const Result<> here = catalog_.available(); !here) {
     return {{"storage.unavailable", "", "", formatted("Nothing can be recorded or played: {}.", here.error().message),
              "Bring the recordings' folder back. Recording then goes on by itself."}};
   }
@@ -195,17 +195,17 @@ void Archive::write(bool last) {
     recorder->write({});
     recorder->finish();
   }
-  const StorageStatus status = keeper_.status();
+  const StorageStatus status = storage_.status();
   for (const auto& [camera, recorder] : recorders) {
     if (last) recorder->end_stream();
     const Recorder::Writing writing = recorder->write(file_limits(camera, *cameras, status));
-    if (writing != Recorder::Writing::idle) keeper_.note_writing(writing == Recorder::Writing::disk_full);
+    if (writing != Recorder::Writing::idle) storage_.note_writing(writing == Recorder::Writing::disk_full);
     if (last) recorder->finish();
   }
 }
 
 void Archive::sync() {
-  const std::string problem = shelf_.sync().error_or(Error()).message;
+  const std::string problem = catalog_.sync().error_or(Error()).message;
   std::unique_lock lock(mutex_);
   const bool news = std::exchange(sync_problem_, problem) != problem;
   lock.unlock();
@@ -217,15 +217,15 @@ void Archive::keep() {
   std::unique_lock lock(mutex_);
   const auto cameras = retained_;
   lock.unlock();
-  if (cameras) keeper_.keep(*cameras);
+  if (cameras) storage_.keep(*cameras);
 }
 
 /// Only whole files are pruned, so they are small beside every limit.
 FileLimits Archive::file_limits(const std::string& camera, const SettingsByCamera& cameras,
                                 const StorageStatus& status) const {
   constexpr std::uint64_t files_in_a_limit = 8;
-  const Settings overall = keeper_.settings();
-  const FootageLimits own = limits_of(camera, cameras, overall);
+  const config::Storage overall = storage_.settings();
+  const config::FootageLimits own = limits_of(camera, cameras, overall);
   FileLimits limits;
   if (own.max_age) limits.length = std::min(limits.length, *own.max_age / 4);
   if (own.max_bytes) limits.bytes = std::min(limits.bytes, *own.max_bytes / files_in_a_limit);

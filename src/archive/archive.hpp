@@ -2,9 +2,9 @@
 
 #include <thread>
 
-#include "archive/keeper.hpp"
-#include "archive/recorder.hpp"
-#include "archive/volume.hpp"
+#include "archive/recording/recorder.hpp"
+#include "archive/storage/manager.hpp"
+#include "archive/storage/volume.hpp"
 
 namespace watchword::archive {
 
@@ -14,7 +14,7 @@ class Archive {
  public:
   /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait. A
   /// folder of recordings that is not there is a problem, and no failure. With no `budget` it makes one.
-  static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const Settings& settings,
+  static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const config::Storage& settings,
                                                store::Database& database, std::function<void()> changed,
                                                std::shared_ptr<DiskBudget> budget = nullptr);
 
@@ -43,9 +43,9 @@ class Archive {
   /// Writes and syncs what has come. The cameras' streams should have ended.
   void stop();
 
-  const Shelf& shelf() const { return shelf_; }
-  void share(std::shared_ptr<const Elsewhere> elsewhere) { shelf_.share(std::move(elsewhere)); }
-  Keeper& keeper() { return keeper_; }
+  const Catalog& catalog() const { return catalog_; }
+  void share(std::shared_ptr<const RemoteFootage> remote) { catalog_.share(std::move(remote)); }
+  StorageManager& storage() { return storage_; }
   const std::shared_ptr<DiskBudget>& budget() const { return budget_; }
 
  private:
@@ -54,7 +54,7 @@ class Archive {
   /// When a thread's round began, while it is in one.
   using Busy = std::atomic<MonoTime>;
 
-  Archive(const std::filesystem::path& data, const Settings& settings, store::Database& database,
+  Archive(const std::filesystem::path& data, const config::Storage& settings, store::Database& database,
           std::function<void()> changed, std::shared_ptr<DiskBudget> budget);
   Result<> hold_volume();
   void look_for_mismatches();
@@ -70,8 +70,8 @@ class Archive {
   store::Database& database_;
   Volume volume_;                            ///< The writing thread's.
   std::atomic<bool> volume_is_new_ = false;  ///< It has not been compared with the database yet.
-  Shelf shelf_;
-  Keeper keeper_;
+  Catalog catalog_;
+  StorageManager storage_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const SettingsByCamera> cameras_;

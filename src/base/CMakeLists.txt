@@ -1,1 +1,2 @@
-watchword_module(base LIBRARIES spdlog::spdlog PkgConfig::SODIUM PkgConfig::UTF8PROC OpenSSL::SSL)
+# Small tools that know nothing of cameras or speech: errors, time, text, geometry, URLs, HTTP calls and the log.
+watchword_module(LIBRARIES spdlog::spdlog PkgConfig::SODIUM PkgConfig::UTF8PROC OpenSSL::SSL)

@@ -1,1 +1,2 @@
-watchword_module(camera THREADED USES sched media vision store config archive hearing)
+# Running cameras: their streams, their analysis, and the fleet that keeps them in step with the settings.
+watchword_module(THREADED)

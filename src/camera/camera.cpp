@@ -9,7 +9,7 @@
 namespace watchword::camera {
 namespace {
 
-bool needs_sound(const config::Camera& settings) { return settings.recording.sound || settings.hearing.enabled; }
+bool needs_sound(const config::Camera& settings) { return settings.recording.sound || settings.transcription.enabled; }
 
 }  // namespace
 
@@ -17,7 +17,7 @@ std::string_view name_of(State state) {
   return std::array{"connecting", "online", "offline", "stopped"}.at(std::to_underlying(state));
 }
 
-Camera::Camera(const config::Camera& settings, const Services& services, const hearing::Services& hearing,
+Camera::Camera(const config::Camera& settings, const Services& services, const audio::Services& audio,
                std::shared_ptr<archive::Recorder> recorder)
     : id_(settings.id),
       services_(services),
@@ -25,7 +25,7 @@ Camera::Camera(const config::Camera& settings, const Services& services, const h
       live_(id_, settings.analysis.vision.privacy_masks, services.masking),
       pipeline_(id_, settings.analysis, services),
       recorder_(std::move(recorder)),
-      ear_(id_, settings.hearing, hearing) {
+      transcriber_(id_, settings.transcription, audio) {
   preview().mask(settings.analysis.vision.privacy_masks);
   if (settings_.enabled) connect();
 }
@@ -39,14 +39,14 @@ void Camera::apply(const config::Camera& settings) {
   settings_ = settings;
   shows_sound_ = settings.recording.sound;
   pipeline_.configure(settings.analysis);
-  ear_.configure(settings.hearing);
+  transcriber_.configure(settings.transcription);
   if (reconnect && settings.enabled) connect();
 }
 
 void Camera::request_stop() {
   for (Link& link : links_) link.connection->request_stop();
   pipeline_.cancel();
-  ear_.finish();
+  transcriber_.finish();
 }
 
 void Camera::disconnect() {
@@ -63,7 +63,7 @@ void Camera::disconnect() {
 void Camera::remove() {
   request_stop();
   disconnect();
-  ear_.stop();
+  transcriber_.stop();
 }
 
 CameraStatus Camera::status() const {
@@ -93,13 +93,13 @@ void Camera::connect() {
 void Camera::take_packet(Link& link, const media::Packet& packet) {
   if (link.viewed) {
     recorder_->add(packet);
-    if (ear_.is_behind()) recorder_->expect_late_speech();
+    if (transcriber_.is_behind()) recorder_->expect_late_speech();
     live_.add(packet);
   }
   analyse(link, packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
-  if (link.viewed) ear_.begin_stream();
+  if (link.viewed) transcriber_.begin_stream();
   update_status();
 }
 
@@ -122,12 +122,12 @@ void Camera::analyse(Link& link, const media::Packet& packet) {
 void Camera::take_sound(const media::SoundPacket& packet) {
   recorder_->add(packet);
   if (shows_sound_) live_.add(packet);
-  ear_.add(packet);
+  transcriber_.add(packet);
 }
 
 void Camera::end_viewed_stream() {
   recorder_->end_stream();
-  ear_.end_stream();
+  transcriber_.end_stream();
   live_.clear();
 }
 

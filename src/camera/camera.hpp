@@ -3,11 +3,11 @@
 #include <list>
 #include <mutex>
 
-#include "archive/recorder.hpp"
-#include "camera/connection.hpp"
-#include "camera/live_view.hpp"
-#include "camera/pipeline.hpp"
-#include "hearing/ear.hpp"
+#include "archive/recording/recorder.hpp"
+#include "camera/analysis/pipeline.hpp"
+#include "camera/audio/transcriber.hpp"
+#include "camera/stream/connection.hpp"
+#include "camera/stream/live_view.hpp"
 
 namespace watchword::camera {
 
@@ -25,7 +25,7 @@ struct CameraStatus {
 /// come from one thread at a time; the rest from any.
 class Camera {
  public:
-  Camera(const config::Camera& settings, const Services& services, const hearing::Services& hearing,
+  Camera(const config::Camera& settings, const Services& services, const audio::Services& audio,
          std::shared_ptr<archive::Recorder> recorder);
   ~Camera() { disconnect(); }
 
@@ -54,7 +54,7 @@ class Camera {
   LiveStream& live_stream() { return live_.stream(); }
   LiveVideo& live_video() { return live_.video(); }
   archive::Recorder& recorder() { return *recorder_; }
-  const hearing::Ear& ear() const { return ear_; }
+  const audio::AudioTranscriber& transcriber() const { return transcriber_; }
 
  private:
   /// One of the one or two streams that the camera is read by.
@@ -82,7 +82,7 @@ class Camera {
   LiveView live_;
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
-  hearing::Ear ear_;
+  audio::AudioTranscriber transcriber_;
 
   std::mutex analysed_mutex_;  ///< Two connections may take turns at the pipeline.
   const Link* analysed_ = nullptr;

@@ -33,7 +33,7 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
 }
 
 Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-             archive::Archive& archive, History& history, hearing::Services hearing, Sharing sharing)
+             archive::Archive& archive, History& history, audio::Services audio, Sharing sharing)
     : save_(std::move(save)),
       frames_("frames", cores),
       regions_("regions", cores, region_niceness),
@@ -44,7 +44,7 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
                 {},      masking_},
       archive_(archive),
       history_(history),
-      hearing_(std::move(hearing)),
+      audio_(std::move(audio)),
       sharing_(std::move(sharing)) {
   apply(configuration);
   expiring_ = std::jthread([this](const std::stop_token& stop) {
@@ -58,7 +58,7 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
 void Fleet::expire_sound(const config::Configuration& configuration) const {
   std::vector<std::string> ids;
   std::ranges::transform(configuration.cameras(), std::back_inserter(ids), &config::Camera::id);
-  if (!hearing_.folder.empty()) hearing::keep_sound_of(hearing_.folder, ids);
+  if (!audio_.folder.empty()) audio::keep_sound_of(audio_.folder, ids);
 }
 
 Result<std::shared_ptr<const Fleet::Snapshot>> Fleet::change(const Edit& edit) {
@@ -113,13 +113,13 @@ std::shared_ptr<const Fleet::Snapshot> Fleet::snapshot() const {
   return snapshot_;
 }
 
-std::vector<vision::Polygon> Fleet::masks(const std::string& camera, TimeRange range) const {
-  std::vector<vision::Polygon> masks = history_.past()->masks(camera, range);
+std::vector<Polygon> Fleet::masks(const std::string& camera, TimeRange range) const {
+  std::vector<Polygon> masks = history_.past()->masks(camera, range);
   // Another node's file may say otherwise, and have been stored last.
   const auto now = snapshot();
   if (const config::Camera* found = now->configuration.find_camera(camera)) {
     std::ranges::copy_if(found->analysis.vision.privacy_masks, std::back_inserter(masks),
-                         [&](const vision::Polygon& mask) { return !std::ranges::contains(masks, mask); });
+                         [&](const Polygon& mask) { return !std::ranges::contains(masks, mask); });
   }
   return masks;
 }
@@ -140,7 +140,7 @@ Problems Fleet::problems() const {
     if (!settings.enabled || !now->is_here(settings.id)) continue;
     needed.merge(models_needed(settings.analysis));
     add_stream_problems(settings.id, camera->status(), problems);
-    std::ranges::copy(camera->ear().problems(), std::back_inserter(problems));
+    std::ranges::copy(camera->transcriber().problems(), std::back_inserter(problems));
     add_label_problems(settings, choose_detectors(settings.analysis, services_.find_detector), problems);
   }
   for (const ModelStatus& model : models()) {
@@ -178,7 +178,7 @@ void Fleet::apply(const config::Configuration& configuration) {
     const auto running = before->find(settings.id);
     if (running) (*running)->apply(settings);
     after->cameras.push_back(
-        running ? *running : std::make_shared<Camera>(settings, services_, hearing_, archive_.recorder(settings.id)));
+        running ? *running : std::make_shared<Camera>(settings, services_, audio_, archive_.recorder(settings.id)));
   }
   {
     const std::scoped_lock lock(snapshot_mutex_);

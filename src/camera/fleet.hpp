@@ -7,9 +7,9 @@
 
 #include "archive/archive.hpp"
 #include "base/problem.hpp"
+#include "camera/analysis/model_pool.hpp"
 #include "camera/camera.hpp"
 #include "camera/history.hpp"
-#include "camera/model_pool.hpp"
 #include "config/configuration.hpp"
 #include "sched/lane.hpp"
 
@@ -49,7 +49,7 @@ class Fleet {
   };
 
   Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-        archive::Archive& archive, History& history, hearing::Services hearing, Sharing sharing = {});
+        archive::Archive& archive, History& history, audio::Services audio, Sharing sharing = {});
   ~Fleet() { stop(); }
 
   /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
@@ -67,7 +67,7 @@ class Fleet {
   std::shared_ptr<const Snapshot> snapshot() const;
 
   /// What must be hidden in a camera's pictures from this range of time.
-  std::vector<vision::Polygon> masks(const std::string& camera, TimeRange range) const;
+  std::vector<Polygon> masks(const std::string& camera, TimeRange range) const;
 
   /// The cameras that are gone from the settings, and whose footage or events may be left.
   std::map<std::string, Past::Record> removed() const;
@@ -95,7 +95,7 @@ class Fleet {
   const Services services_;
   archive::Archive& archive_;
   History& history_;
-  const hearing::Services hearing_;
+  const audio::Services audio_;
 
   std::mutex change_mutex_;
   bool stopped_ = false;

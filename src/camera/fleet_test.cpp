@@ -6,7 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/testing.hpp"
-#include "camera/testing.hpp"
+#include "camera/analysis/testing.hpp"
 #include "media/libraries.hpp"
 #include "media/testing.hpp"
 
@@ -39,7 +39,7 @@ struct FleetTest : ::testing::Test {
         [this](auto&&...) { return disk_full ? Result<>(fail(Fault::unavailable, "full")) : Result<>(); },
         Outputs{[this](const store::Event& event) { note(event.camera + " " + event.type); },
                 [this](const std::string& camera, const Observation&) { note(camera + " frame"); }, [] {}},
-        *archive, history, hearing::Services{.changed = [] {}});
+        *archive, history, audio::Services{.changed = [] {}});
     wait_for_more("gate frame");
   }
 
@@ -77,10 +77,11 @@ TEST_F(FleetTest, ASettingsChangeDoesNotReconnect) {
 TEST_F(FleetTest, RecordingAndTranscribingAreTurnedOnWithoutAReconnect) {
   ASSERT_TRUE(patch("gate", {{"record", "continuous"}, {"transcribe", true}}));
   const auto gate = fleet->snapshot()->find("gate").value();
-  while (gate->recorder().ledger().counts.completed == 0 || gate->ear().problem() == "") wait_for_more("gate frame");
-  EXPECT_TRUE(gate->ear().problem().value().contains("speech.enabled"));
+  while (gate->recorder().ledger().counts.completed == 0 || gate->transcriber().problem() == "")
+    wait_for_more("gate frame");
+  EXPECT_TRUE(gate->transcriber().problem().value().contains("speech.enabled"));
   EXPECT_EQ(count("gate camera.online"), 1);
-  EXPECT_EQ(fleet->snapshot()->find("yard").value()->recorder().status().mode, archive::Mode::events);
+  EXPECT_EQ(fleet->snapshot()->find("yard").value()->recorder().status().mode, config::RecordMode::events);
 }
 
 TEST_F(FleetTest, AStoppedCameraStartsAgainAndTheOtherNeverNotices) {

@@ -10,17 +10,17 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-const vision::Polygon window{{0, 0}, {0.3F, 0}, {0.3F, 0.3F}};
-const vision::Polygon garden{{0.5F, 0.5F}, {1, 0.5F}, {1, 1}};
+const Polygon window{{0, 0}, {0.3F, 0}, {0.3F, 0.3F}};
+const Polygon garden{{0.5F, 0.5F}, {1, 0.5F}, {1, 1}};
 
-config::Camera gate_with(std::vector<vision::Polygon> masks) {
+config::Camera gate_with(std::vector<Polygon> masks) {
   config::Camera camera{.id = "gate"};
   camera.analysis.vision.privacy_masks = std::move(masks);
   camera.recording.limits = {5'000'000'000, std::chrono::days(90)};
   return camera;
 }
 
-std::vector<vision::Polygon> masks_at(const Past& past, int moment) {
+std::vector<Polygon> masks_at(const Past& past, int moment) {
   return Past::parse(past.text()).value().masks("gate", {from_epoch_ms(moment), from_epoch_ms(moment + 1)});
 }
 

@@ -21,7 +21,7 @@ std::optional<Duration> read_age(const json& seconds) {
 
 json spell_period(const Past::MaskPeriod& period) {
   json masks = json::array();
-  for (const vision::Polygon& polygon : period.masks) {
+  for (const Polygon& polygon : period.masks) {
     json& points = masks.emplace_back(json::array());
     for (const auto [x, y] : polygon) points.push_back({x, y});
   }
@@ -31,14 +31,14 @@ json spell_period(const Past::MaskPeriod& period) {
 Past::MaskPeriod read_period(const json& stored) {
   Past::MaskPeriod period{{from_epoch_ms(stored.at("from")), from_epoch_ms(stored.at("to"))}};
   for (const json& points : stored.at("masks")) {
-    vision::Polygon& polygon = period.masks.emplace_back();
+    Polygon& polygon = period.masks.emplace_back();
     for (const json& point : points) polygon.push_back({point.at(0), point.at(1)});
   }
   return period;
 }
 
 json spell_record(const Past::Record& record) {
-  const archive::FootageLimits& limits = record.recording.limits;
+  const config::FootageLimits& limits = record.recording.limits;
   json periods = json::array();
   std::ranges::transform(record.periods, std::back_inserter(periods), spell_period);
   return {{"pre_roll", to_seconds(record.recording.pre_roll)},
@@ -68,7 +68,7 @@ Past::MaskPeriod* open_period(Past::Record& record) {
   return !record.periods.empty() && record.periods.back().range.to == all_time.to ? &record.periods.back() : nullptr;
 }
 
-void set_masks(Past::Record& record, const std::vector<vision::Polygon>& masks, UtcTime since, UtcTime now) {
+void set_masks(Past::Record& record, const std::vector<Polygon>& masks, UtcTime since, UtcTime now) {
   if (Past::MaskPeriod* open = open_period(record)) {
     if (open->masks == masks) return;
     open->range.to = now;
@@ -122,10 +122,10 @@ std::vector<std::string> Past::update(const std::vector<config::Camera>& present
   return gone;
 }
 
-std::vector<vision::Polygon> Past::masks(const std::string& camera, TimeRange range) const {
+std::vector<Polygon> Past::masks(const std::string& camera, TimeRange range) const {
   const auto found = cameras.find(camera);
   if (found == cameras.end()) return {};
-  std::vector<vision::Polygon> all;
+  std::vector<Polygon> all;
   for (const auto& [during, masks] : found->second.periods) {
     if (during.to != all_time.to && (during.to <= range.from || during.from > range.to)) continue;
     std::ranges::copy_if(masks, std::back_inserter(all),

@@ -14,12 +14,12 @@ class Past {
  public:
   struct MaskPeriod {
     TimeRange range;
-    std::vector<vision::Polygon> masks;
+    std::vector<Polygon> masks;
   };
 
   struct Record {
-    archive::CameraSettings recording;  ///< Only its rolls and limits are stored.
-    std::vector<MaskPeriod> periods;    ///< Oldest first. The last may have no end yet.
+    config::Recording recording;      ///< Only its rolls and limits are stored.
+    std::vector<MaskPeriod> periods;  ///< Oldest first. The last may have no end yet.
     std::optional<UtcTime> removed;
     std::set<std::string> nodes;  ///< Those whose settings have the camera. A lone server is "".
   };
@@ -31,7 +31,7 @@ class Past {
   std::vector<std::string> update(const std::vector<config::Camera>& present, const std::string& node, UtcTime now);
 
   /// The masks that were in force at any time in the range, and the newest ones.
-  std::vector<vision::Polygon> masks(const std::string& camera, TimeRange range) const;
+  std::vector<Polygon> masks(const std::string& camera, TimeRange range) const;
 
   std::map<std::string, Record> cameras;
 };

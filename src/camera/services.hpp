@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/certificate_check.hpp"
-#include "camera/loop_detectors.hpp"
-#include "camera/pressure.hpp"
+#include "camera/analysis/loop_detectors.hpp"
+#include "camera/analysis/pressure.hpp"
 #include "sched/executor.hpp"
 #include "store/event.hpp"
 #include "vision/event.hpp"

@@ -1,1 +1,2 @@
-watchword_module(cluster USES access governor LIBRARIES CURL::libcurl OpenSSL::Crypto)
+# Several nodes on one database: leases, placement, signed requests and the balancer's agent.
+watchword_module(LIBRARIES CURL::libcurl OpenSSL::Crypto)

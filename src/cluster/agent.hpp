@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "config/config.hpp"
-#include "speech/service.hpp"
+#include "speech/service/service.hpp"
 
 namespace watchword::cluster {
 

@@ -33,17 +33,18 @@ std::vector<store::Lease> leases_to_claim(const Roster& roster, const std::strin
   const auto lease_of = [&](const std::string& camera) {
     return roster.leases.contains(camera) ? roster.leases.at(camera) : store::Lease{camera};
   };
-  std::vector<Charge> charges;
+  std::vector<CameraLoad> camera_loads;
   for (const config::Camera& camera : cameras) {
     const store::Lease lease = lease_of(camera.id);
     const Node* holder = roster.holder(camera.id);
-    charges.push_back({camera.id, camera.enabled ? std::max(lease.cost.value_or(guessed_cost), least_cost) : 0,
-                       holder != nullptr && holder->state != NodeState::draining ? holder->id : "",
-                       tenure_after(roster.taken - lease.since)});
+    camera_loads.push_back({camera.id, camera.enabled ? std::max(lease.cost.value_or(guessed_cost), least_cost) : 0,
+                            holder != nullptr && holder->state != NodeState::draining ? holder->id : "",
+                            tenure_after(roster.taken - lease.since)});
   }
   std::vector<store::Lease> wanted;
-  for (const Charge& charge : place(hosts_like(roster, *own), std::move(charges))) {
-    if (charge.host == self && roster.holder(charge.camera) != own) wanted.push_back(lease_of(charge.camera));
+  for (const CameraLoad& camera_load : place(hosts_like(roster, *own), std::move(camera_loads))) {
+    if (camera_load.host == self && roster.holder(camera_load.camera) != own)
+      wanted.push_back(lease_of(camera_load.camera));
   }
   return wanted;
 }

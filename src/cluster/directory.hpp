@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "cluster/roster.hpp"
-#include "cluster/seal.hpp"
+#include "cluster/signature.hpp"
 
 namespace watchword::cluster {
 
@@ -46,13 +46,13 @@ class Directory {
     key_ = std::move(key);
   }
 
-  std::string seal(const Errand& errand, const access::Rights& rights) const {
-    return make_seal(key(), errand, rights, now());
+  std::string signature(const NodeRequest& node_request, const access::Rights& rights) const {
+    return sign(key(), node_request, rights, now());
   }
 
   std::optional<access::Rights> admit(const std::string& method, const std::string& target,
-                                      const std::string& body_digest, std::string_view seal) const {
-    return open_seal(key(), {self_, method, target, body_digest}, seal, now());
+                                      const std::string& body_digest, std::string_view signature) const {
+    return check_signature(key(), {self_, method, target, body_digest}, signature, now());
   }
 
  private:

@@ -31,20 +31,21 @@ class Scales {
   std::map<std::string, double> costs_;
 };
 
-bool move_one(Scales& scales, std::vector<Charge>& charges) {
+bool move_one(Scales& scales, std::vector<CameraLoad>& camera_loads) {
   const Host& from = scales.heaviest();
   const Host& to = scales.lightest(0);
   if (scales.load(to) >= (1 - tolerance) * scales.load(from)) return false;
-  Charge* best = nullptr;
+  CameraLoad* best = nullptr;
   double lowest_peak = scales.load(from);
-  for (Charge& charge : charges) {
-    if (charge.host != from.id || charge.tenure < (to.is_new ? Tenure::recent : Tenure::long_standing)) continue;
+  for (CameraLoad& camera_load : camera_loads) {
+    if (camera_load.host != from.id || camera_load.tenure < (to.is_new ? Tenure::recent : Tenure::long_standing))
+      continue;
     // A move that only swaps the two hosts' parts would be undone by noise.
-    if (scales.load(to, charge.cost) >= scales.load(from, -charge.cost / 2)) continue;
-    const double peak = std::max(scales.load(from, -charge.cost), scales.load(to, charge.cost));
+    if (scales.load(to, camera_load.cost) >= scales.load(from, -camera_load.cost / 2)) continue;
+    const double peak = std::max(scales.load(from, -camera_load.cost), scales.load(to, camera_load.cost));
     if (peak >= lowest_peak) continue;
     lowest_peak = peak;
-    best = &charge;
+    best = &camera_load;
   }
   if (best == nullptr) return false;
   scales.add(from.id, -best->cost);
@@ -56,20 +57,21 @@ bool move_one(Scales& scales, std::vector<Charge>& charges) {
 
 }  // namespace
 
-std::vector<Charge> place(const std::vector<Host>& hosts, std::vector<Charge> charges) {
-  if (hosts.empty()) return charges;
-  std::ranges::sort(charges, {},
-                    [](const Charge& charge) { return std::pair(-charge.cost, std::string_view(charge.camera)); });
+std::vector<CameraLoad> place(const std::vector<Host>& hosts, std::vector<CameraLoad> camera_loads) {
+  if (hosts.empty()) return camera_loads;
+  std::ranges::sort(camera_loads, {}, [](const CameraLoad& camera_load) {
+    return std::pair(-camera_load.cost, std::string_view(camera_load.camera));
+  });
   Scales scales(hosts);
-  for (const Charge& charge : charges) scales.add(charge.host, charge.cost);
-  for (Charge& charge : charges) {
-    if (!charge.host.empty()) continue;
-    charge.host = scales.lightest(charge.cost).id;
-    charge.tenure = Tenure::fresh;
-    scales.add(charge.host, charge.cost);
+  for (const CameraLoad& camera_load : camera_loads) scales.add(camera_load.host, camera_load.cost);
+  for (CameraLoad& camera_load : camera_loads) {
+    if (!camera_load.host.empty()) continue;
+    camera_load.host = scales.lightest(camera_load.cost).id;
+    camera_load.tenure = Tenure::fresh;
+    scales.add(camera_load.host, camera_load.cost);
   }
-  for (int moves = 0; moves < most_moves && move_one(scales, charges);) ++moves;
-  return charges;
+  for (int moves = 0; moves < most_moves && move_one(scales, camera_loads);) ++moves;
+  return camera_loads;
 }
 
 }  // namespace watchword::cluster

@@ -15,7 +15,7 @@ struct Host {
 /// How long a camera has been where it is. Activity changes costs all day, and cameras must not follow every change.
 enum class Tenure { fresh, recent, long_standing };
 
-struct Charge {
+struct CameraLoad {
   std::string camera;
   double cost = 0;   ///< In cores.
   std::string host;  ///< Empty for one that needs a host.
@@ -23,6 +23,6 @@ struct Charge {
 };
 
 /// Gives a host to each charge that has none, and then moves a few if the hosts' loads are far apart.
-std::vector<Charge> place(const std::vector<Host>& hosts, std::vector<Charge> charges);
+std::vector<CameraLoad> place(const std::vector<Host>& hosts, std::vector<CameraLoad> camera_loads);
 
 }  // namespace watchword::cluster

@@ -5,16 +5,16 @@
 #include <random>
 
 #include "cluster/claims.hpp"
-#include "cluster/seal.hpp"
+#include "cluster/signature.hpp"
 
 namespace watchword::cluster {
 namespace {
 
 using namespace std::chrono_literals;
 
-std::map<std::string, std::string> hosts_by_camera(const std::vector<Charge>& charges) {
+std::map<std::string, std::string> hosts_by_camera(const std::vector<CameraLoad>& camera_loads) {
   std::map<std::string, std::string> hosts;
-  for (const Charge& charge : charges) hosts[charge.camera] = charge.host;
+  for (const CameraLoad& camera_load : camera_loads) hosts[camera_load.camera] = camera_load.host;
   return hosts;
 }
 
@@ -30,27 +30,27 @@ TEST(Placement, SettlesNearEvenFromAnyStartAndThenMovesNothing) {
   for (int round = 0; round < 100; ++round) {
     std::vector<Host> hosts(2 + random() % 4);
     for (std::size_t index = 0; index < hosts.size(); ++index) hosts[index].id = std::to_string(index);
-    std::vector<Charge> charges(random() % 40);
-    for (std::size_t index = 0; index < charges.size(); ++index) {
-      charges[index] = {std::to_string(index), 0.01 * static_cast<double>(1 + random() % 30),
-                        random() % 2 == 0 ? "0" : ""};
+    std::vector<CameraLoad> camera_loads(random() % 40);
+    for (std::size_t index = 0; index < camera_loads.size(); ++index) {
+      camera_loads[index] = {std::to_string(index), 0.01 * static_cast<double>(1 + random() % 30),
+                             random() % 2 == 0 ? "0" : ""};
     }
     for (int turn = 0; turn < 20; ++turn) {
-      for (Charge& charge : charges) charge.tenure = Tenure::long_standing;
-      const auto before = hosts_by_camera(charges);
-      std::ranges::shuffle(charges, random);
-      charges = place(hosts, charges);
-      if (turn == 19) ASSERT_EQ(hosts_by_camera(charges), before) << round;
+      for (CameraLoad& camera_load : camera_loads) camera_load.tenure = Tenure::long_standing;
+      const auto before = hosts_by_camera(camera_loads);
+      std::ranges::shuffle(camera_loads, random);
+      camera_loads = place(hosts, camera_loads);
+      if (turn == 19) ASSERT_EQ(hosts_by_camera(camera_loads), before) << round;
     }
     std::vector<double> loads(hosts.size());
-    for (const Charge& charge : charges) loads.at(std::stoi(charge.host)) += charge.cost;
+    for (const CameraLoad& camera_load : camera_loads) loads.at(std::stoi(camera_load.host)) += camera_load.cost;
     const auto [least, most] = std::ranges::minmax(loads);
     EXPECT_TRUE(least >= 0.8 * most - 1e-9 || most - least <= 1.5 * 0.3 + 1e-9) << round;
   }
 }
 
 TEST(Placement, MovesARecentCameraOnlyToANewHost) {
-  const std::vector<Charge> crowded{{"x", 0.1, "a", Tenure::recent}, {"y", 0.1, "a", Tenure::recent}};
+  const std::vector<CameraLoad> crowded{{"x", 0.1, "a", Tenure::recent}, {"y", 0.1, "a", Tenure::recent}};
   EXPECT_EQ(hosts_by_camera(place({{"a"}, {"b"}}, crowded)), hosts_by_camera(crowded));
   EXPECT_NE(hosts_by_camera(place({{"a"}, {"b", 1, true}}, crowded)), hosts_by_camera(crowded));
 }
@@ -69,20 +69,20 @@ TEST(Claims, WaitAfterAnOutageUntilTheHolderHasHadAWholeLease) {
   EXPECT_EQ(claims_when_steady_for(lease_time), 1);
 }
 
-TEST(Seal, HoldsForOneErrandAndAMinute) {
+TEST(Signature, HoldsForOneErrandAndAMinute) {
   const UtcTime now = from_epoch_ms(1'000'000'000);
-  const Errand errand{"a", "GET", "/x"};
+  const NodeRequest node_request{"a", "GET", "/x"};
   const access::Rights rights{access::Role::viewer, access::CameraSet{"門 \"1\""}};
-  const std::string seal = make_seal("key", errand, rights, now);
-  EXPECT_EQ(open_seal("key", errand, seal, now + 59s), rights);
-  EXPECT_FALSE(open_seal("key", errand, seal, now + 61s));
-  EXPECT_FALSE(open_seal("other", errand, seal, now));
-  EXPECT_FALSE(open_seal("", errand, make_seal("", errand, rights, now), now));
-  for (const Errand& other : {Errand{"b", "GET", "/x"}, {"a", "POST", "/x"}, {"a", "GET", "/y"}}) {
-    EXPECT_FALSE(open_seal("key", other, seal, now));
+  const std::string signature = sign("key", node_request, rights, now);
+  EXPECT_EQ(check_signature("key", node_request, signature, now + 59s), rights);
+  EXPECT_FALSE(check_signature("key", node_request, signature, now + 61s));
+  EXPECT_FALSE(check_signature("other", node_request, signature, now));
+  EXPECT_FALSE(check_signature("", node_request, sign("", node_request, rights, now), now));
+  for (const NodeRequest& other : {NodeRequest{"b", "GET", "/x"}, {"a", "POST", "/x"}, {"a", "GET", "/y"}}) {
+    EXPECT_FALSE(check_signature("key", other, signature, now));
   }
-  std::string raised = seal;
-  EXPECT_FALSE(open_seal("key", errand, raised.replace(raised.find("false"), 5, "true"), now));
+  std::string raised = signature;
+  EXPECT_FALSE(check_signature("key", node_request, raised.replace(raised.find("false"), 5, "true"), now));
 }
 
 }  // namespace

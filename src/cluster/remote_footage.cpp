@@ -27,9 +27,9 @@ std::size_t append_reply(char* bytes, std::size_t /*one*/, std::size_t count, vo
   return text.append(bytes, count).size() > most_footage_bytes ? 0 : count;
 }
 
-class RemoteFootage final : public archive::Elsewhere, public std::enable_shared_from_this<RemoteFootage> {
+class NodeFootage final : public archive::RemoteFootage, public std::enable_shared_from_this<NodeFootage> {
  public:
-  explicit RemoteFootage(std::shared_ptr<const Directory> directory) : directory_(std::move(directory)) {}
+  explicit NodeFootage(std::shared_ptr<const Directory> directory) : directory_(std::move(directory)) {}
 
   std::vector<store::Recording> unfiled() const override {
     std::vector<store::Recording> all;
@@ -54,7 +54,7 @@ class RemoteFootage final : public archive::Elsewhere, public std::enable_shared
  private:
   class Reader final : public archive::File::Remote {
    public:
-    Reader(std::shared_ptr<const RemoteFootage> source, store::Recording recording)
+    Reader(std::shared_ptr<const NodeFootage> source, store::Recording recording)
         : source_(std::move(source)), recording_(std::move(recording)) {}
 
     std::uint64_t size() override {
@@ -77,7 +77,7 @@ class RemoteFootage final : public archive::Elsewhere, public std::enable_shared
     }
 
    private:
-    std::shared_ptr<const RemoteFootage> source_;
+    std::shared_ptr<const NodeFootage> source_;
     store::Recording recording_;
     std::optional<Piece> last_;
   };
@@ -108,9 +108,10 @@ class RemoteFootage final : public archive::Elsewhere, public std::enable_shared
     CURL* easy = handle.get();
     const Report& report = node.report;
     const std::string url = formatted("https://{}{}", report.address.text(), target);
-    const std::string seal = formatted("{}: {}", seal_header, directory_->seal({node.id, "GET", target}, {}));
-    const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(curl_slist_append(nullptr, seal.c_str()),
-                                                                              curl_slist_free_all);
+    const std::string signature =
+        formatted("{}: {}", signature_header, directory_->signature({node.id, "GET", target}, {}));
+    const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+        curl_slist_append(nullptr, signature.c_str()), curl_slist_free_all);
     curl_easy_reset(easy);
     curl_easy_setopt(easy, CURLOPT_URL, url.c_str());
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
@@ -140,8 +141,8 @@ class RemoteFootage final : public archive::Elsewhere, public std::enable_shared
 
 }  // namespace
 
-std::shared_ptr<const archive::Elsewhere> remote_footage(std::shared_ptr<const Directory> directory) {
-  return std::make_shared<RemoteFootage>(std::move(directory));
+std::shared_ptr<const archive::RemoteFootage> remote_footage(std::shared_ptr<const Directory> directory) {
+  return std::make_shared<NodeFootage>(std::move(directory));
 }
 
 }  // namespace watchword::cluster

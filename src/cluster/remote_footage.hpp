@@ -1,6 +1,6 @@
 #pragma once
 
-#include "archive/elsewhere.hpp"
+#include "archive/remote_footage.hpp"
 #include "cluster/directory.hpp"
 
 namespace watchword::cluster {
@@ -11,6 +11,6 @@ inline constexpr std::string_view file_size_header = "X-File-Size";
 inline constexpr std::uint64_t most_footage_bytes = std::uint64_t{4} << 20;
 
 /// Reads other nodes' recordings over HTTP. A clip is put together by the node that is asked, so it may span several.
-std::shared_ptr<const archive::Elsewhere> remote_footage(std::shared_ptr<const Directory> directory);
+std::shared_ptr<const archive::RemoteFootage> remote_footage(std::shared_ptr<const Directory> directory);
 
 }  // namespace watchword::cluster

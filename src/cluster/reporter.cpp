@@ -25,13 +25,13 @@ Report Reporter::report() const {
   for (const auto& camera : snapshot->cameras) {
     if (snapshot->is_here(camera->id())) report.cameras[camera->id()] = sources_.describe_camera(*camera);
   }
-  report.unfiled = sources_.archive.shelf().unlisted();
+  report.unfiled = sources_.archive.catalog().unlisted();
   // After a long outage there are many, and they get their rows within seconds.
   constexpr std::size_t most_unfiled = 4000;
   if (report.unfiled.size() > most_unfiled)
     report.unfiled.erase(report.unfiled.begin(), report.unfiled.end() - most_unfiled);
 
-  const archive::StorageStatus storage = sources_.archive.keeper().status();
+  const archive::StorageStatus storage = sources_.archive.storage().status();
   report.load = {{"version", version},
                  {"cpu", rounded(cpu_use(), 3)},
                  {"overload", camera::step_names.at(std::to_underlying(sources_.governor.overload().step))},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/roster.hpp"
-#include "governor/governor.hpp"
+#include "overload/governor.hpp"
 
 namespace watchword::cluster {
 
@@ -11,7 +11,7 @@ class Reporter {
   struct Sources {
     const camera::Fleet& fleet;
     archive::Archive& archive;
-    const governor::Governor& governor;
+    const overload::Governor& governor;
     speech::Service* speech;  ///< Null when it is turned off.
     std::function<nlohmann::json(camera::Camera&)> describe_camera;
   };

@@ -1,1 +1,2 @@
-watchword_module(config USES base nlohmann_json::nlohmann_json LIBRARIES yaml-cpp::yaml-cpp PkgConfig::SODIUM)
+# The declared settings, their reader, and the store that other modules subscribe to.
+watchword_module(EXPOSES nlohmann_json::nlohmann_json LIBRARIES yaml-cpp::yaml-cpp PkgConfig::SODIUM)

@@ -134,8 +134,8 @@ Alerts with_known_names(Alerts alerts, const std::vector<Camera>& cameras) {
     std::vector<std::string> lines;
     for (const Camera& camera : cameras) {
       if (!rule.cameras.empty() && !std::ranges::contains(rule.cameras, camera.id)) continue;
-      for (const vision::Zone& zone : camera.analysis.vision.zones) zones.push_back(zone.name);
-      for (const vision::Line& line : camera.analysis.vision.lines) lines.push_back(line.name);
+      for (const Zone& zone : camera.analysis.vision.zones) zones.push_back(zone.name);
+      for (const Line& line : camera.analysis.vision.lines) lines.push_back(line.name);
     }
     match_names(rule.zones, zones);
     match_names(rule.lines, lines);

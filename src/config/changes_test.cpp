@@ -33,7 +33,7 @@ TEST_F(ApiChange, PatchMergesAndNullRemoves) {
   const auto before = read(gate_with("lines: {a: {from: [0, 0], to: [1, 1]}, b: {from: [1, 0], to: [0, 1]}}"));
   const Camera camera = gate(patch(before, R"({"enabled": false, "lines": {"a": null, "b": {"to": [0.5, 1]}}})"));
   EXPECT_FALSE(camera.enabled);
-  EXPECT_THAT(camera.analysis.vision.lines, ElementsAre(vision::Line{"b", {1, 0}, {0.5F, 1}}));
+  EXPECT_THAT(camera.analysis.vision.lines, ElementsAre(Line{"b", {1, 0}, {0.5F, 1}}));
   EXPECT_TRUE(gate(before).enabled);
 }
 
@@ -65,7 +65,7 @@ cameras:
   json described = *before.describe_camera("gate");
   EXPECT_THAT(described.dump(), Not(HasSubstr("hunter2")));
   EXPECT_EQ(described["enabled"], true);
-  EXPECT_EQ(described["labels"], json(vision::Settings().labels));
+  EXPECT_EQ(described["labels"], json(Vision().labels));
   EXPECT_EQ(described["zones"]["porch"].dump(), R"({"dwell":"120s","polygon":[[0.1,0.5],[0.4,0.5],[0.4,1]]})");
 
   described.update(R"({"id": "gate", "state": "online", "node": "a", "error": null, "video": {"width": 1}})"_json);

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "archive/settings.hpp"
 #include "base/time.hpp"
-#include "hearing/settings.hpp"
+#include "config/settings/recording.hpp"
+#include "config/settings/speech.hpp"
+#include "config/settings/transcription.hpp"
+#include "config/settings/vision.hpp"
 #include "infer/device.hpp"
 #include "media/hwaccel.hpp"
-#include "speech/settings.hpp"
-#include "vision/settings.hpp"
 
 namespace watchword::config {
 
@@ -39,7 +39,7 @@ struct Analysis {
   std::string region_model = "auto";
   std::string sweep_model = "auto";
   Duration sweep_delay{};  ///< Added to each sweep, to try out a slow model.
-  vision::Settings vision;
+  Vision vision;
   bool idles_on_keyframes = false;  ///< While nothing happens, other frames are not decoded.
 
   bool operator==(const Analysis&) const = default;
@@ -50,8 +50,8 @@ struct Camera {
   bool enabled = true;
   Source source;
   Analysis analysis;
-  archive::CameraSettings recording;
-  hearing::Settings hearing;
+  Recording recording;
+  Transcription transcription;
   Onvif onvif;
 
   bool operator==(const Camera&) const = default;
@@ -95,18 +95,19 @@ struct Server {
   std::vector<std::string> hosts;  ///< Further names by which the server may be reached.
 
   Shares shares;
-  speech::Settings speech;
+  Speech speech;
   std::optional<Address> grpc;
   std::optional<Address> wyoming;
   std::vector<std::string> wyoming_clients;  ///< Addresses, or networks such as 192.168.1.0/24.
 
   std::string database;  ///< A PostgreSQL URL, or empty for SQLite.
-  archive::Settings storage;
+  Storage storage;
 
   std::optional<Tls> tls;  ///< For HTTP and gRPC.
   Cluster cluster;
   std::vector<std::string> proxies;  ///< The addresses whose X-Forwarded-For is believed, beside loopback.
 
+  infer::Device detector_device = infer::Device::cpu;
   infer::Device device = infer::Device::cpu;
   media::Hwaccel hwaccel;
 

@@ -188,7 +188,7 @@ Result<Configuration> Configuration::reloaded(const Configuration& declared) con
       if (layers.fixed_settings[key] != running[key]) layers.warn(key + ": its change takes effect at the next start");
     }
     layers.fixed_settings = state_->fixed_settings;
-    const archive::Settings storage = layers.server.storage;
+    const Storage storage = layers.server.storage;
     layers.server = state_->server;
     layers.server.storage = storage;
     layers.changes = state_->changes;

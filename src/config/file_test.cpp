@@ -48,7 +48,7 @@ cameras:
 
   Camera expected{
       "gate", false, {"rtsp://camera/main", "rtsp://camera/sub", "admin", "secret"}, {"own", "large", 1700ms}};
-  vision::Settings& settings = expected.analysis.vision;
+  Vision& settings = expected.analysis.vision;
   settings.labels = {"person", "unknown"};
   settings.zones = {{"porch", {{0.1F, 0.5F}, {0.4F, 0.5F}, {0.4F, 1}}, 10s}};
   settings.lines = {{"door", {0.5F, 0}, {0.5F, 1}}};
@@ -89,14 +89,14 @@ TEST_F(ConfigFile, StorageAndRecordingTakeSizesAndAges) {
       read(gate_with("record: Events\n    recording: {pre_roll: 2s, triggers: 'Line, zone', audio: no}\n"
                      "    storage: {max_age: 2d}") +
            "storage: {max_size: 200GB, max_age: 14d, transcripts: {max_age: 30 days}}\n");
-  const archive::Settings storage = good(configuration).server().storage;
-  EXPECT_EQ(storage.footage, (archive::FootageLimits{200'000'000'000, days(14)}));
+  const Storage storage = good(configuration).server().storage;
+  EXPECT_EQ(storage.footage, (FootageLimits{200'000'000'000, days(14)}));
   EXPECT_EQ(storage.events.transcript_age, days(30));
-  EXPECT_EQ(gate(configuration).recording, (archive::CameraSettings{.mode = archive::Mode::events,
-                                                                    .pre_roll = std::chrono::seconds(2),
-                                                                    .triggers = {"line", "zone"},
-                                                                    .sound = false,
-                                                                    .limits = {.max_age = days(2)}}));
+  EXPECT_EQ(gate(configuration).recording, (Recording{.mode = RecordMode::events,
+                                                      .pre_roll = std::chrono::seconds(2),
+                                                      .triggers = {"line", "zone"},
+                                                      .sound = false,
+                                                      .limits = {.max_age = days(2)}}));
   EXPECT_EQ(bad(read(gate_with("recording: {triggers: [person]}"))).param, "cameras.gate.recording.triggers");
   EXPECT_THAT(bad(read("database: mysql://me:secret@host/db")).message,
               AllOf(HasSubstr("postgresql://"), Not(HasSubstr("secret"))));
@@ -119,7 +119,7 @@ TEST_F(ConfigFile, SpeechTakesSizesPortsAndAFolderBesideTheFile) {
                                   "max_spool: 20gb, max_duration: 2h, grpc: 50051, wyoming: '0.0.0.0:10300'}"))
                             .server();
   EXPECT_EQ(server.speech.model, (folder() / "tuned").string());
-  EXPECT_EQ(server.speech.precision, speech::Precision::exact);
+  EXPECT_EQ(server.speech.precision, Precision::exact);
   EXPECT_EQ(server.speech.language, "no");
   EXPECT_EQ(server.speech.max_upload_bytes, 3U << 29U);
   EXPECT_EQ(server.speech.max_spool_bytes, 20'000'000'000U);

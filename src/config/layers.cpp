@@ -50,7 +50,7 @@ void use_what_fits(Layers& layers, const std::string& owner, const Declared& dec
   }
 }
 
-/// Elsewhere an edit of the file overrules a change. That must not uncover what somebody has masked.
+/// RemoteFootage an edit of the file overrules a change. That must not uncover what somebody has masked.
 void keep_drawn_masks(Layers& layers, const std::string& owner, const Declared& declared, Overrides& overrides) {
   const std::string key = "privacy_masks";
   const auto change = overrides.find(key);

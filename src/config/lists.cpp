@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/words.hpp"
-#include "vision/models/labels.hpp"
+#include "events/labels.hpp"
 
 namespace watchword::config {
 namespace {
@@ -104,7 +104,7 @@ void match_names(std::vector<std::string>& names, const std::vector<std::string>
 std::vector<std::string> parse_labels(const std::vector<std::string>& typed) {
   std::vector<std::string> labels;
   for (const std::string& text : typed) {
-    for (const std::string& item : split_list(text)) labels.push_back(vision::standard_label(item));
+    for (const std::string& item : split_list(text)) labels.push_back(events::standard_label(item));
   }
   return labels;
 }

@@ -61,7 +61,7 @@ std::string read_onvif_url(const Field& field) {
   return url;
 }
 
-std::vector<Field::Key> loop_keys(vision::LoopSettings& loop, std::string& model) {
+std::vector<Field::Key> loop_keys(Loop& loop, std::string& model) {
   const auto read_size = [&loop](const Field& value) {
     loop.size = value.integer(0, 4096);
     if (loop.size > 0 && loop.size < 32) value.refuse("must be at least 32 pixels, or 0 to let the model choose");
@@ -76,7 +76,7 @@ std::vector<Field::Key> loop_keys(vision::LoopSettings& loop, std::string& model
   };
 }
 
-void read_motion(const Field& field, vision::MotionSettings& motion) {
+void read_motion(const Field& field, Motion& motion) {
   field.read_keys({
       {"threshold", [&](const Field& value) { motion.threshold = value.integer(1, 255); }},
       {"min_area", [&](const Field& value) { motion.min_area = read_fraction(value); }},
@@ -84,7 +84,7 @@ void read_motion(const Field& field, vision::MotionSettings& motion) {
   });
 }
 
-void read_tracker(const Field& field, vision::TrackerSettings& tracker) {
+void read_tracker(const Field& field, Tracker& tracker) {
   field.read_keys({{"max_gap", [&](const Field& value) { tracker.max_gap = value.duration(0s, 1h); }}});
 }
 
@@ -139,10 +139,10 @@ Tls read_tls(const Field& field) {
   return tls;
 }
 
-speech::Precision read_precision(const Field& field) {
+Precision read_precision(const Field& field) {
   const std::string name = to_lower(field.text());
   if (name != "int8" && name != "float" && name != "float32") field.refuse("must be int8 or float");
-  return name == "int8" ? speech::Precision::int8 : speech::Precision::exact;
+  return name == "int8" ? Precision::int8 : Precision::exact;
 }
 
 infer::Device read_device(const Field& field) {
@@ -177,7 +177,7 @@ Address read_service_address(const Field& field) {
 }
 
 void read_speech(const Field& field, Server& server) {
-  speech::Settings& speech = server.speech;
+  Speech& speech = server.speech;
   field.read_keys({
       {"enabled", [&](const Field& value) { speech.enabled = value.flag(); }},
       {"model", [&](const Field& value) { speech.model = read_speech_model(value); }},
@@ -284,7 +284,7 @@ void read_detector(const Field& field, Analysis& analysis) {
 Camera read_camera(const Field& field) {
   Camera camera;
   Source& source = camera.source;
-  vision::Settings& settings = camera.analysis.vision;
+  Vision& settings = camera.analysis.vision;
   field.read_keys({
       {.name = "url", .read = [&](const Field& value) { source.url = read_source(value); }, .required = true},
       {"analysis_url", [&](const Field& value) { source.analysis_url = read_source(value); }},
@@ -304,11 +304,11 @@ Camera read_camera(const Field& field) {
       {"record", [&](const Field& value) { camera.recording.mode = read_record_mode(value); }},
       {"recording", [&](const Field& value) { read_recording(value, camera.recording); }},
       {"storage", [&](const Field& value) { read_camera_storage(value, camera.recording.limits); }},
-      {"transcribe", [&](const Field& value) { camera.hearing.enabled = value.flag(); }},
-      {"language", [&](const Field& value) { camera.hearing.language = value.text(); }},
-      {"watchwords", [&](const Field& value) { camera.hearing.watchwords = value.phrases(); }},
+      {"transcribe", [&](const Field& value) { camera.transcription.enabled = value.flag(); }},
+      {"language", [&](const Field& value) { camera.transcription.language = value.text(); }},
+      {"watchwords", [&](const Field& value) { camera.transcription.watchwords = value.phrases(); }},
   });
-  if (!camera.hearing.enabled && !camera.hearing.watchwords.empty())
+  if (!camera.transcription.enabled && !camera.transcription.watchwords.empty())
     field.warn("its watchwords are heard only with `transcribe: true`");
   return camera;
 }

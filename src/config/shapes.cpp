@@ -9,8 +9,6 @@
 namespace watchword::config {
 namespace {
 
-using vision::Point;
-
 float read_coordinate(const Field& field) {
   const double value = field.number();
   if (value >= 2) {
@@ -33,13 +31,13 @@ float turn(Point a, Point b, Point c) { return (b.x - a.x) * (c.y - a.y) - (b.y 
 
 float distance_between(Point a, Point b) { return std::hypot(a.x - b.x, a.y - b.y); }
 
-bool is_flat(const vision::Polygon& polygon) {
+bool is_flat(const Polygon& polygon) {
   const Point first = polygon.front();
   const Point farthest = std::ranges::max(polygon, {}, [&](Point point) { return distance_between(first, point); });
   return std::ranges::all_of(polygon, [&](Point point) { return std::abs(turn(first, farthest, point)) < 1e-6F; });
 }
 
-bool crosses_itself(const vision::Polygon& polygon) {
+bool crosses_itself(const Polygon& polygon) {
   for (std::size_t first = 0; first < polygon.size(); ++first) {
     for (std::size_t second = first + 2; second < polygon.size(); ++second) {
       const Point a = polygon[first];
@@ -53,9 +51,9 @@ bool crosses_itself(const vision::Polygon& polygon) {
 }
 
 /// Andrew's monotone chain.
-vision::Polygon convex_hull(vision::Polygon points) {
+Polygon convex_hull(Polygon points) {
   std::ranges::sort(points, {}, [](Point point) { return std::pair(point.x, point.y); });
-  vision::Polygon hull;
+  Polygon hull;
   for (int half = 0; half < 2; ++half) {
     const std::size_t base = hull.size();
     for (const Point point : points) {
@@ -68,8 +66,8 @@ vision::Polygon convex_hull(vision::Polygon points) {
   return hull;
 }
 
-vision::Polygon read_polygon(const Field& field) {
-  vision::Polygon polygon;
+Polygon read_polygon(const Field& field) {
+  Polygon polygon;
   for (const Field& point : field.list(limits::points, "[[0, 0], [1, 0], [1, 1]]"))
     polygon.push_back(read_point(point));
   if (polygon.size() < 3) field.refuse(formatted("a polygon needs at least 3 points, not {}", polygon.size()));
@@ -82,46 +80,46 @@ vision::Polygon read_polygon(const Field& field) {
 
 }  // namespace
 
-std::vector<vision::Polygon> read_masks(const Field& field) {
-  std::vector<vision::Polygon> masks;
+std::vector<Polygon> read_masks(const Field& field) {
+  std::vector<Polygon> masks;
   for (const Field& mask : field.list(limits::shapes, "[[[0, 0], [1, 0], [1, 1]]]"))
     masks.push_back(read_polygon(mask));
   return masks;
 }
 
-std::vector<vision::Polygon> read_privacy_masks(const Field& field) {
-  std::vector<vision::Polygon> masks = read_masks(field);
-  for (vision::Polygon& mask : masks) {
+std::vector<Polygon> read_privacy_masks(const Field& field) {
+  std::vector<Polygon> masks = read_masks(field);
+  for (Polygon& mask : masks) {
     if (crosses_itself(mask)) mask = convex_hull(mask);
   }
   return masks;
 }
 
-std::vector<vision::Zone> read_zones(const Field& field) {
+std::vector<Zone> read_zones(const Field& field) {
   using namespace std::chrono_literals;
-  std::vector<vision::Zone> zones;
+  std::vector<Zone> zones;
   for (const Field& entry : field.named(limits::shapes)) {
-    vision::Zone& zone = zones.emplace_back(entry.name());
+    Zone& zone = zones.emplace_back(entry.name());
     entry.read_keys({
         {.name = "polygon", .read = [&](const Field& value) { zone.polygon = read_polygon(value); }, .required = true},
         {"dwell", [&](const Field& value) { zone.dwell = value.duration(0s, 30 * 24h); }},
     });
   }
-  std::ranges::sort(zones, {}, &vision::Zone::name);
+  std::ranges::sort(zones, {}, &Zone::name);
   return zones;
 }
 
-std::vector<vision::Line> read_lines(const Field& field) {
-  std::vector<vision::Line> lines;
+std::vector<Line> read_lines(const Field& field) {
+  std::vector<Line> lines;
   for (const Field& entry : field.named(limits::shapes)) {
-    vision::Line& line = lines.emplace_back(entry.name());
+    Line& line = lines.emplace_back(entry.name());
     entry.read_keys({
         {.name = "from", .read = [&](const Field& value) { line.from = read_point(value); }, .required = true},
         {.name = "to", .read = [&](const Field& value) { line.to = read_point(value); }, .required = true},
     });
     if (distance_between(line.from, line.to) < 1e-4F) entry.refuse("from and to are the same point; move one");
   }
-  std::ranges::sort(lines, {}, &vision::Line::name);
+  std::ranges::sort(lines, {}, &Line::name);
   return lines;
 }
 

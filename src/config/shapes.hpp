@@ -3,17 +3,17 @@
 #include <vector>
 
 #include "config/field.hpp"
-#include "vision/settings.hpp"
+#include "config/settings/vision.hpp"
 
 namespace watchword::config {
 
-std::vector<vision::Polygon> read_masks(const Field& field);
+std::vector<Polygon> read_masks(const Field& field);
 
 /// One whose outline crosses itself hides all that lies between its points.
-std::vector<vision::Polygon> read_privacy_masks(const Field& field);
+std::vector<Polygon> read_privacy_masks(const Field& field);
 
 /// These come sorted by name, since JSON keeps no order.
-std::vector<vision::Zone> read_zones(const Field& field);
-std::vector<vision::Line> read_lines(const Field& field);
+std::vector<Zone> read_zones(const Field& field);
+std::vector<Line> read_lines(const Field& field);
 
 }  // namespace watchword::config

@@ -111,9 +111,9 @@ TEST_F(Slip, WatchwordsAreWhatWasMeant) {
   for (const std::string typed : {"\n      -help\n      -open the gate", "\n      help\n      open the gate",
                                   "\n      - help\n        -open the gate", "\n      – help\n      – open the gate",
                                   "help; open the gate", "[“help”, “open the gate”]"}) {
-    EXPECT_THAT(gate(heard(typed)).hearing.watchwords, ElementsAre("help", "open the gate")) << typed;
+    EXPECT_THAT(gate(heard(typed)).transcription.watchwords, ElementsAre("help", "open the gate")) << typed;
   }
-  EXPECT_THAT(gate(heard(R"(['Hey, you', 'say "stop" now', drive-in])")).hearing.watchwords,
+  EXPECT_THAT(gate(heard(R"(['Hey, you', 'say "stop" now', drive-in])")).transcription.watchwords,
               ElementsAre("Hey, you", "say \"stop\" now", "drive-in"));
   EXPECT_THAT(bad(heard("[help\n      open the gate]")).message, HasSubstr("two lines"));
 }
@@ -301,7 +301,7 @@ TEST_F(Slip, VersionOneKeepsWhatItMeant) {
                               "storage": {"file": "", "patch": {"max_age": "360s"}}}}]})"_json;
     saved["cameras"][0]["keys"]["storage"]["patch"]["max_size"] = size;
     const Configuration loaded = good(Configuration().with_saved_changes(saved.dump()));
-    EXPECT_EQ(gate(loaded).recording.limits, (archive::FootageLimits{static_cast<std::uint64_t>(bytes), 6min}));
+    EXPECT_EQ(gate(loaded).recording.limits, (FootageLimits{static_cast<std::uint64_t>(bytes), 6min}));
     EXPECT_THAT(gate(loaded).analysis.vision.labels, ElementsAre("cat"));
     EXPECT_FALSE(loaded.alerts().mqtt->switches);
     EXPECT_THAT(loaded.warnings(), ElementsAre());

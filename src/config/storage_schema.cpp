@@ -27,7 +27,7 @@ std::uint64_t read_limit(const Field& field) {
   return field.size();
 }
 
-std::vector<Field::Key> footage_keys(archive::FootageLimits& limits) {
+std::vector<Field::Key> footage_keys(FootageLimits& limits) {
   return {
       {"max_size", [&limits](const Field& value) { limits.max_bytes = read_limit(value); }},
       {"max_age", [&limits](const Field& value) { limits.max_age = read_age(value); }},
@@ -38,7 +38,7 @@ std::vector<Field::Key> footage_keys(archive::FootageLimits& limits) {
 std::set<std::string, std::less<>> read_triggers(const Field& field) {
   std::set<std::string, std::less<>> triggers;
   for (const std::string& word : field.words()) triggers.insert(to_lower(word));
-  const auto known = [](const std::string& name) { return std::ranges::contains(archive::trigger_names, name); };
+  const auto known = [](const std::string& name) { return std::ranges::contains(trigger_names, name); };
   if (!std::ranges::all_of(triggers, known))
     field.refuse("takes motion, object, zone, line, scene, speech, watchword and camera");
   return triggers;
@@ -55,8 +55,8 @@ std::string read_database(const Field& field) {
   return url;
 }
 
-void read_storage(const Field& field, archive::Settings& storage) {
-  store::EventLimits& limits = storage.events;
+void read_storage(const Field& field, Storage& storage) {
+  EventLimits& limits = storage.events;
   const auto read_events = [&](const Field& events) {
     events.read_keys(
         {{"max_age", [&](const Field& value) { limits.event_age = read_age(value); }},
@@ -77,13 +77,13 @@ void read_storage(const Field& field, archive::Settings& storage) {
   field.read_keys(keys);
 }
 
-archive::Mode read_record_mode(const Field& field) {
-  const auto* found = std::ranges::find(archive::mode_names, field.respell(to_lower(field.text())));
-  if (found == archive::mode_names.end()) field.refuse("must be continuous, events or manual");
-  return static_cast<archive::Mode>(found - archive::mode_names.begin());
+RecordMode read_record_mode(const Field& field) {
+  const auto* found = std::ranges::find(record_mode_names, field.respell(to_lower(field.text())));
+  if (found == record_mode_names.end()) field.refuse("must be continuous, events or manual");
+  return static_cast<RecordMode>(found - record_mode_names.begin());
 }
 
-void read_recording(const Field& field, archive::CameraSettings& recording) {
+void read_recording(const Field& field, Recording& recording) {
   field.read_keys({
       {"pre_roll", [&](const Field& value) { recording.pre_roll = value.duration(0s, 1min); }},
       {"post_roll", [&](const Field& value) { recording.post_roll = value.duration(0s, 1h); }},
@@ -92,6 +92,6 @@ void read_recording(const Field& field, archive::CameraSettings& recording) {
   });
 }
 
-void read_camera_storage(const Field& field, archive::FootageLimits& limits) { field.read_keys(footage_keys(limits)); }
+void read_camera_storage(const Field& field, FootageLimits& limits) { field.read_keys(footage_keys(limits)); }
 
 }  // namespace watchword::config

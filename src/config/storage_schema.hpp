@@ -7,11 +7,11 @@
 namespace watchword::config {
 
 std::string read_database(const Field& field);
-void read_storage(const Field& field, archive::Settings& storage);
+void read_storage(const Field& field, Storage& storage);
 
 /// A camera's `record`, `recording` and `storage`.
-archive::Mode read_record_mode(const Field& field);
-void read_recording(const Field& field, archive::CameraSettings& recording);
-void read_camera_storage(const Field& field, archive::FootageLimits& limits);
+RecordMode read_record_mode(const Field& field);
+void read_recording(const Field& field, Recording& recording);
+void read_camera_storage(const Field& field, FootageLimits& limits);
 
 }  // namespace watchword::config

@@ -1,1 +1,2 @@
-watchword_module(health THREADED USES base sched)
+# The one list of what is wrong with the server, and its log.
+watchword_module(THREADED)

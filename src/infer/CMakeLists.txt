@@ -1,1 +1,2 @@
-watchword_module(infer USES base LIBRARIES onnxruntime CURL::libcurl PkgConfig::SODIUM nlohmann_json::nlohmann_json)
+# Models: the registry, their files and downloads, and running them in ONNX Runtime.
+watchword_module(LIBRARIES onnxruntime CURL::libcurl PkgConfig::SODIUM nlohmann_json::nlohmann_json)

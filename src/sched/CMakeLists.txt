@@ -1,3 +1,4 @@
+# Thread pools, stages and the ledger, with the rules for admitting, ordering and shedding work.
 # This folder also builds alone: it needs a C++23 compiler and nothing else.
 if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
   cmake_minimum_required(VERSION 3.25)
@@ -14,5 +15,5 @@ if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
   set_target_properties(sched PROPERTIES OUTPUT_NAME watchword-sched POSITION_INDEPENDENT_CODE ON)
   include(install.cmake)
 else()
-  watchword_module(sched THREADED)
+  watchword_module(THREADED)
 endif()

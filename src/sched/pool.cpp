@@ -62,7 +62,7 @@ void forbid_caller_runs() { caller_runs_forbidden = true; }
 
 /// The threads and the lock around a Dispatcher. No job, callback or destructor of the user's runs under the lock.
 ///
-/// One more thread, the keeper, watches deadlines and the machine, and starts and joins the extra workers. So no
+/// One more thread, the timer thread, watches deadlines and the machine, and starts and joins the extra workers. So no
 /// submitter pays for a new thread, and none passes on its priority or affinity.
 class Pool::State {
  public:
@@ -74,7 +74,7 @@ class Pool::State {
   void start() {
     const Lock lock(mutex_);
     while (dispatcher_.crew().shortfall(0) > 0) start_worker();
-    if (elastic_ || options_.rules.cpu_bound) start_keeper();
+    if (elastic_ || options_.rules.cpu_bound) start_timer();
   }
 
   template <class Action>
@@ -123,11 +123,11 @@ class Pool::State {
     wait_for_idle(lock);
     ending_ = true;
     for (Thread& worker : workers_) worker.woken.notify_one();
-    keeper_woken_.notify_one();
+    timer_woken_.notify_one();
     lock.unlock();
     // Once it is ending, no thread touches these lists.
     std::call_once(joined_, [this] {
-      if (keeper_.joinable()) keeper_.join();
+      if (timer_.joinable()) timer_.join();
       for (std::list<Thread>* threads : {&workers_, &retired_}) {
         for (Thread& worker : *threads) worker.thread.join();
       }
@@ -303,18 +303,18 @@ class Pool::State {
   void rouse() {
     Crew& crew = dispatcher_.crew();
     while (Worker* const worker = crew.wake_for(dispatcher_.ready())) static_cast<Thread*>(worker)->woken.notify_one();
-    if (elastic_ && crew.shortfall(dispatcher_.ready()) > 0) keeper_woken_.notify_one();
+    if (elastic_ && crew.shortfall(dispatcher_.ready()) > 0) timer_woken_.notify_one();
   }
 
   void watch(Clock::time_point deadline) {
-    if (deadline >= keeper_due_ || dispatcher_.closed()) return;
-    start_keeper();
-    keeper_due_ = deadline;
-    keeper_woken_.notify_one();
+    if (deadline >= timer_due_ || dispatcher_.closed()) return;
+    start_timer();
+    timer_due_ = deadline;
+    timer_woken_.notify_one();
   }
 
-  void start_keeper() {
-    if (!keeper_.joinable()) keeper_ = std::thread([this] { keep(); });
+  void start_timer() {
+    if (!timer_.joinable()) timer_ = std::thread([this] { keep(); });
   }
 
   void start_worker() {
@@ -346,7 +346,7 @@ class Pool::State {
         dispatcher_.crew().wake(*self);
       } else {
         retired_.splice(retired_.end(), workers_, self);
-        keeper_woken_.notify_one();
+        timer_woken_.notify_one();
         break;
       }
       now = Clock::now();
@@ -356,7 +356,7 @@ class Pool::State {
   }
 
   void keep() {
-    pthread_setname_np(pthread_self(), "pool-keeper");
+    pthread_setname_np(pthread_self(), "pool-timer");
     Sampler for_crew(elastic_, sampling_interval);
     Sampler for_admission(options_.rules.cpu_bound, Capacity::interval);
     Lock lock(mutex_);
@@ -378,8 +378,8 @@ class Pool::State {
       stop_overdue(lock, now);
       if (ending_) break;
       hire();
-      keeper_due_ = std::min({for_crew.due(), for_admission.due(), dispatcher_.next_deadline(now)});
-      if (retired_.empty()) keeper_woken_.wait_until(lock, reachable(keeper_due_));
+      timer_due_ = std::min({for_crew.due(), for_admission.due(), dispatcher_.next_deadline(now)});
+      if (retired_.empty()) timer_woken_.wait_until(lock, reachable(timer_due_));
     }
   }
 
@@ -402,9 +402,9 @@ class Pool::State {
   bool ending_ = false;
   std::once_flag joined_;
 
-  std::thread keeper_;
-  std::condition_variable keeper_woken_;
-  Clock::time_point keeper_due_ = never;
+  std::thread timer_;
+  std::condition_variable timer_woken_;
+  Clock::time_point timer_due_ = never;
 };
 
 Pool::Pool(PoolOptions options) : state_(std::make_unique<State>(std::move(options))) {

@@ -1,4 +1,5 @@
-watchword_module(speech THREADED USES sched media infer nlohmann_json::nlohmann_json LIBRARIES silero)
+# Speech to text as a service: admission, voice detection, windows, live streams and subtitles.
+watchword_module(THREADED EXPOSES nlohmann_json::nlohmann_json LIBRARIES silero)
 
 set(script ${PROJECT_SOURCE_DIR}/cmake/voice_model.cmake)
 find_program(PYTHON python REQUIRED)

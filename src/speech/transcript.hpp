@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "speech/urgency.hpp"
+#include "speech/service/urgency.hpp"
 
 /// All text here is valid UTF-8. A word's or segment's text keeps its leading space, so that texts join by addition.
 namespace watchword::speech {

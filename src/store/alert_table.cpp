@@ -32,7 +32,7 @@ bool begin_cooldown(Transaction& sql, const Alert& alert, const Event& event) {
 bool add_alert(Transaction& sql, const Alert& alert, const Event& event, const std::string& node) {
   if (!begin_cooldown(sql, alert, event)) return false;
   const UtcTime now = utc_now();
-  for (const Letter& letter : alert.letters) add_to_outbox(sql, letter, now);
+  for (const WebhookMessage& message : alert.messages) add_to_outbox(sql, message, now);
   if (!alert.broker_payload.empty()) {
     sql.run("INSERT INTO broker_alerts (node, camera, event, created_ms, payload) VALUES ($1, $2, $3, $4, $5)",
             {node, event.camera, event.id, now, alert.broker_payload});

@@ -9,7 +9,7 @@ struct Alert {
   std::string rule;
   std::string subject;  ///< A rule has a cool-down for each camera and subject.
   Duration cooldown{};
-  std::vector<Letter> letters;
+  std::vector<WebhookMessage> messages;
   std::string broker_payload;  ///< Empty when there is no broker.
 };
 

@@ -139,11 +139,11 @@ Result<bool> Batches::give_back(const Batch& claimed) {
   });
 }
 
-Result<bool> Batches::finish(const Batch& ended, const std::optional<Letter>& letter) {
+Result<bool> Batches::finish(const Batch& ended, const std::optional<WebhookMessage>& message) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
     const bool held =
         update_claimed(sql, ended, "state = $4, outcome = $5, due_ms = $6", {ended.state, ended.outcome, sql.now()});
-    if (held && letter) add_to_outbox(sql, *letter, utc_now());
+    if (held && message) add_to_outbox(sql, *message, utc_now());
     return held;
   });
 }

@@ -59,8 +59,8 @@ class Batches {
   // These give false if the claim has been lost.
   Result<bool> renew(const Batch& claimed, UtcTime::duration lease);
   Result<bool> give_back(const Batch& claimed);
-  /// Stores `state` and `outcome`, and queues the letter with them, or none of it.
-  Result<bool> finish(const Batch& ended, const std::optional<Letter>& letter);
+  /// Stores `state` and `outcome`, and queues the message with them, or none of it.
+  Result<bool> finish(const Batch& ended, const std::optional<WebhookMessage>& message);
 
   /// Removes old results, stalled uploads, and some of the sound that no job needs. True if there may be more.
   Result<bool> sweep();

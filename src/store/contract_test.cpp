@@ -59,13 +59,13 @@ class Contract : public ::testing::TestWithParam<std::string> {
             std::to_string(version));
   }
 
-  static void add_letters(Outbox& outbox, const std::string& webhook, int count, UtcTime now) {
-    std::vector<Letter> letters(count, {.webhook = webhook});
-    for (int index = 0; index < count; ++index) letters[index].key = letters[index].payload = std::to_string(index);
-    outbox.add(letters, now).value();
+  static void add_messages(Outbox& outbox, const std::string& webhook, int count, UtcTime now) {
+    std::vector<WebhookMessage> messages(count, {.webhook = webhook});
+    for (int index = 0; index < count; ++index) messages[index].key = messages[index].payload = std::to_string(index);
+    outbox.add(messages, now).value();
   }
 
-  static void prune(Database& database, const EventLimits& limits, UtcTime now) {
+  static void prune(Database& database, const config::EventLimits& limits, UtcTime now) {
     while (!prune_events(database, limits, now).value().empty()) {
     }
   }
@@ -277,8 +277,8 @@ TEST_P(Contract, RecordingsAreFoundByRangeStarAndEvent) {
 TEST_P(Contract, ALetterIsAddedOnceAndLeasedToOneSender) {
   const auto database = open();
   Outbox outbox(*database);
-  add_letters(outbox, "門'", 1, at(0));
-  add_letters(outbox, "門'", 1, at(0));
+  add_messages(outbox, "門'", 1, at(0));
+  add_messages(outbox, "門'", 1, at(0));
   const auto claim = [&](int now) { return outbox.claim("門'", false, at(now), at(now + 100)).value(); };
   const Delivery crashed = claim(0).value();
   EXPECT_FALSE(claim(99));
@@ -300,7 +300,7 @@ TEST_P(Contract, ALetterIsAddedOnceAndLeasedToOneSender) {
 TEST_P(Contract, SendersSideBySideNeverShareALetter) {
   const auto database = open();
   Outbox outbox(*database);
-  add_letters(outbox, "home", 60, at(0));
+  add_messages(outbox, "home", 60, at(0));
   std::atomic<int> claims = 0;
   {
     std::array<std::jthread, 3> senders;
@@ -317,17 +317,18 @@ TEST_P(Contract, SendersSideBySideNeverShareALetter) {
 TEST_P(Contract, TheOutboxIsBoundedForEachWebhook) {
   const auto database = open();
   Outbox outbox(*database);
-  add_letters(outbox, "old", 1, at(0));
-  add_letters(outbox, "quiet", 2, at(900));
-  add_letters(outbox, "dead", 9, at(900));
+  add_messages(outbox, "old", 1, at(0));
+  add_messages(outbox, "quiet", 2, at(900));
+  add_messages(outbox, "dead", 9, at(900));
   const OutboxLimits limits{.pending = 3, .pending_age = 500ms, .finished = 4};
   EXPECT_THAT(outbox.trim(limits, at(1000)).value(), FieldsAre(1, 6));
   EXPECT_EQ(outbox.recent(99).value().size(), 2 + 3 + 4);
   EXPECT_EQ(outbox.claim("dead", false, at(1000), at(2000)).value()->payload, "6");
   EXPECT_EQ(outbox.abandon("quiet", "removed").value(), 2);
 
-  const std::vector<Letter> letters{{"a", "1", "{}"}, {"a", "2", std::string(Letter::max_payload_bytes + 1, ' ')}};
-  EXPECT_EQ(outbox.add(letters, at(0)).error().fault, Fault::too_large);
+  const std::vector<WebhookMessage> messages{{"a", "1", "{}"},
+                                             {"a", "2", std::string(WebhookMessage::max_payload_bytes + 1, ' ')}};
+  EXPECT_EQ(outbox.add(messages, at(0)).error().fault, Fault::too_large);
   EXPECT_EQ(outbox.records({"a"}).value().at("a").pending, 0);
 }
 
@@ -348,9 +349,9 @@ TEST_P(Contract, OnlyTheLastClaimEndsABatchJob) {
   late.outcome = "late";
   last.outcome = "last";
   EXPECT_FALSE(jobs.renew(late, 1h).value());
-  EXPECT_FALSE(jobs.finish(late, Letter{"hook", "late"}).value());
-  EXPECT_TRUE(jobs.finish(last, Letter{"hook", "last"}).value());
-  EXPECT_FALSE(jobs.finish(last, Letter{"hook", "again"}).value());
+  EXPECT_FALSE(jobs.finish(late, WebhookMessage{"hook", "late"}).value());
+  EXPECT_TRUE(jobs.finish(last, WebhookMessage{"hook", "last"}).value());
+  EXPECT_FALSE(jobs.finish(last, WebhookMessage{"hook", "again"}).value());
   EXPECT_EQ(jobs.find("job").value().outcome, "last");
   EXPECT_EQ(Outbox(*database).recent(9).value().size(), 1);
   EXPECT_FALSE(jobs.sweep().value());
@@ -396,8 +397,8 @@ std::vector<std::string> story_of(const std::vector<Event>& events, UtcTime orig
 
 Result<FindAlerts> alert_on_everything() {
   return [](const Event& event) {
-    const Letter letter{"home", std::to_string(event.id), event.text, "all", event.id};
-    return std::vector<Alert>{{"all", "", 30s, {letter}, "{}"}};
+    const WebhookMessage message{"home", std::to_string(event.id), event.text, "all", event.id};
+    return std::vector<Alert>{{"all", "", 30s, {message}, "{}"}};
   };
 }
 
@@ -407,8 +408,9 @@ TEST_P(Contract, AnEventAndItsAlertsAreCommittedTogetherAndOnce) {
   const auto alerts = [&] {
     return std::pair(Outbox(*database).recent(9).value().size(), AlertTable(*database).for_broker(9).value().size());
   };
-  std::vector<Event> events{{.camera = "gate", .uid = 1},
-                            {.camera = "yard", .text = std::string(Letter::max_payload_bytes + 1, ' '), .uid = 2}};
+  std::vector<Event> events{
+      {.camera = "gate", .uid = 1},
+      {.camera = "yard", .text = std::string(WebhookMessage::max_payload_bytes + 1, ' '), .uid = 2}};
   EXPECT_FALSE(database->add_events(events));
   EXPECT_TRUE(database->find_events({}).value().events.empty());
   EXPECT_THAT(alerts(), FieldsAre(0, 0));
@@ -497,7 +499,7 @@ TEST_P(Contract, NoTrackNumberIsGivenTwiceEvenWhenTheDatabaseGivesNone) {
 TEST_P(Contract, AClaimOfAKilledRunIsReleasedAndAFaultLastsUntilASuccess) {
   const auto database = open();
   Outbox outbox(*database);
-  add_letters(outbox, "home", 2, at(0));
+  add_messages(outbox, "home", 2, at(0));
   ASSERT_TRUE(outbox.mark_failed(*outbox.claim("home", false, at(0), at(100)).value(), "refused", at(1), at(500)));
   const Delivery killed = *outbox.claim("home", false, at(1), at(100)).value();
   ASSERT_TRUE(outbox.release_claims(at(2)));

@@ -47,7 +47,7 @@ Value newest_thumbnail_past(Transaction& sql, std::optional<std::uint64_t> bytes
                    {*bytes});
 }
 
-std::vector<PruningRule> pruning_rules(Transaction& sql, const EventLimits& limits, UtcTime now) {
+std::vector<PruningRule> pruning_rules(Transaction& sql, const config::EventLimits& limits, UtcTime now) {
   const std::int64_t newest_too_many = sql.value("SELECT max(id) FROM events").integer() - limits.event_count;
   std::vector<PruningRule> rules{
       {all_events, "max_age", "e.time_ms < $1", "e.time_ms", expiry(limits.event_age, now)},
@@ -61,7 +61,7 @@ std::vector<PruningRule> pruning_rules(Transaction& sql, const EventLimits& limi
 
 }  // namespace
 
-Result<std::vector<Pruned>> prune_events(Database& database, const EventLimits& limits, UtcTime now) {
+Result<std::vector<Pruned>> prune_events(Database& database, const config::EventLimits& limits, UtcTime now) {
   using Chosen = std::vector<std::pair<PruningRule, std::string>>;
   // The search is a read, so that however long it takes, it holds up no writer.
   const auto chosen = database.engine().run(Access::survey, [&](Transaction& sql) {
@@ -92,7 +92,7 @@ Result<std::vector<Pruned>> prune_events(Database& database, const EventLimits& 
   });
 }
 
-Result<std::vector<Pruned>> survey_events(const Database& database, const EventLimits& limits, UtcTime now) {
+Result<std::vector<Pruned>> survey_events(const Database& database, const config::EventLimits& limits, UtcTime now) {
   return database.engine().run(Access::survey, [&](Transaction& sql) {
     std::vector<Pruned> due;
     for (const PruningRule& rule : pruning_rules(sql, limits, now)) {

@@ -14,9 +14,9 @@ struct Pruned {
 };
 
 /// Removes some. There may be more, unless it gives nothing.
-Result<std::vector<Pruned>> prune_events(Database& database, const EventLimits& limits, UtcTime now);
+Result<std::vector<Pruned>> prune_events(Database& database, const config::EventLimits& limits, UtcTime now);
 
 /// Counts all that would go, and removes nothing.
-Result<std::vector<Pruned>> survey_events(const Database& database, const EventLimits& limits, UtcTime now);
+Result<std::vector<Pruned>> survey_events(const Database& database, const config::EventLimits& limits, UtcTime now);
 
 }  // namespace watchword::store

@@ -17,7 +17,7 @@ Delivery delivery_in(const Row& row) {
           row[5].time(),    row[6].text(), row[7].integer(), time_or_none(row[8]), row[9].text()};
 }
 
-/// A finished letter's payload is not kept: it may hold speech, which has a retention of its own.
+/// A finished message's payload is not kept: it may hold speech, which has a retention of its own.
 std::int64_t fail_pending(Transaction& sql, const std::string& error, const std::string& condition, const Row& values) {
   return std::ssize(sql.run(formatted("UPDATE outbox SET state = 'failed', next_ms = NULL, payload = NULL, error = {} "
                                       "WHERE state = 'pending' AND {} RETURNING id",
@@ -33,22 +33,22 @@ void set_fault(Transaction& sql, const std::string& webhook, const std::string& 
 
 }  // namespace
 
-bool add_to_outbox(Transaction& sql, const Letter& letter, UtcTime now) {
-  if (letter.payload.size() > Letter::max_payload_bytes) {
-    throw Refused(
-        {Fault::too_large, formatted("a webhook's payload may have {} bytes at most", Letter::max_payload_bytes)});
+bool add_to_outbox(Transaction& sql, const WebhookMessage& message, UtcTime now) {
+  if (message.payload.size() > WebhookMessage::max_payload_bytes) {
+    throw Refused({Fault::too_large,
+                   formatted("a webhook's payload may have {} bytes at most", WebhookMessage::max_payload_bytes)});
   }
-  const std::string message = "msg_" + sha256(letter.webhook + '\n' + letter.key).substr(0, 32);
+  const std::string id = "msg_" + sha256(message.webhook + '\n' + message.key).substr(0, 32);
   return !sql.run(R"(INSERT INTO outbox (message, webhook, rule, event, created_ms, state, attempts, next_ms, payload)
                      VALUES ($1, $2, $3, $4, $5, 'pending', 0, $5, $6) ON CONFLICT (message) DO NOTHING RETURNING id)",
-                  {message, letter.webhook, letter.rule.empty() ? Value() : Value(letter.rule),
-                   letter.event == 0 ? Value() : Value(letter.event), now, letter.payload})
+                  {id, message.webhook, message.rule.empty() ? Value() : Value(message.rule),
+                   message.event == 0 ? Value() : Value(message.event), now, message.payload})
               .empty();
 }
 
-Result<> Outbox::add(std::span<const Letter> letters, UtcTime now) {
+Result<> Outbox::add(std::span<const WebhookMessage> messages, UtcTime now) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
-    for (const Letter& letter : letters) add_to_outbox(sql, letter, now);
+    for (const WebhookMessage& message : messages) add_to_outbox(sql, message, now);
   });
 }
 

@@ -13,17 +13,17 @@ namespace watchword::store {
 class Transaction;
 
 /// Something to send to one webhook.
-struct Letter {
+struct WebhookMessage {
   static constexpr std::size_t max_payload_bytes = std::size_t{1} << 20;
 
   std::string webhook;
-  std::string key;      ///< While the outbox remembers a key for this webhook, another letter with it is not added.
+  std::string key;      ///< While the outbox remembers a key for this webhook, another message with it is not added.
   std::string payload;  ///< JSON.
   std::string rule;     ///< Empty unless it is an alert.
   std::int64_t event = 0;
 };
 
-/// A letter in the outbox, and how it has fared.
+/// A message in the outbox, and how it has fared.
 struct Delivery {
   std::int64_t id = 0;
   std::string message;  ///< The id that the receiver sees, made from the webhook and the key.
@@ -51,34 +51,34 @@ struct OutboxLimits {
   UtcTime::duration finished_age = std::chrono::days(7);
 };
 
-/// Adds a letter as part of a transaction that writes. False if its key is there already. Throws as the transaction's
+/// Adds a message as part of a transaction that writes. False if its key is there already. Throws as the transaction's
 /// calls do, and Refused for a payload that is too large.
-bool add_to_outbox(Transaction& sql, const Letter& letter, UtcTime now);
+bool add_to_outbox(Transaction& sql, const WebhookMessage& message, UtcTime now);
 
-/// The letters that wait for their webhooks, and the record of those that are done. Safe on many threads, and for
+/// The messages that wait for their webhooks, and the record of those that are done. Safe on many threads, and for
 /// servers that share the database; every call may block.
 class Outbox {
  public:
   explicit Outbox(Database& database) : database_(database) {}
 
   /// Adds all or none.
-  Result<> add(std::span<const Letter> letters, UtcTime now);
+  Result<> add(std::span<const WebhookMessage> messages, UtcTime now);
 
-  /// The webhooks that have a letter due, each with whether one of those is untried.
+  /// The webhooks that have a message due, each with whether one of those is untried.
   Result<std::map<std::string, bool>> due(UtcTime now) const;
 
-  /// Takes the letter that has been due longest, and counts an attempt. Nobody else gets it before `lease_end`.
+  /// Takes the message that has been due longest, and counts an attempt. Nobody else gets it before `lease_end`.
   Result<std::optional<Delivery>> claim(const std::string& webhook, bool untried_only, UtcTime now, UtcTime lease_end);
 
-  // These end a claim. Only a success counts once another has claimed the letter.
+  // These end a claim. Only a success counts once another has claimed the message.
   Result<> mark_delivered(const Delivery& claimed, UtcTime now);
-  /// With no `retry`, the letter has failed for good.
+  /// With no `retry`, the message has failed for good.
   Result<> mark_failed(const Delivery& claimed, const std::string& error, UtcTime now, std::optional<UtcTime> retry);
 
-  /// Makes due at once the letters that this data folder has claimed and not finished with.
+  /// Makes due at once the messages that this data folder has claimed and not finished with.
   Result<> release_claims(UtcTime now);
 
-  /// Makes due at once the letters that wait for a retry.
+  /// Makes due at once the messages that wait for a retry.
   Result<> hasten(const std::string& webhook, UtcTime now);
 
   /// `error` is empty for a success.
@@ -95,7 +95,7 @@ class Outbox {
     std::int64_t evicted = 0;
   };
 
-  /// Fails the waiting letters that are past the limits, and forgets the finished ones that are.
+  /// Fails the waiting messages that are past the limits, and forgets the finished ones that are.
   Result<Trimmed> trim(const OutboxLimits& limits, UtcTime now);
 
   /// Newest first.

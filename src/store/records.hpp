@@ -3,8 +3,8 @@
 #include <set>
 #include <tuple>
 
+#include "config/settings/event_limits.hpp"
 #include "store/event.hpp"
-#include "store/event_limits.hpp"
 
 /// What the database holds beside events, and how it is asked for.
 namespace watchword::store {

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
-#include "vision/explain.hpp"
-#include "vision/motion.hpp"
-#include "vision/planner.hpp"
-#include "vision/rules.hpp"
-#include "vision/tracker.hpp"
+#include "events/labels.hpp"
+#include "vision/describe/explain.hpp"
+#include "vision/detect/planner.hpp"
+#include "vision/motion/motion.hpp"
+#include "vision/rules/rules.hpp"
+#include "vision/track/tracker.hpp"
 
 namespace watchword::vision {
 namespace {
@@ -21,9 +22,9 @@ constexpr int idle_sweep_slowdown = 10;
 constexpr int fruitless_sweep_slowdown = 4;
 
 /// Leaves out the models that the settings have no use for.
-LoopModels models_in_use(const Settings& settings, LoopModels models) {
+LoopModels models_in_use(const config::Vision& settings, LoopModels models) {
   const bool needs_labels =
-      std::ranges::any_of(settings.labels, [](const auto& label) { return label != unknown_label; });
+      std::ranges::any_of(settings.labels, [](const auto& label) { return label != events::unknown_label; });
   if (!needs_labels || !settings.region.enabled) models.region.reset();
   if (!needs_labels || !settings.sweep.enabled) models.sweep.reset();
   return models;
@@ -37,7 +38,7 @@ bool is_due(std::optional<MediaTime> last, Duration interval, MediaTime now) {
 }  // namespace
 
 struct Analyzer::State {
-  Settings settings;
+  config::Vision settings;
   LoopModels models;
   MotionDetector motion{settings.motion};
   Tracker tracker{settings, false};
@@ -89,7 +90,7 @@ struct Analyzer::State {
   }
 };
 
-Analyzer::Analyzer(const Settings& settings, const LoopModels& models, NextTrackNumber next_number)
+Analyzer::Analyzer(const config::Vision& settings, const LoopModels& models, NextTrackNumber next_number)
     : state_(std::make_unique<State>()) {
   state_->tracker = Tracker(settings, false, std::move(next_number));
   configure(settings, models);
@@ -97,7 +98,7 @@ Analyzer::Analyzer(const Settings& settings, const LoopModels& models, NextTrack
 
 Analyzer::~Analyzer() = default;
 
-void Analyzer::configure(const Settings& settings, const LoopModels& models) {
+void Analyzer::configure(const config::Vision& settings, const LoopModels& models) {
   State& state = *state_;
   // Against the old background, a new mask would show as motion in the shape of what it hides.
   if (settings.privacy_masks != state.settings.privacy_masks) {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "config/settings/vision.hpp"
 #include "media/frame.hpp"
-#include "vision/detection_task.hpp"
+#include "vision/describe/insight.hpp"
+#include "vision/detect/detection_task.hpp"
 #include "vision/event.hpp"
-#include "vision/insight.hpp"
-#include "vision/settings.hpp"
 
 namespace watchword::vision {
 
@@ -32,11 +32,11 @@ struct Analysis {
 class Analyzer {
  public:
   /// Without `next_number`, tracks are numbered from 1.
-  Analyzer(const Settings& settings, const LoopModels& models, NextTrackNumber next_number = {});
+  Analyzer(const config::Vision& settings, const LoopModels& models, NextTrackNumber next_number = {});
   ~Analyzer();
 
   /// Takes effect from the next frame. Tracks live on, unless their label is no longer wanted.
-  void configure(const Settings& settings, const LoopModels& models);
+  void configure(const config::Vision& settings, const LoopModels& models);
 
   Analysis analyze(const media::Frame& frame);
 

@@ -70,7 +70,7 @@ class Watching : public ::testing::Test {
     return tracks;
   }
 
-  Settings settings;
+  config::Vision settings;
   LoopModels models{SceneDetector({}).traits(), SceneDetector({}).traits()};
   double fps = 10;
   double delay = 0;

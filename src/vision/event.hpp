@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/geometry.hpp"
 #include "base/time.hpp"
-#include "vision/geometry.hpp"
 
 namespace watchword::vision {
 

@@ -1,11 +1,11 @@
-#include "vision/geometry.hpp"
+#include "base/geometry.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numbers>
 #include <random>
 
-#include "vision/boundaries.hpp"
+#include "vision/rules/boundaries.hpp"
 
 namespace watchword::vision {
 namespace {
@@ -57,7 +57,7 @@ std::optional<bool> is_wound_round(const Polygon& polygon, Point point) {
 }
 
 /// For each point: 1 from left to right, -1 the other way, and otherwise 0.
-std::vector<int> crossings_on(const std::vector<Point>& walk, const Line& line, float margin) {
+std::vector<int> crossings_on(const std::vector<Point>& walk, const config::Line& line, float margin) {
   LineWatch watch;
   std::vector<int> crossings;
   for (const Point point : walk) {
@@ -107,7 +107,7 @@ TEST_F(RandomShapes, BoxesOverlapWhereBothHoldAPoint) {
 
 TEST_F(RandomShapes, AStepCrossesALineIfTheyMeetAndReversingEitherTurnsItRound) {
   for (int round = 0; round < rounds; ++round) {
-    const Line line{"door", any_point(), any_point()};
+    const config::Line line{"door", any_point(), any_point()};
     const auto walk = any_walk();
     const auto crossings = crossings_on(walk, line, 0);
     for (std::size_t step = 1; step < walk.size(); ++step) {
@@ -126,7 +126,7 @@ TEST_F(RandomShapes, AStepCrossesALineIfTheyMeetAndReversingEitherTurnsItRound) 
 
 TEST_F(RandomShapes, CrossingsOfALineWithNoWayRoundAlternate) {
   for (int round = 0; round < rounds; ++round) {
-    const Line line{"door", {between(0.3F, 0.7F), 0}, {between(0.3F, 0.7F), 1}};
+    const config::Line line{"door", {between(0.3F, 0.7F), 0}, {between(0.3F, 0.7F), 1}};
     auto walk = any_walk();
     walk.front().x = 0;
     walk.back().x = 1;
@@ -143,7 +143,7 @@ TEST_F(RandomShapes, AZoneIsEnteredFromInsideAndLeftFromOutsideInTurnWithOneDwel
   using Change = ZoneWatch::Change;
   std::map<Change, int> counts;
   for (int round = 0; round < rounds; ++round) {
-    const Zone zone{"porch", any_polygon(), std::chrono::milliseconds(300)};
+    const config::Zone zone{"porch", any_polygon(), std::chrono::milliseconds(300)};
     const float margin = round % 2 == 0 ? 0 : between(0, 0.05F);
     ZoneWatch watch;
     Change last = Change::exit;

@@ -5,7 +5,7 @@
 #include "base/testing.hpp"
 #include "media/libraries.hpp"
 #include "media/video_reader.hpp"
-#include "vision/load_detector.hpp"
+#include "vision/detect/load_detector.hpp"
 
 namespace watchword::vision {
 namespace {

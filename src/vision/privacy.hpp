@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "base/geometry.hpp"
 #include "media/painter.hpp"
-#include "vision/geometry.hpp"
 
 namespace watchword::vision {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "media/libraries.hpp"
-#include "vision/detector.hpp"
+#include "vision/detect/detector.hpp"
+#include "vision/detect/planner.hpp"
 #include "vision/event.hpp"
-#include "vision/planner.hpp"
 
 /// Generated footage, for unit tests only.
 namespace watchword::vision::staged {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
-#include "camera/thumbnail.hpp"
+#include "camera/analysis/thumbnail.hpp"
 
 namespace watchword::alerts {
 
@@ -17,7 +17,7 @@ void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& se
   std::erase_if(tallies_, [&](const auto& entry) { return configuration.find_camera(entry.first) == nullptr; });
   for (const config::Camera& camera : configuration.cameras()) {
     tallies_[camera.id].keep_lines([&](const std::string& line) {
-      return std::ranges::contains(camera.analysis.vision.lines, line, &vision::Line::name);
+      return std::ranges::contains(camera.analysis.vision.lines, line, &config::Line::name);
     });
   }
 
@@ -31,9 +31,9 @@ void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& se
     layout_ = layout;
   }
   if (!layout) return;
-  if (!mailbox_) mailbox_ = std::make_shared<Mailbox>(ledger_);
-  mailbox_->own(layout->retained);
-  for (const auto& [topic, payload] : layout->fixed) mailbox_->set_state(topic, payload);
+  if (!queue_) queue_ = std::make_shared<PublishQueue>(ledger_);
+  queue_->own(layout->retained);
+  for (const auto& [topic, payload] : layout->fixed) queue_->set_state(topic, payload);
   for (const config::Camera& camera : configuration.cameras()) show_gauges(camera.id);
   withdraw_unmasked_pictures(configuration);
   show_states(snapshot);
@@ -43,9 +43,9 @@ void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& se
 void Bridge::connect(const config::Mqtt& settings) {
   const Topics& topics = layout_->topics;
   const std::string birth = topics.discovery + "/status";
-  const auto receive = [this, birth, mailbox = mailbox_](const std::string& topic, std::string_view payload) {
+  const auto receive = [this, birth, queue = queue_](const std::string& topic, std::string_view payload) {
     constexpr std::size_t longest_command = 64;
-    if (topic == birth && payload == "online") mailbox->resend_states();
+    if (topic == birth && payload == "online") queue->resend_states();
     if (!topic.ends_with("/set")) return;
     commands_.offer({topic, std::string(payload.substr(0, longest_command))}, 0, [](const sched::Backlog& backlog) {
       return backlog.count < most_commands ? sched::Admission::append : sched::Admission::refuse;
@@ -59,7 +59,7 @@ void Bridge::connect(const config::Mqtt& settings) {
                                 .receive = receive};
   if (settings.discovery) options.subscriptions.push_back(birth);
   if (settings.switches) options.subscriptions.push_back(topics.base + "/+/+/+/set");
-  auto client = std::make_unique<BrokerClient>(std::move(options), mailbox_);
+  auto client = std::make_unique<BrokerClient>(std::move(options), queue_);
   const std::scoped_lock lock(mutex_);
   client_ = std::move(client);
 }
@@ -67,49 +67,49 @@ void Bridge::connect(const config::Mqtt& settings) {
 /// What waits is kept for the next connection, unless its topics go `for_good`.
 void Bridge::disconnect(bool for_good) {
   if (!client_) return;
-  for_good ? mailbox_->own({}) : mailbox_->set_state(layout_->topics.status(), "offline");
+  for_good ? queue_->own({}) : queue_->set_state(layout_->topics.status(), "offline");
   std::unique_lock lock(mutex_);
   auto ending = std::move(client_);
   lock.unlock();
   ending.reset();
-  for_good ? mailbox_.reset() : mailbox_->connection_lost();
+  for_good ? queue_.reset() : queue_->connection_lost();
 }
 
 void Bridge::stop() {
   commands_.close();
   disconnect(false);
-  mailbox_.reset();
+  queue_.reset();
 }
 
 void Bridge::show_states(const camera::Fleet::Snapshot& snapshot) {
-  if (!mailbox_) return;
+  if (!queue_) return;
   for (const auto& camera : snapshot.cameras) {
     const bool online = camera->status().state == camera::State::online;
-    mailbox_->set_state(layout_->topics.camera(camera->id()) + "/status", online ? "online" : "offline");
+    queue_->set_state(layout_->topics.camera(camera->id()) + "/status", online ? "online" : "offline");
   }
 }
 
 void Bridge::publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender) {
   const auto tally = tallies_.find(event.camera);
   if (tally != tallies_.end()) tally->second.add(event);
-  if (!mailbox_) return;
+  if (!queue_) return;
   // States first, so that an automation which the news sets off finds them.
   show_gauges(event.camera);
   if (event.type == "object.start" || !rules.empty()) show_pictures(event);
   const std::string root = layout_->topics.camera(event.camera);
-  mailbox_->announce(root + "/events", payload_text(describe_event(event, sender)));
+  queue_->announce(root + "/events", payload_text(describe_event(event, sender)));
 }
 
 void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
                            std::function<void()> acknowledged) {
-  if (!mailbox_) return;
-  mailbox_->announce(layout_->topics.camera(camera) + "/" + leaf, std::move(payload), since, std::move(acknowledged));
+  if (!queue_) return;
+  queue_->announce(layout_->topics.camera(camera) + "/" + leaf, std::move(payload), since, std::move(acknowledged));
 }
 
 void Bridge::show_gauges(const std::string& camera) {
   const auto gauges = layout_->gauges.find(camera);
   if (gauges == layout_->gauges.end()) return;
-  for (const auto& [topic, read] : gauges->second) mailbox_->set_state(topic, read(tallies_.at(camera)));
+  for (const auto& [topic, read] : gauges->second) queue_->set_state(topic, read(tallies_.at(camera)));
 }
 
 /// The broker retains pictures, and would go on handing out one from before a mask was drawn.
@@ -118,8 +118,7 @@ void Bridge::withdraw_unmasked_pictures(const config::Configuration& configurati
   for (const config::Camera& camera : configuration.cameras()) {
     const auto& masks = masks_[camera.id] = camera.analysis.vision.privacy_masks;
     if (masks.empty() || masks == before[camera.id]) continue;
-    for (const char* leaf : {"/snapshot", "/thumbnail"})
-      mailbox_->clear_state(layout_->topics.camera(camera.id) + leaf);
+    for (const char* leaf : {"/snapshot", "/thumbnail"}) queue_->clear_state(layout_->topics.camera(camera.id) + leaf);
   }
 }
 
@@ -130,12 +129,12 @@ void Bridge::show_pictures(const store::Event& event) {
     const auto masks = fleet_.masks(event.camera, {event.time, event.time + UtcTime::duration(1)});
     auto stored = database_.thumbnail(event.id);
     auto jpeg = stored ? camera::mask_thumbnail(std::move(*stored), event, masks) : std::nullopt;
-    if (jpeg) mailbox_->set_state(root + "/thumbnail", std::move(*jpeg));
+    if (jpeg) queue_->set_state(root + "/thumbnail", std::move(*jpeg));
   }
   const auto camera = fleet_.snapshot()->find(event.camera);
   if (!camera) return;
-  (*camera)->preview().watch(snapshot_width, [root, weak = std::weak_ptr(mailbox_)](const camera::Preview::Jpeg& jpeg) {
-    if (const auto mailbox = weak.lock(); mailbox && jpeg) mailbox->set_state(root + "/snapshot", *jpeg);
+  (*camera)->preview().watch(snapshot_width, [root, weak = std::weak_ptr(queue_)](const camera::Preview::Jpeg& jpeg) {
+    if (const auto queue = weak.lock(); queue && jpeg) queue->set_state(root + "/snapshot", *jpeg);
     return false;
   });
 }

@@ -48,9 +48,9 @@ class Bridge {
   const store::Database& database_;
   const std::shared_ptr<sched::Ledger> ledger_ = std::make_shared<sched::Ledger>();
   std::map<std::string, Tally> tallies_;
-  std::map<std::string, std::vector<vision::Polygon>> masks_;  ///< That the broker's pictures have, by camera.
+  std::map<std::string, std::vector<Polygon>> masks_;  ///< That the broker's pictures have, by camera.
   std::optional<config::Mqtt> settings_;
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<PublishQueue> queue_;
 
   mutable std::mutex mutex_;  ///< For other threads to read these two.
   std::shared_ptr<const Layout> layout_;

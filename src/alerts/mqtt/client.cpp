@@ -32,11 +32,11 @@ constexpr auto longest_reconnect_pause = 15s;
 /// server with many clients.
 class BrokerClient::Session {
  public:
-  explicit Session(BrokerClient& client) : client_(client), options_(client.options_), mailbox_(*client.mailbox_) {}
+  explicit Session(BrokerClient& client) : client_(client), options_(client.options_), queue_(*client.queue_) {}
 
   /// Gives the reason for its end.
   std::string run(const std::stop_token& stop) {
-    const std::stop_callback wake(stop, [this] { eventfd_write(mailbox_.signal(), 1); });
+    const std::stop_callback wake(stop, [this] { eventfd_write(queue_.signal(), 1); });
     int code = connect();
     for (const MonoTime limit = mono_now() + connect_patience; code == MOSQ_ERR_SUCCESS && !stop.stop_requested();) {
       if (!accepted_ && mono_now() > limit) return formatted("no answer in {} s", connect_patience.count());
@@ -57,7 +57,7 @@ class BrokerClient::Session {
     mosquitto* handle = handle_.get();
     if (handle == nullptr) return MOSQ_ERR_ERRNO;
     mosquitto_connect_callback_set(handle, [](mosquitto*, void* us, int answer) { self(us).take_answer(answer); });
-    mosquitto_publish_callback_set(handle, [](mosquitto*, void* us, int id) { self(us).mailbox_.acknowledge(id); });
+    mosquitto_publish_callback_set(handle, [](mosquitto*, void* us, int id) { self(us).queue_.acknowledge(id); });
     mosquitto_message_callback_set(
         handle, [](mosquitto*, void* us, const mosquitto_message* message) { self(us).take(*message); });
     mosquitto_subscribe_callback_set(handle, [](mosquitto*, void* us, int id, int count, const int* granted) {
@@ -103,7 +103,7 @@ class BrokerClient::Session {
       mosquitto_subscribe(handle_.get(), &id, filter.c_str(), 1);
       subscriptions_[id] = filter;
     }
-    mailbox_.resend_states();
+    queue_.resend_states();
     client_.set_status({.connected = true});
   }
 
@@ -123,11 +123,11 @@ class BrokerClient::Session {
     for (const std::string& filter : options_.swept) {
       bool within = false;
       mosquitto_topic_matches_sub(filter.c_str(), message.topic, &within);
-      if (within) mailbox_.clear_stray(message.topic);
+      if (within) queue_.clear_stray(message.topic);
     }
   }
 
-  std::optional<int> publish(const Mailbox::Message& message) {
+  std::optional<int> publish(const PublishQueue::Message& message) {
     int id = 0;
     const int code =
         mosquitto_publish(handle_.get(), &id, message.topic.c_str(), static_cast<int>(message.payload.size()),
@@ -138,11 +138,11 @@ class BrokerClient::Session {
 
   int turn(std::chrono::milliseconds longest) {
     mosquitto* handle = handle_.get();
-    if (accepted_) mailbox_.flush(std::bind_front(&Session::publish, this));
+    if (accepted_) queue_.flush(std::bind_front(&Session::publish, this));
     // During a TLS handshake the library always wants to write, so waiting for that would spin.
     const bool writing = accepted_ && mosquitto_want_write(handle);
     std::array<pollfd, 2> waited{{{mosquitto_socket(handle), static_cast<short>(writing ? POLLIN | POLLOUT : POLLIN)},
-                                  {accepted_ ? mailbox_.signal() : -1, POLLIN}}};
+                                  {accepted_ ? queue_.signal() : -1, POLLIN}}};
     poll(waited.data(), waited.size(), accepted_ ? static_cast<int>(longest.count()) : 20);
     if ((waited[0].revents & POLLIN) != 0) {
       heard_ = mono_now();
@@ -167,7 +167,7 @@ class BrokerClient::Session {
   /// Without a proper end, the broker publishes the will.
   void say_farewell() {
     const MonoTime limit = mono_now() + farewell_patience;
-    while (!mailbox_.empty()) {
+    while (!queue_.empty()) {
       if (mono_now() > limit || turn(20ms) != MOSQ_ERR_SUCCESS) return;
     }
     mosquitto_disconnect(handle_.get());
@@ -185,7 +185,7 @@ class BrokerClient::Session {
 
   BrokerClient& client_;
   const Options& options_;
-  Mailbox& mailbox_;
+  PublishQueue& queue_;
   bool accepted_ = false;
   MonoTime heard_ = mono_now();
   std::optional<MonoTime> probed_;  ///< Since when an answer is due.
@@ -197,9 +197,9 @@ class BrokerClient::Session {
       mosquitto_new(options_.client_id.c_str(), true, this), mosquitto_destroy};
 };
 
-BrokerClient::BrokerClient(Options options, std::shared_ptr<Mailbox> mailbox)
+BrokerClient::BrokerClient(Options options, std::shared_ptr<PublishQueue> queue)
     : options_(std::move(options)),
-      mailbox_(std::move(mailbox)),
+      queue_(std::move(queue)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 BrokerStatus BrokerClient::status() const {
@@ -215,7 +215,7 @@ void BrokerClient::run(const std::stop_token& stop) {
     Session session(*this);
     const std::string why = session.run(stop);
     if (stop.stop_requested()) return;
-    mailbox_->connection_lost();
+    queue_->connection_lost();
     failures = session.accepted() ? 1 : failures + 1;
     set_status({.error = why});
   } while (sleep_until(mono_now() + back_off(failures, longest_reconnect_pause), stop));

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "alerts/mqtt/mailbox.hpp"
+#include "alerts/mqtt/publish_queue.hpp"
 #include "config/alert_settings.hpp"
 
 namespace watchword::alerts {
@@ -12,7 +12,7 @@ struct BrokerStatus {
   std::string error;
 };
 
-/// Keeps a connection to one broker on its own thread, and empties a mailbox into it. A connection that fails is
+/// Keeps a connection to one broker on its own thread, and empties a publish queue into it. A connection that fails is
 /// replaced. The destructor gives what waits a moment to leave, and joins.
 class BrokerClient {
  public:
@@ -21,12 +21,12 @@ class BrokerClient {
     std::string client_id;
     std::string will_topic;  ///< Becomes "offline" if the connection breaks.
     std::vector<std::string> subscriptions;
-    std::vector<std::string> swept;  ///< What the broker retains here and the mailbox does not own is cleared.
+    std::vector<std::string> swept;  ///< What the broker retains here and the publish queue does not own is cleared.
     /// Hears live messages only, since a retained command would be obeyed at every connection. It must not wait.
     std::function<void(const std::string& topic, std::string_view payload)> receive;
   };
 
-  BrokerClient(Options options, std::shared_ptr<Mailbox> mailbox);
+  BrokerClient(Options options, std::shared_ptr<PublishQueue> queue);
 
   BrokerStatus status() const;
 
@@ -37,7 +37,7 @@ class BrokerClient {
   void set_status(const BrokerStatus& status);
 
   const Options options_;
-  const std::shared_ptr<Mailbox> mailbox_;
+  const std::shared_ptr<PublishQueue> queue_;
   mutable std::mutex mutex_;
   BrokerStatus status_;
   std::jthread thread_;

@@ -49,10 +49,10 @@ std::vector<Control> camera_controls(const config::Camera& camera) {
       return now.patch_camera(id, {{key, choice}});
     };
   };
-  const auto& modes = archive::mode_names;
+  const auto& modes = config::record_mode_names;
   return {{"enabled", "Enabled", on_or_off(camera.enabled), set("enabled")},
           {"detect", "Detect objects", on_or_off(detects(camera)), std::bind_front(set_detection, camera.id)},
-          {"transcribe", "Transcribe", on_or_off(camera.hearing.enabled), set("transcribe")},
+          {"transcribe", "Transcribe", on_or_off(camera.transcription.enabled), set("transcribe")},
           {"record", "Record", std::string(modes.at(std::to_underlying(camera.recording.mode))), set("record"),
            std::vector<std::string>(modes.begin(), modes.end())}};
 }

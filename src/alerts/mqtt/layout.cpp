@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-/// Discovery takes only ASCII letters, digits, "_" and "-" in an id. A topic names its node, so ids differ between
+/// Discovery takes only ASCII messages, digits, "_" and "-" in an id. A topic names its node, so ids differ between
 /// nodes.
 std::string discovery_id(const std::string& topic) { return "watchword_" + sha256(topic).substr(0, 20); }
 
@@ -78,7 +78,7 @@ void add_gauges(Layout& layout, Device& device, const config::Camera& camera) {
     layout.gauges[camera.id].push_back({topic, read});
     device.discover(component, topic, entity, root + "/status");
   };
-  const vision::Settings& vision = camera.analysis.vision;
+  const config::Vision& vision = camera.analysis.vision;
   const auto add_count = [&](const std::string& parent, const std::string& label, const std::string& zone) {
     const json entity = {{"name", (label.empty() ? "Objects" : label) + (zone.empty() ? "" : " in " + zone)},
                          {"state_class", "measurement"},
@@ -97,13 +97,13 @@ void add_gauges(Layout& layout, Device& device, const config::Camera& camera) {
   add("binary_sensor", root + "/motion", {{"name", "Motion"}, {"device_class", "motion"}},
       [](const Tally& tally) { return tally.motion() ? "ON" : "OFF"; });
   add_counts(root, "");
-  for (const vision::Zone& zone : vision.zones) {
+  for (const config::Zone& zone : vision.zones) {
     const std::string parent = root + "/zones/" + topic_level(zone.name);
     add_counts(parent, zone.name);
     add("binary_sensor", parent + "/occupied", {{"name", zone.name + " occupied"}, {"device_class", "occupancy"}},
         [name = zone.name](const Tally& tally) { return tally.count("", name) > 0 ? "ON" : "OFF"; });
   }
-  for (const vision::Line& line : vision.lines) {
+  for (const config::Line& line : vision.lines) {
     for (const auto& [direction, words] :
          {std::pair{"left_to_right", "left to right"}, {"right_to_left", "right to left"}}) {
       add("sensor", formatted("{}/lines/{}/{}", root, topic_level(line.name), direction),

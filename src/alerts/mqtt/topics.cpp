@@ -12,13 +12,13 @@ std::string topic_level(const std::string& name) {
   if (mosquitto_validate_utf8(name.data(), static_cast<int>(name.size())) != MOSQ_ERR_SUCCESS)
     return percent_encode(name);
   std::string level;
-  for (const char& letter : name) {
-    level += std::string_view("/+#%").contains(letter) ? percent_encode({&letter, 1}) : std::string(1, letter);
+  for (const char& message : name) {
+    level += std::string_view("/+#%").contains(message) ? percent_encode({&message, 1}) : std::string(1, message);
   }
   return level;
 }
 
-// A broker need not take a client id of more than 23 letters and digits.
+// A broker need not take a client id of more than 23 messages and digits.
 Topics::Topics(const config::Mqtt& settings, const std::string& node)
     : base(settings.prefix + "/" + topic_level(node)),
       discovery(settings.discovery_prefix),

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "config/settings/recording.hpp"
+#include "store/event.hpp"
+
+namespace watchword::archive {
+
+/// The clip of a `camera.offline` event begins this much earlier, since the camera has been silent for a while by then.
+inline constexpr std::chrono::seconds offline_lead{10};
+
+/// Decides what one camera's events ask to have recorded. One caller at a time.
+class Triggers {
+ public:
+  struct Span {
+    MediaTime from;
+    MediaTime until;
+  };
+
+  /// The event's own stretch, with pre-roll and post-roll.
+  std::optional<Span> note(const store::Event& event, const config::Recording& settings) {
+    if (!event.media_time) return std::nullopt;
+    const bool was_lasting = lasting(settings);
+    if (event.type.starts_with("motion.")) motion_ = event.type == "motion.start";
+    if (event.type == "object.start" && event.track) objects_.insert(event.track->id);
+    if (event.type == "object.end" && event.track) objects_.erase(event.track->id);
+
+    const bool triggers = settings.triggers.contains(std::string_view(event.type).substr(0, event.type.find('.')));
+    if (settings.mode != config::RecordMode::events || (!triggers && was_lasting == lasting(settings)))
+      return std::nullopt;
+    const MediaTime time(from_seconds(*event.media_time));
+    const Duration earlier = event.type == "camera.offline" ? offline_lead : Duration();
+    return Span{time - earlier - settings.pre_roll, time + (event.end() - event.time) + settings.post_roll};
+  }
+
+  /// Whether something is still going on. An object counts only while something moves, or a parked car would be
+  /// recorded all night.
+  bool lasting(const config::Recording& settings) const {
+    return settings.mode == config::RecordMode::events && motion_ &&
+           (settings.triggers.contains("motion") || (settings.triggers.contains("object") && !objects_.empty()));
+  }
+
+ private:
+  bool motion_ = false;
+  std::set<std::int64_t> objects_;
+};
+
+}  // namespace watchword::archive

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <atomic>
+
+#include "archive/storage/deletion_guard.hpp"
+#include "archive/storage/disk_meter.hpp"
+#include "archive/storage/retention.hpp"
+#include "archive/storage/star_copies.hpp"
+#include "base/problem.hpp"
+
+namespace watchword::archive {
+
+struct StorageStatus {
+  std::uint64_t recording_bytes = 0;
+  std::uint64_t free_bytes = 0;
+  std::uint64_t total_bytes = 0;
+  std::uint64_t reserve_bytes = 0;
+  std::string problem;
+  std::uint64_t max_bytes = 0;  ///< That footage may take: the limit that is set, or the default.
+  std::optional<PendingDeletion> pending_deletion;
+};
+
+/// The archive's housekeeping, which may wait on the database: filing, sharing out the disk, and pruning footage and
+/// events. keep() is for one thread; the rest is safe on any, and those that change something wait for its round.
+class StorageManager {
+ public:
+  /// `writing_problems` tells what keeps footage from being written, and must not wait.
+  StorageManager(const config::Storage& settings, Catalog& catalog, store::Database& database, DiskBudget& budget,
+                 std::function<Problems()> writing_problems);
+
+  /// One round, of which there is about one a second.
+  void keep(const SettingsByCamera& cameras);
+
+  void configure(const config::Storage& settings);
+  config::Storage settings() const;
+
+  /// How the last writes went.
+  void note_writing(bool disk_full);
+
+  /// Footage that is there when this returns stays. It refuses a star that would leave too little room to record.
+  Result<store::Star> add_star(const store::Star& star);
+  Result<> remove_star(std::int64_t id);
+
+  /// Lets a pending deletion go ahead.
+  Result<> confirm_deletion();
+
+  /// Of the files that are finished and have no star.
+  Result<> delete_footage(const std::string& camera);
+
+  // These two never wait.
+  StorageStatus status() const;
+  Problems problems() const;
+
+ private:
+  /// Work that may be slow on a large store. It then runs so seldom that it takes about a hundredth of the time.
+  class Chore {
+   public:
+    explicit Chore(Duration interval) : interval_(interval) {}
+    void run_if_due(const std::function<void()>& work);
+    void hurry() { due_ = {}; }
+
+   private:
+    Duration interval_;
+    MonoTime due_;
+  };
+
+  using Totals = std::map<std::string, std::uint64_t>;
+
+  StorageManager(const config::Storage& settings, Catalog& catalog, store::Database& database, DiskBudget& budget,
+                 std::function<Problems()> writing_problems, const std::optional<PruningNote>& last);
+
+  Result<> review_limits(const SettingsByCamera& cameras);
+  Result<DeletionGuard::Loss> survey(const Limits& limits, UtcTime now) const;
+  void share_disk();
+  void save_note();
+  void make_room();
+  Result<> prune_events();
+  Result<> look_at_stars();
+  std::string limit_filled_by(const Totals& starred, const std::string& camera) const;
+  void publish(const std::string& failure);
+
+  mutable std::mutex settings_mutex_;
+  config::Storage settings_;
+  Catalog& catalog_;
+  store::Database& database_;
+  DiskBudget& budget_;
+  const std::function<Problems()> writing_problems_;
+  std::atomic<bool> disk_full_ = false;
+  std::atomic<bool> wrote_ = true;  ///< Since footage was last pruned for a full disk.
+
+  std::mutex pruning_;
+  PruneLog log_;
+  Retention retention_;
+  DeletionGuard guard_;
+  DiskMeter meter_;
+  StarCopies star_copies_;
+  Chore ageing_{std::chrono::seconds(1)};
+  Chore looking_ahead_{std::chrono::seconds(5)};
+  Chore pruning_events_{std::chrono::seconds(1)};
+  Chore starring_{std::chrono::seconds(2)};
+  std::optional<PruningNote> note_;  ///< As last saved.
+  MonoTime next_note_;
+  std::optional<Totals> totals_;
+  Totals starred_;
+  DiskUse disk_;
+  std::optional<Room> room_;
+  RoomDebt debt_;
+  std::uint64_t written_ = 0;     ///< The catalog's count, at the last round.
+  std::uint64_t last_freed_ = 0;  ///< For a full disk.
+  std::uint64_t last_reserve_ = 0;
+  bool exhausted_ = false;
+  std::optional<MonoTime> cramped_until_;
+  bool announced_ = false;
+
+  mutable std::mutex status_mutex_;
+  StorageStatus status_;
+  Problems problems_;
+};
+
+/// How the disk would be shared out if a server started now. Changes nothing.
+Room foresee_room(const Layout& layout, const Limits& limits, std::uint64_t footage_bytes);
+
+}  // namespace watchword::archive

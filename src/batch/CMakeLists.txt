@@ -1,1 +1,0 @@
-watchword_module(batch USES alerts speech)

@@ -1,0 +1,45 @@
+#include "camera/audio/speech_events.hpp"
+
+#include "base/text.hpp"
+#include "speech/subtitles/formats.hpp"
+
+namespace watchword::audio {
+namespace {
+
+store::Event event_at(const std::string& camera, const std::string& type, MediaTime time, std::string text) {
+  return {
+      .camera = camera, .type = type, .time = to_utc(time), .media_time = to_seconds(time), .text = std::move(text)};
+}
+
+}  // namespace
+
+std::vector<store::Event> events_of(const std::string& camera, const speech::Transcript& transcript,
+                                    const SoundSplicer& splicer, Spotter& spotter,
+                                    std::span<const std::string> watchwords) {
+  using std::chrono::milliseconds;
+  std::vector<store::Event> events;
+  for (const speech::Segment& segment : transcript.segments) {
+    const std::string text = speech::plain_text({&segment, 1});
+    if (folded_words(text).empty()) continue;
+    std::vector<speech::Word> words = segment.words;
+    if (words.empty()) words.push_back({segment.start, segment.end, text});
+    for (speech::Word& word : words) {
+      const Duration length = word.end - word.start;
+      word.start = splicer.locate(word.start).time_since_epoch();
+      word.end = word.start + length;
+    }
+
+    const Duration start = words.front().start;
+    store::Event& event = events.emplace_back(event_at(camera, "speech", MediaTime(start), text));
+    for (const speech::Word& word : words) {
+      event.words.push_back({std::string(trim(word.text)), std::chrono::round<milliseconds>(word.start - start),
+                             std::chrono::round<milliseconds>(word.end - start)});
+    }
+    for (const Spotter::Hit& hit : spotter.hear(words, watchwords)) {
+      events.push_back(event_at(camera, "watchword", MediaTime(hit.start), hit.watchword));
+    }
+  }
+  return events;
+}
+
+}  // namespace watchword::audio

@@ -1,0 +1,46 @@
+#include "camera/stream/connection.hpp"
+
+#include <pthread.h>
+
+#include "base/wait.hpp"
+
+namespace watchword::camera {
+namespace {
+
+constexpr Duration shortest_pause = std::chrono::milliseconds(500);
+constexpr Duration longest_pause = std::chrono::seconds(10);
+
+/// A source that gave video for this long was sound, so its next failure starts with a short pause again.
+constexpr Duration sound_run = std::chrono::seconds(10);
+
+Error read_until_failure(const media::SourceAddress& address, const Connection::Callbacks& callbacks,
+                         const std::stop_token& stop, Duration& pause) try {
+  auto source = media::Source::open(address, stop, callbacks.sound);
+  if (!source) return source.error();
+  for (const MonoTime opened = mono_now();;) {
+    const auto packet = source->read();
+    if (!packet) return packet.error();
+    if (packet->arrival - opened > sound_run) pause = shortest_pause;
+    callbacks.packet(*packet);
+  }
+} catch (const std::exception& exception) {
+  return {Fault::internal, exception.what()};
+}
+
+void supervise(const std::stop_token& stop, const media::SourceAddress& address,
+               const Connection::Callbacks& callbacks) {
+  pthread_setname_np(pthread_self(), "connection");
+  for (Duration pause = shortest_pause;; pause = std::min(pause * 2, longest_pause)) {
+    const Error error = read_until_failure(address, callbacks, stop, pause);
+    if (stop.stop_requested()) return;
+    callbacks.lost(error);
+    if (!sleep_until(mono_now() + pause, stop)) return;
+  }
+}
+
+}  // namespace
+
+Connection::Connection(media::SourceAddress address, Callbacks callbacks)
+    : thread_(supervise, std::move(address), std::move(callbacks)) {}
+
+}  // namespace watchword::camera

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/time.hpp"
+#include "config/settings/event_limits.hpp"
+
+namespace watchword::config {
+
+enum class RecordMode { manual, events, continuous };
+
+inline constexpr std::array<std::string_view, 3> record_mode_names{"manual", "events", "continuous"};
+
+/// Each stands for the event types that begin with it.
+inline constexpr std::array<std::string_view, 8> trigger_names{"motion", "object", "zone",      "line",
+                                                               "scene",  "speech", "watchword", "camera"};
+
+/// What is absent has no limit or, for a camera, the overall one.
+struct FootageLimits {
+  std::optional<std::uint64_t> max_bytes;
+  std::optional<Duration> max_age;
+  std::optional<Duration> event_footage_age;  ///< Footage with events is kept this long, if that is longer.
+
+  bool operator==(const FootageLimits&) const = default;
+};
+
+struct Storage {
+  FootageLimits footage;
+  std::optional<std::uint64_t> reserve_bytes;  ///< Absent: 1 GB, or a tenth of a smaller disk.
+  EventLimits events;
+
+  bool operator==(const Storage&) const = default;
+};
+
+struct Recording {
+  RecordMode mode = RecordMode::events;
+  Duration pre_roll = std::chrono::seconds(5);
+  Duration post_roll = std::chrono::seconds(10);
+  std::set<std::string, std::less<>> triggers{trigger_names.begin(), trigger_names.end()};
+  bool sound = true;
+  FootageLimits limits;
+
+  bool operator==(const Recording&) const = default;
+};
+
+}  // namespace watchword::config

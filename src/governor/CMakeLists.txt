@@ -1,1 +1,0 @@
-watchword_module(governor USES camera speech)

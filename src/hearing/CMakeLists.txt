@@ -1,1 +1,0 @@
-watchword_module(hearing THREADED USES speech store TEST_LIBRARIES PkgConfig::FFMPEG)

@@ -1,1 +1,0 @@
-watchword_module(onvif USES base sched LIBRARIES CURL::libcurl OpenSSL::Crypto pugixml)

@@ -1,0 +1,2 @@
+# Shares the cores between cameras and speech, and chooses what is given up under pressure.
+watchword_module()

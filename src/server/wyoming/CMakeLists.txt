@@ -1,0 +1,2 @@
+# Speech over Home Assistant's Wyoming protocol.
+watchword_module(LIBRARIES boost)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "speech/service/service.hpp"
+#include "store/batches.hpp"
+
+/// What a batch job asks for, and what it gives.
+namespace watchword::batch {
+
+struct Order {
+  speech::Request request;
+  std::string subtitles;  ///< srt, vtt or empty.
+  std::string webhook;    ///< A configured one's name, or empty.
+
+  std::string text() const;
+  static Order parse(const std::string& text);
+};
+
+/// The job as it ends with this result or error.
+store::Batch ended(store::Batch job, const Result<speech::Transcript>& result);
+
+/// The API's shape.
+nlohmann::json describe_job(const store::Batch& job);
+
+/// For the job's webhook, if it has one.
+std::optional<store::WebhookMessage> message_for(const store::Batch& job);
+
+}  // namespace watchword::batch

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "speech/engines/whisper/encoder.hpp"
+
+namespace watchword::whisper {
+
+/// A row of numbers for each token, kept as 16-bit multiples of the row's own step.
+class Embeddings {
+ public:
+  Embeddings(std::span<const float> table, int width);
+
+  void add_to(int token, float* state) const;
+  float score(int token, const float* state) const;
+
+ private:
+  int width_;
+  std::vector<std::int16_t> levels_;
+  std::vector<float> steps_;
+};
+
+/// Predicts the next token. It is constant; a Sequence holds all that changes.
+class Decoder {
+ public:
+  class Sequence;
+
+  static Result<Decoder> build(const Checkpoint& checkpoint, config::Precision precision, std::stop_token stop);
+
+ private:
+  explicit Decoder(infer::Session session) : session_(std::move(session)) {}
+
+  infer::Session session_;
+  Dimensions sizes_;
+  int text_tokens_ = 0;  ///< With the one that ends the text.
+  int alignment_heads_ = 0;
+  bool scores_are_rough_ = false;
+  std::vector<float> position_embeddings_;
+  std::shared_ptr<const Embeddings> input_embeddings_;
+  std::shared_ptr<const Embeddings> output_embeddings_;
+};
+
+/// The tokens so far for one window, as a cache of keys and values that grows in place. For one thread.
+class Decoder::Sequence {
+ public:
+  Sequence(const Decoder& decoder, const Encoding& encoding, int capacity);
+
+  int length() const { return length_; }
+  /// Forgets the tokens after the first `length`.
+  void rewind(int length) { length_ = length; }
+
+  /// Takes any number of tokens in one pass, and predicts what follows the last.
+  Result<> append(std::span<const int> tokens, std::stop_token stop);
+
+  /// The logits of the text tokens and of the end, which the caller may change.
+  std::span<float> logits() { return logits_; }
+  /// The logit of any token.
+  float logit(int token) const { return decoder_.output_embeddings_->score(token, state_.data()); }
+  /// [alignment heads, the encoding's positions]: where the prediction looked.
+  std::span<const float> attention() const { return attention_; }
+
+ private:
+  void refine_logits();
+
+  const Decoder& decoder_;
+  int capacity_;
+  int length_ = 0;
+  std::vector<float> cache_;
+  std::vector<float> state_;
+  std::vector<float> logits_;
+  std::vector<float> attention_;
+  std::vector<infer::Tensor> inputs_;
+  std::vector<infer::Session::Destination> outputs_;
+};
+
+/// The largest of values that may hold NaN, which is passed over.
+float largest(std::span<const float> values);
+
+}  // namespace watchword::whisper

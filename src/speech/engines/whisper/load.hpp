@@ -1,0 +1,17 @@
+#pragma once
+
+#include "config/settings/speech.hpp"
+#include "speech/recognizer.hpp"
+
+namespace watchword::whisper {
+
+/// The folder for `name`: a folder's path, a folder among the user's models, a size such as "whisper-base", or a
+/// Hugging Face repository, which is downloaded if it is not in the cache.
+Result<std::filesystem::path> fetch(const infer::ModelStore& store, const std::string& name,
+                                    const infer::ProgressCallback& progress = {}, std::stop_token stop = {});
+
+/// `threads` is how many cores there are. A window uses more than one only while the others are idle.
+Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
+                                                       int threads, std::stop_token stop = {});
+
+}  // namespace watchword::whisper

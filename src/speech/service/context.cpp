@@ -1,0 +1,30 @@
+#include "speech/service/context.hpp"
+
+namespace watchword::speech {
+namespace {
+
+using namespace std::chrono_literals;
+
+sched::Rules worker_rules(const config::Speech& settings, int threads, int express_threads) {
+  const int express = settings.short_first ? express_threads : 0;
+  return {.core_threads = threads + express,
+          .max_jobs = std::numeric_limits<std::size_t>::max(),  // The door bounds them, and their bytes.
+          .max_wait = settings.max_wait,
+          // A priority must outweigh a full queue.
+          .ageing = std::min<Duration>(2 * settings.max_wait, 1h),
+          .favour_cheap = settings.short_first ? 20.0 : 0,
+          .express_threads = express,
+          .cpu_bound = true,
+          .unit_guess = 30ms};
+}
+
+}  // namespace
+
+Context::Context(config::Speech given, int thread_count, int express_threads)
+    : settings(std::move(given)),
+      threads(thread_count),
+      workers({.rules = worker_rules(settings, threads, express_threads),
+               .reject = &sched::Overflow::discard_lower,
+               .set_up = sched::named_thread("speech", settings.niceness)}) {}
+
+}  // namespace watchword::speech

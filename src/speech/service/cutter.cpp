@@ -1,0 +1,103 @@
+#include "speech/service/cutter.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace watchword::speech {
+namespace {
+
+// Lower than the detector's usual 0.5: a lost word costs more than a window with none.
+constexpr float speech_begins = 0.3F;
+constexpr float speech_goes_on = 0.2F;
+
+/// A full window is not cut before this frame.
+constexpr std::size_t earliest_cut = Cutter::most_frames / 2;
+
+}  // namespace
+
+void Cutter::add(std::span<const float> frame, float probability) {
+  if (frames_.size() == most_frames) cut(best_cut());
+  samples_.insert(samples_.end(), frame.begin(), frame.end());
+  frames_.push_back({probability, std::inner_product(frame.begin(), frame.end(), frame.begin(), 0.0F)});
+  follow(frames_.size() - 1);
+  if (speech_frames_ > 0 && frames_.size() >= speech_frames_ + spacing_.pause) cut(speech_frames_ + spacing_.after);
+  if (speech_frames_ == 0 && frames_.size() > spacing_.before) drop(frames_.size() - spacing_.before);
+}
+
+void Cutter::finish() {
+  if (speech_frames_ > 0) cut(std::min(speech_frames_ + spacing_.after, frames_.size()));
+}
+
+std::optional<Window> Cutter::take() {
+  if (windows_.empty()) return std::nullopt;
+  Window window = std::move(windows_.front());
+  windows_.pop_front();
+  return window;
+}
+
+void Cutter::follow(std::size_t index) {
+  if (frames_[index].probability >= (speech_frames_ > 0 ? speech_goes_on : speech_begins)) speech_frames_ = index + 1;
+}
+
+/// The middle of the longest pause, which is likeliest to lie between sentences. Of two alike, the later.
+std::size_t Cutter::best_cut() const {
+  constexpr std::size_t shortest_pause = 3;
+  constexpr std::size_t frames_per_point = 40;
+  std::size_t best = 0;
+  std::size_t best_score = 0;
+  std::size_t run = 0;
+  for (std::size_t index = earliest_cut; index < frames_.size(); ++index) {
+    run = frames_[index].probability < speech_goes_on ? run + 1 : 0;
+    const std::size_t score = run + index / frames_per_point;
+    if (run < shortest_pause || score < best_score) continue;
+    best_score = score;
+    best = index + 1 - run / 2;
+  }
+  return best > 0 ? best : faintest_frame();
+}
+
+/// The least speech-like place. The probability stays near 1 between words, so the level counts too.
+std::size_t Cutter::faintest_frame() const {
+  const auto strength = [&](std::size_t index) {
+    float sum = 0;
+    for (std::size_t near = index - 2; near < index + 2; ++near)
+      sum += frames_[near].probability * frames_[near].energy;
+    return sum;
+  };
+  std::size_t best = earliest_cut;
+  for (std::size_t index = best; index + 2 < frames_.size(); ++index) {
+    if (strength(index) <= strength(best)) best = index;
+  }
+  return best;
+}
+
+/// Zero for a click or a breath: neither a few sure frames nor many doubtful ones.
+Duration Cutter::voiced(std::size_t frames) const {
+  const auto reaching = [&](float probability) {
+    return std::count_if(frames_.begin(), frames_.begin() + frames,
+                         [&](const Frame& frame) { return frame.probability >= probability; });
+  };
+  const std::int64_t likely = reaching(speech_begins);
+  return reaching(0.6F) >= 3 || likely >= 10 ? duration_of(likely * frame_samples) : Duration::zero();
+}
+
+Window Cutter::copy(std::size_t frames) const {
+  const auto end = samples_.begin() + std::min(frames * frame_samples, samples_.size());
+  return {first_sample_, {samples_.begin(), end}, voiced(frames)};
+}
+
+void Cutter::cut(std::size_t frames) {
+  if (voiced(frames) > Duration::zero()) windows_.push_back(copy(frames));
+  drop(frames);
+  speech_frames_ = 0;
+  for (std::size_t index = 0; index < frames_.size(); ++index) follow(index);
+}
+
+void Cutter::drop(std::size_t frames) {
+  const std::size_t count = std::min(frames * frame_samples, samples_.size());
+  samples_.erase(samples_.begin(), samples_.begin() + count);
+  frames_.erase(frames_.begin(), frames_.begin() + frames);
+  first_sample_ += count;
+}
+
+}  // namespace watchword::speech

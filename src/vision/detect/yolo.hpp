@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+
+#include "vision/detect/detector.hpp"
+
+namespace watchword::vision {
+
+/// Loads a YOLOX, YOLOv5, YOLOv8 or YOLO11 detector from an ONNX file. A trial run tells which it is.
+Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& file, int threads, std::stop_token stop);
+
+}  // namespace watchword::vision

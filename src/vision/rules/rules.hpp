@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "vision/event.hpp"
+#include "vision/rules/boundaries.hpp"
+#include "vision/track/tracker.hpp"
+
+namespace watchword::vision {
+
+/// Turns tracks into object, zone and line events. One caller at a time. Holds one record for each live track.
+class Rules {
+ public:
+  /// `tracks` is every live track; one that is missing has ended. Zones and lines may differ from call to call.
+  std::vector<Event> update(const config::Vision& settings, std::span<const TrackReport> tracks, MediaTime time,
+                            media::Size picture);
+
+  /// Fills in the track's notes, and what it has raised.
+  void annotate(TrackInsight& track, MediaTime now) const;
+
+ private:
+  struct WatchedZone {
+    config::Zone zone;
+    ZoneWatch watch;
+    std::string visit;  ///< The zone's name when the track entered, which the whole visit keeps.
+  };
+
+  struct WatchedLine {
+    config::Line line;
+    LineWatch watch;
+  };
+
+  struct Record {
+    TrackView view;
+    bool started = false;
+    std::vector<WatchedZone> zones;
+    std::vector<WatchedLine> lines;
+    std::vector<Event> held;  ///< What it did while unconfirmed, oldest first.
+    std::vector<RaisedEvent> raised;
+
+    void hold(Event event, const Box& box);
+    void follow_zones(const std::vector<config::Zone>& now, MediaTime time);
+    void follow_lines(const std::vector<config::Line>& now);
+    void watch(const Box& box, MediaTime time, media::Size picture);
+    void forget_stale(MediaTime time);
+    void release(std::vector<Event>& events, MediaTime time);
+  };
+
+  std::map<std::int64_t, Record> records_;
+};
+
+}  // namespace watchword::vision

@@ -1,1 +1,0 @@
-watchword_module(wyoming USES speech config LIBRARIES boost)
