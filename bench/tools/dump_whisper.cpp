@@ -22,13 +22,13 @@ Result<> dump_encoder(const Path& model, std::span<const float> samples, const P
   write_floats(folder / "features", MelSpectrogram(checkpoint->sizes.mel_bins)(samples, 2 * window_positions));
   Cores cores(1);
   const Cores::Claim claim(cores);
-  return Encoder::build(*checkpoint, config::Precision::exact, {})
+  return Encoder::build(*checkpoint, config::Precision::exact, infer::Device::cpu, {})
       .and_then([&](const Encoder& encoder) { return encoder.encode(samples, Layout::full(), cores, {}); })
       .transform([&](const Encoding& encoding) { write_floats(folder / "states", encoding.states); });
 }
 
 Result<> dump_tokens(const Path& model, std::span<const float> samples, const char* prompt, const Path& folder) {
-  return load(model, config::Precision::exact, 1)
+  return load(model, config::Precision::exact, infer::Device::cpu, 1)
       .and_then([&](const auto& recognizer) {
         return recognizer->recognize(samples, {.prompt = prompt}, speech::Recognizer::Effort::quick, {});
       })

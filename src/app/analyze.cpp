@@ -46,7 +46,8 @@ void apply_options(const Options& options, config::Analysis& analysis) {
 Result<camera::LoopDetectors> load_detectors(const Options& options, const config::Analysis& analysis) {
   std::map<std::string, std::shared_ptr<const vision::Detector>> detectors;
   for (const std::string& name : camera::models_needed(analysis)) {
-    const auto loaded = load_with_progress(options, name);
+    const auto loaded =
+        load_with_progress(options, name, read_asked_configuration(options).value().server().detector_device);
     if (!loaded && name != vision::automatic_model) return std::unexpected(loaded.error());
     if (!loaded) log::warning("{} (going on with motion and tracks alone)", loaded.error().message);
     if (loaded) detectors[name] = loaded->detector;

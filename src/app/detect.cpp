@@ -35,8 +35,13 @@ Result<> print_detections(const vision::Detector& detector, float min_score, con
 }  // namespace
 
 Result<> detect(const Options& options) {
+  const auto configuration = read_asked_configuration(options);
+  if (!configuration) return std::unexpected(configuration.error());
+  const infer::Device device = configuration->server().detector_device;
+  if (auto usable = infer::check_device(device); !usable) return usable;
+
   const std::string name = options.model.empty() ? std::string(vision::automatic_model) : options.model;
-  return load_with_progress(options, name).and_then([&](const vision::LoadedDetector& loaded) {
+  return load_with_progress(options, name, device).and_then([&](const vision::LoadedDetector& loaded) {
     return for_each_input(options, std::bind_front(print_detections, std::cref(*loaded.detector), options.min_score));
   });
 }

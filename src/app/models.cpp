@@ -27,7 +27,9 @@ Result<> pull_models(const Options& options) {
     // Which model "auto" stands for is known only once one has loaded.
     const Result<std::string> chosen =
         name == vision::automatic_model
-            ? load_with_progress(options, name).transform([](const auto& loaded) { return loaded.name; })
+            ? load_with_progress(options, name, infer::Device::cpu).transform([](const auto& loaded) {
+                return loaded.name;
+              })
             : name;
     return chosen
         .and_then([&](const std::string& model) {

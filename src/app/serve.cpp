@@ -109,7 +109,7 @@ Result<> run_until_signal(const Options& options, const config::Configuration& d
   camera::Fleet fleet(
       *configuration, cores,
       [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
-        return vision::load_detector(models, name, 1, progress, std::move(stop));
+        return vision::load_detector(models, name, settings.detector_device, 1, progress, std::move(stop));
       },
       [&](const config::Configuration& before, const config::Configuration& after) {
         return check_change(models, before, after).and_then([&] { return saved.save(after); });

@@ -21,12 +21,18 @@ std::string configuration_file(const Options& options) {
 }
 
 Result<> use_accelerators(const config::Server& settings) {
-  return infer::choose_device(settings.device).and_then([&] { return media::choose_hwaccel(settings.hwaccel); });
+  return infer::check_device(settings.detector_device)
+      .and_then([&] { return infer::check_device(settings.speech.device); })
+      .and_then([&] { return media::choose_hwaccel(settings.hwaccel); });
 }
 
 Result<config::Configuration> read_configuration(const Options& options) {
   const std::string file = configuration_file(options);
   return file.empty() ? config::Configuration() : config::Configuration::read(file);
+}
+
+Result<config::Configuration> read_asked_configuration(const Options& options) {
+  return options.config.empty() && options.camera.empty() ? config::Configuration() : read_configuration(options);
 }
 
 config::Server server_settings(const config::Configuration& configuration, const Options& options) {
@@ -61,8 +67,9 @@ Result<> check_model_name(const infer::ModelStore& store, const std::string& nam
   return store.fetch(name).transform([](const auto&) {});
 }
 
-Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name) {
-  auto loaded = vision::load_detector(model_store(options), name, std::max(options.threads, 1), download_bar());
+Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name,
+                                                  infer::Device device) {
+  auto loaded = vision::load_detector(model_store(options), name, device, std::max(options.threads, 1), download_bar());
   if (loaded && !loaded->note.empty()) log::warning("{}", loaded->note);
   return loaded;
 }

@@ -13,11 +13,15 @@ namespace watchword::app {
 /// Empty if there is none.
 std::string configuration_file(const Options& options);
 
-/// Call it before any model loads or video is read.
+/// Fails if a device that the settings name cannot be had. Call it before any model loads or video is read.
 Result<> use_accelerators(const config::Server& settings);
 
 /// The file that --config names, or else watchword.yml if it is there, or else the defaults.
 Result<config::Configuration> read_configuration(const Options& options);
+
+/// The same for a command that works on files, whose result a watchword.yml that happens to lie here must not change
+/// unasked: only --config or --camera brings one in.
+Result<config::Configuration> read_asked_configuration(const Options& options);
 
 /// The file's settings, with the command line's and the environment's laid over them.
 config::Server server_settings(const config::Configuration& configuration, const Options& options);
@@ -42,7 +46,8 @@ Result<> check_change(const infer::ModelStore& store, const config::Configuratio
                       const config::Configuration& after);
 
 /// Shows a download's progress, and logs why the first choice was passed over.
-Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name);
+Result<vision::LoadedDetector> load_with_progress(const Options& options, const std::string& name,
+                                                  infer::Device device);
 
 /// Runs `step` on each input, and names those that fail without stopping for them.
 Result<> for_each_input(const Options& options, const std::function<Result<>(const std::string&)>& step);

@@ -14,7 +14,7 @@ Result<> SpeechServer::start(const Options& options, const config::Server& setti
   const auto load = [store = model_store(options), speech = settings.speech, threads](
                         const infer::ProgressCallback& progress, std::stop_token stop) {
     return whisper::fetch(store, speech.model, progress, stop).and_then([&](const std::filesystem::path& folder) {
-      return whisper::load(folder, speech.precision, threads, stop);
+      return whisper::load(folder, speech.precision, speech.device, threads, stop);
     });
   };
   service_ = speech::start_service({.settings = settings.speech,

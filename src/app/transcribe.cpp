@@ -22,12 +22,10 @@ namespace watchword::app {
 namespace {
 
 Result<config::Speech> transcribe_settings(const Options& options) {
-  // A watchword.yml that happens to lie here must not change the result unasked.
-  const auto configuration = options.config.empty() ? config::Configuration() : read_configuration(options);
+  const auto configuration = read_asked_configuration(options);
   if (!configuration) return std::unexpected(configuration.error());
-  if (auto usable = infer::choose_device(configuration->server().device); !usable)
-    return std::unexpected(usable.error());
   config::Speech settings = configuration->server().speech;
+  if (auto usable = infer::check_device(settings.device); !usable) return std::unexpected(usable.error());
   if (!options.model.empty()) settings.model = options.model;
   if (!options.request.language.empty()) settings.language = options.request.language;
   if (!options.precision.empty()) {
@@ -45,7 +43,7 @@ Result<std::unique_ptr<speech::Service>> start_loaded_service(const Options& opt
   if (!voice) return std::unexpected(voice.error());
   const auto recognizer =
       whisper::fetch(model_store(options), settings->model, download_bar()).and_then([&](const auto& folder) {
-        return whisper::load(folder, settings->precision, threads);
+        return whisper::load(folder, settings->precision, settings->device, threads);
       });
   if (!recognizer) return std::unexpected(recognizer.error());
   const auto language = speech::language_code(settings->language, (*recognizer)->languages());

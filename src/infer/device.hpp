@@ -8,8 +8,7 @@ namespace watchword::infer {
 
 enum class Device : std::uint8_t { cpu, cuda };
 
-/// For the detectors and speech encoders that load from now on. Fails, with the cause, if the device cannot be had.
-Result<> choose_device(Device device);
-Device chosen_device();
+/// Fails, with the cause, if the device cannot be had. A model that loads on it would only seem damaged.
+Result<> check_device(Device device);
 
 }  // namespace watchword::infer

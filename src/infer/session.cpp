@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstring>
 
 #include "base/text.hpp"
@@ -44,8 +43,6 @@ ElementType element_type(ONNXTensorElementDataType type) {
 std::size_t byte_count(const Tensor& tensor) {
   return element_count(tensor.shape()) * runtime_type(tensor.type()).bytes;
 }
-
-std::atomic<Device> device_in_use = Device::cpu;
 
 Ort::SessionOptions session_options(int threads, Device device) {
   Ort::SessionOptions options;
@@ -277,26 +274,22 @@ Result<> Session::run_into(std::span<const Tensor> inputs, std::span<const Desti
   return state_->run(inputs, results, stop);
 }
 
-Result<> choose_device(Device device) try {
-  if (device == Device::cuda) {
-    if (!std::ranges::contains(Ort::GetAvailableProviders(), "CUDAExecutionProvider")) {
-      return fail(Fault::unavailable,
-                  "device: cuda needs an ONNX Runtime that was built with CUDA, and this one ({}) was not; install "
-                  "such a build, or set device: cpu",
-                  Ort::GetVersionString());
-    }
-    const Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
-    session_options(1, device);
+Result<> check_device(Device device) try {
+  if (device == Device::cpu) return {};
+  if (!std::ranges::contains(Ort::GetAvailableProviders(), "CUDAExecutionProvider")) {
+    return fail(Fault::unavailable,
+                "device: cuda needs an ONNX Runtime that was built with CUDA, and this one ({}) was not; install "
+                "such a build, or set device: cpu",
+                Ort::GetVersionString());
   }
-  device_in_use = device;
+  const Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
+  session_options(1, device);
   return {};
 } catch (const Ort::Exception& error) {
   return fail(Fault::unavailable,
               "device: cuda cannot be used; check NVIDIA's driver, CUDA and cuDNN (ONNX Runtime: {})",
               trim(error.what()));
 }
-
-Device chosen_device() { return device_in_use; }
 
 void return_free_memory() {
   constexpr const char* purge_all_arenas = "arena.4096.purge";

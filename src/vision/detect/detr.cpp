@@ -70,9 +70,9 @@ class DetrDetector final : public NetworkDetector {
 
 }  // namespace
 
-Result<std::shared_ptr<const Detector>> load_detr(const std::filesystem::path& weights, int threads,
-                                                  std::stop_token stop) {
-  auto network = build_detr(weights, threads, stop);
+Result<std::shared_ptr<const Detector>> load_detr(const std::filesystem::path& weights, infer::Device device,
+                                                  int threads, std::stop_token stop) {
+  auto network = build_detr(weights, device, threads, stop);
   if (network) return std::make_shared<DetrDetector>(std::move(*network));
   if (network.error().fault == Fault::cancelled) return std::unexpected(network.error());
   return fail(network.error().fault, "cannot load DETR ResNet-50, the one detector that is read from safetensors: {}",

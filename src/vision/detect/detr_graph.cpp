@@ -152,13 +152,14 @@ class DetrGraph : public infer::Layers {
 
 }  // namespace
 
-Result<DetrNetwork> build_detr(const std::filesystem::path& weights, int threads, std::stop_token stop) {
+Result<DetrNetwork> build_detr(const std::filesystem::path& weights, infer::Device device, int threads,
+                               std::stop_token stop) {
   const auto file = infer::Safetensors::open(weights);
   if (!file) return std::unexpected(file.error());
   const auto build = [&](void (DetrGraph::*add_part)()) {
     DetrGraph graph(*file, stop);
     (graph.*add_part)();
-    return std::move(graph).finish(threads, infer::chosen_device());
+    return std::move(graph).finish(threads, device);
   };
   auto back = build(&DetrGraph::add_back);  // The larger part first, while least is held.
   if (!back) return std::unexpected(back.error());

@@ -21,6 +21,7 @@ struct DetrNetwork {
 };
 
 /// From weights with the names and shapes of facebook/detr-resnet-50.
-Result<DetrNetwork> build_detr(const std::filesystem::path& weights, int threads, std::stop_token stop);
+Result<DetrNetwork> build_detr(const std::filesystem::path& weights, infer::Device device, int threads,
+                               std::stop_token stop);
 
 }  // namespace watchword::vision

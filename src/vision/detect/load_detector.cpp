@@ -10,20 +10,21 @@ namespace {
 constexpr const char* first_choice_model = "yolox-nano";
 constexpr const char* second_choice_model = "detr-resnet-50";
 
-Result<std::shared_ptr<const Detector>> load_model_file(const std::filesystem::path& path, int threads,
-                                                        std::stop_token stop) {
+Result<std::shared_ptr<const Detector>> load_model_file(const std::filesystem::path& path, infer::Device device,
+                                                        int threads, std::stop_token stop) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return load_detr(path / "model.safetensors", threads, stop);
-  return path.extension() == ".safetensors" ? load_detr(path, threads, stop) : load_yolo(path, threads, stop);
+  if (std::filesystem::is_directory(path, ignored)) return load_detr(path / "model.safetensors", device, threads, stop);
+  return path.extension() == ".safetensors" ? load_detr(path, device, threads, stop)
+                                            : load_yolo(path, device, threads, stop);
 }
 
 }  // namespace
 
-Result<LoadedDetector> load_detector(const infer::ModelStore& store, const std::string& name, int threads,
-                                     const infer::ProgressCallback& progress, std::stop_token stop) {
+Result<LoadedDetector> load_detector(const infer::ModelStore& store, const std::string& name, infer::Device device,
+                                     int threads, const infer::ProgressCallback& progress, std::stop_token stop) {
   const auto load = [&](const std::string& model) {
     return store.fetch(model, progress, stop)
-        .and_then([&](const std::filesystem::path& path) { return load_model_file(path, threads, stop); })
+        .and_then([&](const std::filesystem::path& path) { return load_model_file(path, device, threads, stop); })
         .transform(
             [&](std::shared_ptr<const Detector> detector) { return LoadedDetector{std::move(detector), model}; });
   };

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 
+#include "infer/device.hpp"
 #include "infer/model_store.hpp"
 #include "vision/detect/detector.hpp"
 
@@ -19,7 +20,8 @@ struct LoadedDetector {
 };
 
 /// Fetches and loads a detector. `threads` is for one inference; the server uses 1, the calling thread.
-Result<LoadedDetector> load_detector(const infer::ModelStore& store, const std::string& name, int threads = 1,
+Result<LoadedDetector> load_detector(const infer::ModelStore& store, const std::string& name,
+                                     infer::Device device = infer::Device::cpu, int threads = 1,
                                      const infer::ProgressCallback& progress = {}, std::stop_token stop = {});
 
 }  // namespace watchword::vision

@@ -14,7 +14,7 @@ namespace {
 /// Loads with a cache that cannot be written, so nothing is ever downloaded.
 Result<LoadedDetector> load_offline(const std::filesystem::path& folder, const std::string& name,
                                     std::stop_token stop = {}) {
-  return load_detector(infer::ModelStore(folder, "/dev/null/cache"), name, 1, {}, stop);
+  return load_detector(infer::ModelStore(folder, "/dev/null/cache"), name, infer::Device::cpu, 1, {}, stop);
 }
 
 /// A COCO picture of three people at a crossing.

@@ -97,22 +97,22 @@ Result<std::vector<std::string>> yolo_labels(const infer::Session& session, int 
 
 /// YOLOX is exported for one size, but nothing in it depends on that size unless the exporter wrote it in.
 std::optional<infer::Session> yolox_for_any_size(const std::filesystem::path& file, const infer::Session& fixed,
-                                                 const YoloLayout& layout, int threads, std::stop_token stop) {
+                                                 const YoloLayout& layout, infer::Device device, int threads,
+                                                 std::stop_token stop) {
   const infer::FreeAxes axes{{fixed.inputs().front().name, {2, 3}}, {fixed.outputs().front().name, {1}}};
   auto session =
       infer::MappedFile::open(file)
           .and_then([&](const infer::MappedFile& model) { return infer::with_free_axes(model.bytes(), axes); })
-          .and_then(
-              [&](const std::string& model) { return infer::Session::parse(model, threads, infer::chosen_device()); });
+          .and_then([&](const std::string& model) { return infer::Session::parse(model, threads, device); });
   if (!session || try_yolo(*session, yolo_trial_size, stop) != layout) return std::nullopt;
   return std::move(*session);
 }
 
 }  // namespace
 
-Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& file, int threads,
+Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& file, infer::Device device, int threads,
                                                   std::stop_token stop) {
-  auto session = infer::Session::open(file, threads, infer::chosen_device());
+  auto session = infer::Session::open(file, threads, device);
   if (!session) return std::unexpected(session.error());
   const auto refuse = [&](const Error& error) -> std::unexpected<Error> {
     if (error.fault == Fault::cancelled) return std::unexpected(error);
@@ -132,7 +132,7 @@ Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& f
   if (traits->any_size) {
     traits->any_size = try_yolo(*session, yolo_trial_size, stop) == *layout;
   } else if (layout->family == YoloFamily::yolox) {
-    if (auto freed = yolox_for_any_size(file, *session, *layout, threads, stop)) {
+    if (auto freed = yolox_for_any_size(file, *session, *layout, device, threads, stop)) {
       *session = std::move(*freed);
       traits->any_size = true;
     }

@@ -19,7 +19,8 @@ constexpr int max_block_rows = 128;
 /// A convolution's last position sees the edge, and the sound rings on into the first ones after it.
 constexpr int least_padding = 4;
 
-Result<infer::Session> build_stem(Blocks graph, const Dimensions& sizes, const std::string& encoder) {
+Result<infer::Session> build_stem(Blocks graph, infer::Device device, const Dimensions& sizes,
+                                  const std::string& encoder) {
   const auto convolve = [&](const Blocks::Value& input, const std::string& name, int inputs, int stride) {
     const Blocks::Value sums = graph.apply("Conv",
                                            {input, graph.parameter(name + ".weight", {sizes.width, inputs, 3}),
@@ -32,21 +33,21 @@ Result<infer::Session> build_stem(Blocks graph, const Dimensions& sizes, const s
   value = convolve(value, encoder + ".conv2", sizes.width, 2);
   graph.direct_output(graph.apply("Transpose", {value}, {{"perm", Blocks::Integers{0, 2, 1}}}),
                       {1, any_length, sizes.width});
-  return std::move(graph).finish(1, infer::chosen_device());
+  return std::move(graph).finish(1, device);
 }
 
 /// `norm` may be empty.
-Result<infer::Session> build_projection(Blocks graph, int width, const std::string& norm, const std::string& attention,
-                                        std::string_view parts) {
+Result<infer::Session> build_projection(Blocks graph, infer::Device device, int width, const std::string& norm,
+                                        const std::string& attention, std::string_view parts) {
   const Blocks::Value states = graph.input({.name = "states", .shape = {any_length, width}});
   graph.direct_output(graph.project(norm.empty() ? states : graph.norm(states, norm), attention, parts),
                       {any_length, width * std::ssize(parts)});
-  return std::move(graph).finish(1, infer::chosen_device());
+  return std::move(graph).finish(1, device);
 }
 
 /// Each head has operators of its own, so that its scores stay in the processor's cache. `last_norm` may be empty.
-Result<infer::Session> build_layer(Blocks graph, const Dimensions& sizes, const std::string& layer,
-                                   const std::string& last_norm) {
+Result<infer::Session> build_layer(Blocks graph, infer::Device device, const Dimensions& sizes,
+                                   const std::string& layer, const std::string& last_norm) {
   const int head_width = sizes.width / sizes.encoder.heads;
   Blocks::Value states = graph.input({.name = "states", .shape = {any_length, sizes.width}});
   const Blocks::Value log_weights = graph.input({.name = "log_weights", .shape = {any_length}});
@@ -64,7 +65,7 @@ Result<infer::Session> build_layer(Blocks graph, const Dimensions& sizes, const 
   states = graph.add_attended(states, graph.apply("Concat", heads, {{"axis", 1}}), layer + ".self_attn");
   states = graph.add_feed_forward(states, layer, sizes.encoder.hidden);
   graph.direct_output(last_norm.empty() ? states : graph.norm(states, last_norm), {any_length, sizes.width});
-  return std::move(graph).finish(1, infer::chosen_device());
+  return std::move(graph).finish(1, device);
 }
 
 /// The positions of one window, cut into an even number of blocks.
@@ -124,14 +125,15 @@ Layout Layout::thinned(int sound_positions) {
   return layout;
 }
 
-Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision precision, std::stop_token stop) {
+Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision precision, infer::Device device,
+                               std::stop_token stop) {
   const Dimensions& sizes = checkpoint.sizes;
   const std::string name = checkpoint.prefix + "encoder";
   const auto graph = [&]() {
     return Blocks(checkpoint,
                   precision == config::Precision::exact ? Blocks::Precision::exact : Blocks::Precision::int8, stop);
   };
-  auto stem = build_stem(graph(), sizes, name);
+  auto stem = build_stem(graph(), device, sizes, name);
   if (!stem) return std::unexpected(stem.error());
   Encoder encoder(sizes, std::move(*stem));
 
@@ -144,13 +146,13 @@ Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision p
   for (int index = 0; built && index < sizes.encoder.layers; ++index) {
     const std::string layer = formatted("{}.layers.{}", name, index);
     add(encoder.projections_,
-        build_projection(graph(), sizes.width, layer + ".self_attn_layer_norm", layer + ".self_attn", "qkv"));
+        build_projection(graph(), device, sizes.width, layer + ".self_attn_layer_norm", layer + ".self_attn", "qkv"));
     add(encoder.layers_,
-        build_layer(graph(), sizes, layer, index + 1 == sizes.encoder.layers ? name + ".layer_norm" : ""));
+        build_layer(graph(), device, sizes, layer, index + 1 == sizes.encoder.layers ? name + ".layer_norm" : ""));
   }
   for (int index = 0; built && index < sizes.decoder.layers; ++index) {
     const std::string attention = formatted("{}decoder.layers.{}.encoder_attn", checkpoint.prefix, index);
-    add(encoder.handovers_, build_projection(graph(), sizes.width, "", attention, "kv"));
+    add(encoder.handovers_, build_projection(graph(), device, sizes.width, "", attention, "kv"));
   }
   return built.transform([&] { return std::move(encoder); });
 }

@@ -44,7 +44,8 @@ struct Encoding {
 /// Runs each layer on blocks of positions. The blocks do not depend on the number of threads, so nor does the result.
 class Encoder {
  public:
-  static Result<Encoder> build(const Checkpoint& checkpoint, config::Precision precision, std::stop_token stop);
+  static Result<Encoder> build(const Checkpoint& checkpoint, config::Precision precision, infer::Device device,
+                               std::stop_token stop);
 
   Result<Encoding> encode(std::span<const float> samples, Layout layout, Cores& cores, std::stop_token stop) const;
 

@@ -206,13 +206,13 @@ class Whisper final : public speech::Recognizer {
 }  // namespace
 
 Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
-                                                       int threads, std::stop_token stop) {
+                                                       infer::Device device, int threads, std::stop_token stop) {
   auto checkpoint = read_checkpoint(folder);
   if (!checkpoint) return std::unexpected(checkpoint.error());
   // The decoder goes first, as it needs the most memory while it is built.
   auto decoder = Decoder::build(*checkpoint, precision, stop);
   if (!decoder) return std::unexpected(decoder.error());
-  auto encoder = Encoder::build(*checkpoint, precision, stop);
+  auto encoder = Encoder::build(*checkpoint, precision, device, stop);
   if (!encoder) return std::unexpected(encoder.error());
   return std::make_shared<const Whisper>(std::move(*checkpoint), std::move(*encoder), std::move(*decoder), precision,
                                          threads);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings/speech.hpp"
+#include "infer/device.hpp"
 #include "speech/recognizer.hpp"
 
 namespace watchword::whisper {
@@ -10,8 +11,9 @@ namespace watchword::whisper {
 Result<std::filesystem::path> fetch(const infer::ModelStore& store, const std::string& name,
                                     const infer::ProgressCallback& progress = {}, std::stop_token stop = {});
 
+/// The encoder runs on `device`, and the decoder on the CPU.
 /// `threads` is how many cores there are. A window uses more than one only while the others are idle.
 Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
-                                                       int threads, std::stop_token stop = {});
+                                                       infer::Device device, int threads, std::stop_token stop = {});
 
 }  // namespace watchword::whisper
