@@ -1,9 +1,12 @@
+# yaml-language-server: $schema=watchword.schema.json
+#
 # A sample configuration. Copy it, put in your cameras, and run:
 #
+#   ./run schema > watchword.schema.json # So that your editor completes and checks the keys.
 #   ./run check --config watchword.yml
 #   ./run serve --config watchword.yml
 #
-# Only a camera's url is required. docs/configuration.md has every key and its default.
+# Only a camera's url is required. docs/settings.md has every key and its default.
 
 listen: 127.0.0.1:8420 # Any address but loopback needs an account or a token.
 # tls: {certificate: fullchain.pem, key: privkey.pem} # For HTTPS and gRPC.
@@ -30,6 +33,7 @@ detector:
   #   tiles: 2 # Finds smaller things, for about five times the work.
 
 speech:
+  # device: cuda # For this model alone. The detector takes the same key.
   enabled: true # false downloads nothing.
   model: openai/whisper-base # whisper-tiny is quicker, and whisper-small more accurate.
   # language: en # For requests that name none. Otherwise it is detected.

@@ -37,6 +37,9 @@ class CommandLine {
     add_data(probing);
 
     add_check();
+    add_command(program_, "schema", "Print the configuration file's JSON Schema, for editors", print_schema)
+        .add_option("--format", options_.schema_format, "Default: json; markdown gives tables of all keys")
+        ->check(CLI::IsMember({"json", "markdown"}));
     add_users();
 
     CLI::App& copying = add_command(program_, "copy-database",

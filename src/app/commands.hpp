@@ -33,6 +33,8 @@ struct Options {
   std::string transcript_format = "text";
   std::string output_dir;
 
+  std::string schema_format = "json";
+
   std::string role;
   std::vector<std::string> cameras;
   bool password_stdin = false;
@@ -49,6 +51,7 @@ Result<> detect(const Options& options);
 Result<> transcribe(const Options& options);
 Result<> probe(const Options& options);
 Result<> check(const Options& options);
+Result<> print_schema(const Options& options);
 Result<> copy_database(const Options& options);
 Result<> list_models(const Options& options);
 Result<> pull_models(const Options& options);

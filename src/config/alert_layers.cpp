@@ -2,8 +2,8 @@
 
 #include "base/format.hpp"
 #include "base/url.hpp"
-#include "config/alert_schema.hpp"
 #include "config/client_input.hpp"
+#include "config/keys/keys.hpp"
 #include "config/lists.hpp"
 
 namespace watchword::config {
@@ -33,7 +33,7 @@ json nest_alert_entry(const std::string& key, const json& value) {
 void read_alert_document(const json& document, Alerts& alerts) {
   Node node = to_node(document);
   Reading reading;
-  read_alerts(Field(node, reading), alerts);
+  declare_alert_settings(alerts).read(Field(node, reading));
 }
 
 /// Pairs of a rule and a webhook that it names in vain.

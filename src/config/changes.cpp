@@ -47,7 +47,7 @@ void renew_if_locked(std::string& fingerprint, const std::string& now) {
 nlohmann::json without_passwords(nlohmann::json written) {
   if (!written.is_object()) return written;
   written.erase("password");
-  for (const char* key : url_keys) {
+  for (const std::string& key : url_keys()) {
     if (written.contains(key) && written[key].is_string()) written[key] = hide_url_password(written.value(key, ""));
   }
   return written;
@@ -133,7 +133,7 @@ Overrides overrides_between(const Declared& declared, const nlohmann::json& want
   Overrides overrides;
   const auto patch = merge_patch_between(declared.settings, wanted);
   for (const auto& [key, value] : patch.items()) overrides[key] = {declared.fingerprint(key), value};
-  for (const char* key : url_keys) {
+  for (const std::string& key : url_keys()) {
     if (!overrides.contains(key) || !wanted.contains(key)) continue;
     // A password that the file supplies stays there.
     const std::string url = wanted.value(key, "");
@@ -146,7 +146,7 @@ Overrides overrides_between(const Declared& declared, const nlohmann::json& want
 nlohmann::json with_overrides(const Declared& declared, const Overrides& overrides) {
   auto patch = nlohmann::json::object();
   for (const auto& [key, change] : overrides) patch[key] = change.patch;
-  for (const char* key : url_keys) {
+  for (const std::string& key : url_keys()) {
     if (!patch.contains(key) || !patch[key].is_string()) continue;
     const std::string url = restore_url(patch.value(key, ""), key, declared.settings);
     if (url.empty()) throw Refusal("its password is no longer in the file", key);

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/url.hpp"
-#include "config/node.hpp"
+#include "config/keys/keys.hpp"
 #include "config/sources.hpp"
 
 namespace watchword::config {
@@ -32,9 +32,14 @@ std::string restore_from(const std::string& sent, const std::string& known) {
 
 }  // namespace
 
+const std::vector<std::string>& url_keys() {
+  static const std::vector<std::string> keys = camera_description().keys_with(trait::url);
+  return keys;
+}
+
 std::set<std::string> hosts_of(const nlohmann::json& camera) {
   std::set<std::string> hosts;
-  for (const char* key : url_keys) {
+  for (const std::string& key : url_keys()) {
     if (const auto url = parse_url(camera.value(key, ""))) hosts.insert(to_lower(url->host));
   }
   return hosts;
@@ -42,14 +47,14 @@ std::set<std::string> hosts_of(const nlohmann::json& camera) {
 
 std::string restore_url(const std::string& url, const std::string& key, const nlohmann::json& known) {
   if (url == known.value(key, "") || !url.contains(hidden_password)) return url;
-  for (const char* donor : {key.c_str(), url_keys[0], url_keys[1]}) {
+  for (const char* donor : {key.c_str(), "url", "analysis_url"}) {
     if (std::string restored = restore_from(url, known.value(donor, "")); !restored.empty()) return restored;
   }
   return {};
 }
 
 void admit_urls(nlohmann::json& camera, const nlohmann::json& before) {
-  for (const char* key : url_keys) {
+  for (const std::string& key : url_keys()) {
     if (!camera.contains(key)) continue;
     const std::string url = restore_url(camera.value(key, ""), key, before);
     if (url.empty()) {

@@ -4,12 +4,17 @@
 #include <nlohmann/json_fwd.hpp>
 #include <set>
 #include <string>
+#include <vector>
 
 /// What an API client may not do, though the file may: reach local files, or learn a password.
 /// Cameras and detectors are documents in the validator's spelling. The checks throw a Refusal.
 namespace watchword::config {
 
-inline constexpr std::array<const char*, 3> url_keys{"url", "analysis_url", "onvif_url"};
+/// A reply has these beside a camera's settings.
+inline constexpr std::array status_keys{"id", "state", "node", "error", "video", "recorder", "transcriber"};
+
+/// The keys that hold a camera's addresses.
+const std::vector<std::string>& url_keys();
 
 inline constexpr std::string_view retype_hidden_password =
     "has *** in place of a password that is not stored for this address; type the password itself there";

@@ -108,7 +108,6 @@ struct Server {
   std::vector<std::string> proxies;  ///< The addresses whose X-Forwarded-For is believed, beside loopback.
 
   infer::Device detector_device = infer::Device::cpu;
-  infer::Device device = infer::Device::cpu;
   media::Hwaccel hwaccel;
 
   std::filesystem::path key_file;  ///< Opens the stored passwords. Empty for the one in the data folder.

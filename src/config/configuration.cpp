@@ -6,13 +6,12 @@
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/alert_layers.hpp"
-#include "config/alert_schema.hpp"
 #include "config/camera_ids.hpp"
 #include "config/cipher.hpp"
 #include "config/client_input.hpp"
+#include "config/keys/keys.hpp"
 #include "config/layers.hpp"
 #include "config/limits.hpp"
-#include "config/schema.hpp"
 #include "config/sources.hpp"
 
 namespace watchword::config {
@@ -45,18 +44,25 @@ void load_file(Layers& layers, const std::filesystem::path& file) {
   Node root = read_yaml(file, end);
   layers.outline = Outline(std::filesystem::absolute(file).lexically_normal().string(), root, end);
   if (root.kind == Node::Kind::empty) layers.warn(file.string() + ": is empty, so all settings have their defaults");
-  const json written = to_document(root);
+  json written = to_document(root);
   Reading reading{.folder = std::filesystem::absolute(file).parent_path()};
   Alerts alerts;
-  layers.server = read_file_settings(root, reading, alerts);
+  layers.server = default_server();
+  std::erase_if(root.children, [](const Node& child) { return child.key.starts_with("x-"); });
+  declare_file(layers.server, alerts).read(Field(root, reading));
   if (root.kind == Node::Kind::map)
     layers.declared_alerts = declare_alerts(alerts, written.value("alerts", json::object()));
   for (const Refusal& warning : reading.warnings) layers.warnings.push_back(explain(warning, file.string()));
   for (const Node& section : root.children) {
     if (section.key == "detector" && written.contains("detector")) {
-      layers.declared_detector = Declared({}, to_document(section), written["detector"]);
+      // The device is the server's, and is no part of what cameras inherit or the API changes.
+      json detector = to_document(section);
+      if (detector.contains("device")) layers.fixed_settings["detector.device"] = detector["device"].dump();
+      detector.erase("device");
+      written["detector"].erase("device");
+      layers.declared_detector = Declared({}, detector, written["detector"]);
     }
-    if (!std::set<std::string>{"cameras", "detector", "alerts", "storage"}.contains(section.key)) {
+    if (!std::ranges::contains(file_description().keys_with(trait::reloaded), section.key)) {
       layers.fixed_settings[section.key] = sha256(to_document(section).dump());
     }
     if (section.key != "cameras") continue;
@@ -88,15 +94,16 @@ void require_object(const json& sent) {
 
 /// `sent` is what the client sent, and `wanted` the whole camera that it asks for.
 void change_camera(Layers& layers, const std::string& id, const json& sent, json wanted, bool replacement) {
-  for (const char* key : {"id", "state", "node", "error", "video", "recorder", "transcriber"}) wanted.erase(key);
+  for (const char* key : status_keys) wanted.erase(key);
   if (!sent.contains("password")) wanted.erase("password");
   // A form sends its blank fields.
-  for (const char* key : {"analysis_url", "onvif_url", "onvif_profile", "username", "password"}) {
+  for (const std::string& key : camera_description().keys_with(trait::may_be_blank)) {
     if (wanted.contains(key) && wanted[key] == nlohmann::json("")) wanted.erase(key);
   }
   Node node = to_node(wanted);
   Reading reading;
-  const Camera camera = read_camera(Field(node, reading));
+  Camera camera;
+  declare_camera(camera).read(Field(node, reading));
   wanted = to_document(node);
   for (const Refusal& warning : reading.warnings) layers.warn(explain(warning));
 
@@ -111,10 +118,9 @@ void change_camera(Layers& layers, const std::string& id, const json& sent, json
   const Declared* found = layers.find_declared(id);
   const Declared declared = found != nullptr ? *found : Declared();
   // describe_camera() shows these defaults, and sending them back must not pin them.
-  const Camera defaults;
-  if (!declared.settings.contains("enabled") && camera.enabled == defaults.enabled) wanted.erase("enabled");
-  if (!declared.settings.contains("labels") && camera.analysis.vision.labels == defaults.analysis.vision.labels) {
-    wanted.erase("labels");
+  for (const Setting& key : camera_description().keys) {
+    if (!key.is(trait::always_shown) || declared.settings.contains(key.name)) continue;
+    if (wanted.value(key.name, json()) == key.value.current) wanted.erase(key.name);
   }
 
   auto& all = layers.changes.cameras;
@@ -231,12 +237,13 @@ Result<Configuration> Configuration::remove_camera(const std::string& id) const 
 Result<Configuration> Configuration::patch_detector(const json& patch) const {
   return State::derive(*state_, [&](Layers& layers) {
     require_object(patch);
+    if (patch.contains("device")) throw Refusal("cannot change while the server runs; set it in the file", "device");
     json wanted = layers.detector;
     wanted.merge_patch(patch);
     Node node = to_node(wanted);
     Reading reading;
     Analysis checked;
-    read_detector(Field(node, reading), checked);
+    declare_detector(checked).read(Field(node, reading));
     wanted = to_document(node);
     admit_models(wanted, layers.detector, {});
     layers.changes.detector = overrides_between(layers.declared_detector, wanted);
@@ -267,12 +274,15 @@ Result<json> Configuration::describe_camera(const std::string& id) const {
   const Camera* camera = find_camera(id);
   if (camera == nullptr) return no_such_camera(id);
   json described = state_->documents.at(id);
-  described.erase("password");
-  for (const char* key : url_keys) {
+  for (const std::string& key : camera_description().keys_with(trait::secret)) described.erase(key);
+  for (const std::string& key : url_keys()) {
     if (described.contains(key)) described[key] = hide_url_password(described.value(key, ""));
   }
-  described["enabled"] = camera->enabled;
-  described["labels"] = camera->analysis.vision.labels;
+  Camera copy = *camera;
+  const json in_force = declare_camera(copy).spelled();
+  for (const std::string& key : camera_description().keys_with(trait::always_shown)) {
+    described[key] = in_force.value(key, json::array());  // Only an empty list is not spelled.
+  }
   return described;
 }
 

@@ -32,6 +32,16 @@ std::string spell_duration(Duration duration) { return formatted("{}s", to_secon
 Field::Field(Node& node, Reading& reading, std::string path)
     : node_(&node), reading_(&reading), path_(std::move(path)) {}
 
+bool Field::has(std::initializer_list<std::string_view> keys) const {
+  const Node* node = node_;
+  for (const std::string_view key : keys) {
+    const auto child = std::ranges::find(node->children, key, &Node::key);
+    if (child == node->children.end()) return false;
+    node = &*child;
+  }
+  return node->kind != Node::Kind::empty;
+}
+
 void Field::refuse(const std::string& why) const { throw Refusal(why, path_, node_->line); }
 
 void Field::warn(const std::string& why) const { reading_->warnings.emplace_back(why, path_, node_->line); }

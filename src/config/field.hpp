@@ -34,6 +34,9 @@ class Field {
   const std::string& name() const { return node_->key; }
   const Reading& reading() const { return *reading_; }
 
+  /// Whether these keys, each within the one before, lead to a value.
+  bool has(std::initializer_list<std::string_view> keys) const;
+
   [[noreturn]] void refuse(const std::string& why) const;
   void warn(const std::string& why) const;
 

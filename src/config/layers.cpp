@@ -7,8 +7,8 @@
 #include "base/url.hpp"
 #include "config/alert_layers.hpp"
 #include "config/cipher.hpp"
+#include "config/keys/keys.hpp"
 #include "config/limits.hpp"
-#include "config/schema.hpp"
 
 namespace watchword::config {
 namespace {
@@ -17,7 +17,7 @@ Analysis analysis_from(const nlohmann::json& detector) {
   Node node = to_node(detector);
   Reading reading;
   Analysis analysis;
-  read_detector(Field(node, reading), analysis);
+  declare_detector(analysis).read(Field(node, reading));
   return analysis;
 }
 
@@ -26,7 +26,9 @@ Camera camera_from(const nlohmann::json& settings, const nlohmann::json& detecto
   merged.merge_patch(settings);
   Node node = to_node(merged);
   Reading reading;
-  return read_camera(Field(node, reading));
+  Camera camera;
+  declare_camera(camera).read(Field(node, reading));
+  return camera;
 }
 
 void warn_outdated(Layers& layers, const std::string& owner, const std::vector<std::string>& keys) {
@@ -50,7 +52,7 @@ void use_what_fits(Layers& layers, const std::string& owner, const Declared& dec
   }
 }
 
-/// RemoteFootage an edit of the file overrules a change. That must not uncover what somebody has masked.
+/// Elsewhere an edit of the file overrules a change. That must not uncover what somebody has masked.
 void keep_drawn_masks(Layers& layers, const std::string& owner, const Declared& declared, Overrides& overrides) {
   const std::string key = "privacy_masks";
   const auto change = overrides.find(key);

@@ -1,13 +1,22 @@
 #include "config/stored_secrets.hpp"
 
-#include "base/text.hpp"
 #include "base/url.hpp"
 #include "config/changes.hpp"
 #include "config/cipher.hpp"
 #include "config/client_input.hpp"
-#include "config/node.hpp"
+#include "config/keys/keys.hpp"
 
 namespace watchword::config {
+namespace {
+
+bool declares_secret(const Value& value, const std::string& name) {
+  if (!value.item.empty()) return declares_secret(value.item[0], name);
+  return std::ranges::any_of(value.keys, [&](const Setting& key) {
+    return (key.name == name && key.is(trait::secret)) || declares_secret(key.value, name);
+  });
+}
+
+}  // namespace
 
 Result<std::string> replace_secrets(std::string_view saved,
                                     const std::function<std::string(std::string_view)>& replace) try {
@@ -16,8 +25,9 @@ Result<std::string> replace_secrets(std::string_view saved,
     return text.empty() || text == "***" || is_encrypted(text) ? std::string(text) : replace(text);
   };
   const auto replace_value = [&](const std::string& key, nlohmann::json& value) {
-    const bool is_url = std::ranges::contains(url_keys, key);
-    if (!is_url && !is_among(key, {"password", "secret"})) return false;
+    const bool is_url = std::ranges::contains(url_keys(), key);
+    if (!is_url && !declares_secret(camera_description(), key) && !declares_secret(alerts_description(), key))
+      return false;
     if (value.is_string()) {
       const std::string text = value;
       value = is_url ? replace_url_passwords(text, [&](const UrlPassword& each) { return secret(each.text); })

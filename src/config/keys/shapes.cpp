@@ -1,9 +1,8 @@
-#include "config/shapes.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/format.hpp"
+#include "config/keys/keys.hpp"
 #include "config/limits.hpp"
 
 namespace watchword::config {
@@ -78,49 +77,67 @@ Polygon read_polygon(const Field& field) {
   return polygon;
 }
 
+Value declare_point(Point& point) { return as::custom(Value::Kind::point, point, read_point).called("Point"); }
+
+Value declare_polygon(Polygon& polygon) {
+  Point each;
+  return as::list(3, limits::points, declare_point(each)).called("Polygon").read_by([&polygon](const Field& field) {
+    polygon = read_polygon(field);
+  });
+}
+
+Value declare_zone(Zone& zone) {
+  static constexpr Duration most = std::chrono::days(30);
+  const auto read_dwell = [&zone](const Field& field) { zone.dwell = field.duration({}, most); };
+  return as::map({
+      {"polygon", declare_polygon(zone.polygon), "List the points in order round the edge.", trait::required},
+      {"dwell",
+       {.kind = Value::Kind::duration, .reader = read_dwell, .most = to_seconds(most)},
+       "A track that stays this long raises `zone.dwell`."},
+  });
+}
+
+Value declare_line(Line& line) {
+  return as::map({
+      {"from", declare_point(line.from), "The line starts here.", trait::required},
+      {"to", declare_point(line.to), "The line ends here.", trait::required},
+  });
+}
+
 }  // namespace
 
-std::vector<Polygon> read_masks(const Field& field) {
-  std::vector<Polygon> masks;
-  for (const Field& mask : field.list(limits::shapes, "[[[0, 0], [1, 0], [1, 1]]]"))
-    masks.push_back(read_polygon(mask));
-  return masks;
+Value declare_masks(std::vector<Polygon>& masks) {
+  Polygon each;
+  return as::list(0, limits::shapes, declare_polygon(each)).read_by([&masks](const Field& field) {
+    for (const Field& mask : field.list(limits::shapes, "[[[0, 0], [1, 0], [1, 1]]]"))
+      masks.push_back(read_polygon(mask));
+  });
 }
 
-std::vector<Polygon> read_privacy_masks(const Field& field) {
-  std::vector<Polygon> masks = read_masks(field);
-  for (Polygon& mask : masks) {
-    if (crosses_itself(mask)) mask = convex_hull(mask);
-  }
-  return masks;
+Value declare_privacy_masks(std::vector<Polygon>& masks) {
+  return declare_masks(masks).then([&masks](const Field&) {
+    for (Polygon& mask : masks) {
+      if (crosses_itself(mask)) mask = convex_hull(mask);
+    }
+  });
 }
 
-std::vector<Zone> read_zones(const Field& field) {
-  using namespace std::chrono_literals;
-  std::vector<Zone> zones;
-  for (const Field& entry : field.named(limits::shapes)) {
-    Zone& zone = zones.emplace_back(entry.name());
-    entry.read_keys({
-        {.name = "polygon", .read = [&](const Field& value) { zone.polygon = read_polygon(value); }, .required = true},
-        {"dwell", [&](const Field& value) { zone.dwell = value.duration(0s, 30 * 24h); }},
-    });
-  }
-  std::ranges::sort(zones, {}, &Zone::name);
-  return zones;
+Value declare_zones(std::vector<Zone>& zones) {
+  Zone each;
+  const auto read = [&zones](const Field& entry) { declare_zone(zones.emplace_back(entry.name())).read(entry); };
+  const auto sort = [&zones](const Field&) { std::ranges::sort(zones, {}, &Zone::name); };
+  return as::named(limits::shapes, declare_zone(each).called("Zone"), read).then(sort);
 }
 
-std::vector<Line> read_lines(const Field& field) {
-  std::vector<Line> lines;
-  for (const Field& entry : field.named(limits::shapes)) {
+Value declare_lines(std::vector<Line>& lines) {
+  Line each;
+  const auto read = [&lines](const Field& entry) {
     Line& line = lines.emplace_back(entry.name());
-    entry.read_keys({
-        {.name = "from", .read = [&](const Field& value) { line.from = read_point(value); }, .required = true},
-        {.name = "to", .read = [&](const Field& value) { line.to = read_point(value); }, .required = true},
-    });
+    declare_line(line).read(entry);
     if (distance_between(line.from, line.to) < 1e-4F) entry.refuse("from and to are the same point; move one");
-  }
-  std::ranges::sort(lines, {}, &Line::name);
-  return lines;
+  };
+  const auto sort = [&lines](const Field&) { std::ranges::sort(lines, {}, &Line::name); };
+  return as::named(limits::shapes, declare_line(each).called("Line"), read).then(sort);
 }
 
 }  // namespace watchword::config

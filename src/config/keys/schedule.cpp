@@ -1,12 +1,10 @@
-#include "config/schedule_schema.hpp"
-
 #include <algorithm>
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "config/keys/keys.hpp"
 #include "config/limits.hpp"
 
 namespace watchword::config {
@@ -86,18 +84,42 @@ std::string spell_time_of_day(std::chrono::minutes time) {
   return formatted("{:02}:{:02}", time.count() / 60, time.count() % 60);
 }
 
+Value declare_days(Days& days) {
+  Value value = as::custom(Value::Kind::words, days, read_days).otherwise("all");
+  for (std::size_t day = 0; day < day_names.size(); ++day) {
+    value.choices.push_back(day_names.at(day).substr(0, 3));
+    if (days[day] && !days.all()) value.current.push_back(value.choices.back());
+  }
+  return value;
+}
+
+Value declare_time_of_day(std::chrono::minutes& time) {
+  return as::custom(Value::Kind::text, time, read_time_of_day, spell_time_of_day(time));
+}
+
+Value declare_window(TimeWindow& window) {
+  return as::map({
+      {"days", declare_days(window.days),
+       "The window starts on these days. `Monday`, `fri-mon`, `weekdays` and `weekends` work too."},
+      {"from", declare_time_of_day(window.from), "The window starts at this time, such as `7:00`, `22:30` or `6pm`."},
+      {"to", declare_time_of_day(window.to),
+       "The window ends at this time, on the next day unless it is after `from`."},
+  });
+}
+
 }  // namespace
 
-std::vector<TimeWindow> read_schedule(const Field& field) {
-  std::vector<TimeWindow> schedule;
-  for (const Field& item : field.maps(limits::time_windows, "[{days: mon-fri, from: 22:00, to: 6:00}]")) {
-    TimeWindow& window = schedule.emplace_back();
-    item.read_keys({{"days", [&](const Field& value) { window.days = read_days(value); }},
-                    {"from", [&](const Field& value) { window.from = read_time_of_day(value); }},
-                    {"to", [&](const Field& value) { window.to = read_time_of_day(value); }}});
-    if (window.from == std::chrono::days(1)) item.refuse("a day starts at 0:00, so `from` cannot be 24:00");
-  }
-  return schedule;
+Value declare_schedule(std::vector<TimeWindow>& schedule) {
+  TimeWindow each;
+  Value value = as::list(0, limits::time_windows, declare_window(each).called("AlertWindow")).otherwise("always");
+  for (TimeWindow& window : schedule) value.current.push_back(declare_window(window).spelled());
+  return std::move(value).read_by([&schedule](const Field& field) {
+    for (const Field& item : field.maps(limits::time_windows, "[{days: mon-fri, from: 22:00, to: 6:00}]")) {
+      TimeWindow& window = schedule.emplace_back();
+      declare_window(window).read(item);
+      if (window.from == std::chrono::days(1)) item.refuse("a day starts at 0:00, so `from` cannot be 24:00");
+    }
+  });
 }
 
 std::string read_time_zone(const Field& field) {
@@ -114,14 +136,6 @@ std::string read_time_zone(const Field& field) {
       std::ranges::find_if(names, [&](const std::string& name) { return to_lower(name).ends_with("/" + typed); });
   field.refuse(formatted("must be an IANA time zone, such as {}",
                          city != names.end() ? *city : nearest_word(typed, names).value_or("Europe/Berlin")));
-}
-
-nlohmann::json spell_window(const TimeWindow& window) {
-  nlohmann::json spelled = {{"from", spell_time_of_day(window.from)}, {"to", spell_time_of_day(window.to)}};
-  for (std::size_t day = 0; day < day_names.size() && !window.days.all(); ++day) {
-    if (window.days[day]) spelled["days"].push_back(day_names.at(day).substr(0, 3));
-  }
-  return spelled;
 }
 
 }  // namespace watchword::config
