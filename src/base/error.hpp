@@ -10,7 +10,18 @@
 namespace watchword {
 
 /// Who can mend a failure. Callers map this to an exit code or an HTTP status.
-enum class Fault { invalid, not_found, conflict, too_large, unavailable, cancelled, internal, overloaded, expired };
+enum class Fault {
+  invalid,
+  forbidden,
+  not_found,
+  conflict,
+  too_large,
+  unavailable,
+  cancelled,
+  internal,
+  overloaded,
+  expired
+};
 
 /// A failure that a user can cause. The message names the thing, the cause and the way out.
 struct Error {

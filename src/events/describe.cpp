@@ -1,0 +1,93 @@
+#include "events/describe.hpp"
+
+#include "base/format.hpp"
+#include "base/number.hpp"
+#include "events/labels.hpp"
+
+namespace watchword::events {
+namespace {
+
+struct TimedWord {
+  std::string_view text;
+  TimeRange range;
+};
+
+void describe_word(JsonObject& out, const TimedWord& word) {
+  out.add("word", word.text);
+  out.add("start", word.range.from);
+  out.add("end", word.range.to);
+}
+
+void describe_point(JsonObject& out, const PathPoint& point) {
+  out.add("time", point.time);
+  out.add("box", point.box);
+}
+
+std::string thumbnail_path(const Event& event) { return formatted("/api/v1/events/{}/thumbnail.jpg", event.id); }
+
+}  // namespace
+
+void describe_event(JsonObject& out, const Event& event) {
+  out.name("Event");
+  out.add("id", event.id);
+  out.add("camera", event.camera);
+  out.add("type", choice(event.type, type_names));
+  out.add("time", event.time);
+  out.add_if(event.media_time != MediaTime(), "media_time", rounded(to_seconds(event.media_time), 4));
+
+  const TrackView track = event.track.value_or(TrackView());
+  out.add_if(event.track.has_value(), "track", track.id);
+  out.add_if(event.track.has_value(), "label", track.label);
+  out.add_if(event.track.has_value(), "score", rounded(track.score, 4));
+  out.add_if(event.track.has_value(), "box", track.box);
+  out.add_if(!event.zone.empty(), "zone", event.zone);
+  out.add_if(!event.line.empty(), "line", event.line);
+  out.add_if(!event.direction.empty(), "direction", Choice{event.direction, direction_names});
+  out.add_if(!event.heading.empty(), "heading", Choice{event.heading, heading_names},
+             "The way that a crossing went in the picture. It stays as it was when the line is turned");
+
+  std::vector<TimedWord> words;
+  words.reserve(event.words.size());
+  for (const auto& [text, start, end] : event.words) words.push_back({text, {event.time + start, event.time + end}});
+  out.add_if(!event.text.empty(), "text", event.text);
+  out.add_if(!words.empty(), "words", words, describe_word);
+  out.add_if(!words.empty(), "end", event.end(), "Of the last word");
+
+  out.add_if(event.id != 0, "clip", formatted("/api/v1/events/{}/clip.mp4", event.id), "The path of its MP4");
+  out.add_if(event.has_thumbnail, "thumbnail", thumbnail_path(event), "The path of its JPEG");
+}
+
+void describe_track_view(JsonObject& out, const TrackView& track) {
+  out.name("Track");
+  out.add("id", track.id);
+  out.add("label", track.label);
+  out.add("score", rounded(track.score, 2));
+  out.add("box", track.box);
+  out.add("confirmed", track.confirmed, "False while it raises no events");
+}
+
+void describe_track(JsonObject& out, const Event& end) {
+  const TrackView track = end.track.value_or(TrackView());
+  const TrackSummary summary = end.summary ? *end.summary : TrackSummary();
+  out.name("FinishedTrack");
+  out.add("id", track.id, "As in its events' `track`");
+  out.add("camera", end.camera);
+  out.add("label", track.label);
+  out.add("score", rounded(track.score, 4));
+  out.add("start", summary.start);
+  out.add("end", end.time);
+  out.add("path", summary.path, describe_point, "Thinned to 64 points at most");
+  out.add("zones", summary.zones);
+  out.add("lines", summary.lines);
+  out.add_or_null(end.has_thumbnail, "picture", thumbnail_path(end), "The path of its best picture");
+}
+
+std::string summarise(const Event& event) {
+  const std::string_view phrase = info(event.type).phrase;
+  if (event.subject() == Subject::words) return formatted("{}: {} \"{}\"", event.camera, phrase, event.text);
+  std::string who;
+  if (event.track) who = (event.track->label == unknown_label ? "something" : event.track->label) + " ";
+  return formatted("{}: {}{}{}{}", event.camera, who, phrase, event.zone, event.line);
+}
+
+}  // namespace watchword::events
