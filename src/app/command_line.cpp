@@ -177,6 +177,7 @@ class CommandLine {
     CLI::App& command = add_command(program_, "detect", "Print the objects in pictures", detect);
     command.add_option("IMAGE", options_.inputs)->required();
     add_model(command);
+    command.add_option("--config", options_.config, "Take the device from its detector settings")->type_name("FILE");
     command.add_option("--min-score", options_.min_score, "Default: 0.25")->check(CLI::Range(0.0F, 1.0F));
     add_threads(command, "1");
   }

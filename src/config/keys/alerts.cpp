@@ -1,7 +1,6 @@
 #include <sodium.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <ranges>
 
@@ -12,13 +11,10 @@
 #include "config/keys/keys.hpp"
 #include "config/limits.hpp"
 #include "config/lists.hpp"
+#include "events/type.hpp"
 
 namespace watchword::config {
 namespace {
-
-constexpr std::array<std::string_view, 13> event_types{
-    "object.start", "object.end",   "zone.enter", "zone.exit",    "zone.dwell",    "line.cross",    "speech",
-    "watchword",    "motion.start", "motion.end", "scene.change", "camera.online", "camera.offline"};
 
 /// "zone" stands for all the types that begin with it.
 std::vector<std::string> read_event_types(const Field& field) {
@@ -26,10 +22,10 @@ std::vector<std::string> read_event_types(const Field& field) {
   for (const std::string& word : field.words()) {
     const std::string typed = to_lower(word);
     const auto is_meant = [&](std::string_view type) { return type == typed || type.starts_with(typed + "."); };
-    if (std::ranges::none_of(event_types, is_meant)) {
-      field.refuse("takes " + spell_series({event_types.begin(), event_types.end()}, ", "));
+    if (std::ranges::none_of(events::type_names, is_meant)) {
+      field.refuse("takes " + spell_series({events::type_names.begin(), events::type_names.end()}, ", "));
     }
-    for (const std::string_view type : event_types) {
+    for (const std::string_view type : events::type_names) {
       if (is_meant(type) && !std::ranges::contains(types, type)) types.emplace_back(type);
     }
   }
@@ -38,16 +34,16 @@ std::vector<std::string> read_event_types(const Field& field) {
 
 /// Refuses filters that no one event can pass.
 void check_can_fire(const Field& field, const AlertRule& rule) {
-  const auto can_pass = [&](std::string_view type) {
-    const bool in_zone = type.starts_with("zone.");
-    const bool on_line = type == "line.cross";
-    return (rule.types.empty() || std::ranges::contains(rule.types, type)) &&
-           (rule.labels.empty() || in_zone || on_line || type.starts_with("object.")) &&
+  const auto can_pass = [&](const events::TypeInfo& type) {
+    const bool in_zone = type.subject == events::Subject::zone;
+    const bool on_line = type.subject == events::Subject::line;
+    return (rule.types.empty() || std::ranges::contains(rule.types, type.name)) &&
+           (rule.labels.empty() || in_zone || on_line || type.subject == events::Subject::track) &&
            ((rule.zones.empty() && rule.lines.empty()) || (in_zone && !rule.zones.empty()) ||
             (on_line && !rule.lines.empty())) &&
-           (rule.phrases.empty() || type == "speech" || type == "watchword");
+           (rule.phrases.empty() || type.subject == events::Subject::words);
   };
-  if (std::ranges::none_of(event_types, can_pass)) {
+  if (std::ranges::none_of(events::types, can_pass)) {
     field.refuse(
         "can never fire: zones go with zone events, lines with crossings, labels with those and with objects, "
         "and phrases with speech and watchwords; choose other events, or make two rules");
@@ -145,7 +141,9 @@ Value declare_rule(AlertRule& rule, const Alerts& alerts) {
       {"cameras", as::words(rule.cameras, &Field::names).otherwise("all"),
        "The event comes from a camera with one of these ids."},
       {"types",
-       as::words(rule.types, read_event_types).among({event_types.begin(), event_types.end()}).otherwise("all"),
+       as::words(rule.types, read_event_types)
+           .among({events::type_names.begin(), events::type_names.end()})
+           .otherwise("all"),
        "A first part, such as `zone`, stands for all the types that begin with it."},
       {"labels", as::words(rule.labels, &Field::labels).otherwise("any"),
        "The track has one of these labels, in any case. The camera's own `labels` must have it."},

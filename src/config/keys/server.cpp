@@ -145,7 +145,7 @@ Value declare_file(Server& server, Alerts& alerts) {
   const auto read_tls = [&server](const Field& field) { declare_tls(server.tls.emplace()).read(field); };
   Value keys = as::map({
       {"cameras", as::named(limits::cameras, camera_description(), check_camera),
-       "This maps each camera's id to its settings.", trait::reloaded},
+       "These keys stand under each camera's id.", trait::reloaded},
       {"detector", declare_shared_detector(server), "These settings hold for all cameras.", trait::reloaded},
       {"alerts", declare_alert_settings(alerts),
        "Rules pick events, and send them as [alerts](alerts.md) to webhooks and to MQTT.", trait::reloaded},

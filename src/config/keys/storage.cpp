@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "config/keys/keys.hpp"
+#include "events/type.hpp"
 
 namespace watchword::config {
 namespace {
@@ -44,8 +45,17 @@ Value declare_count(std::int64_t& count) {
   return {.kind = Value::Kind::integer, .reader = read, .current = count, .least = 1, .most = most};
 }
 
+std::vector<std::string_view> trigger_names() {
+  std::vector<std::string_view> names;
+  for (std::size_t index = 0; index < events::types.size(); ++index) {
+    const std::string_view group = events::group_of(static_cast<events::Type>(index));
+    if (!std::ranges::contains(names, group)) names.push_back(group);
+  }
+  return names;
+}
+
 Value declare_triggers(std::set<std::string, std::less<>>& triggers) {
-  const std::vector<std::string_view> names(trigger_names.begin(), trigger_names.end());
+  const std::vector<std::string_view> names = trigger_names();
   const auto read = [&triggers, names](const Field& field) {
     triggers.clear();
     for (const std::string& word : field.words()) {
@@ -57,6 +67,11 @@ Value declare_triggers(std::set<std::string, std::less<>>& triggers) {
 }
 
 }  // namespace
+
+std::set<std::string, std::less<>> all_triggers() {
+  const std::vector<std::string_view> names = trigger_names();
+  return {names.begin(), names.end()};
+}
 
 Value declare_footage_limits(FootageLimits& limits) {
   return as::map({
@@ -71,7 +86,7 @@ Value declare_footage_limits(FootageLimits& limits) {
 
 Value declare_storage(Storage& storage) {
   EventLimits& limits = storage.events;
-  const Value events = as::map({
+  const Value all_events = as::map({
       {"max_age", declare_age(limits.event_age), "Events are kept this long."},
       {"max_count", declare_count(limits.event_count), "This many events are kept."},
   });
@@ -89,7 +104,7 @@ Value declare_storage(Storage& storage) {
                        declare_limit(storage.reserve_bytes)
                            .otherwise("`1GB`, or a tenth of a smaller disk, and room for the thumbnails"),
                        "Footage leaves this much space free. Uploads [borrow part of it](storage.md)."},
-                      {"events", events, "These keys limit all events."},
+                      {"events", all_events, "These keys limit all events."},
                       {"thumbnails", thumbnails, "These keys limit the events' pictures; the events stay."},
                       {"transcripts", transcripts, "This key limits `speech` and `watchword` events."},
                   });

@@ -15,9 +15,8 @@ enum class RecordMode { manual, events, continuous };
 
 inline constexpr std::array<std::string_view, 3> record_mode_names{"manual", "events", "continuous"};
 
-/// Each stands for the event types that begin with it.
-inline constexpr std::array<std::string_view, 8> trigger_names{"motion", "object", "zone",      "line",
-                                                               "scene",  "speech", "watchword", "camera"};
+/// Every trigger. Each stands for the event types that begin with it.
+std::set<std::string, std::less<>> all_triggers();
 
 /// What is absent has no limit or, for a camera, the overall one.
 struct FootageLimits {
@@ -40,7 +39,7 @@ struct Recording {
   RecordMode mode = RecordMode::events;
   Duration pre_roll = std::chrono::seconds(5);
   Duration post_roll = std::chrono::seconds(10);
-  std::set<std::string, std::less<>> triggers{trigger_names.begin(), trigger_names.end()};
+  std::set<std::string, std::less<>> triggers = all_triggers();
   bool sound = true;
   FootageLimits limits;
 
