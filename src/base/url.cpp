@@ -2,15 +2,20 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+#include <boost/url/encode.hpp>
+#include <boost/url/parse_path.hpp>
+#include <boost/url/parse_query.hpp>
+#include <boost/url/rfc/pchars.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <utility>
 #include <vector>
 
-#include "base/format.hpp"
 #include "base/text.hpp"
 
 namespace watchword {
 namespace {
+
+namespace urls = boost::urls;
 
 constexpr std::string_view hidden = "***";
 constexpr auto none = std::string_view::npos;
@@ -124,6 +129,17 @@ std::string hide_bare_parameters(std::string_view text) {
   return shown;
 }
 
+/// Boost.URL refuses what people and simple clients leave unescaped, such as a space or a lone "%".
+std::string escape_strays(std::string_view text) {
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool allowed = text[at] == '%' ? urls::make_pct_string_view(text.substr(at, 3)).has_value()
+                                         : text[at] == '/' || urls::pchars(text[at]);
+    escaped += allowed ? std::string(1, text[at]) : percent_encode(text.substr(at, 1));
+  }
+  return escaped;
+}
+
 }  // namespace
 
 std::string Url::text() const { return scheme + "://" + (userinfo.empty() ? "" : userinfo + "@") + host + rest; }
@@ -197,29 +213,24 @@ std::string hide_passwords(std::string_view text) {
   return shown += hide_bare_parameters(text);
 }
 
-std::string percent_encode(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char letter : text) {
-    if (std::isalnum(letter) != 0 || std::string_view("-._~").contains(static_cast<char>(letter))) {
-      encoded += static_cast<char>(letter);
-    } else {
-      encoded += formatted("%{:02X}", letter);
-    }
-  }
-  return encoded;
-}
+std::string percent_encode(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
 
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char value = 0;
-    const char* digits = text.data() + at + 1;
-    const bool escaped =
-        text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, value, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(value) : text[at];
-    if (escaped) at += 2;
+std::string percent_decode(std::string_view text) { return urls::pct_string_view(escape_strays(text)).decode(); }
+
+RequestTarget parse_target(std::string_view target) {
+  const std::string_view route = target.substr(0, target.find('?'));
+  // Without the slashes, Boost.URL would drop a leading "." segment.
+  const std::string path = "//" + escape_strays(route);
+  const std::string query = escape_strays(target.substr(std::min(route.size() + 1, target.size())));
+  RequestTarget parts;
+  for (const urls::pct_string_view segment : urls::parse_path(path).value()) {
+    if (!segment.empty()) parts.path.push_back(segment.decode());
   }
-  return decoded;
+  const urls::encoding_opts plus_is_space(true);
+  for (const urls::param_pct_view pair : urls::parse_query(query).value()) {
+    parts.query[pair.key.decode(plus_is_space)] = pair.value.decode(plus_is_space);
+  }
+  return parts;
 }
 
 }  // namespace watchword

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace watchword {
 
@@ -43,5 +45,14 @@ std::string percent_encode(std::string_view text);
 
 /// Leaves a "%" alone when two hexadecimal digits do not follow it.
 std::string percent_decode(std::string_view text);
+
+/// A request's target, decoded.
+struct RequestTarget {
+  std::vector<std::string> path;                          ///< Without empty segments.
+  std::map<std::string, std::string, std::less<>> query;  ///< A name that is given twice has its last value.
+};
+
+/// Never fails: a character that ought to have been escaped stands for itself.
+RequestTarget parse_target(std::string_view target);
 
 }  // namespace watchword

@@ -84,5 +84,12 @@ TEST(Url, StrayPercentSignIsKept) {
   for (const char* text : {"%", "100%", "%4", "%zz", "%-1", "%4z"}) EXPECT_EQ(percent_decode(text), text);
 }
 
+TEST(Url, TargetIsCutBeforeItIsDecoded) {
+  const RequestTarget target = parse_target("/./a%2Fb//c+d/100% é#?x=1&x=a+b%26=c?&flag&bad=%zz");
+  EXPECT_EQ(target.path, (std::vector<std::string>{".", "a/b", "c+d", "100% é#"}));
+  EXPECT_EQ(target.query, (decltype(target.query){{"x", "a b&=c?"}, {"flag", ""}, {"bad", "%zz"}}));
+  EXPECT_TRUE(parse_target("/?").query.empty());
+}
+
 }  // namespace
 }  // namespace watchword
