@@ -16,3 +16,4 @@ watchword_fuzzer(range server/http/byte_range.cpp)
 watchword_fuzzer(mp4 archive/format/file.cpp archive/format/footage_file.cpp archive/format/fragments.cpp
                  archive/format/sample_table.cpp)
 watchword_fuzzer(onnx infer/free_axes.cpp)
+target_link_libraries(fuzz_onnx PRIVATE PkgConfig::PROTOBUF)

@@ -10,13 +10,9 @@ Result<> list_models(const Options& options) {
   constexpr std::string_view row = "{:<20} {:<10} {:<12} {}";
   print_line(row, "NAME", "PURPOSE", "LICENCE", "PLACE");
   const infer::ModelStore store = model_store(options);
-  std::vector<infer::ModelListing> listings = store.list();
-  for (infer::ModelListing& listing : store.list("speech")) {
-    listing.path = whisper::find(store, listing.name);
-    listings.push_back(std::move(listing));
-  }
-  for (const auto& [name, purpose, licence, path] : listings) {
-    print_line(row, name, purpose, licence, path.empty() ? "not downloaded" : path.string());
+  for (const infer::Model& model : infer::registry()) {
+    const auto path = model.family == infer::Family::whisper ? whisper::find(store, model.name) : store.find(model);
+    print_line(row, model.name, task_name(model.task), model.licence, path.empty() ? "not downloaded" : path.string());
   }
   return {};
 }

@@ -1,19 +1,10 @@
 #include "app/setup.hpp"
 
-#include <cstdlib>
-
 #include "app/progress_bar.hpp"
+#include "base/environment.hpp"
 #include "base/log.hpp"
 
 namespace watchword::app {
-namespace {
-
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 std::string configuration_file(const Options& options) {
   const std::string usual = "watchword.yml";
@@ -62,7 +53,7 @@ std::set<std::string> models_named(const config::Configuration& configuration) {
 }
 
 Result<> check_model_name(const infer::ModelStore& store, const std::string& name) {
-  if (name == vision::automatic_model || std::ranges::contains(store.list(), name, &infer::ModelListing::name))
+  if (name == vision::automatic_model || std::ranges::contains(infer::model_names(infer::Task::detector), name))
     return {};
   return store.fetch(name).transform([](const auto&) {});
 }

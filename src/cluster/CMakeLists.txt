@@ -1,2 +1,2 @@
 # Several nodes on one database: leases, placement, signed requests and the balancer's agent.
-watchword_module(LIBRARIES CURL::libcurl OpenSSL::Crypto)
+watchword_module(LIBRARIES boost OpenSSL::Crypto)

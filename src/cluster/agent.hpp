@@ -29,10 +29,12 @@ class Agent {
   bool has_been_heard() const;
 
  private:
-  Agent(int listener, std::uint16_t port, speech::Service* speech);
-  void answer(const std::stop_token& stop);
+  struct Listener;
 
-  const int listener_;
+  Agent(const config::Address& address, speech::Service* speech);
+  void accept(const std::stop_token& stop);
+
+  const std::unique_ptr<Listener> listener_;
   const std::uint16_t port_;
   speech::Service* const speech_;
   std::atomic<bool> draining_ = false;

@@ -1,8 +1,8 @@
 #include "cluster/remote_footage.hpp"
 
-#include <curl/curl.h>
-
+#include "base/http_client.hpp"
 #include "base/number.hpp"
+#include "base/text.hpp"
 #include "base/url.hpp"
 
 namespace watchword::cluster {
@@ -21,11 +21,6 @@ struct Piece {
   std::string bytes;
   std::uint64_t file_size = 0;
 };
-
-std::size_t append_reply(char* bytes, std::size_t /*one*/, std::size_t count, void* into) {
-  std::string& text = *static_cast<std::string*>(into);
-  return text.append(bytes, count).size() > most_footage_bytes ? 0 : count;
-}
 
 class NodeFootage final : public archive::RemoteFootage, public std::enable_shared_from_this<NodeFootage> {
  public:
@@ -92,46 +87,26 @@ class NodeFootage final : public archive::RemoteFootage, public std::enable_shar
     if (node == nullptr || !reaches(node->id)) throw failure(std::errc::host_unreachable);
     const std::string target = formatted("{}?camera={}&start={}&offset={}&count={}", footage_route,
                                          percent_encode(recording.camera), to_epoch_ms(recording.start), offset, count);
-    Piece piece{offset};
-    const long status = get(*node, target, piece);
-    if (status == 200) return piece;
-    if (status == 404) throw failure(std::errc::no_such_file_or_directory);
+    HttpReply reply = get(*node, target);
+    if (!reply.failure && reply.status == 200) {
+      const std::uint64_t file_size = parse_integer(reply.headers[to_lower(file_size_header)]).value_or(0);
+      return {offset, std::move(reply.body), file_size};
+    }
+    if (!reply.failure && reply.status == 404) throw failure(std::errc::no_such_file_or_directory);
     const std::scoped_lock lock(mutex_);
     failed_[node->id] = mono_now();
     throw failure(std::errc::host_unreachable);
   }
 
-  /// Gives the status, or zero.
-  long get(const Node& node, const std::string& target, Piece& piece) const {
-    // It keeps the connections open from one read to the next.
-    thread_local const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
-    CURL* easy = handle.get();
-    const Report& report = node.report;
-    const std::string url = formatted("https://{}{}", report.address.text(), target);
-    const std::string signature =
-        formatted("{}: {}", signature_header, directory_->signature({node.id, "GET", target}, {}));
-    const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
-        curl_slist_append(nullptr, signature.c_str()), curl_slist_free_all);
-    curl_easy_reset(easy);
-    curl_easy_setopt(easy, CURLOPT_URL, url.c_str());
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
-    curl_easy_setopt(easy, CURLOPT_PROXY, "");
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 2L);
-    curl_easy_setopt(easy, CURLOPT_TIMEOUT, 8L);
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
-    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
-    curl_easy_setopt(easy, CURLOPT_PINNEDPUBLICKEY, ("sha256//" + report.pin).c_str());
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, append_reply);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, &piece.bytes);
-    if (curl_easy_perform(easy) != CURLE_OK) return 0;
-    long status = 0;
-    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
-    curl_header* size = nullptr;
-    if (curl_easy_header(easy, std::string(file_size_header).c_str(), 0, CURLH_HEADER, -1, &size) == CURLHE_OK) {
-      piece.file_size = parse_integer(size->value).value_or(0);
-    }
-    return status;
+  HttpReply get(const Node& node, const std::string& target) const {
+    thread_local HttpClient client;  // It keeps the connections open from one read to the next.
+    return client.perform(
+        {.url = formatted("https://{}{}", node.report.address.text(), target),
+         .headers = {formatted("{}: {}", signature_header, directory_->signature({node.id, "GET", target}, {}))},
+         .pinned_key = node.report.pin,
+         .connect_limit = 2s,
+         .time_limit = 8s,
+         .max_reply_bytes = most_footage_bytes});
   }
 
   std::shared_ptr<const Directory> directory_;

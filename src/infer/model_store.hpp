@@ -6,10 +6,9 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/error.hpp"
-#include "infer/catalogue.hpp"
+#include "infer/registry.hpp"
 
 namespace watchword::infer {
 
@@ -20,14 +19,6 @@ struct DownloadProgress {
 };
 
 using ProgressCallback = std::function<void(const DownloadProgress&)>;
-
-/// A model that is known by name.
-struct ModelListing {
-  std::string name;
-  std::string purpose;  ///< Such as "detector".
-  std::string licence;
-  std::filesystem::path path;  ///< Empty when it is not on this machine.
-};
 
 /// True for a name with no path in it. A name from the network must be one.
 bool is_plain_model_name(std::string_view name);
@@ -41,19 +32,18 @@ class ModelStore {
   const std::filesystem::path& folder() const { return folder_; }
   const std::filesystem::path& cache() const { return cache_; }
 
-  std::vector<ModelListing> list(std::string_view purpose = "detector") const;
+  /// Empty when the model is not on this machine.
+  std::filesystem::path find(const Model& model) const;
 
   /// The file or folder for a known detector, the name of a file in the user's folder, or a path.
   Result<std::filesystem::path> fetch(const std::string& name, const ProgressCallback& progress = {},
                                       std::stop_token stop = {}) const;
 
   /// The same for any other model, such as a Hugging Face repository.
-  Result<std::filesystem::path> fetch(const ModelSource& source, const ProgressCallback& progress = {},
+  Result<std::filesystem::path> fetch(const Model& model, const ProgressCallback& progress = {},
                                       std::stop_token stop = {}) const;
 
  private:
-  std::filesystem::path find(const ModelSource& source) const;
-
   std::filesystem::path folder_;
   std::filesystem::path cache_;
 };

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "base/test_server.hpp"
 #include "base/testing.hpp"
 #include "base/text.hpp"
-#include "infer/test_server.hpp"
 #include "infer/testing.hpp"
 
 namespace watchword::infer {
@@ -31,17 +31,17 @@ class ModelStoreTest : public ::testing::Test {
     setenv(name.c_str(), value.c_str(), 1);
   }
 
-  ModelSource served_by(const TestServer& server) const {
+  Model served_by(const TestServer& server) const {
     return {.name = "toy", .address = server.url(), .files = {{"toy.onnx", sha256(content), content.size()}}};
   }
 
-  ModelSource on_hub(const std::string& endpoint) {
+  Model on_hub(const std::string& endpoint) {
     set("HF_ENDPOINT", endpoint);
     return {.name = "owner/toy", .repository = "owner/toy", .files = {{"config.json", "", content.size()}}};
   }
 
   /// Fetches, and expects that nothing of the download is left.
-  Error failure(const ModelSource& source, const ProgressCallback& progress = {}, std::stop_token stop = {}) const {
+  Error failure(const Model& source, const ProgressCallback& progress = {}, std::stop_token stop = {}) const {
     const auto fetched = store.fetch(source, progress, stop);
     for (const auto& entry : std::filesystem::recursive_directory_iterator(root.path())) {
       if (entry.is_regular_file()) {
@@ -63,12 +63,12 @@ class ModelStoreTest : public ::testing::Test {
 };
 
 TEST_F(ModelStoreTest, UsersFolderComesBeforeTheCacheWhateverTheChecksum) {
-  EXPECT_EQ(store.list().front().path, "");
+  EXPECT_EQ(store.find(*find_model("yolox-nano")), "");
   const auto cached = testing::write_bytes(cache / "yolox_nano.onnx", "cached");
   EXPECT_EQ(store.fetch("yolox-nano"), cached);
   const auto own = testing::write_bytes(folder / "yolox_nano.onnx", "own");
   EXPECT_EQ(store.fetch("yolox-nano"), own);
-  EXPECT_EQ(store.list().front().path, own);
+  EXPECT_EQ(store.find(*find_model("yolox-nano")), own);
 }
 
 TEST_F(ModelStoreTest, CacheFollowsXdgCacheHome) {
@@ -166,7 +166,7 @@ TEST_F(ModelStoreTest, StopEndsADownloadAndTheWaitForAnothers) {
 
 TEST_F(ModelStoreTest, HubModelIsAFolderOfItsFiles) {
   const TestServer hub(TestServer::ok(content));
-  ModelSource source = on_hub(hub.url() + "/");
+  Model source = on_hub(hub.url() + "/");
   source.files.push_back({"model.safetensors", "", content.size()});
   EXPECT_EQ(store.fetch(source), cache / "owner/toy");
   EXPECT_EQ(testing::read_bytes(cache / "owner/toy/model.safetensors"), content);
@@ -176,7 +176,7 @@ TEST_F(ModelStoreTest, HubModelIsAFolderOfItsFiles) {
 
 TEST_F(ModelStoreTest, RepositoryNameCannotLeaveTheCache) {
   const TestServer hub(TestServer::ok(content));
-  ModelSource source = on_hub(hub.url());
+  Model source = on_hub(hub.url());
   source.name = source.repository = "../toy";
   EXPECT_EQ(failure(source).fault, Fault::invalid);
 }

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <list>
-#include <memory>
 
+#include "base/http_client.hpp"
 #include "config/alert_settings.hpp"
 
 namespace watchword::alerts {
@@ -28,22 +27,16 @@ class Poster {
 
   using Done = std::function<void(const Receipt&)>;
 
-  Poster();
-  ~Poster();
-
   /// `done` is called once, by run() or cancel().
   void post(const config::Webhook& webhook, const std::string& id, const std::string& body, Done done);
 
   /// Waits for the network, for at most `longest` or until wake(). True if a request has ended.
-  bool run(std::chrono::milliseconds longest);
-  void wake();
-  void cancel();
+  bool run(std::chrono::milliseconds longest) { return client_.run(longest); }
+  void wake() { client_.wake(); }
+  void cancel() { client_.cancel(); }
 
  private:
-  struct Transfer;
-
-  const std::unique_ptr<void, void (*)(void*)> multi_;
-  std::list<Transfer> transfers_;
+  HttpClient client_;
 };
 
 }  // namespace watchword::alerts

@@ -1,2 +1,2 @@
 # Finds and steers cameras over ONVIF.
-watchword_module(LIBRARIES CURL::libcurl OpenSSL::Crypto pugixml)
+watchword_module(LIBRARIES OpenSSL::Crypto pugixml)

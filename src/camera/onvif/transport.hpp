@@ -1,21 +1,13 @@
 #pragma once
 
-#include <optional>
 #include <stop_token>
 
-#include "base/time.hpp"
+#include "base/http_client.hpp"
 #include "camera/onvif/address.hpp"
 
 namespace watchword::onvif {
 
 inline constexpr std::chrono::seconds call_limit{4};
-
-struct HttpReply {
-  long status = 0;
-  std::string body;
-  std::optional<UtcTime> date;  ///< By the camera's clock.
-  bool asked_for_digest = false;
-};
 
 /// One POST of a SOAP message, with a digest login if the camera asks for one. It takes `call_limit` at most, and
 /// then fails with Fault::expired. Each has a connection of its own, since many cameras serve one at a time.

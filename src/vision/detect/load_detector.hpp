@@ -10,7 +10,7 @@
 
 namespace watchword::vision {
 
-/// The name that stands for the best detector that can be had: YOLOX-Nano, or else DETR.
+/// The name that stands for the best detector that can be had: the registry's first choice, or else its second.
 inline constexpr std::string_view automatic_model = "auto";
 
 struct LoadedDetector {

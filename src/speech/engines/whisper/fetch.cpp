@@ -19,12 +19,12 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-const infer::ModelSource* pinned_source(const std::string& name) {
-  const auto found = std::ranges::find_if(infer::catalogue(), [&](const infer::ModelSource& source) {
-    return source.purpose == "speech" &&
+const infer::Model* pinned_source(const std::string& name) {
+  const auto found = std::ranges::find_if(infer::registry(), [&](const infer::Model& source) {
+    return source.family == infer::Family::whisper &&
            (name == source.name || name == source.repository || "whisper-" + name == source.name);
   });
-  return found == infer::catalogue().end() ? nullptr : &*found;
+  return found == infer::registry().end() ? nullptr : &*found;
 }
 
 bool is_repository(const std::string& name) {
@@ -34,7 +34,7 @@ bool is_repository(const std::string& name) {
 
 /// The names that people give a repository's folder.
 std::vector<std::string> folder_names(const std::string& name) {
-  const infer::ModelSource* const pinned = pinned_source(name);
+  const infer::Model* const pinned = pinned_source(name);
   const std::string& repository = pinned != nullptr ? pinned->repository : name;
   if (!is_repository(repository))
     return infer::is_plain_model_name(name) ? std::vector{name} : std::vector<std::string>();
@@ -60,7 +60,7 @@ bool has_weights(const fs::path& folder) {
 Result<fs::path> download_repository(const infer::ModelStore& store, const std::string& name,
                                      const infer::ProgressCallback& progress, std::stop_token stop) {
   const auto get = [&](const std::vector<std::string>& files, std::uint64_t max_bytes = max_json_bytes) {
-    infer::ModelSource source{.name = name, .repository = name};
+    infer::Model source{.name = name, .repository = name};
     for (const std::string& file : files) source.files.push_back({.name = file, .max_bytes = max_bytes});
     return store.fetch(source, progress, stop);
   };
@@ -88,17 +88,14 @@ Result<fs::path> download_repository(const infer::ModelStore& store, const std::
 }  // namespace
 
 fs::path find(const infer::ModelStore& store, const std::string& name) {
-  const infer::ModelSource* const pinned = pinned_source(name);
+  const infer::Model* const pinned = pinned_source(name);
   if (pinned == nullptr && is_folder(name)) return name;
   if (!store.folder().empty()) {
     for (const std::string& candidate : folder_names(name)) {
       if (is_folder(store.folder() / candidate)) return store.folder() / candidate;
     }
   }
-  if (pinned != nullptr) {
-    const auto listings = store.list("speech");
-    return std::ranges::find(listings, pinned->name, &infer::ModelListing::name)->path;
-  }
+  if (pinned != nullptr) return store.find(*pinned);
   return is_repository(name) && has_weights(store.cache() / name) ? store.cache() / name : fs::path();
 }
 
@@ -111,12 +108,14 @@ bool is_speech_model(const std::string& name) {
 Result<fs::path> fetch(const infer::ModelStore& store, const std::string& name, const infer::ProgressCallback& progress,
                        std::stop_token stop) {
   if (fs::path found = find(store, name); !found.empty()) return found;
-  if (const infer::ModelSource* const pinned = pinned_source(name)) return store.fetch(*pinned, progress, stop);
+  if (const infer::Model* const pinned = pinned_source(name)) return store.fetch(*pinned, progress, stop);
   if (is_repository(name)) return download_repository(store, name, progress, stop);
+  std::string listed;
+  for (const std::string& known : infer::model_names(infer::Task::speech)) listed += known + ", ";
   return fail(Fault::not_found,
-              "there is no speech model \"{}\"; use whisper-tiny, whisper-base, whisper-small, a Hugging Face name "
+              "there is no speech model \"{}\"; use {}a Hugging Face name "
               "such as openai/whisper-large-v3-turbo, or the path of a folder",
-              name);
+              name, listed);
 }
 
 }  // namespace watchword::whisper
