@@ -4,6 +4,7 @@
 
 #include "base/test_server.hpp"
 #include "base/testing.hpp"
+#include "base/url.hpp"
 
 namespace watchword {
 namespace {
@@ -21,6 +22,14 @@ TEST(HttpClient, GivesTheStatusTheHeadersAndTheBody) {
   EXPECT_EQ(to_epoch_ms(reply.date.value()), 60'000);
   EXPECT_EQ(reply.body, "later");
   EXPECT_THAT(server.requests(), ::testing::ElementsAre(::testing::HasSubstr("X-Note: 1\r\n")));
+}
+
+TEST(HttpClient, BracesInAnAddressAreSentAsTyped) {
+  const TestServer server(TestServer::ok(""));
+  const std::string target = "/hook?m={{.data.summary}}&n=%7B%7B";
+  EXPECT_TRUE(is_camera_url(server.url() + target));
+  EXPECT_EQ(HttpClient().perform({.url = parse_url(server.url() + target)->text()}).status, 200);
+  EXPECT_THAT(server.requests(), ::testing::ElementsAre(::testing::StartsWith("GET " + target + " ")));
 }
 
 TEST(HttpClient, ReplyPastTheLimitIsCutOffAndKeepsItsStatus) {
