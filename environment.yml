@@ -17,7 +17,8 @@ dependencies:
   - libjpeg-turbo>=3
   - libjemalloc>=5.3
   # Network
-  - libboost-headers>=1.86
+  - libboost-headers>=1.91
+  - libboost>=1.91
   - libgrpc
   - libcurl
   - prometheus-cpp

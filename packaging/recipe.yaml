@@ -37,7 +37,8 @@ requirements:
     - onnxruntime-cpp 1.24.* *cpu*
     - libjpeg-turbo >=3
     - libjemalloc
-    - libboost-headers >=1.86
+    - libboost-headers >=1.91
+    - libboost >=1.91
     - libgrpc
     - libprotobuf
     - libabseil

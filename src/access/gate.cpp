@@ -32,8 +32,8 @@ Result<> Gate::check_exposure(std::string_view what) const {
 std::optional<Caller> Gate::identify(const Credentials& credentials, UtcTime now) const {
   const auto bearer = credentials.bearer();
   if (has_token() && bearer && is_secret(*bearer, token_)) return Caller();
-  const auto snapshot = accounts_ != nullptr ? accounts_->snapshot() : nullptr;
-  if (!snapshot || snapshot->list.users.empty()) {
+  const auto snapshot = accounts_.snapshot();
+  if (snapshot->list.users.empty()) {
     return !has_token() && credentials.on_loopback ? std::optional(Caller()) : std::nullopt;
   }
   const auto found = snapshot->keys.find(sha256(bearer.value_or(credentials.cookie(snapshot->list.cookie_name))));

@@ -19,12 +19,12 @@ struct Credentials {
 /// Tells who is calling, for HTTP and gRPC alike. Safe on any thread; nothing here waits.
 class Gate {
  public:
-  /// `token` is the server's own, or empty. `accounts` may be null.
-  explicit Gate(std::string token, Accounts* accounts = nullptr) : token_(std::move(token)), accounts_(accounts) {}
+  /// `token` is the server's own, or empty.
+  Gate(std::string token, Accounts& accounts) : token_(std::move(token)), accounts_(accounts) {}
 
-  bool has_accounts() const { return accounts_ != nullptr && !accounts_->snapshot()->list.users.empty(); }
+  bool has_accounts() const { return !accounts_.snapshot()->list.users.empty(); }
   bool has_token() const { return !token_.empty(); }
-  Accounts* accounts() const { return accounts_; }
+  Accounts& accounts() const { return accounts_; }
 
   /// Fails if a listener beyond loopback would be open to all. `what` names it, as in "gRPC on 0.0.0.0".
   Result<> check_exposure(std::string_view what) const;
@@ -37,7 +37,7 @@ class Gate {
 
  private:
   const std::string token_;
-  Accounts* const accounts_;
+  Accounts& accounts_;
   mutable Throttle requests_;
 };
 

@@ -23,7 +23,7 @@ class GateTest : public ::testing::Test {
   testing::TemporaryFolder folder;
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   Accounts accounts{*database};
-  Gate gate{"", &accounts};
+  Gate gate{"", accounts};
 };
 
 TEST_F(GateTest, IsOpenOnlyOnLoopbackAndWithNoAccount) {
@@ -110,10 +110,10 @@ TEST_F(GateTest, ChangesFromManyProcessesAreAllKept) {
   EXPECT_THAT(accounts.snapshot()->list.users, ::testing::SizeIs(4));
 }
 
-TEST_F(GateTest, ABookThatCannotBeReadOpensNothing) {
+TEST_F(GateTest, AListThatCannotBeReadOpensNothing) {
   edit_guest([](User&) {});
   for (const char* text : {"{", R"({"version": 2})"}) {
-    ASSERT_TRUE(database->set_setting("accounts", text));
+    ASSERT_TRUE(database->update_setting("accounts", [&](auto&&) { return std::string(text); }));
     EXPECT_FALSE(accounts.refresh());
     EXPECT_FALSE(gate.identify({}));
   }

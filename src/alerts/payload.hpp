@@ -19,16 +19,10 @@ struct Sender {
 };
 
 /// The API's shape, with whole addresses.
-nlohmann::json describe_event(const store::Event& event, const Sender& sender);
-nlohmann::json describe_alert(const std::string& rule, const store::Event& event, const Sender& sender);
+nlohmann::json describe_event(const events::Event& event, const Sender& sender);
+nlohmann::json describe_alert(const std::string& rule, const events::Event& event, const Sender& sender);
 
 /// What each rule that the event passes would send.
-std::vector<store::Alert> find_alerts(const config::Alerts& alerts, const Sender& sender, const store::Event& event);
-
-/// A webhook's body, in the shape that Standard Webhooks recommends.
-nlohmann::json envelope(const std::string& type, UtcTime time, const nlohmann::json& data);
-
-/// Bytes that are not UTF-8 are replaced.
-std::string payload_text(const nlohmann::json& payload);
+std::vector<store::Alert> find_alerts(const config::Alerts& alerts, const Sender& sender, const events::Event& event);
 
 }  // namespace watchword::alerts

@@ -12,7 +12,7 @@
 namespace watchword::alerts {
 namespace {
 
-bool lets_through(const std::vector<std::string>& filter, const std::string& value) {
+bool lets_through(const std::vector<std::string>& filter, std::string_view value) {
   return filter.empty() || std::ranges::contains(filter, value);
 }
 
@@ -27,7 +27,7 @@ bool holds_phrase(const std::vector<std::string>& phrases, const std::string& te
 }
 
 /// An event is in a zone or on a line, never both, so the two lists are one filter.
-bool is_in_place(const config::AlertRule& rule, const store::Event& event) {
+bool is_in_place(const config::AlertRule& rule, const events::Event& event) {
   return (rule.zones.empty() && rule.lines.empty()) || std::ranges::contains(rule.zones, event.zone) ||
          std::ranges::contains(rule.lines, event.line);
 }
@@ -58,25 +58,31 @@ struct Reach {
 
   /// Whether some event of theirs could pass the rule.
   bool serves(const config::AlertRule& rule) const {
-    const auto takes = [&](const char* type) { return lets_through(rule.types, type); };
     const bool anywhere = rule.zones.empty() && rule.lines.empty();
     const auto has_place = [&](const std::vector<std::string>& places, const std::vector<std::string>& named) {
       return anywhere ? !places.empty() : std::ranges::find_first_of(places, named) != places.end();
     };
     const bool sees = std::ranges::any_of(
         labels, [&](const std::string& label) { return rule.labels.empty() || has_label(rule.labels, label); });
-    if (sees && rule.phrases.empty() &&
-        ((anywhere && (takes("object.start") || takes("object.end"))) ||
-         (has_place(zones, rule.zones) && (takes("zone.enter") || takes("zone.exit"))) ||
-         (has_place(dwell_zones, rule.zones) && takes("zone.dwell")) ||
-         (has_place(lines, rule.lines) && takes("line.cross")))) {
-      return true;
-    }
-    if (!anywhere || !rule.labels.empty()) return false;
-    if ((hears && takes("speech")) || (spots && takes("watchword"))) return true;
-    return rule.phrases.empty() &&
-           std::ranges::any_of(
-               std::array{"motion.start", "motion.end", "scene.change", "camera.online", "camera.offline"}, takes);
+    const bool of_tracks = sees && rule.phrases.empty();
+    const bool unfiltered = anywhere && rule.labels.empty();
+    const auto raises = [&](events::Type type) {
+      switch (info(type).subject) {
+        case events::Subject::track:
+          return of_tracks && anywhere;
+        case events::Subject::zone:
+          return of_tracks && has_place(type == events::Type::zone_dwell ? dwell_zones : zones, rule.zones);
+        case events::Subject::line:
+          return of_tracks && has_place(lines, rule.lines);
+        case events::Subject::words:
+          return unfiltered && (type == events::Type::watchword ? spots : hears);
+        default:
+          return unfiltered && rule.phrases.empty();
+      }
+    };
+    return std::ranges::any_of(events::type_names, [&](std::string_view name) {
+      return lets_through(rule.types, name) && raises(*events::parse_type(name));
+    });
   }
 
   std::vector<std::string> wanted_labels;
@@ -124,8 +130,8 @@ bool watches_camera(const config::AlertRule& rule, const std::string& camera) {
   return lets_through(rule.cameras, camera);
 }
 
-bool matches(const config::AlertRule& rule, const store::Event& event) {
-  return rule.enabled && watches_camera(rule, event.camera) && lets_through(rule.types, event.type) &&
+bool matches(const config::AlertRule& rule, const events::Event& event) {
+  return rule.enabled && watches_camera(rule, event.camera) && lets_through(rule.types, name_of(event.type)) &&
          (rule.labels.empty() || (event.track && has_label(rule.labels, event.track->label))) &&
          is_in_place(rule, event) && (rule.phrases.empty() || holds_phrase(rule.phrases, event.text)) &&
          is_on_schedule(rule, event.time);

@@ -4,7 +4,7 @@
 
 #include "config/alert_settings.hpp"
 #include "config/config.hpp"
-#include "store/event.hpp"
+#include "events/event.hpp"
 
 /// Which events are alerts. No threads and no I/O; an event's own time is the clock.
 namespace watchword::alerts {
@@ -16,7 +16,7 @@ bool is_on_schedule(const config::AlertRule& rule, UtcTime time);
 bool watches_camera(const config::AlertRule& rule, const std::string& camera);
 
 /// Whatever the cool-down.
-bool matches(const config::AlertRule& rule, const store::Event& event);
+bool matches(const config::AlertRule& rule, const events::Event& event);
 
 /// The labels that a model can give. Empty while it is not loaded.
 using ModelLabels = std::function<std::vector<std::string>(const std::string& model)>;

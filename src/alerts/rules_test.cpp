@@ -32,17 +32,17 @@ TEST(Schedule, FollowsTheWallClockThroughDaylightSaving) {
 
 TEST(Rules, PhrasesAreWholeWordsInAnyCase) {
   const config::AlertRule rule{.phrases = {"Open the gate", "café"}};
-  const auto hears = [&](const char* text) { return matches(rule, {.type = "speech", .text = text}); };
+  const auto hears = [&](const char* text) { return matches(rule, {.type = events::Type::speech, .text = text}); };
   EXPECT_TRUE(hears("Please, OPEN the gate!") && hears("the cafe"));
   EXPECT_FALSE(hears("open the gateway") || hears("the gate is open") || hears(""));
 }
 
 TEST(Rules, ZonesAndLinesAreOneFilter) {
   const config::AlertRule rule{.labels = {"Person"}, .zones = {"porch"}, .lines = {"door"}};
-  const store::EventTrack person{.label = "person"};
+  const events::TrackView person{.label = "person"};
   EXPECT_TRUE(matches(rule, {.track = person, .zone = "porch"}) && matches(rule, {.track = person, .line = "door"}));
   EXPECT_FALSE(matches(rule, {.track = person, .zone = "door"}) || matches(rule, {.track = person}));
-  EXPECT_FALSE(matches(rule, {.track = store::EventTrack{.label = "cat"}, .zone = "porch"}));
+  EXPECT_FALSE(matches(rule, {.track = events::TrackView{.label = "cat"}, .zone = "porch"}));
 }
 
 TEST(Rules, OneThatCanNeverMatchSaysWhy) {

@@ -6,12 +6,11 @@
 #include "base/log.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "camera/analysis/event_maker.hpp"
 #include "camera/analysis/loop_detectors.hpp"
+#include "events/describe.hpp"
 #include "media/convert.hpp"
 #include "media/video_reader.hpp"
 #include "media/video_writer.hpp"
-#include "server/routes/replies.hpp"
 #include "vision/describe/draw.hpp"
 #include "vision/offline.hpp"
 #include "vision/privacy.hpp"
@@ -19,18 +18,13 @@
 namespace watchword::app {
 namespace {
 
-Result<config::Camera> configured_camera(const Options& options) {
-  // A watchword.yml that happens to lie here must not change the result unasked.
-  const bool asked = !options.config.empty() || !options.camera.empty();
-  const auto configuration = asked ? read_configuration(options) : config::Configuration();
-  if (!configuration) return std::unexpected(configuration.error());
-  if (auto usable = use_accelerators(configuration->server()); !usable) return std::unexpected(usable.error());
-  const std::vector<config::Camera>& cameras = configuration->cameras();
-  if (const config::Camera* named = configuration->find_camera(options.camera)) return *named;
+Result<config::Camera> configured_camera(const Options& options, const config::Configuration& configuration) {
+  const std::vector<config::Camera>& cameras = configuration.cameras();
+  if (const config::Camera* named = configuration.find_camera(options.camera)) return *named;
   if (options.camera.empty() && cameras.size() == 1) return cameras.front();
   if (options.camera.empty() && cameras.empty()) {
     return config::Camera{.id = std::filesystem::path(options.inputs.front()).stem(),
-                          .analysis = configuration->default_analysis()};
+                          .analysis = configuration.default_analysis()};
   }
   std::string names;
   for (const config::Camera& camera : cameras) names += (names.empty() ? "" : ", ") + camera.id;
@@ -43,11 +37,11 @@ void apply_options(const Options& options, config::Analysis& analysis) {
   if (!options.labels.empty()) analysis.vision.labels = options.labels;
 }
 
-Result<camera::LoopDetectors> load_detectors(const Options& options, const config::Analysis& analysis) {
+Result<camera::LoopDetectors> load_detectors(const Options& options, const config::Analysis& analysis,
+                                             infer::Device device) {
   std::map<std::string, std::shared_ptr<const vision::Detector>> detectors;
   for (const std::string& name : camera::models_needed(analysis)) {
-    const auto loaded =
-        load_with_progress(options, name, read_asked_configuration(options).value().server().detector_device);
+    const auto loaded = load_with_progress(options, name, device);
     if (!loaded && name != vision::automatic_model) return std::unexpected(loaded.error());
     if (!loaded) log::warning("{} (going on with motion and tracks alone)", loaded.error().message);
     if (loaded) detectors[name] = loaded->detector;
@@ -64,7 +58,7 @@ class Report {
 
   void add_frame(const vision::Analysis& analysis, MediaTime time, media::Size size) {
     ++frames_;
-    add_events(analysis.events, time - vision::max_event_delay);
+    add_events(analysis.events, time - events::max_delay);
     for (const auto& [id, label, score, box, confirmed] : analysis.tracks) {
       if (!mot_ || !confirmed) continue;
       print_line("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
@@ -73,15 +67,17 @@ class Report {
   }
 
   /// Events are printed in the order of their times, so they wait until no earlier one can come.
-  void add_events(const std::vector<vision::Event>& events, MediaTime settled = MediaTime::max()) {
+  void add_events(const std::vector<events::Event>& events, MediaTime settled = MediaTime::max()) {
     if (mot_) return;
-    for (const vision::Event& event : events) waiting_.emplace(event.time, event);
+    for (const events::Event& event : events) waiting_.emplace(event.media_time, event);
     for (; prints_by(settled); waiting_.erase(waiting_.begin())) {
-      const vision::Event& event = waiting_.begin()->second;
-      nlohmann::json line = store::to_json(camera::describe_event(camera_, event));
+      events::Event& event = waiting_.begin()->second;
+      event.camera = camera_;
+      const double offset = rounded(to_seconds(std::exchange(event.media_time, {})), 3);
+      nlohmann::json line = to_json(event, events::describe_event);
       line.erase("time");
-      line.update({{"id", ++events_}, {"offset", rounded(to_seconds(event.time), 3)}});
-      print_line("{}", server::json_text(line));
+      line.update({{"id", ++events_}, {"offset", offset}});
+      print_line("{}", json_text(line));
     }
   }
 
@@ -90,7 +86,7 @@ class Report {
  private:
   std::string camera_;
   bool mot_;
-  std::multimap<MediaTime, vision::Event> waiting_;
+  std::multimap<MediaTime, events::Event> waiting_;
   std::int64_t frames_ = 0;
   std::int64_t events_ = 0;
 };
@@ -134,7 +130,7 @@ Result<> analyze_frames(const Options& options, media::VideoReader& video, const
     const media::Frame frame = vision::paint_out(**next, settings.privacy_masks);
     const auto analysis = vision::analyze_and_detect(analyzer, frame, detectors.region.get(), detectors.sweep.get());
     if (!analysis) return std::unexpected(analysis.error());
-    if (report.prints_by(frame.time - vision::max_event_delay) || options.format == "mot") progress.hide();
+    if (report.prints_by(frame.time - events::max_delay) || options.format == "mot") progress.hide();
     report.add_frame(*analysis, frame.time, frame.size());
     if (auto drawn = drawing.add(frame, settings, *analysis); !drawn) return drawn;
     if (const auto duration = video.duration()) progress.show(to_seconds(frame.time) / to_seconds(*duration));
@@ -149,7 +145,10 @@ Result<> analyze_frames(const Options& options, media::VideoReader& video, const
 }  // namespace
 
 Result<> analyze(const Options& options) {
-  auto camera = configured_camera(options);
+  const auto configuration = read_asked_configuration(options);
+  if (!configuration) return std::unexpected(configuration.error());
+  if (auto usable = use_accelerators(configuration->server()); !usable) return usable;
+  auto camera = configured_camera(options, *configuration);
   if (!camera) return std::unexpected(camera.error());
   apply_options(options, camera->analysis);
 
@@ -158,9 +157,9 @@ Result<> analyze(const Options& options) {
   if (std::error_code absent; std::filesystem::equivalent(options.inputs.front(), options.draw, absent)) {
     return fail(Fault::invalid, "--draw would overwrite the video itself; give it another name");
   }
-  return load_detectors(options, camera->analysis).and_then([&](const camera::LoopDetectors& detectors) {
-    return analyze_frames(options, *video, *camera, detectors);
-  });
+  return load_detectors(options, camera->analysis, configuration->server().detector_device)
+      .and_then(
+          [&](const camera::LoopDetectors& detectors) { return analyze_frames(options, *video, *camera, detectors); });
 }
 
 }  // namespace watchword::app

@@ -2,9 +2,9 @@
 
 #include "app/setup.hpp"
 #include "base/format.hpp"
+#include "base/json_object.hpp"
 #include "base/number.hpp"
 #include "media/video_reader.hpp"
-#include "server/routes/replies.hpp"
 
 namespace watchword::app {
 namespace {
@@ -28,7 +28,7 @@ Result<> print_detections(const vision::Detector& detector, float min_score, con
 
   auto detections = nlohmann::json::array();
   for (const vision::Detection& detection : *found) detections.push_back(describe_detection(detection, frame->size()));
-  print_line("{}", server::json_text({{"file", file}, {"detections", detections}}));
+  print_line("{}", json_text({{"file", file}, {"detections", detections}}));
   return {};
 }
 

@@ -36,8 +36,8 @@ class LabelCheck {
 
  private:
   const std::vector<std::string>& labels_of(const std::string& model) {
-    if (model == vision::automatic_model || std::ranges::contains(infer::catalogue(), model, &infer::ModelSource::name))
-      return events::coco_labels();
+    const infer::Model* known = infer::find_model(model);
+    if (model == vision::automatic_model || (known != nullptr && known->coco_labels)) return events::coco_labels();
     const auto [entry, fresh] = labels_.try_emplace(model);
     if (fresh) {
       if (const auto loaded = vision::load_detector(store_, model)) entry->second = loaded->detector->labels();

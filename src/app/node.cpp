@@ -2,7 +2,6 @@
 
 #include "base/log.hpp"
 #include "cluster/claims.hpp"
-#include "cluster/remote_footage.hpp"
 
 namespace watchword::app {
 namespace {
@@ -15,84 +14,66 @@ config::Address address_for_nodes(const config::Server& settings) {
 
 }  // namespace
 
-Node::Node(const config::Server& settings, store::Database& database, SpeechServer& speech, int cores)
-    : settings_(settings), database_(database), speech_(speech), cores_(cores) {
-  if (database.node().empty()) return;
-  directory_ = std::make_shared<cluster::Directory>(database.node());
-  member_ = std::make_unique<cluster::Member>(database, directory_);
+Result<std::unique_ptr<cluster::Agent>> start_agent(const config::Server& settings, speech::Service* speech) {
+  const auto& address = settings.cluster.agent;
+  if (!address) return nullptr;
+  auto agent = cluster::Agent::start(*address, speech);
+  if (agent) print_line("Agent: {}", config::Address{address->host, (*agent)->port()}.text());
+  return agent;
 }
 
-Result<> Node::start(server::Backend& backend) {
-  if (const auto& address = settings_.cluster.agent) {
-    auto started = cluster::Agent::start(*address, backend.speech);
-    if (!started) return std::unexpected(started.error());
-    agent_ = std::move(*started);
-    print_line("Agent: {}", config::Address{address->host, agent_->port()}.text());
-  }
-  reporter_ = std::make_unique<cluster::Reporter>(
-      cluster::Report{.name = settings_.node, .address = address_for_nodes(settings_), .cores = cores_},
-      cluster::Reporter::Sources{backend.fleet, backend.archive, backend.governor, backend.speech,
-                                 server::describe_camera_state});
-  if (Result<> announced = announce_certificate(); !announced) return announced;
-  if (backend.speech != nullptr)
-    batches_ =
-        std::make_unique<batch::Service>(database_, *backend.speech, backend.archive.budget(), settings_.node, cores_);
-  if (member_) {
-    backend.archive.share(cluster::remote_footage(directory_));
-    member_->start(backend.fleet, *reporter_);
-  }
-  backend.batches = batches_.get();
-  backend.nodes = directory_.get();
-  backend.reporter = reporter_.get();
-  backend.draining = &draining_;
-  return {};
+Result<std::string> certificate_pin(const config::Server& settings) {
+  return settings.tls ? cluster::read_pin(settings.tls->certificate) : "";
 }
 
-Result<> Node::announce_certificate() {
-  if (!settings_.tls) return {};
-  return cluster::read_pin(settings_.tls->certificate).transform([this](std::string pin) {
-    reporter_->set_pin(std::move(pin));
-    take_change();
-  });
-}
-
-void Node::stamp(store::Event& event) const {
-  if (member_) event.epoch = member_->epoch_of(event.camera);
+Node::Node(const config::Server& settings, store::Database& database,
+           const std::shared_ptr<cluster::Directory>& directory, camera::Fleet& fleet,
+           const cluster::Reporter::Sources& sources, std::string pin, int cores)
+    : longest_drain_(settings.cluster.drain),
+      fleet_(fleet),
+      speech_(sources.speech),
+      directory_(directory),
+      reporter_({.name = settings.node, .address = address_for_nodes(settings), .pin = std::move(pin), .cores = cores},
+                sources),
+      batches_(speech_ == nullptr ? nullptr
+                                  : std::make_unique<batch::Service>(database, *speech_, sources.archive.budget(),
+                                                                     settings.node, cores)),
+      member_(directory ? std::make_unique<cluster::Member>(database, directory, fleet, reporter_) : nullptr) {
+  if (!member_) fleet.place(std::nullopt);
 }
 
 void Node::take_change() const {
   if (member_) member_->wake();
 }
 
-void Node::drain(const camera::Fleet& fleet, const sigset_t& signals) {
+void Node::drain(cluster::Agent* agent, const sigset_t& signals) {
   const bool relieved = member_ && cluster::has_successor(*directory_->roster(), directory_->self());
   draining_ = true;
-  speech_.announce_stop();
   if (batches_) batches_->announce_stop();
-  if (!relieved && !agent_) return;
-  log::info("draining, for at most {:g} s; a second signal stops at once", to_seconds(settings_.cluster.drain));
-  if (agent_) agent_->announce_stop();
+  if (!relieved && agent == nullptr) return;
+  log::info("draining, for at most {:g} s; a second signal stops at once", to_seconds(longest_drain_));
+  if (agent != nullptr) agent->announce_stop();
   if (member_) member_->announce_stop();
   const auto is_done = [&] {
-    return (!agent_ || agent_->has_been_heard()) && (!member_ || member_->has_handed_over()) &&
-           !has_work_in_hand(fleet);
+    return (agent == nullptr || agent->has_been_heard()) && (!member_ || member_->has_handed_over()) &&
+           !has_work_in_hand();
   };
   // Twice in a row, since an answer goes out a moment after its job has ended.
   const timespec pause{.tv_nsec = 100'000'000};
-  const MonoTime limit = mono_now() + settings_.cluster.drain;
+  const MonoTime limit = mono_now() + longest_drain_;
   for (int quiet = 0; quiet < 2 && mono_now() < limit && sigtimedwait(&signals, nullptr, &pause) < 0;) {
     quiet = is_done() ? quiet + 1 : 0;
   }
 }
 
-bool Node::has_work_in_hand(const camera::Fleet& fleet) const {
+bool Node::has_work_in_hand() const {
   if (!batches_) return false;
   // A transcribed camera's stream never ends.
-  const auto snapshot = fleet.snapshot();
+  const auto snapshot = fleet_.snapshot();
   const auto transcribed = std::ranges::count_if(snapshot->configuration.cameras(), [&](const config::Camera& camera) {
     return camera.enabled && camera.transcription.enabled && snapshot->is_here(camera.id);
   });
-  const speech::InHand work = speech_.service()->in_hand();
+  const speech::InHand work = speech_->in_hand();
   return work.files > 0 || work.streams > transcribed || batches_->uploads() > 0;
 }
 

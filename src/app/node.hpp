@@ -2,52 +2,49 @@
 
 #include <csignal>
 
-#include "app/speech_server.hpp"
+#include "app/speech_listeners.hpp"
 #include "cluster/agent.hpp"
 #include "cluster/member.hpp"
-#include "server/routes/routes.hpp"
 #include "speech/batch/service.hpp"
 
 namespace watchword::app {
 
-/// The parts of `serve` that face other nodes and balancers. With SQLite, there are no other nodes.
+/// Null unless the settings ask for one. Prints its address.
+Result<std::unique_ptr<cluster::Agent>> start_agent(const config::Server& settings, speech::Service* speech);
+
+/// Of the key in the certificate's file. Empty without TLS.
+Result<std::string> certificate_pin(const config::Server& settings);
+
+/// The parts of `serve` that face other nodes and balancers.
 class Node {
  public:
-  Node(const config::Server& settings, store::Database& database, SpeechServer& speech, int cores);
+  /// Starts this node's cameras: all of them, unless there is a `directory` of nodes that share them.
+  Node(const config::Server& settings, store::Database& database, const std::shared_ptr<cluster::Directory>& directory,
+       camera::Fleet& fleet, const cluster::Reporter::Sources& sources, std::string pin, int cores);
 
-  bool shares_cameras() const { return member_ != nullptr; }
+  cluster::Reporter& reporter() { return reporter_; }
+  batch::Service* batches() const { return batches_.get(); }
+  const std::atomic<bool>& draining() const { return draining_; }
 
-  /// Joins the others, and fills in its parts of `backend`, the rest of which must live until leave().
-  Result<> start(server::Backend& backend);
-
-  /// Tells the other nodes of the key in the certificate's file.
-  Result<> announce_certificate();
-
-  /// This node's own problems, for the other nodes to show.
-  void report(Problems problems) { reporter_->set_problems(std::move(problems)); }
-
-  // These two are for any thread, and never wait.
-  void stamp(store::Event& event) const;
+  /// There is news for the other nodes. For any thread, and never waits.
   void take_change() const;
 
   /// If another node or a balancer can take over, waits for that and for the work in hand. A signal ends the wait.
-  void drain(const camera::Fleet& fleet, const sigset_t& signals);
+  void drain(cluster::Agent* agent, const sigset_t& signals);
 
   void leave();
 
  private:
-  bool has_work_in_hand(const camera::Fleet& fleet) const;
+  bool has_work_in_hand() const;
 
-  const config::Server& settings_;
-  store::Database& database_;
-  SpeechServer& speech_;
-  const int cores_;
+  const Duration longest_drain_;
+  const camera::Fleet& fleet_;
+  speech::Service* const speech_;
+  const std::shared_ptr<const cluster::Directory> directory_;
   std::atomic<bool> draining_ = false;
-  std::shared_ptr<cluster::Directory> directory_;
-  std::unique_ptr<cluster::Reporter> reporter_;
-  std::unique_ptr<cluster::Member> member_;
-  std::unique_ptr<cluster::Agent> agent_;
-  std::unique_ptr<batch::Service> batches_;
+  cluster::Reporter reporter_;
+  const std::unique_ptr<batch::Service> batches_;
+  const std::unique_ptr<cluster::Member> member_;
 };
 
 }  // namespace watchword::app

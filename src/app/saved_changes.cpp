@@ -140,7 +140,8 @@ void SavedChanges::take_note(const config::Configuration& configuration) {
   if (const std::string outline = configuration.file_outline(); !outline.empty() && outline != outline_) {
     const bool shared = !database_.node().empty();
     if (shared) database_.set_local_setting(file_outline_key, outline);
-    if (shared || database_.set_setting(file_outline_key, outline)) outline_ = outline;
+    if (shared || database_.update_setting(file_outline_key, [&](const std::string&) { return outline; }))
+      outline_ = outline;
   }
 
   Problems found;

@@ -5,14 +5,12 @@
 #include "app/saved_changes.hpp"
 #include "app/setup.hpp"
 #include "app/signals.hpp"
-#include "app/speech_server.hpp"
-#include "base/format.hpp"
 #include "base/log.hpp"
 #include "camera/onvif/service.hpp"
-#include "cluster/directory.hpp"
+#include "cluster/remote_footage.hpp"
 #include "sched/cores.hpp"
 #include "server/routes/api.hpp"
-#include "server/routes/health.hpp"
+#include "server/routes/system/monitoring.hpp"
 #include "store/setting_watch.hpp"
 #include "store/track_numbers.hpp"
 
@@ -52,125 +50,179 @@ Result<config::Configuration> read_declared(const Options& options) {
   return read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
 }
 
-void reload(const Options& options, camera::Fleet& fleet, archive::Archive& archive) {
+void reload_settings(const Options& options, config::SettingsStore& store, archive::Archive& archive) {
   const auto changed = read_declared(options).and_then([&](const config::Configuration& declared) {
-    return fleet.change([&](const config::Configuration& running) { return running.reloaded(declared); });
+    return store.change([&](const config::Configuration& running) { return running.reloaded(declared); });
   });
   if (!changed) return log::error("the settings stay as they were: {}", changed.error().message);
-  const config::Configuration& configuration = (*changed)->configuration;
-  archive.storage().configure(configuration.server().storage);
-  for (const std::string& warning : configuration.warnings()) log::warning("{}", warning);
+  archive.storage().configure(changed->server().storage);
+  for (const std::string& warning : changed->warnings()) log::warning("{}", warning);
   log::info("the configuration is reloaded");
 }
 
-/// The parts are declared so that each outlives those that use it.
-Result<> run_until_signal(const Options& options, const config::Configuration& declared, const config::Server& settings,
-                          server::HttpServer& server, store::Database& database, SpeechServer& speech,
-                          const access::Gate& gate, const std::shared_ptr<DiskBudget>& budget,
+void reload_certificate(const config::Server& settings, server::HttpServer& http, SpeechListeners& listeners,
+                        Node& node) {
+  if (!settings.tls) return;
+  const auto pin = http.use_tls(*settings.tls).and_then([&] { return listeners.use_tls(*settings.tls); }).and_then([&] {
+    return certificate_pin(settings);
+  });
+  if (!pin) return log::error("the certificate stays as it was: {}", pin.error().message);
+  node.reporter().set_pin(*pin);
+  node.take_change();
+}
+
+/// What `serve` has opened before it reads the saved settings.
+struct Foundation {
+  const Options& options;
+  const config::Server& settings;
+  int cores;
+  server::HttpServer& http;
+  store::Database& database;
+  const access::Gate& gate;
+  const std::shared_ptr<DiskBudget>& budget;
+  speech::Service* speech;
+  SpeechListeners& listeners;
+};
+
+/// Each part is built from those before it, and so goes before them too. Cameras start after the last step that can
+/// fail.
+Result<> run_until_signal(const Foundation& foundation, const config::Configuration& declared,
                           const sigset_t& stop_signals) {
+  const auto& [options, settings, cores, http, database, gate, budget, speech, listeners] = foundation;
+
+  // Settings, and what is stored.
   SavedChanges saved(database, settings);
   const auto configuration = saved.load(declared);
   if (!configuration) return std::unexpected(configuration.error());
   const infer::ModelStore models = model_store(options);
-  const int cores = options.threads > 0 ? options.threads : sched::usable_cores();
-  Node node(settings, database, speech, cores);
-  server::LiveFeed feed;
-  alerts::Service alerts(database);
-  store::EventWriter event_writer(
-      database,
-      [&](const store::Event& event) {
-        feed.publish_event(event);
-        alerts.take_stored(event);
-      },
-      std::bind_front(&DiskBudget::has_room, budget));
-  store::TrackNumbers track_numbers(database);
-  const auto cameras_changed = [&] {
-    feed.publish_cameras_changed();
-    alerts.take_change();
-    node.take_change();
-  };
-  const auto observe = [&](const std::string& camera, const camera::Observation& observation) {
-    feed.publish_tracks(camera, observation);
-    event_writer.note_seen(camera, to_utc(observation.time), observation.motion,
-                           camera::describe_confirmed(observation.tracks));
-  };
-  const auto opened = archive::Archive::open(settings.data, settings.storage, database, cameras_changed, budget);
-  if (!opened) return std::unexpected(opened.error());
-  archive::Archive& archive = **opened;
-  const auto raise = [&](store::Event event) {
-    archive.note(event);
-    node.stamp(event);
-    event_writer.submit(std::move(event));
-  };
-  access::CertificatePins certificates(database);
-  if (Result<> read = certificates.refresh(); !read) return read;
-  camera::History history(database, std::bind_front(&access::Accounts::revoke_camera, gate.accounts()));
-  if (Result<> known = history.open(configuration->cameras(), cameras_granted(*gate.accounts())); !known) return known;
-  camera::Fleet fleet(
-      *configuration, cores,
-      [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
-        return vision::load_detector(models, name, settings.detector_device, 1, progress, std::move(stop));
-      },
+  config::SettingsStore store(
+      *configuration,
       [&](const config::Configuration& before, const config::Configuration& after) {
         return check_change(models, before, after).and_then([&] { return saved.save(after); });
       },
-      {.event = raise,
-       .observation = observe,
-       .cameras_changed = cameras_changed,
-       .is_tuned = std::bind_front(&server::LiveFeed::is_tuned, &feed),
-       .next_track_number = std::bind_front(&store::TrackNumbers::next, &track_numbers),
-       .trust = certificates.trust()},
-      archive, history,
-      {.speech = speech.service(),
-       .event = raise,
-       .caption = std::bind_front(&server::LiveFeed::publish_caption, &feed),
-       .watched = std::bind_front(&server::LiveFeed::is_followed, &feed),
-       .changed = cameras_changed,
-       .folder = settings.data / "sound",
-       .has_room = [budget](std::uint64_t bytes) { return budget->check(bytes).has_value(); }},
-      {.catch_up = std::bind_front(&SavedChanges::catch_up, &saved),
-       .here = node.shares_cameras() ? std::optional(camera::Fleet::Ids()) : std::nullopt});
+      std::bind_front(&SavedChanges::catch_up, &saved));
+  Signal<events::Event> raised;
+  Signal<std::string, camera::Observation> observed;
+  Signal<> cameras_changed;
+  const std::shared_ptr<cluster::Directory> nodes = cluster::open_directory(database);
+  const auto opened = archive::Archive::open(settings.data, settings.storage, database, std::cref(cameras_changed),
+                                             budget, nodes ? cluster::remote_footage(nodes) : nullptr);
+  if (!opened) return std::unexpected(opened.error());
+  archive::Archive& archive = **opened;
+  access::CertificatePins certificates(database);
+  if (Result<> read = certificates.refresh(); !read) return read;
+  camera::History history(database, std::bind_front(&access::Accounts::revoke_camera, &gate.accounts()));
+  if (Result<> known = history.open(configuration->cameras(), cameras_granted(gate.accounts())); !known) return known;
+  const auto agent = start_agent(settings, speech);
+  if (!agent) return std::unexpected(agent.error());
+  const auto pin = certificate_pin(settings);
+  if (!pin) return std::unexpected(pin.error());
+
+  // Cameras, and the way of their events.
+  server::LiveFeed feed;
+  store::TrackNumbers track_numbers(database);
+  camera::Fleet fleet(store, cores,
+                      [&](const std::string& name, const infer::ProgressCallback& progress, std::stop_token stop) {
+                        return vision::load_detector(models, name, settings.detector_device, 1, progress,
+                                                     std::move(stop));
+                      },
+                      {.event = std::cref(raised),
+                       .observation = std::cref(observed),
+                       .cameras_changed = std::cref(cameras_changed),
+                       .is_tuned = std::bind_front(&server::LiveFeed::is_tuned, &feed),
+                       .next_track_number = std::bind_front(&store::TrackNumbers::next, &track_numbers),
+                       .trust = certificates.trust()},
+                      archive, history,
+                      {.speech = speech,
+                       .event = std::cref(raised),
+                       .caption = std::bind_front(&server::LiveFeed::publish_caption, &feed),
+                       .watched = std::bind_front(&server::LiveFeed::is_followed, &feed),
+                       .changed = std::cref(cameras_changed),
+                       .folder = settings.data / "sound",
+                       .has_room = [&](std::uint64_t bytes) { return budget->check(bytes).has_value(); }});
+  alerts::Service alerts(database, store, fleet, viewer_address(settings));
+  store::EventWriter event_writer(
+      database,
+      [&](const store::Entry& event) {
+        feed.publish_event(event);
+        alerts.take_stored(event);
+      },
+      std::bind_front(&DiskBudget::has_room, budget), std::bind_front(&alerts::Service::alerts_for, &alerts));
+  const std::array subscriptions{
+      raised.subscribe(std::bind_front(&archive::Archive::note, &archive)),
+      raised.subscribe(
+          [&](const events::Event& event) { event_writer.submit(event, nodes ? nodes->epoch_of(event.camera) : 0); }),
+      observed.subscribe(std::bind_front(&server::LiveFeed::publish_tracks, &feed)),
+      observed.subscribe([&](const std::string& camera, const camera::Observation& seen) {
+        event_writer.note_seen(camera, to_utc(seen.time), seen.motion, seen.tracks);
+      }),
+      cameras_changed.subscribe(std::bind_front(&server::LiveFeed::publish_cameras_changed, &feed)),
+      cameras_changed.subscribe(std::bind_front(&alerts::Service::take_change, &alerts))};
   const store::SettingWatch watch(database, [&] {
-    return gate.accounts()->refresh().and_then([&] { return certificates.refresh(); }).and_then([&] {
-      return fleet.catch_up();
-    });
+    return gate.accounts()
+        .refresh()
+        .and_then([&] { return certificates.refresh(); })
+        .and_then([&] { return store.catch_up(); })
+        .and_then([&] { return fleet.refresh_history(); });
   });
-  overload::Governor governor(fleet, speech.service(), settings.shares);
+  overload::Governor governor(fleet, speech, settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
-  server::Backend backend{fleet, database, archive, event_writer, feed, governor, speech.service(), &alerts, &onvif};
-  backend.certificates = &certificates;
-  if (Result<> joined = node.start(backend); !joined) return joined;
-  server::ProblemFinder finder(backend, [&] { return saved.problems(); });
-  health::Monitor health([&] {
-    Problems problems = finder.find();
-    node.report(problems);
-    if (backend.nodes != nullptr) std::ranges::copy(backend.nodes->problems(), std::back_inserter(problems));
-    return problems;
-  });
-  backend.health = &health;
-  const server::Api api(server, settings, backend, &gate);
-  alerts.start(fleet, viewer_address(settings));
+  Node node(settings, database, nodes, fleet, {fleet, archive, governor, speech}, *pin, cores);
+  const Subscription node_news = cameras_changed.subscribe(std::bind_front(&Node::take_change, &node));
+  server::Monitoring monitoring(
+      {fleet, archive, database, event_writer, alerts, onvif, governor, speech, node.batches(), nodes.get()},
+      node.reporter(), [&] { return saved.problems(); });
+
+  // The API.
+  const server::Guard guard(settings, gate, http.on_loopback());
+  server::OpenRequests open_requests(guard);
+  const auto relay = nodes ? std::make_unique<server::Relay>(http, *nodes, fleet, feed, open_requests) : nullptr;
+  const server::Records records{database, archive, fleet, nodes.get()};
+  server::Router router;
+  add_camera_routes(router, store, fleet, nodes.get());
+  add_picture_routes(router, fleet);
+  add_video_route(router, fleet);
+  add_live_route(router, fleet, feed, relay.get());
+  add_tuning_route(router, fleet);
+  add_probe_route(router, store, certificates.trust());
+  add_onvif_routes(router, onvif, certificates.trust());
+  add_ptz_routes(router, fleet, onvif, certificates.trust());
+  add_event_routes(router, database);
+  add_count_route(router, database);
+  add_recording_routes(router, records);
+  add_timeline_route(router, records);
+  add_star_routes(router, records);
+  add_clip_routes(router, records, monitoring.masking());
+  add_speech_routes(router, speech, settings.wyoming.has_value());
+  add_openai_routes(router, speech);
+  add_batch_routes(router, store, database, speech, node.batches());
+  add_status_routes(router, monitoring, node.draining());
+  add_metrics_route(router, monitoring);
+  add_node_routes(router, records, node.reporter(), node.draining());
+  add_alert_routes(router, store, alerts, database);
+  add_session_routes(router, guard);
+  add_user_routes(router, gate);
+  add_certificate_routes(router, certificates);
+  add_viewer_routes(router);
+  const server::Api api(http, settings.tls.has_value(), guard, open_requests, router, relay.get());
   print_line("Viewer: {}", viewer_address(settings));
 
   wait_for_stop([&] {
-    reload(options, fleet, archive);
-    if (!settings.tls) return;
-    const Result<> renewed =
-        server.use_tls(*settings.tls).and_then([&] { return speech.use_tls(*settings.tls); }).and_then([&] {
-          return node.announce_certificate();
-        });
-    if (!renewed) log::error("the certificate stays as it was: {}", renewed.error().message);
+    reload_settings(options, store, archive);
+    reload_certificate(settings, http, listeners, node);
   });
-  node.drain(fleet, stop_signals);
+  listeners.announce_stop();
+  node.drain(agent->get(), stop_signals);
   log::info("stopping");
   exit_soon_whatever_hangs();
-  health.stop();
+  monitoring.stop();
   onvif.request_stop();
   governor.stop();
+  store.close();
   fleet.stop();
   archive.stop();
-  speech.drain();
-  server.stop();
+  listeners.drain();
+  http.stop();
   event_writer.flush(exit_soon_whatever_hangs);
   node.leave();
   alerts.stop();
@@ -186,27 +238,29 @@ Result<> serve(const Options& typed) {
   const auto given = read_declared(options);
   if (!given) return std::unexpected(given.error());
   config::Server settings = server_settings(*given, options);
+  const int cores = options.threads > 0 ? options.threads : sched::usable_cores();
 
   const sigset_t stop_signals = hold_signals();
   raise_descriptor_limit();
   if (auto usable = use_accelerators(settings); !usable) return usable;
-  SpeechServer speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
-  const auto server = server::HttpServer::listen(settings.listen);
-  if (!server) return std::unexpected(server.error());
-  settings.listen.port = (*server)->port();
+  std::unique_ptr<speech::Service>
+      speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
+  const auto http = server::HttpServer::listen(settings.listen);
+  if (!http) return std::unexpected(http.error());
+  settings.listen.port = (*http)->port();
 
   const auto database = store::Database::open(settings.data, settings.database);
   if (!database) return std::unexpected(database.error());
   access::Accounts accounts(**database);
-  const auto gate = std::make_shared<access::Gate>(settings.token, &accounts);
-  if (auto safe = accounts.refresh().and_then([&] { return secure(**server, settings, *gate); }); !safe) return safe;
+  const auto gate = std::make_shared<access::Gate>(settings.token, accounts);
+  if (auto safe = accounts.refresh().and_then([&] { return secure(**http, settings, *gate); }); !safe) return safe;
 
   const auto budget = std::make_shared<DiskBudget>(settings.data);
-  const Result<> outcome = speech.start(options, settings, gate, budget).and_then([&] {
-    return run_until_signal(options, *given, settings, **server, **database, speech, *gate, budget, stop_signals);
-  });
-  speech.stop_listening();
-  return outcome;
+  speech = start_speech(options, settings, cores, budget);
+  const auto listeners = SpeechListeners::start(settings, speech.get(), gate);
+  if (!listeners) return std::unexpected(listeners.error());
+  return run_until_signal({options, settings, cores, **http, **database, *gate, budget, speech.get(), **listeners},
+                          *given, stop_signals);
 }
 
 }  // namespace watchword::app

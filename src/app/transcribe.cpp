@@ -7,11 +7,11 @@
 
 #include "app/progress_bar.hpp"
 #include "app/setup.hpp"
+#include "base/json_object.hpp"
 #include "base/log.hpp"
 #include "base/number.hpp"
 #include "infer/file_handle.hpp"
 #include "sched/cores.hpp"
-#include "server/routes/replies.hpp"
 #include "speech/engines/whisper/load.hpp"
 #include "speech/service/request.hpp"
 #include "speech/service/service.hpp"
@@ -153,14 +153,15 @@ std::string transcript_text(const Options& options, const std::string& input, co
   const std::string text = speech::plain_text(transcript.segments);
   if (format == "text") return text + '\n';
   if (format == "tsv") return tsv_name(input) + '\t' + text + '\n';
-  nlohmann::json line{{"file", input},
-                      {"language", transcript.language},
-                      {"duration", rounded(to_seconds(transcript.duration), 3)},
-                      {"text", text},
-                      {"segments", speech::describe_segments(transcript.segments)}};
-  if (options.request.words) line["words"] = speech::describe_words(transcript.segments);
-  if (!transcript.warnings.empty()) line["warnings"] = transcript.warnings;
-  return server::json_text(line) + '\n';
+  JsonObject line;
+  line.add("file", input);
+  line.add("language", transcript.language);
+  line.add("duration", rounded(to_seconds(transcript.duration), 3));
+  line.add("text", text);
+  speech::add_segments(line, transcript.segments);
+  speech::add_words(line, transcript.segments, options.request.words);
+  line.add_if(!transcript.warnings.empty(), "warnings", transcript.warnings);
+  return json_text(line.finish()) + '\n';
 }
 
 std::filesystem::path transcript_file(const Options& options, const std::string& input) {

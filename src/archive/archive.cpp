@@ -34,11 +34,13 @@ std::jthread repeat(const char* name, Duration interval, std::function<void()> w
 
 Result<std::unique_ptr<Archive>> Archive::open(const std::filesystem::path& data, const config::Storage& settings,
                                                store::Database& database, std::function<void()> changed,
-                                               std::shared_ptr<DiskBudget> budget) {
+                                               std::shared_ptr<DiskBudget> budget,
+                                               std::shared_ptr<const RemoteFootage> remote) {
   using namespace std::chrono_literals;
   if (!budget) budget = std::make_shared<DiskBudget>(data);
   std::unique_ptr<Archive> archive(new Archive(data, settings, database, std::move(changed), std::move(budget)));
   Archive* self = archive.get();
+  self->catalog_.share(std::move(remote));
   if (const Result<> held = self->hold_volume(); !held && held.error().fault == Fault::conflict)
     return std::unexpected(held.error());
   self->look_for_mismatches();
@@ -112,7 +114,7 @@ std::shared_ptr<Recorder> Archive::recorder(const std::string& camera) const {
   return found == recorders_.end() ? nullptr : found->second;
 }
 
-void Archive::note(const store::Event& event) const {
+void Archive::note(const events::Event& event) const {
   if (const auto found = recorder(event.camera)) found->note(event);
 }
 

@@ -13,10 +13,12 @@ namespace watchword::archive {
 class Archive {
  public:
   /// Repairs what a crash has left. `changed` is told when a recorder's status changes, and must not wait. A
-  /// folder of recordings that is not there is a problem, and no failure. With no `budget` it makes one.
+  /// folder of recordings that is not there is a problem, and no failure. With no `budget` it makes one. `remote` is
+  /// null unless there are other nodes.
   static Result<std::unique_ptr<Archive>> open(const std::filesystem::path& data, const config::Storage& settings,
                                                store::Database& database, std::function<void()> changed,
-                                               std::shared_ptr<DiskBudget> budget = nullptr);
+                                               std::shared_ptr<DiskBudget> budget = nullptr,
+                                               std::shared_ptr<const RemoteFootage> remote = nullptr);
 
   /// Stops, and files what is finished if the database answers.
   ~Archive();
@@ -29,7 +31,7 @@ class Archive {
   std::shared_ptr<Recorder> recorder(const std::string& camera) const;
 
   /// Hands an event to its camera's recorder. Never waits.
-  void note(const store::Event& event) const;
+  void note(const events::Event& event) const;
 
   /// Gets what has come of this range out of memory, so that it can be played. Waits 1.5 s at most.
   void flush(const std::string& camera, TimeRange range) const;
@@ -44,7 +46,6 @@ class Archive {
   void stop();
 
   const Catalog& catalog() const { return catalog_; }
-  void share(std::shared_ptr<const RemoteFootage> remote) { catalog_.share(std::move(remote)); }
   StorageManager& storage() { return storage_; }
   const std::shared_ptr<DiskBudget>& budget() const { return budget_; }
 

@@ -114,6 +114,8 @@ class JsonObject {
     }
   }
 
+  Json finish();
+
   static Json reference(const std::string& schema);
   static Json nullable(Json schema);
 
@@ -129,7 +131,6 @@ class JsonObject {
 
   void put(const char* key, Json value, const char* about, bool required);
   void merge(const Json& part);
-  Json finish();
 
   Json* schemas_;
   std::string name_;

@@ -1,9 +1,7 @@
 #include "camera/camera.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "base/format.hpp"
 #include "base/log.hpp"
 
 namespace watchword::camera {
@@ -12,10 +10,6 @@ namespace {
 bool needs_sound(const config::Camera& settings) { return settings.recording.sound || settings.transcription.enabled; }
 
 }  // namespace
-
-std::string_view name_of(State state) {
-  return std::array{"connecting", "online", "offline", "stopped"}.at(std::to_underlying(state));
-}
 
 Camera::Camera(const config::Camera& settings, const Services& services, const audio::Services& audio,
                std::shared_ptr<archive::Recorder> recorder)
@@ -54,7 +48,7 @@ void Camera::disconnect() {
   for (Link& link : links_) link.connection->request_stop();
   for (Link& link : links_) link.connection.reset();
   pipeline_.end_stream();
-  end_viewed_stream();
+  packets_.ended();
   const std::scoped_lock lock(mutex_);
   links_.clear();
   update_status();
@@ -71,6 +65,29 @@ CameraStatus Camera::status() const {
   return status_;
 }
 
+std::vector<Subscription> Camera::subscribe_parts() {
+  using media::Packet;
+  using media::SoundPacket;
+  return {
+      packets_.video.subscribe([this](const Packet& packet) {
+        recorder_->add(packet);
+        if (transcriber_.is_behind()) recorder_->expect_late_speech();
+      }),
+      packets_.sound.subscribe([this](const SoundPacket& packet) { recorder_->add(packet); }),
+      packets_.ended.subscribe([this] { recorder_->end_stream(); }),
+
+      packets_.video.subscribe([this](const Packet& packet) { live_.add(packet); }),
+      packets_.sound.subscribe([this](const SoundPacket& packet) {
+        if (shows_sound_) live_.add(packet);
+      }),
+      packets_.ended.subscribe([this] { live_.clear(); }),
+
+      packets_.began.subscribe([this] { transcriber_.begin_stream(); }),
+      packets_.sound.subscribe([this](const SoundPacket& packet) { transcriber_.add(packet); }),
+      packets_.ended.subscribe([this] { transcriber_.end_stream(); }),
+  };
+}
+
 void Camera::connect() {
   const config::Source& source = settings_.source;
   live_.stream().expect();
@@ -81,7 +98,7 @@ void Camera::connect() {
     Link& link = links_.emplace_back(viewed);
     Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
                                     std::bind_front(&Camera::take_failure, this, std::ref(link))};
-    if (viewed && needs_sound(settings_)) callbacks.sound = std::bind_front(&Camera::take_sound, this);
+    if (viewed && needs_sound(settings_)) callbacks.sound = std::cref(packets_.sound);
     link.connection.emplace(media::SourceAddress{url, source.username, source.password, services_.outputs.trust},
                             std::move(callbacks));
   };
@@ -91,15 +108,11 @@ void Camera::connect() {
 }
 
 void Camera::take_packet(Link& link, const media::Packet& packet) {
-  if (link.viewed) {
-    recorder_->add(packet);
-    if (transcriber_.is_behind()) recorder_->expect_late_speech();
-    live_.add(packet);
-  }
+  if (link.viewed) packets_.video(packet);
   analyse(link, packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
-  if (link.viewed) transcriber_.begin_stream();
+  if (link.viewed) packets_.began();
   update_status();
 }
 
@@ -119,20 +132,8 @@ void Camera::analyse(Link& link, const media::Packet& packet) {
   if (analysed_ == &link) pipeline_.add(packet);
 }
 
-void Camera::take_sound(const media::SoundPacket& packet) {
-  recorder_->add(packet);
-  if (shows_sound_) live_.add(packet);
-  transcriber_.add(packet);
-}
-
-void Camera::end_viewed_stream() {
-  recorder_->end_stream();
-  transcriber_.end_stream();
-  live_.clear();
-}
-
 void Camera::take_failure(Link& link, const Error& error) {
-  if (link.viewed) end_viewed_stream();
+  if (link.viewed) packets_.ended();
   link.up_since.reset();
   {
     const std::scoped_lock lock(analysed_mutex_);
@@ -162,10 +163,11 @@ void Camera::set_status(State state, const std::string& problem) {
   if (state == status_.state && problem == status_.problem) return;
   if (state != status_.state && (state == State::online || state == State::offline)) {
     const MediaTime now = to_media_time(mono_now());
-    services_.outputs.event({.camera = id_,
-                             .type = formatted("camera.{}", name_of(state)),
-                             .time = to_utc(now),
-                             .media_time = to_seconds(now)});
+    services_.outputs.event(
+        {.camera = id_,
+         .type = state == State::online ? events::Type::camera_online : events::Type::camera_offline,
+         .time = to_utc(now),
+         .media_time = now});
   }
   if (state == State::online && status_.state != state) log::info("camera \"{}\" is online", id_);
   if (state == State::offline) log::warning("camera \"{}\" is offline: {}", id_, problem);

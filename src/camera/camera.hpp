@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "archive/recording/recorder.hpp"
+#include "base/signal.hpp"
 #include "camera/analysis/pipeline.hpp"
 #include "camera/audio/transcriber.hpp"
 #include "camera/stream/connection.hpp"
@@ -13,12 +14,20 @@ namespace watchword::camera {
 
 enum class State { connecting, online, offline, stopped };
 
-std::string_view name_of(State state);
+inline constexpr std::array<std::string_view, 4> state_names{"connecting", "online", "offline", "stopped"};
 
 struct CameraStatus {
   State state = State::stopped;
   std::string problem;  ///< Why it is offline or, while it is online, why its analysis stream is.
   std::uint64_t restarts = 0;
+};
+
+/// The viewed stream as it comes, on its connection's thread. A subscriber must not wait.
+struct PacketFeed {
+  Signal<media::Packet> video;
+  Signal<media::SoundPacket> sound;
+  Signal<> began;  ///< After the first packet.
+  Signal<> ended;
 };
 
 /// One camera: its connections, its live view, its analysis, its recording and its speech. apply() and the ways to stop
@@ -50,6 +59,7 @@ class Camera {
   PipelineStats stats() const { return pipeline_.stats(); }
   media::Size picture_size() const { return pipeline_.picture_size(); }
   Preview& preview() { return pipeline_.preview(); }
+  PacketFeed& packets() { return packets_; }
   LiveView& live() { return live_; }
   LiveStream& live_stream() { return live_.stream(); }
   LiveVideo& live_video() { return live_.video(); }
@@ -66,11 +76,10 @@ class Camera {
     std::optional<Connection> connection;
   };
 
+  std::vector<Subscription> subscribe_parts();
   void connect();
   void take_packet(Link& link, const media::Packet& packet);
   void analyse(Link& link, const media::Packet& packet);
-  void take_sound(const media::SoundPacket& packet);
-  void end_viewed_stream();
   void take_failure(Link& link, const Error& error);
   void update_status();
   void set_status(State state, const std::string& problem);
@@ -83,6 +92,8 @@ class Camera {
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
   audio::AudioTranscriber transcriber_;
+  PacketFeed packets_;
+  const std::vector<Subscription> subscriptions_ = subscribe_parts();
 
   std::mutex analysed_mutex_;  ///< Two connections may take turns at the pipeline.
   const Link* analysed_ = nullptr;

@@ -13,9 +13,6 @@ namespace {
 constexpr int region_niceness = 5;
 constexpr int sweep_niceness = 10;
 
-/// A try is lost only to a change that another node has made.
-constexpr int most_tries = 100;
-
 std::set<std::string> models_in_use(const config::Configuration& configuration) {
   // A new server gets its model while its user is still typing the first camera's address.
   if (configuration.cameras().empty()) return models_needed(configuration.default_analysis());
@@ -32,10 +29,9 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
   return *found;
 }
 
-Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-             archive::Archive& archive, History& history, audio::Services audio, Sharing sharing)
-    : save_(std::move(save)),
-      frames_("frames", cores),
+Fleet::Fleet(config::SettingsStore& settings, int cores, LoadDetector load, Outputs outputs, archive::Archive& archive,
+             History& history, audio::Services audio)
+    : frames_("frames", cores),
       regions_("regions", cores, region_niceness),
       sweeps_("sweeps", std::max(1, cores / 2), sweep_niceness),
       masking_("mask-live", cores, region_niceness),
@@ -44,9 +40,12 @@ Fleet::Fleet(const config::Configuration& configuration, int cores, LoadDetector
                 {},      masking_},
       archive_(archive),
       history_(history),
-      audio_(std::move(audio)),
-      sharing_(std::move(sharing)) {
-  apply(configuration);
+      audio_(std::move(audio)) {
+  apply(settings.current());
+  subscription_ = settings.subscribe([this](const config::Configuration& configuration) {
+    const std::scoped_lock lock(change_mutex_);
+    if (!stopped_) apply(configuration);
+  });
   expiring_ = std::jthread([this](const std::stop_token& stop) {
     while (sleep_until(mono_now() + std::chrono::hours(1), stop)) {
       const std::scoped_lock lock(change_mutex_);
@@ -61,42 +60,16 @@ void Fleet::expire_sound(const config::Configuration& configuration) const {
   if (!audio_.folder.empty()) audio::keep_sound_of(audio_.folder, ids);
 }
 
-Result<std::shared_ptr<const Fleet::Snapshot>> Fleet::change(const Edit& edit) {
-  const std::scoped_lock lock(change_mutex_);
-  if (stopped_) return fail(Fault::unavailable, "the server is stopping");
-  for (int tries_left = most_tries;; --tries_left) {
-    if (const Result<> current = take_up_saved(); !current) return std::unexpected(current.error());
-    const config::Configuration now = snapshot()->configuration;
-    const auto next = edit(now);
-    if (!next) return std::unexpected(next.error());
-    const Result<> saved = save_(now, *next);
-    if (!saved && saved.error().fault == Fault::conflict && sharing_.catch_up && tries_left > 1) continue;
-    return saved.transform([&] {
-      apply(*next);
-      return snapshot();
-    });
-  }
-}
-
-Result<> Fleet::catch_up() {
+Result<> Fleet::refresh_history() {
   const std::scoped_lock lock(change_mutex_);
   if (stopped_) return {};
-  return take_up_saved().and_then([&] { return history_.refresh(); }).transform([&] {
-    configure_archive(snapshot()->configuration);
-  });
+  return history_.refresh().transform([&] { configure_archive(snapshot()->configuration); });
 }
 
-Result<> Fleet::take_up_saved() {
-  if (!sharing_.catch_up) return {};
-  return sharing_.catch_up(snapshot()->configuration).transform([this](const auto& newer) {
-    if (newer) apply(*newer);
-  });
-}
-
-void Fleet::place(Ids here) {
+void Fleet::place(std::optional<Ids> here) {
   const std::scoped_lock lock(change_mutex_);
-  if (stopped_ || sharing_.here == here) return;
-  sharing_.here = std::move(here);
+  if (stopped_ || here_ == here) return;
+  here_ = std::move(here);
   apply(config::Configuration(snapshot()->configuration));
 }
 
@@ -172,7 +145,7 @@ void Fleet::apply(const config::Configuration& configuration) {
   configure_archive(configuration);
 
   auto after = std::make_shared<Snapshot>(configuration);
-  after->here = sharing_.here;
+  after->here = here_;
   for (config::Camera settings : configuration.cameras()) {
     settings.enabled = settings.enabled && after->is_here(settings.id);
     const auto running = before->find(settings.id);

@@ -10,27 +10,16 @@
 #include "camera/analysis/model_pool.hpp"
 #include "camera/camera.hpp"
 #include "camera/history.hpp"
-#include "config/configuration.hpp"
+#include "config/settings_store.hpp"
 #include "sched/lane.hpp"
 
 namespace watchword::camera {
 
-/// All the cameras, and the workers and models that they share, kept in step with the configuration. Safe on any
-/// thread. change() and stop() wait on connections and on the disk; the rest return at once.
+/// All the cameras, and the workers and models that they share, kept in step with the settings. None runs before the
+/// first place(). Safe on any thread; what changes something waits on connections and on the disk.
 class Fleet {
  public:
-  using Edit = std::function<Result<config::Configuration>(const config::Configuration&)>;
-  using Save = std::function<Result<>(const config::Configuration& before, const config::Configuration& after)>;
-
   using Ids = std::set<std::string>;
-
-  /// For a server that shares its settings and cameras with other nodes.
-  struct Sharing {
-    /// Gives the configuration with what others have saved since, if they have. Save then fails as a conflict if they
-    /// have again.
-    std::function<Result<std::optional<config::Configuration>>(const config::Configuration&)> catch_up;
-    std::optional<Ids> here;  ///< The cameras that this node runs. Absent for all.
-  };
 
   /// The configuration and its running cameras, in its order, as of one moment.
   struct Snapshot {
@@ -48,20 +37,17 @@ class Fleet {
     sched::Pool& sweeps;
   };
 
-  Fleet(const config::Configuration& configuration, int cores, LoadDetector load, Save save, Outputs outputs,
-        archive::Archive& archive, History& history, audio::Services audio, Sharing sharing = {});
+  Fleet(config::SettingsStore& settings, int cores, LoadDetector load, Outputs outputs, archive::Archive& archive,
+        History& history, audio::Services audio);
   ~Fleet() { stop(); }
 
-  /// Edits, saves and then applies the configuration, one change at a time. A failure changes nothing.
-  Result<std::shared_ptr<const Snapshot>> change(const Edit& edit);
+  /// Runs these cameras, or with none named all, and stops the others.
+  void place(std::optional<Ids> here);
 
-  /// Applies what other nodes have saved.
-  Result<> catch_up();
+  /// Takes up what other nodes have stored of past masks and removed cameras.
+  Result<> refresh_history();
 
-  /// Runs these cameras, and stops the others.
-  void place(Ids here);
-
-  /// Closes every connection and ends the open tracks. Changes are refused from then on.
+  /// Closes every connection and ends the open tracks. Nothing starts after this.
   void stop();
 
   std::shared_ptr<const Snapshot> snapshot() const;
@@ -84,9 +70,7 @@ class Fleet {
   void apply(const config::Configuration& configuration);
   void configure_archive(const config::Configuration& configuration);
   void expire_sound(const config::Configuration& configuration) const;
-  Result<> take_up_saved();
 
-  const Save save_;
   sched::Lane frames_;
   sched::Lane regions_;
   sched::Lane sweeps_;
@@ -99,10 +83,11 @@ class Fleet {
 
   std::mutex change_mutex_;
   bool stopped_ = false;
-  Sharing sharing_;
+  std::optional<Ids> here_ = Ids();
   mutable std::mutex snapshot_mutex_;
   std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
   std::jthread expiring_;
+  Subscription subscription_;
 };
 
 }  // namespace watchword::camera

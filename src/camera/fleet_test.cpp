@@ -21,25 +21,28 @@ struct FleetTest : ::testing::Test {
   std::mutex mutex;
   std::condition_variable happened;
   std::map<std::string, int> seen;  ///< Counts of "CAMERA EVENT" and "CAMERA frame".
-  bool disk_full = false;
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
   std::unique_ptr<archive::Archive> archive = archive::Archive::open(folder.path(), {}, *database, [] {}).value();
   History history{*database, [](const std::string&) { return Result<>(); }};
+  std::optional<config::SettingsStore> settings;
   std::optional<Fleet> fleet;
 
   void SetUp() override {
     media::prepare_libraries();
     const std::vector<std::string> clips{folder.path() / "gate.mp4", folder.path() / "yard.mp4"};
     for (const std::string& clip : clips) testing::write_clip(clip, 30, std::chrono::milliseconds(10));
+    settings.emplace(
+        Configuration().with_sources(clips).value(), [](auto&&...) { return Result<>(); },
+        [](auto&&) { return std::nullopt; });
     fleet.emplace(
-        Configuration().with_sources(clips).value(), 2,
+        *settings, 2,
         [](const std::string& name, auto&&...) -> Result<vision::LoadedDetector> {
           return vision::LoadedDetector{std::make_shared<testing::ScriptedDetector>(), name};
         },
-        [this](auto&&...) { return disk_full ? Result<>(fail(Fault::unavailable, "full")) : Result<>(); },
-        Outputs{[this](const store::Event& event) { note(event.camera + " " + event.type); },
+        Outputs{[this](const events::Event& event) { note(formatted("{} {}", event.camera, name_of(event.type))); },
                 [this](const std::string& camera, const Observation&) { note(camera + " frame"); }, [] {}},
         *archive, history, audio::Services{.changed = [] {}});
+    fleet->place(std::nullopt);
     wait_for_more("gate frame");
   }
 
@@ -61,7 +64,7 @@ struct FleetTest : ::testing::Test {
   }
 
   bool patch(const std::string& id, const nlohmann::json& body) {
-    return fleet->change([&](const Configuration& now) { return now.patch_camera(id, body); }).has_value();
+    return settings->change([&](const Configuration& now) { return now.patch_camera(id, body); }).has_value();
   }
 
   State state_of(const std::string& id) { return fleet->snapshot()->find(id).value()->status().state; }
@@ -97,10 +100,14 @@ TEST_F(FleetTest, AStoppedCameraStartsAgainAndTheOtherNeverNotices) {
   EXPECT_EQ(count("yard camera.online"), 1);
 }
 
-TEST_F(FleetTest, AChangeThatCannotBeSavedIsNotMade) {
-  disk_full = true;
-  EXPECT_FALSE(patch("gate", {{"enabled", false}}));
-  EXPECT_EQ(state_of("gate"), State::online);
+TEST_F(FleetTest, AnyPartCanSubscribeToACamerasPackets) {
+  const auto gate = fleet->snapshot()->find("gate").value();
+  Subscription subscription = gate->packets().video.subscribe([this](const media::Packet&) { note("packet"); });
+  wait_for_more("packet");
+  subscription.reset();
+  const int packets = count("packet");
+  wait_for_more("gate frame");
+  EXPECT_EQ(count("packet"), packets);
 }
 
 TEST_F(FleetTest, TheLedgersBalanceWhileSettingsChangeAndPeopleWatch) {
@@ -119,9 +126,10 @@ TEST_F(FleetTest, TheLedgersBalanceWhileSettingsChangeAndPeopleWatch) {
     ASSERT_TRUE(patch("yard", {{"labels", {"person"}}, {"detector", {{"model", formatted("model-{}", round % 2)}}}}));
     wait_for_more("yard frame");
   }
-  ASSERT_TRUE(fleet->change([](const Configuration& now) { return now.remove_camera("gate"); }));
+  ASSERT_TRUE(settings->change([](const Configuration& now) { return now.remove_camera("gate"); }));
   fleet->stop();
-  EXPECT_FALSE(patch("yard", {{"enabled", true}}));
+  ASSERT_TRUE(patch("yard", {{"labels", {"car"}}}));
+  EXPECT_EQ(state_of("yard"), State::stopped);
 }
 
 TEST(ModelPool, SaysWhyAModelIsMissingAndCancelsALoadThatIsNoLongerWanted) {

@@ -77,12 +77,14 @@ TEST(History, ACameraTakenFromTheFileOfAStoppedServerKeepsItsRetentionAndLosesIt
 TEST(History, ACameraThatWentBeforeTheHistoryBeganKeepsWhatWasSavedForIt) {
   const testing::TemporaryFolder folder;
   const auto database = store::Database::open(folder.path()).value();
-  ASSERT_TRUE(database->set_setting("changes", R"({"version": 1, "detector": {}, "cameras": [
+  ASSERT_TRUE(database->update_setting("changes", [&](auto&&) {
+    return std::string(R"({"version": 1, "detector": {}, "cameras": [
       {"id": "gate", "removed": "", "login": "", "hosts": ["camera"], "keys": {
         "privacy_masks": {"file": "", "patch": [[[0, 0], [0.3, 0], [0.3, 0.3]]]},
         "recording": {"file": "", "patch": {"pre_roll": "never"}},
-        "storage": {"file": "", "patch": {"max_size": "5GB", "max_age": "90d", "event_footage_age": null}}}}]})"));
-  std::vector<store::Event> events{{.camera = "gate", .type = "scene.change"}};
+        "storage": {"file": "", "patch": {"max_size": "5GB", "max_age": "90d", "event_footage_age": null}}}}]})");
+  }));
+  std::vector<store::Entry> events{events::Event{.camera = "gate", .type = events::Type::scene_change}};
   ASSERT_TRUE(database->add_events(events));
   History history(*database, [](const std::string&) { return Result<>(); });
   ASSERT_TRUE(history.open({}));
@@ -96,7 +98,7 @@ TEST(History, ACameraIsForgottenOnlyOnceItsRightsHaveEnded) {
   Past past;
   past.update({gate_with({})}, "", from_epoch_ms(10));
   past.update({}, "", from_epoch_ms(20));
-  ASSERT_TRUE(database->set_setting("cameras", past.text()));
+  ASSERT_TRUE(database->update_setting("cameras", [&](auto&&) { return past.text(); }));
   for (const bool works : {false, true}) {
     std::vector<std::string> revoked;
     History history(*database, [&](const std::string& camera) -> Result<> {

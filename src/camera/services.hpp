@@ -7,9 +7,8 @@
 #include "base/certificate_check.hpp"
 #include "camera/analysis/loop_detectors.hpp"
 #include "camera/analysis/pressure.hpp"
+#include "events/event.hpp"
 #include "sched/executor.hpp"
-#include "store/event.hpp"
-#include "vision/event.hpp"
 
 namespace watchword::camera {
 
@@ -17,13 +16,13 @@ namespace watchword::camera {
 struct Observation {
   MediaTime time;
   bool motion = false;
-  std::vector<vision::TrackView> tracks;
+  std::vector<events::TrackView> tracks;
   std::shared_ptr<const vision::Insight> insight;  ///< Null unless the camera is being tuned.
 };
 
 /// Where cameras report to. These are called on any thread, and must not wait.
 struct Outputs {
-  std::function<void(store::Event)> event;
+  std::function<void(events::Event)> event;
   std::function<void(const std::string& camera, const Observation&)> observation;
   std::function<void()> cameras_changed;
   std::function<bool(const std::string& camera)> is_tuned = [](const std::string&) { return false; };

@@ -11,13 +11,28 @@ namespace watchword::cluster {
 /// on any thread; nothing here waits.
 class Directory {
  public:
-  explicit Directory(std::string self) : self_(std::move(self)) {}
+  /// Of a camera that runs without a lease. Its events count only where no other node has had one.
+  static constexpr std::int64_t no_epoch = -1;
+
+  using Epochs = std::map<std::string, std::int64_t>;
+
+  Directory(std::string self, NodeIdentity identity) : self_(std::move(self)), identity_(std::move(identity)) {}
 
   const std::string& self() const { return self_; }
   const NodeIdentity& identity() const { return identity_; }
 
-  /// Before any other thread has this.
-  void set_identity(NodeIdentity identity) { identity_ = std::move(identity); }
+  /// Of this node's lease, for an event that is raised now.
+  std::int64_t epoch_of(const std::string& camera) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = epochs_.find(camera);
+    return found == epochs_.end() ? no_epoch : found->second;
+  }
+
+  void set_epochs(Epochs epochs, bool keep_others) {
+    const std::scoped_lock lock(mutex_);
+    if (keep_others) epochs.merge(epochs_);
+    epochs_ = std::move(epochs);
+  }
 
   std::shared_ptr<const Roster> roster() const {
     const std::scoped_lock lock(mutex_);
@@ -64,9 +79,10 @@ class Directory {
   }
 
   const std::string self_;
-  NodeIdentity identity_;
+  const NodeIdentity identity_;
   mutable std::mutex mutex_;
   std::string key_;
+  Epochs epochs_;
   Problems problems_;
   std::shared_ptr<const Roster> roster_ = std::make_shared<Roster>();
 };

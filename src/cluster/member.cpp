@@ -16,9 +16,6 @@ const std::string node_key_setting = "node-key";
 const std::string tls_secret_setting = "tls-secret";
 const std::string holdings_setting = "holdings";
 
-/// Of a camera that runs without a lease. Its events count only where no other node has had one.
-constexpr std::int64_t no_epoch = -1;
-
 /// The next holder records from its first keyframe on.
 constexpr auto overlap = 1s;
 
@@ -49,23 +46,22 @@ bool is_news(std::optional<double> cost, std::optional<double> stored) {
 
 }  // namespace
 
-Member::Member(store::Database& database, std::shared_ptr<Directory> directory)
-    : database_(database), nodes_(database), directory_(std::move(directory)), run_(access::random_text(8)) {
-  directory_->set_identity(lasting_identity(database));
+std::shared_ptr<Directory> open_directory(store::Database& database) {
+  if (database.node().empty()) return nullptr;
+  return std::make_shared<Directory>(database.node(), lasting_identity(database));
 }
 
-void Member::start(camera::Fleet& fleet, const Reporter& reporter) {
-  fleet_ = &fleet;
-  reporter_ = &reporter;
+Member::Member(store::Database& database, std::shared_ptr<Directory> directory, camera::Fleet& fleet,
+               const Reporter& reporter)
+    : database_(database),
+      nodes_(database),
+      directory_(std::move(directory)),
+      run_(access::random_text(8)),
+      fleet_(fleet),
+      reporter_(reporter) {
   beat();
   if (!joined_) resume_remembered();
   thread_ = std::jthread(std::bind_front(&Member::run, this));
-}
-
-std::int64_t Member::epoch_of(const std::string& camera) const {
-  const std::scoped_lock lock(mutex_);
-  const auto found = epochs_.find(camera);
-  return found == epochs_.end() ? no_epoch : found->second;
 }
 
 void Member::wake() {
@@ -83,7 +79,7 @@ void Member::announce_stop() {
 }
 
 bool Member::has_handed_over() const {
-  return fleet_->snapshot()->here.value_or(camera::Fleet::Ids()).empty() || !database_.problem().empty() ||
+  return fleet_.snapshot()->here.value_or(camera::Fleet::Ids()).empty() || !database_.problem().empty() ||
          !has_successor(*directory_->roster(), directory_->self());
 }
 
@@ -133,14 +129,14 @@ void Member::beat() {
 }
 
 Result<store::Census> Member::send_heartbeat(const std::string& state) {
-  Report report = reporter_->report();
+  Report report = reporter_.report();
   if (report.pin.empty()) report.pin = pin_of(directory_->identity().key.get());
   return nodes_.beat({.run = run_, .state = state, .report = report.text()}, !joined_, lease_changes());
 }
 
 std::vector<std::string> Member::enabled_cameras() const {
   std::vector<std::string> ids;
-  for (const auto snapshot = fleet_->snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
+  for (const auto snapshot = fleet_.snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
     if (camera.enabled) ids.push_back(camera.id);
   }
   return ids;
@@ -148,7 +144,7 @@ std::vector<std::string> Member::enabled_cameras() const {
 
 std::vector<store::Lease> Member::lease_changes() {
   std::vector<store::Lease> changes;
-  const auto snapshot = fleet_->snapshot();
+  const auto snapshot = fleet_.snapshot();
   for (auto& [id, holding] : holdings_) {
     store::Lease lease = holding.lease;
     if (const auto camera = snapshot->find(id)) {
@@ -169,7 +165,7 @@ std::vector<store::Lease> Member::lease_changes() {
 
 void Member::claim_share(Roster& roster) {
   const MonoTime started = mono_now();
-  const auto snapshot = fleet_->snapshot();
+  const auto snapshot = fleet_.snapshot();
   for (const store::Lease& last : leases_to_claim(roster, directory_->self(), snapshot->configuration.cameras())) {
     if (mono_now() > started + claiming_time) return wake();
     const auto claimed = nodes_.claim(last, roster.holder(last.camera) == nullptr ? 0s : handover);
@@ -180,7 +176,7 @@ void Member::claim_share(Roster& roster) {
 
 void Member::follow(const Roster& roster) {
   const std::string& self = directory_->self();
-  const auto snapshot = fleet_->snapshot();
+  const auto snapshot = fleet_.snapshot();
   alone_ = std::ranges::none_of(roster.nodes,
                                 [&](const Node& node) { return node.id != self && node.state != NodeState::stopped; });
   for (auto& [id, holding] : holdings_) {
@@ -205,13 +201,13 @@ void Member::follow(const Roster& roster) {
 void Member::resume_remembered() {
   const auto remembered = nlohmann::json::parse(database_.local_setting(holdings_setting), nullptr, false);
   const bool known = remembered.is_object();
-  const auto epochs = known ? remembered.value("epochs", decltype(epochs_)()) : decltype(epochs_)();
+  const auto epochs = known ? remembered.value("epochs", Directory::Epochs()) : Directory::Epochs();
   alone_ = !known || remembered.value("alone", true);
-  for (const auto snapshot = fleet_->snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
+  for (const auto snapshot = fleet_.snapshot(); const config::Camera& camera : snapshot->configuration.cameras()) {
     const bool held = epochs.contains(camera.id);
     if (held || alone_)
-      holdings_.try_emplace(camera.id,
-                            store::Lease{camera.id, held ? epochs.at(camera.id) : no_epoch, directory_->self()});
+      holdings_.try_emplace(
+          camera.id, store::Lease{camera.id, held ? epochs.at(camera.id) : Directory::no_epoch, directory_->self()});
   }
   run_holdings();
 }
@@ -220,17 +216,13 @@ void Member::run_holdings() {
   std::erase_if(holdings_, [](const auto& entry) { return entry.second.until && *entry.second.until <= utc_now(); });
   std::map<std::string, std::int64_t> epochs;
   for (const auto& [id, holding] : holdings_) epochs[id] = holding.lease.epoch;
-  {
-    // A camera's last events come as it stops, so its epoch is kept until then.
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [id, epoch] : epochs) epochs_[id] = epoch;
-  }
+  // A camera's last events come as it stops, so its epoch is kept until then.
+  directory_->set_epochs(epochs, true);
   const auto ids = epochs | std::views::keys;
-  fleet_->place({ids.begin(), ids.end()});
+  fleet_.place(camera::Fleet::Ids{ids.begin(), ids.end()});
   const std::string text = nlohmann::json{{"alone", alone_}, {"epochs", epochs}}.dump();
   if (std::exchange(remembered_, text) != text) database_.set_local_setting(holdings_setting, text);
-  const std::scoped_lock lock(mutex_);
-  epochs_ = std::move(epochs);
+  directory_->set_epochs(std::move(epochs), false);
 }
 
 }  // namespace watchword::cluster

@@ -11,6 +11,9 @@
 
 namespace watchword::cluster {
 
+/// Null unless the database is shared.
+std::shared_ptr<Directory> open_directory(store::Database& database);
+
 /// This server as one of the nodes on a database: it sends heartbeats, takes leases, and runs the cameras that it
 /// holds. It stops a camera only on hearing that another has it, so an outage stops none. Safe on any thread.
 class Member {
@@ -18,13 +21,9 @@ class Member {
   /// The next holder connects this long before its lease begins, so that a planned move loses no footage.
   static constexpr std::chrono::seconds handover{4};
 
-  Member(store::Database& database, std::shared_ptr<Directory> directory);
-
-  /// Waits for the first heartbeat. Both must live until leave().
-  void start(camera::Fleet& fleet, const Reporter& reporter);
-
-  /// For an event that is raised now. Never waits.
-  std::int64_t epoch_of(const std::string& camera) const;
+  /// Waits for the first heartbeat, and so starts this node's cameras.
+  Member(store::Database& database, std::shared_ptr<Directory> directory, camera::Fleet& fleet,
+         const Reporter& reporter);
 
   /// There is news for the others. Never waits.
   void wake();
@@ -59,14 +58,13 @@ class Member {
   store::Nodes nodes_;
   const std::shared_ptr<Directory> directory_;
   const std::string run_;
-  camera::Fleet* fleet_ = nullptr;
-  const Reporter* reporter_ = nullptr;
+  camera::Fleet& fleet_;
+  const Reporter& reporter_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any woken_;
   bool has_news_ = false;
   bool draining_ = false;
-  std::map<std::string, std::int64_t> epochs_;
 
   // The heartbeat's thread.
   bool joined_ = false;

@@ -2,9 +2,28 @@
 
 #include "base/number.hpp"
 #include "base/version.hpp"
+#include "camera/condition.hpp"
 #include "cluster/agent.hpp"
 
 namespace watchword::cluster {
+namespace {
+
+void describe_speech_load(JsonObject& out, const NodeLoad::Speech& speech) {
+  out.add("weight", speech.weight);
+  out.add("queue_length", speech.pool.queue_length);
+  out.add("predicted_wait_ms", rounded(speech.pool.predicted_wait.count() * 1000, 3));
+}
+
+}  // namespace
+
+void describe_node_load(JsonObject& out, const NodeLoad& load) {
+  out.add("version", version);
+  out.add("cpu", rounded(load.cpu, 3));
+  out.add("overload", choice(load.step, camera::step_names));
+  out.add("recording_bytes", load.storage.recording_bytes);
+  out.add("free_bytes", load.storage.free_bytes);
+  out.add("speech", load.speech, describe_speech_load);
+}
 
 void Reporter::set_pin(std::string pin) {
   const std::scoped_lock lock(mutex_);
@@ -23,7 +42,8 @@ Report Reporter::report() const {
   const auto snapshot = sources_.fleet.snapshot();
   report.declared = snapshot->configuration.declared_fingerprint();
   for (const auto& camera : snapshot->cameras) {
-    if (snapshot->is_here(camera->id())) report.cameras[camera->id()] = sources_.describe_camera(*camera);
+    if (snapshot->is_here(camera->id()))
+      report.cameras[camera->id()] = to_json(camera::Condition::of(*camera), camera::describe_condition);
   }
   report.unfiled = sources_.archive.catalog().unlisted();
   // After a long outage there are many, and they get their rows within seconds.
@@ -31,23 +51,12 @@ Report Reporter::report() const {
   if (report.unfiled.size() > most_unfiled)
     report.unfiled.erase(report.unfiled.begin(), report.unfiled.end() - most_unfiled);
 
-  const archive::StorageStatus storage = sources_.archive.storage().status();
-  report.load = {{"version", version},
-                 {"cpu", rounded(cpu_use(), 3)},
-                 {"overload", camera::step_names.at(std::to_underlying(sources_.governor.overload().step))},
-                 {"recording_bytes", storage.recording_bytes},
-                 {"free_bytes", storage.free_bytes},
-                 {"speech", nullptr}};
-  if (sources_.speech != nullptr) {
-    const sched::Load load = sources_.speech->workers().load();
-    report.load["speech"] = {{"weight", speech_weight(sources_.speech)},
-                             {"queue_length", load.queue_length},
-                             {"predicted_wait_ms", rounded(load.predicted_wait.count() * 1000, 3)}};
-  }
+  NodeLoad load{cpu_use(), sources_.governor.overload().step, sources_.archive.storage().status()};
+  if (sources_.speech != nullptr) load.speech = {speech_weight(sources_.speech), sources_.speech->workers().load()};
+  report.load = to_json(load, describe_node_load);
   return report;
 }
 
-/// As a fraction of its cores.
 double Reporter::cpu_use() const {
   const std::scoped_lock lock(mutex_);
   const double seconds = std::chrono::duration<double>(mono_now() - sampled_).count();

@@ -1,9 +1,24 @@
 #pragma once
 
+#include "base/json_object.hpp"
 #include "cluster/roster.hpp"
 #include "overload/governor.hpp"
 
 namespace watchword::cluster {
+
+struct NodeLoad {
+  struct Speech {
+    int weight = 0;
+    sched::Load pool;
+  };
+
+  double cpu = 0;  ///< As a fraction of its cores.
+  camera::Step step = camera::Step::none;
+  archive::StorageStatus storage;
+  std::optional<Speech> speech;
+};
+
+void describe_node_load(JsonObject& out, const NodeLoad& load);
 
 /// Tells how this node is doing. Safe on any thread.
 class Reporter {
@@ -13,7 +28,6 @@ class Reporter {
     archive::Archive& archive;
     const overload::Governor& governor;
     speech::Service* speech;  ///< Null when it is turned off.
-    std::function<nlohmann::json(camera::Camera&)> describe_camera;
   };
 
   /// `fixed` has the name, address, pin and cores.

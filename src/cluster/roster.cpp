@@ -1,5 +1,6 @@
 #include "cluster/roster.hpp"
 
+#include "base/json_object.hpp"
 #include "base/log.hpp"
 
 namespace watchword::cluster {
@@ -16,7 +17,7 @@ std::string Report::text() const {
   const nlohmann::json all{{"name", name},         {"host", address.host}, {"port", address.port}, {"pin", pin},
                            {"declared", declared}, {"cores", cores},       {"load", load},         {"cameras", cameras},
                            {"unfiled", files},     {"problems", wrongs}};
-  return all.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(all);
 }
 
 Report Report::parse(const std::string& text, const std::string& node) try {

@@ -14,7 +14,7 @@ inline constexpr std::chrono::seconds lease_time{8};
 /// A `silent` node has missed its heartbeats, but so may all have, as when the database restarts. It keeps its
 /// cameras until another has been in touch for a whole lease.
 enum class NodeState { up, draining, silent, down, stopped };
-inline constexpr std::array node_state_names{"up", "draining", "silent", "down", "stopped"};
+inline constexpr std::array<std::string_view, 5> node_state_names{"up", "draining", "silent", "down", "stopped"};
 
 /// What a node tells the others with each heartbeat.
 struct Report {

@@ -7,6 +7,7 @@
 
 #include "access/secrets.hpp"
 #include "base/base64.hpp"
+#include "base/json_object.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "infer/file_handle.hpp"
@@ -36,7 +37,7 @@ std::string digest_of_body(std::string_view body) { return body.empty() ? "" : s
 std::string sign(const std::string& key, const NodeRequest& node_request, const access::Rights& rights, UtcTime now) {
   nlohmann::json stated{{"time", to_epoch_ms(now)}, {"admin", rights.is_admin()}};
   if (rights.cameras) stated["cameras"] = *rights.cameras;
-  const std::string claims = percent_encode(stated.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  const std::string claims = percent_encode(json_text(stated));
   return mac_of(key, node_request, claims) + ' ' + claims;
 }
 

@@ -47,8 +47,4 @@ std::vector<std::string> model_names(Task task);
 
 std::string_view task_name(Task task);
 
-// For app/name_checks.cpp alone.
-using ModelSource = Model;
-inline std::span<const Model> catalogue() { return registry(); }
-
 }  // namespace watchword::infer

@@ -11,7 +11,7 @@ constexpr std::chrono::hours cooldown_memory(1);
 /// The rows that were copied from SQLite name no node.
 constexpr std::string_view of_this_node = "node IN ($1, '')";
 
-bool begin_cooldown(Transaction& sql, const Alert& alert, const Event& event) {
+bool begin_cooldown(Transaction& sql, const Alert& alert, const events::Event& event) {
   const auto length = std::chrono::ceil<UtcTime::duration>(alert.cooldown);
   if (length == UtcTime::duration()) return true;
   const auto run = [&](std::string_view verb, UtcTime after, UtcTime before) {
@@ -29,7 +29,7 @@ bool begin_cooldown(Transaction& sql, const Alert& alert, const Event& event) {
 
 }  // namespace
 
-bool add_alert(Transaction& sql, const Alert& alert, const Event& event, const std::string& node) {
+bool add_alert(Transaction& sql, const Alert& alert, const events::Event& event, const std::string& node) {
   if (!begin_cooldown(sql, alert, event)) return false;
   const UtcTime now = utc_now();
   for (const WebhookMessage& message : alert.messages) add_to_outbox(sql, message, now);

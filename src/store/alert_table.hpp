@@ -14,7 +14,7 @@ struct Alert {
 };
 
 /// Adds an alert as part of the transaction that stores its event. False if the cool-down suppresses it.
-bool add_alert(Transaction& sql, const Alert& alert, const Event& event, const std::string& node);
+bool add_alert(Transaction& sql, const Alert& alert, const events::Event& event, const std::string& node);
 
 /// An alert that the broker has not acknowledged.
 struct BrokerAlert {

@@ -23,6 +23,7 @@ const std::array copied_tables{
           .numbered = true},
     Table{"terms", "term, time_ms, event", 3},
     Table{"thumbnails", "event, jpeg", 1, 500},
+    Table{"tracks", "event, start_ms, path, zones, lines", 1, 2000},
     Table{"recordings", "camera, start_ms, end_ms, bytes", 2},
     Table{"recording_totals", "camera, bytes"},
     Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},

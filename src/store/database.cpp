@@ -78,7 +78,6 @@ struct Database::State final : Engine {
   std::unique_ptr<Engine> inner;
   std::unique_ptr<Spool> spool;
   Engine* local = nullptr;
-  std::function<Result<FindAlerts>()> alert_source;
   std::string node;
   std::mutex mutex;
   std::string problem;
@@ -146,14 +145,6 @@ std::string Database::problem() const {
 Spool* Database::spool() const { return state_->spool.get(); }
 
 Engine* Database::local_engine() const { return state_->local; }
-
-void Database::set_alert_source(std::function<Result<FindAlerts>()> source) {
-  state_->alert_source = std::move(source);
-}
-
-Result<FindAlerts> Database::alert_finder() const {
-  return state_->alert_source ? state_->alert_source() : FindAlerts();
-}
 
 const std::string& Database::node() const { return state_->node; }
 

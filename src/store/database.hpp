@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "store/entry.hpp"
 #include "store/records.hpp"
 
 namespace watchword::store {
@@ -16,7 +17,7 @@ class Spool;
 struct Alert;
 
 /// The alerts that an event calls for, whatever their cool-downs. It runs inside a transaction, so it must not wait.
-using FindAlerts = std::function<std::vector<Alert>(const Event&)>;
+using FindAlerts = std::function<std::vector<Alert>(const events::Event&)>;
 
 /// Events, the index of recordings, stars and settings, in SQLite in the data folder or, given a URL, in PostgreSQL.
 /// Safe on many threads; every call may block. Fault::unavailable marks a failure that may pass.
@@ -52,7 +53,6 @@ class Database {
 
   /// Empty when nothing is stored under `key`. During an outage, the value that was last seen.
   Result<std::string> setting(const std::string& key) const;
-  Result<> set_setting(const std::string& key, const std::string& value);
 
   /// Replaces a setting with what `edit` makes of it, with no other writer in between. `edit` may run twice.
   using EditSetting = std::function<Result<std::string>(const std::string&)>;
@@ -61,22 +61,22 @@ class Database {
   /// Differs after any process has changed a setting.
   Result<std::string> settings_revision() const;
 
-  /// From now on, each event is committed together with its alerts. `source` is asked before each transaction, and may
-  /// wait. It is set before events are added, or after the last.
-  void set_alert_source(std::function<Result<FindAlerts>()> source);
-
-  /// Stores all or none, and sets each event's id. Gives the ends that it added for what an earlier run left open and
-  /// these events begin again.
-  Result<std::vector<Event>> add_events(std::span<Event> events);
+  /// Stores all or none, each with its alerts, and sets their ids. Gives the ends that it added for what an earlier run
+  /// left open and these events begin again.
+  Result<std::vector<Entry>> add_events(std::span<Entry> events, const FindAlerts& find_alerts = {});
 
   // These two end tracks, zone visits and motion at the last time that they were seen, and give the new events.
   /// For what this data folder's earlier runs left open. This run's uids count up from `first_uid`.
-  Result<std::vector<Event>> end_earlier_runs(std::int64_t first_uid);
+  Result<std::vector<Entry>> end_earlier_runs(std::int64_t first_uid, const FindAlerts& find_alerts = {});
   /// For what other nodes left open, if they have gone or their cameras have moved here.
-  Result<std::vector<Event>> end_other_nodes();
+  Result<std::vector<Entry>> end_other_nodes(const FindAlerts& find_alerts = {});
 
   Result<EventPage> find_events(const EventQuery& query) const;
-  Result<Event> event(std::int64_t id) const;
+
+  /// The events that ended tracks, each with its summary.
+  Result<EventPage> find_tracks(EventQuery query) const;
+
+  Result<events::Event> event(std::int64_t id) const;
   Result<std::string> thumbnail(std::int64_t event_id) const;
 
   /// Buckets start at the range's start. Empty ones are left out.
@@ -114,7 +114,6 @@ class Database {
 
   /// Where PostgreSQL's settings are copied to. Null for SQLite.
   Engine* local_engine() const;
-  Result<FindAlerts> alert_finder() const;
 
   std::unique_ptr<State> state_;
 };

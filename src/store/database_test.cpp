@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/testing.hpp"
+#include "events/describe.hpp"
 #include "store/track_numbers.hpp"
 
 namespace watchword::store {
@@ -50,14 +51,14 @@ class Store : public ::testing::Test {
 
 TEST(EventJson, NoFractionIsPrintedWithNoise) {
   for (int count = 0; count <= 10'000; ++count) {
-    const Event event{.track = EventTrack{.score = static_cast<float>(count) / 1e4F}};
-    const std::string printed = to_json(event)["score"].dump();
+    const events::Event event{.track = events::TrackView{.score = static_cast<float>(count) / 1e4F}};
+    const std::string printed = to_json(event, events::describe_event)["score"].dump();
     ASSERT_LE(printed.size(), 6) << printed;
   }
 }
 
 TEST_F(Store, IdsAreNeverUsedAgain) {
-  std::vector<Event> events(1);
+  std::vector<Entry> events(1);
   ASSERT_TRUE(open()->add_events(events));
   connect().exec("DELETE FROM events");
   ASSERT_TRUE(open()->add_events(events));
@@ -67,7 +68,7 @@ TEST_F(Store, IdsAreNeverUsedAgain) {
 TEST_F(Store, AFailedBatchLeavesNothing) {
   const auto database = open();
   connect().exec("CREATE TRIGGER no BEFORE INSERT ON thumbnails BEGIN SELECT raise(ABORT, 'no'); END");
-  std::vector<Event> events{{}, {.thumbnail = "jpeg"}};
+  std::vector<Entry> events{{}, events::Event{.thumbnail = "jpeg"}};
   EXPECT_FALSE(database->add_events(events));
   EXPECT_EQ(events[0].id, 0);
   EXPECT_TRUE(database->find_events({}).value().events.empty());
@@ -76,19 +77,20 @@ TEST_F(Store, AFailedBatchLeavesNothing) {
 TEST_F(Store, ReadsGoOnWhileAWriteIsUnderWay) {
   const auto database = open();
   EXPECT_EQ(database->setting("key").value(), "");
-  ASSERT_TRUE(database->set_setting("key", "first"));
-  ASSERT_TRUE(database->set_setting("key", "second"));
+  ASSERT_TRUE(database->update_setting("key", [&](auto&&) { return std::string("first"); }));
+  ASSERT_TRUE(database->update_setting("key", [&](auto&&) { return std::string("second"); }));
   SQLite::Database other = connect();
   other.exec("BEGIN EXCLUSIVE; DELETE FROM settings");
   EXPECT_EQ(database->setting("key").value(), "second");
   EXPECT_THAT(Database::check(folder()).value(), HasSubstr("0 events"));
-  EXPECT_EQ(database->set_setting("key", "third").error().fault, Fault::unavailable);
+  EXPECT_EQ(database->update_setting("key", [&](auto&&) { return std::string("third"); }).error().fault,
+            Fault::unavailable);
 }
 
 TEST_F(Store, TheFolderAndItsFilesArePrivate) {
   using std::filesystem::perms;
   const auto database = open();
-  ASSERT_TRUE(database->set_setting("key", "password"));
+  ASSERT_TRUE(database->update_setting("key", [&](auto&&) { return std::string("password"); }));
   EXPECT_EQ(std::filesystem::status(folder()).permissions(), perms::owner_all);
   for (const auto& entry : std::filesystem::directory_iterator(folder())) {
     EXPECT_EQ(entry.status().permissions(), perms::owner_read | perms::owner_write) << entry.path();
@@ -142,13 +144,13 @@ TEST_F(Store, AVersionOneDatabaseKeepsItsData) {
       INSERT INTO thumbnails VALUES (17, X'FFD8');
       INSERT INTO settings VALUES ('key', 'value');)");
   const auto database = open();
-  EXPECT_EQ(to_json(database->find_events({.zone = "porch"}).value().events.at(0)), R"(
+  EXPECT_EQ(to_json(database->find_events({.zone = "porch"}).value().events.at(0), events::describe_event), R"(
       {"id": 17, "camera": "gate", "type": "zone.enter", "time": "2026-01-02T03:04:05.678Z", "track": 4,
        "label": "person", "score": 0.5, "box": [0.1, 0.2, 0.3, 0.4], "zone": "porch", "clip": "/api/v1/events/17/clip.mp4",
        "thumbnail": "/api/v1/events/17/thumbnail.jpg"})"_json);
   EXPECT_EQ(database->thumbnail(17).value(), "\xFF\xD8");
   EXPECT_EQ(database->setting("key").value(), "value");
-  std::vector<Event> events(1);
+  std::vector<Entry> events(1);
   ASSERT_TRUE(database->add_events(events));
   EXPECT_EQ(events[0].id, 18);
   EXPECT_EQ(TrackNumbers(*database).next(), 5);

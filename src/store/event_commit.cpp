@@ -12,10 +12,10 @@ class EventCommit {
   EventCommit(Transaction& sql, const std::string& node, const FindAlerts& find_alerts)
       : sql_(sql), node_(node), find_alerts_(find_alerts), spans_(sql, node) {}
 
-  void add(Event& event) {
+  void add(Entry& event) {
     event.id = 0;
     event.fired = event.suppressed = {};
-    if (is_sighting(event)) return spans_.follow(event);
+    if (event.is_sighting) return spans_.follow(event);
     if (event.uid != 0) event.id = sql_.value("SELECT id FROM events WHERE uid = $1", {event.uid}).integer();
     event.has_thumbnail = !event.thumbnail.empty();
     event.superseded = false;
@@ -32,17 +32,17 @@ class EventCommit {
   }
 
   OpenSpans::Insert insert_end() {
-    return [this](Event& end) {
+    return [this](Entry& end) {
       insert(end);
       ends_.push_back(end);
     };
   }
 
   OpenSpans& spans() { return spans_; }
-  std::vector<Event> take_ends() { return std::move(ends_); }
+  std::vector<Entry> take_ends() { return std::move(ends_); }
 
  private:
-  void insert(Event& event) {
+  void insert(Entry& event) {
     event.id = insert_event(sql_, event);
     event.has_thumbnail = !event.thumbnail.empty();
     if (!find_alerts_) return;
@@ -52,7 +52,7 @@ class EventCommit {
   }
 
   /// The lease that was in force at the event's time decides, so one that has waited out an outage is still stored.
-  bool is_superseded(const Event& event) {
+  bool is_superseded(const Entry& event) {
     if (node_.empty() || event.epoch == 0) return false;
     if (!lead_) lead_ = sql_.now() - utc_now();
     const Rows in_force =
@@ -66,23 +66,21 @@ class EventCommit {
   const FindAlerts& find_alerts_;
   OpenSpans spans_;
   std::optional<UtcTime::duration> lead_;  ///< How far the database's clock is ahead of ours.
-  std::vector<Event> ends_;
+  std::vector<Entry> ends_;
 };
 
 /// Gives the ends that were added.
-Result<std::vector<Event>> commit_events(const Database& database, const Result<FindAlerts>& finder,
+Result<std::vector<Entry>> commit_events(const Database& database, const FindAlerts& find_alerts,
                                          const std::function<void(EventCommit&)>& work) {
-  return finder.and_then([&](const FindAlerts& find_alerts) {
-    return database.engine().run(Access::write, [&](Transaction& sql) {
-      EventCommit commit(sql, database.node(), find_alerts);
-      work(commit);
-      return commit.take_ends();
-    });
+  return database.engine().run(Access::write, [&](Transaction& sql) {
+    EventCommit commit(sql, database.node(), find_alerts);
+    work(commit);
+    return commit.take_ends();
   });
 }
 
 /// Looks before it writes, since there is seldom anything to end.
-Result<std::vector<Event>> end_spans(const Database& database, const std::function<Result<FindAlerts>()>& finder,
+Result<std::vector<Entry>> end_spans(const Database& database, const FindAlerts& find_alerts,
                                      const std::function<bool(OpenSpans&, const OpenSpans::Insert&)>& end) {
   const Result<bool> any = database.unwatched_engine().run(Access::read, [&](Transaction& sql) {
     OpenSpans spans(sql, database.node());
@@ -90,29 +88,29 @@ Result<std::vector<Event>> end_spans(const Database& database, const std::functi
   });
   if (!any) return std::unexpected(any.error());
   if (!*any) return {};
-  return commit_events(database, finder(), [&](EventCommit& commit) { end(commit.spans(), commit.insert_end()); });
+  return commit_events(database, find_alerts, [&](EventCommit& commit) { end(commit.spans(), commit.insert_end()); });
 }
 
 }  // namespace
 
-Result<std::vector<Event>> Database::add_events(std::span<Event> events) {
-  auto ends = commit_events(*this, alert_finder(), [&](EventCommit& commit) {
-    for (Event& event : events) commit.add(event);
+Result<std::vector<Entry>> Database::add_events(std::span<Entry> events, const FindAlerts& find_alerts) {
+  auto ends = commit_events(*this, find_alerts, [&](EventCommit& commit) {
+    for (Entry& event : events) commit.add(event);
   });
   if (ends) return ends;
-  for (Event& event : events) event.id = 0;
+  for (Entry& event : events) event.id = 0;
   return ends;
 }
 
-Result<std::vector<Event>> Database::end_earlier_runs(std::int64_t first_uid) {
-  return end_spans(
-      *this, [this] { return alert_finder(); },
-      [&](OpenSpans& spans, const OpenSpans::Insert& insert) { return spans.end_earlier_runs(first_uid, insert); });
+Result<std::vector<Entry>> Database::end_earlier_runs(std::int64_t first_uid, const FindAlerts& find_alerts) {
+  return end_spans(*this, find_alerts, [&](OpenSpans& spans, const OpenSpans::Insert& insert) {
+    return spans.end_earlier_runs(first_uid, insert);
+  });
 }
 
-Result<std::vector<Event>> Database::end_other_nodes() {
+Result<std::vector<Entry>> Database::end_other_nodes(const FindAlerts& find_alerts) {
   if (node().empty()) return {};
-  return end_spans(*this, [this] { return alert_finder(); }, &OpenSpans::end_other_nodes);
+  return end_spans(*this, find_alerts, &OpenSpans::end_other_nodes);
 }
 
 }  // namespace watchword::store

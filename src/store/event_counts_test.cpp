@@ -25,10 +25,15 @@ class Summaries : public ::testing::TestWithParam<std::string> {
 
   static UtcTime at(int milliseconds) { return from_epoch_ms(milliseconds); }
   static TimeRange span(int from, int to) { return {at(from), at(to)}; }
-  static Event seen(const char* type, int time) { return {.camera = "a", .type = type, .time = at(time)}; }
+  static events::Event seen(const char* type, int time) {
+    return {.camera = "a", .type = events::parse_type(type).value(), .time = at(time)};
+  }
 
   const Database& database() const { return *database_; }
-  void add(std::vector<Event> events) { database_->add_events(events).value(); }
+  void add(const std::vector<events::Event>& events) {
+    std::vector<Entry> entries(events.begin(), events.end());
+    database_->add_events(entries).value();
+  }
 
   std::vector<TimeRange> motion(int from, int to, int resolution = 1) const {
     return motion_spans(*database_, "a", span(from, to), UtcTime::duration(resolution), at(5000)).value();
@@ -42,8 +47,8 @@ class Summaries : public ::testing::TestWithParam<std::string> {
 
 TEST_P(Summaries, ActivityAndCountsFallIntoBuckets) {
   const auto crossing = [](int time, const char* direction, const char* heading) {
-    Event event = seen("line.cross", time);
-    event.track = EventTrack{.label = "car"};
+    events::Event event = seen("line.cross", time);
+    event.track = events::TrackView{.label = "car"};
     event.line = "door";
     event.direction = direction;
     event.heading = heading;
@@ -56,7 +61,7 @@ TEST_P(Summaries, ActivityAndCountsFallIntoBuckets) {
        crossing(151, "out", "left"),
        crossing(200, "in", ""),
        seen("speech", 160),
-       {.camera = "b", .type = "speech", .time = at(160)}});
+       {.camera = "b", .type = events::Type::speech, .time = at(160)}});
   EXPECT_THAT(database().counts("", span(100, 200), 50ms).value(),
               ElementsAre(FieldsAre(at(100), "a", "line", "door", "in", "car", 2, ""),
                           FieldsAre(at(150), "a", "line", "door", "out", "car", 1, "left"),
@@ -82,7 +87,7 @@ TEST_P(Summaries, MotionWithNoEndGoesOnOnlyWhileNothingHasInterruptedIt) {
 
 TEST_P(Summaries, CoarseSpansAreTheFineOnesJoined) {
   std::mt19937 random(7);
-  std::vector<Event> events;
+  std::vector<events::Event> events;
   for (int time = 0; time < 4000 || events.size() % 2 == 1; time += std::uniform_int_distribution(1, 60)(random))
     events.push_back(seen(events.size() % 2 == 0 ? "motion.start" : "motion.end", time));
   add(events);

@@ -21,7 +21,7 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-Position position_of(const Event& event) { return {to_epoch_ms(event.time), event.id}; }
+Position position_of(const events::Event& event) { return {to_epoch_ms(event.time), event.id}; }
 
 std::string to_cursor(Position position) {
   return formatted("{:016x}{:016x}", static_cast<std::uint64_t>(position.time_ms), position.id);
@@ -76,7 +76,7 @@ struct Selection {
     return made;
   }
 
-  std::vector<Event> run(Transaction& sql) const {
+  std::vector<events::Event> run(Transaction& sql) const {
     sql.walk_indexes();
     std::vector<Statement> statements;
     const auto types = types_in(query.type);
@@ -85,7 +85,7 @@ struct Selection {
     } else if (const std::string term = search.rarest_term(sql, query.camera); !term.empty()) {
       statements.push_back(statement(types, term));
     }
-    std::vector<Event> events;
+    std::vector<events::Event> events;
     for (const Statement& each : statements)
       std::ranges::transform(sql.run(each.sql, each.parameters), std::back_inserter(events), event_in);
     return events;
@@ -126,7 +126,7 @@ Result<EventPage> Database::find_events(const EventQuery& query) const {
       page.next = to_cursor(position_of(page.events.back()));
     }
     if (!trim(query.text).empty()) {
-      for (Event& event : page.events) event.match = search->first_match(event);
+      for (const events::Event& event : page.events) page.matches[event.id] = search->first_match(event);
     }
     return page;
   });

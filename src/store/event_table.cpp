@@ -2,24 +2,28 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_object.hpp"
 #include "store/database.hpp"
 #include "store/search.hpp"
+#include "store/track_table.hpp"
 
 namespace watchword::store {
 namespace {
 
+constexpr std::string_view sighting_type = "sighting";
+
 Value or_null(std::string text) { return text.empty() ? Value() : Value(std::move(text)); }
 
-std::string words_text(const std::vector<SpokenWord>& words) {
+std::string words_text(const std::vector<events::SpokenWord>& words) {
   if (words.empty()) return {};
   auto list = nlohmann::json::array();
-  for (const SpokenWord& word : words) list.push_back({word.text, word.start.count(), word.end.count()});
-  return list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (const events::SpokenWord& word : words) list.push_back({word.text, word.start.count(), word.end.count()});
+  return json_text(list);
 }
 
-std::vector<SpokenWord> words_in(const std::string& text) {
+std::vector<events::SpokenWord> words_in(const std::string& text) {
   using std::chrono::milliseconds;
-  std::vector<SpokenWord> words;
+  std::vector<events::SpokenWord> words;
   if (text.empty()) return words;
   for (const auto& word : nlohmann::json::parse(text)) {
     words.push_back({word.at(0), milliseconds(word.at(1).get<int>()), milliseconds(word.at(2).get<int>())});
@@ -29,36 +33,45 @@ std::vector<SpokenWord> words_in(const std::string& text) {
 
 }  // namespace
 
-Event event_in(const Row& row) {
+Entry event_in(const Row& row) {
   const auto real = [&](std::size_t column) { return static_cast<float>(row[column].real()); };
-  Event event{.id = row[0].integer(),
-              .camera = row[2].text(),
-              .type = row[3].text(),
-              .time = row[1].time(),
-              .zone = row[11].text(),
-              .line = row[12].text(),
-              .direction = row[13].text(),
-              .text = row[14].text(),
-              .has_thumbnail = !row[17].is_null(),
-              .words = words_in(row[15].text()),
-              .uid = row[16].integer(),
-              .epoch = row[18].integer(),
-              .heading = row[19].text()};
+  const auto type = events::parse_type(row[3].text());
+  Entry event({.id = row[0].integer(),
+               .camera = row[2].text(),
+               .type = type.value_or(events::Type()),
+               .time = row[1].time(),
+               .zone = row[11].text(),
+               .line = row[12].text(),
+               .direction = row[13].text(),
+               .heading = row[19].text(),
+               .text = row[14].text(),
+               .has_thumbnail = !row[17].is_null(),
+               .words = words_in(row[15].text())},
+              row[16].integer(), row[18].integer());
+  event.is_sighting = row[3].text() == sighting_type;
+  if (!type && !event.is_sighting)
+    throw Refused(fail(Fault::internal, "event {} has a type that this version does not know", event.id).error());
   if (!row[4].is_null())
     event.track = {row[4].integer(), row[5].text(), real(6), {real(7), real(8), real(9), real(10)}};
   return event;
 }
 
-std::int64_t insert_event(Transaction& sql, const Event& event) {
+std::int64_t insert_event(Transaction& sql, const Entry& event) {
+  const std::string type(event.is_sighting ? sighting_type : name_of(event.type));
   const std::string folded = event.text.empty() ? "" : folded_text(event.text);
-  Row values{event.time,          event.camera,
-             event.type,          or_null(event.zone),
-             or_null(event.line), or_null(event.direction),
-             or_null(event.text), or_null(words_text(event.words)),
-             or_null(folded),     event.uid == 0 ? Value() : event.uid};
+  Row values{event.time,
+             event.camera,
+             type,
+             or_null(event.zone),
+             or_null(event.line),
+             or_null(event.direction),
+             or_null(event.text),
+             or_null(words_text(event.words)),
+             or_null(folded),
+             event.uid == 0 ? Value() : event.uid};
   if (const auto& track = event.track) {
-    values.insert(values.end(),
-                  {track->id, track->label, track->score, track->box[0], track->box[1], track->box[2], track->box[3]});
+    values.insert(values.end(), {track->id, track->label, track->score, track->box.left, track->box.top,
+                                 track->box.width, track->box.height});
   }
   values.resize(17);
   values.push_back(event.epoch == 0 ? Value() : event.epoch);
@@ -73,6 +86,7 @@ std::int64_t insert_event(Transaction& sql, const Event& event) {
 
   if (!event.thumbnail.empty())
     sql.run("INSERT INTO thumbnails (event, jpeg) VALUES ($1, $2)", {id, Blob{event.thumbnail}});
+  if (event.summary) insert_summary(sql, id.integer(), *event.summary);
   Statement terms{.parameters = {event.time, id}};
   for (const std::string& term : terms_of(event.camera, folded))
     terms.sql += formatted(",({}, $1, $2)", terms.bind(term));
@@ -95,11 +109,11 @@ std::size_t delete_events(Transaction& sql, const Statement& selection) {
   return removed.size();
 }
 
-Result<Event> Database::event(std::int64_t id) const {
+Result<events::Event> Database::event(std::int64_t id) const {
   const auto select = [&](Transaction& sql) {
     return sql.run(formatted("SELECT {} FROM events e WHERE id = $1", event_columns), {id});
   };
-  return engine().run(Access::read, select).and_then([&](const Rows& rows) -> Result<Event> {
+  return engine().run(Access::read, select).and_then([&](const Rows& rows) -> Result<events::Event> {
     if (rows.empty()) return fail(Fault::not_found, "there is no event {}", id);
     return event_in(rows[0]);
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/event.hpp"
+#include "store/entry.hpp"
 #include "store/sql.hpp"
 
 /// Private to this module: events as rows.
@@ -12,16 +12,10 @@ inline constexpr std::string_view event_columns =
        e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id), e.epoch,
        e.heading)";
 
-/// The type of a record which says that a track, or motion, was still there. It goes the way of events, in order with
-/// them and through the spool, but has no uid and is not kept.
-inline constexpr std::string_view sighting_type = "sighting";
-
-inline bool is_sighting(const Event& event) { return event.type == sighting_type; }
-
-Event event_in(const Row& row);
+Entry event_in(const Row& row);
 
 /// Gives its id.
-std::int64_t insert_event(Transaction& sql, const Event& event);
+std::int64_t insert_event(Transaction& sql, const Entry& event);
 
 /// Removes the events whose ids `selection` gives, with their thumbnails and terms. Gives their number.
 std::size_t delete_events(Transaction& sql, const Statement& selection);

@@ -31,9 +31,10 @@ constexpr std::chrono::seconds flush_patience(10);
 constexpr std::chrono::seconds noticeable_delay(10);
 constexpr std::chrono::minutes loss_shown_for(10);
 
-std::size_t bytes_in_memory(const Event& event) {
-  return sizeof(Event) + event.camera.size() + event.zone.size() + event.line.size() + event.text.size() +
-         event.words.size() * sizeof(SpokenWord) + (event.track ? event.track->label.size() : 0);
+std::size_t bytes_in_memory(const events::Event& event) {
+  const std::size_t path = event.summary ? event.summary->path.size() * sizeof(events::PathPoint) : 0;
+  return sizeof(Entry) + path + event.camera.size() + event.zone.size() + event.line.size() + event.text.size() +
+         event.words.size() * sizeof(events::SpokenWord) + (event.track ? event.track->label.size() : 0);
 }
 
 /// Each run counts up from a place of its own, which keeps the index of uids cheap to add to.
@@ -44,11 +45,13 @@ std::int64_t random_uid() {
 
 }  // namespace
 
-EventWriter::EventWriter(Database& database, std::function<void(const Event&)> on_stored, HasRoom has_room)
+EventWriter::EventWriter(Database& database, std::function<void(const Entry&)> on_stored, HasRoom has_room,
+                         FindAlerts find_alerts)
     : database_(database),
       spool_(*database.spool()),
       on_stored_(std::move(on_stored)),
       has_room_(std::move(has_room)),
+      find_alerts_(std::move(find_alerts)),
       first_uid_(random_uid()),
       spooled_since_(spool_.empty() ? std::nullopt : std::optional(mono_now())),
       writing_thread_(std::bind_front(&EventWriter::write_until, this)),
@@ -59,14 +62,14 @@ EventWriter::~EventWriter() {
   spilling_thread_ = {};
   writing_thread_ = {};
   const auto left = static_cast<std::uint64_t>(
-      std::ranges::count_if(queue_, [](const Waiting& waiting) { return !is_sighting(waiting.event); }));
+      std::ranges::count_if(queue_, [](const Waiting& waiting) { return !waiting.event.is_sighting; }));
   ledger_.drop(sched::Dropped::cancelled, left);
   count_lost(left, 0);
   next_report_ = {};
   report_losses();
 }
 
-void EventWriter::submit(Event event) {
+void EventWriter::submit(events::Event event, std::int64_t epoch) {
   std::string shed;  // Freed after the lock is released.
   const std::scoped_lock lock(mutex_);
   if (event_bytes_ + bytes_in_memory(event) > most_event_bytes) {
@@ -74,12 +77,14 @@ void EventWriter::submit(Event event) {
     return count_lost(1, 0);
   }
   if (thumbnail_bytes_ + event.thumbnail.size() > most_thumbnail_bytes) shed.swap(event.thumbnail);
-  event.uid = ++last_uid_;
   ledger_.accept();
-  enqueue(std::move(event), !shed.empty());
+  enqueue({std::move(event), ++last_uid_, epoch}, !shed.empty());
 }
 
-void EventWriter::note_seen(const std::string& camera, UtcTime time, bool motion, std::vector<EventTrack> confirmed) {
+void EventWriter::note_seen(const std::string& camera, UtcTime time, bool motion,
+                            std::span<const events::TrackView> tracks) {
+  std::vector<events::TrackView> confirmed;
+  std::ranges::copy_if(tracks, std::back_inserter(confirmed), &events::TrackView::confirmed);
   if (!motion && confirmed.empty()) return;
   const std::scoped_lock lock(mutex_);
   sightings_[camera] = {time, motion, std::move(confirmed)};
@@ -145,7 +150,7 @@ std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
   return database_.node().empty() && spooled.counts.offered == 0 ? std::nullopt : std::optional(spooled);
 }
 
-void EventWriter::enqueue(Event event, bool lost_thumbnail) {
+void EventWriter::enqueue(Entry event, bool lost_thumbnail) {
   if (queue_.empty()) spool_fault_.clear();  // What the spool refused has been stored since.
   thumbnail_bytes_ += event.thumbnail.size();
   event_bytes_ += bytes_in_memory(event);
@@ -157,9 +162,10 @@ void EventWriter::enqueue_sightings() {
   // They must not take the room of events.
   if (!spool_fault_.empty() && !queue_.empty()) return;
   for (auto& [camera, seen] : std::exchange(sightings_, {})) {
-    Event record{.camera = camera, .type = std::string(sighting_type), .time = seen.time};
+    Entry record({.camera = camera, .time = seen.time});
+    record.is_sighting = true;
     if (seen.motion) enqueue(record, false);
-    for (EventTrack& track : seen.tracks) {
+    for (events::TrackView& track : seen.tracks) {
       record.track = std::move(track);
       enqueue(record, false);
     }
@@ -176,10 +182,10 @@ EventWriter::Batch EventWriter::copy_batch() const {
 void EventWriter::settle(const Batch& batch) {
   for (; settled_ < batch.first + batch.events.size(); ++settled_, queue_.pop_front()) {
     const Waiting& waiting = queue_.front();
-    const Event& stored = batch.events[settled_ - batch.first];
+    const Entry& stored = batch.events[settled_ - batch.first];
     thumbnail_bytes_ -= waiting.event.thumbnail.size();
     event_bytes_ -= bytes_in_memory(waiting.event);
-    if (is_sighting(stored)) continue;
+    if (stored.is_sighting) continue;
     ledger_.start(batch.started - waiting.since);
     ledger_.finish(sched::Outcome::completed, mono_now() - batch.started);
     const bool bare = waiting.lost_thumbnail || (!waiting.event.thumbnail.empty() && !stored.has_thumbnail);
@@ -227,10 +233,10 @@ void EventWriter::write_until(const std::stop_token& stop) {
 
 Result<> EventWriter::write(Batch batch) {
   if (database_.node().empty()) fit_thumbnails(batch);
-  return database_.add_events(batch.events).transform([&](std::vector<Event> ends) {
+  return database_.add_events(batch.events, find_alerts_).transform([&](std::vector<Entry> ends) {
     announce(ends);
     announce(batch.events);
-    for (const Event& event : batch.events) announced_uid_ = std::max(announced_uid_, event.uid);
+    for (const Entry& event : batch.events) announced_uid_ = std::max(announced_uid_, event.uid);
     const std::scoped_lock lock(mutex_);
     settle(batch);
   });
@@ -242,7 +248,7 @@ Result<> EventWriter::replay() {
   if (!events) return std::unexpected(events.error());
   if (events->empty()) return fail(Fault::internal, "{} has lost events; restart the server", Spool::file_name);
   const std::int64_t last = events->back().id;
-  auto ends = database_.add_events(*events);
+  auto ends = database_.add_events(*events, find_alerts_);
   if (!ends) return ends.error().fault == Fault::internal ? replay_singly() : std::unexpected(ends.error());
   announce(*ends);
   announce(*events);
@@ -256,9 +262,9 @@ Result<> EventWriter::replay_singly() {
   if (!events) return std::unexpected(events.error());
   Error refusal{Fault::internal, "the database does not take what is spooled"};
   std::vector<std::int64_t> refused;
-  for (Event& event : *events) {
+  for (Entry& event : *events) {
     const std::int64_t place = event.id;
-    auto ends = database_.add_events({&event, 1});
+    auto ends = database_.add_events({&event, 1}, find_alerts_);
     if (!ends && ends.error().fault != Fault::internal) return std::unexpected(ends.error());
     if (!ends) {
       refusal = ends.error();
@@ -273,12 +279,12 @@ Result<> EventWriter::replay_singly() {
   return std::unexpected(refusal);
 }
 
-Result<> EventWriter::leave_spool(std::span<const Event> events, std::int64_t last,
+Result<> EventWriter::leave_spool(std::span<const Entry> events, std::int64_t last,
                                   std::span<const std::int64_t> lost_uids) {
   const MonoTime started = mono_now();
   return spool_.remove_through(last).transform([&] {
     sched::Ledger& ledger = spool_.ledger();
-    for (const Event& event : events | std::views::filter(std::not_fn(is_sighting))) {
+    for (const Entry& event : events | std::views::filter(std::not_fn(&Entry::is_sighting))) {
       ledger.start(std::clamp<UtcTime::duration>(utc_now() - event.time, {}, std::chrono::years(1)));
       const bool lost = std::ranges::contains(lost_uids, event.uid);
       ledger.finish(lost ? sched::Outcome::failed : sched::Outcome::completed, mono_now() - started);
@@ -292,7 +298,8 @@ Result<> EventWriter::leave_spool(std::span<const Event> events, std::int64_t la
 }
 
 void EventWriter::end_abandoned() {
-  auto ends = earlier_runs_ended_ ? database_.end_other_nodes() : database_.end_earlier_runs(first_uid_);
+  auto ends = earlier_runs_ended_ ? database_.end_other_nodes(find_alerts_)
+                                  : database_.end_earlier_runs(first_uid_, find_alerts_);
   if (!ends) return;
   earlier_runs_ended_ = true;
   if (ends->empty()) return;
@@ -300,8 +307,8 @@ void EventWriter::end_abandoned() {
   announce(*ends);
 }
 
-void EventWriter::announce(std::span<Event> events) {
-  for (Event& event : events) {
+void EventWriter::announce(std::span<Entry> events) {
+  for (Entry& event : events) {
     // A batch that the database was slow to take is in the spool too.
     const bool again = event.uid > first_uid_ && event.uid <= announced_uid_;
     if (event.id == 0 || again) continue;
@@ -357,9 +364,9 @@ void EventWriter::spill_until(const std::stop_token& stop) {
 
 void EventWriter::fit_thumbnails(Batch& batch) const {
   std::uint64_t bytes = 0;
-  for (const Event& event : batch.events) bytes += event.thumbnail.size();
+  for (const Entry& event : batch.events) bytes += event.thumbnail.size();
   const bool fit = bytes == 0 || !has_room_ || has_room_(bytes);
-  for (Event& event : batch.events) {
+  for (Entry& event : batch.events) {
     if (!fit) event.thumbnail.clear();
     event.has_thumbnail = !event.thumbnail.empty();
   }

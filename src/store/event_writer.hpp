@@ -27,17 +27,18 @@ class EventWriter {
   using HasRoom = std::function<bool(std::uint64_t bytes)>;
 
   /// `on_stored` runs on the writer's thread. Its event has an id, and no longer the thumbnail's bytes.
-  EventWriter(Database& database, std::function<void(const Event&)> on_stored, HasRoom has_room = {});
+  EventWriter(Database& database, std::function<void(const Entry&)> on_stored, HasRoom has_room = {},
+              FindAlerts find_alerts = {});
 
   /// Flushes and joins. What is still in memory then is counted as cancelled.
   ~EventWriter();
 
-  /// Any thread; never waits.
-  void submit(Event event);
+  /// `epoch` is that of the camera's lease, if it has one. Any thread; never waits.
+  void submit(events::Event event, std::int64_t epoch = 0);
 
   /// Tells what a camera's newest frame shows, so that it can be ended at the right time after a crash. Any thread;
   /// never waits.
-  void note_seen(const std::string& camera, UtcTime time, bool motion, std::vector<EventTrack> confirmed);
+  void note_seen(const std::string& camera, UtcTime time, bool motion, std::span<const events::TrackView> tracks);
 
   /// Waits until what was submitted is in the database or the spool, unless the disk refuses it or hangs. Meanwhile it
   /// calls `still_working` several times a second.
@@ -53,14 +54,14 @@ class EventWriter {
 
  private:
   struct Waiting {
-    Event event;
+    Entry event;
     MonoTime since;
     bool lost_thumbnail = false;
   };
 
   /// A copy of the queue's front, which stays in the queue until either thread has stored it.
   struct Batch {
-    std::vector<Event> events;
+    std::vector<Entry> events;
     std::uint64_t first = 0;  ///< Its place among all that were ever queued.
     MonoTime started;
   };
@@ -68,11 +69,11 @@ class EventWriter {
   struct Sighting {
     UtcTime time;
     bool motion = false;
-    std::vector<EventTrack> tracks;
+    std::vector<events::TrackView> tracks;
   };
 
   // These need the lock.
-  void enqueue(Event event, bool lost_thumbnail);
+  void enqueue(Entry event, bool lost_thumbnail);
   void enqueue_sightings();
   Batch copy_batch() const;
   void settle(const Batch& batch);
@@ -83,9 +84,9 @@ class EventWriter {
   Result<> write(Batch batch);
   Result<> replay();
   Result<> replay_singly();
-  Result<> leave_spool(std::span<const Event> events, std::int64_t last, std::span<const std::int64_t> lost_uids = {});
+  Result<> leave_spool(std::span<const Entry> events, std::int64_t last, std::span<const std::int64_t> lost_uids = {});
   void end_abandoned();
-  void announce(std::span<Event> events);
+  void announce(std::span<Entry> events);
   void note_outcome(std::string& fault, const Result<>& outcome, std::string_view bad, std::string_view good);
 
   void spill_until(const std::stop_token& stop);
@@ -94,8 +95,9 @@ class EventWriter {
 
   Database& database_;
   Spool& spool_;
-  const std::function<void(const Event&)> on_stored_;
+  const std::function<void(const Entry&)> on_stored_;
   const HasRoom has_room_;
+  const FindAlerts find_alerts_;
   const std::int64_t first_uid_;
   sched::Ledger ledger_;
 

@@ -78,7 +78,7 @@ class Writer : public ::testing::Test {
 TEST_F(Writer, StoresAndAnnouncesEveryThreadsEventsInOrder) {
   std::map<std::string, std::vector<std::int64_t>> announced;
   {
-    EventWriter writer(database(), [&](const Event& event) {
+    EventWriter writer(database(), [&](const events::Event& event) {
       EXPECT_EQ(database().thumbnail(event.id).value(), "jpeg");
       EXPECT_TRUE(event.has_thumbnail && event.thumbnail.empty());
       announced[event.camera].push_back(to_epoch_ms(event.time));
@@ -113,7 +113,7 @@ TEST_F(Writer, KeepsMoreThanTenThousandThroughALockAndAStop) {
   reopen();
   std::vector<UtcTime> announced;
   {
-    EventWriter writer(database(), [&](const Event& event) { announced.push_back(event.time); });
+    EventWriter writer(database(), [&](const events::Event& event) { announced.push_back(event.time); });
     drain(writer);
     EXPECT_EQ(writer.spool_ledger().value().counts.completed, count);
     eventually([&] { return writer.problems().empty(); });
@@ -127,7 +127,7 @@ TEST_F(Writer, SpoolsBehindAWriteThatHangsAndAnnouncesEachOnce) {
   std::latch gate(1);
   std::vector<std::string> announced;
   {
-    EventWriter writer(database(), [&](const Event& event) {
+    EventWriter writer(database(), [&](const events::Event& event) {
       gate.wait();
       announced.push_back(event.camera);
     });
@@ -176,7 +176,7 @@ TEST_F(Writer, ShedsThumbnailsBeforeEventsAndTellsOfBoth) {
 
 TEST_F(Writer, KeepsWhatABrokenDatabaseRefusesUntilItIsMended) {
   connect().exec("CREATE TRIGGER no BEFORE INSERT ON events BEGIN SELECT raise(ABORT, 'no'); END");
-  EventWriter writer(database(), [](const Event&) { throw std::runtime_error("listener"); });
+  EventWriter writer(database(), [](const events::Event&) { throw std::runtime_error("listener"); });
   for (int count = 0; count < 3; ++count) writer.submit({});
   eventually([&] { return tells(writer, "events.held_up") && database().spool()->size() == 3; });
   connect().exec("DROP TRIGGER no");
@@ -196,7 +196,7 @@ TEST_F(Writer, GivesUpOnlyTheEventThatIsAtFault) {
 TEST_F(Writer, DamageThatSparesSomeEventsCostsNone) {
   flip_page_of("thumbnails");
   {
-    Event pictured{.thumbnail = "jpeg"};
+    Entry pictured({.thumbnail = "jpeg"});
     EXPECT_EQ(database().add_events({&pictured, 1}).error_or(Error()).fault, Fault::unavailable);
     EventWriter writer(database(), {});
     for (const char* thumbnail : {"jpeg", ""}) writer.submit({.thumbnail = thumbnail});
@@ -226,14 +226,14 @@ TEST_F(Writer, ForgetsAFaultOfTheSpoolOnceNothingWaits) {
 }
 
 TEST_F(Writer, TheNextRunEndsATrackWhereItWasLastSeenEvenThroughTheSpool) {
-  EventTrack track{.id = 7, .label = "person"};
+  events::TrackView track{.id = 7, .label = "person", .confirmed = true};
   {
     SQLite::Database other = connect();
     other.exec("BEGIN EXCLUSIVE");
     EventWriter writer(database(), {});
-    writer.submit({.camera = "gate", .type = "object.start", .time = from_epoch_ms(1000), .track = track});
-    track.box[0] = 0.5;
-    writer.note_seen("gate", from_epoch_ms(9000), false, {track});
+    writer.submit({.camera = "gate", .type = events::Type::object_start, .time = from_epoch_ms(1000), .track = track});
+    track.box.left = 0.5;
+    writer.note_seen("gate", from_epoch_ms(9000), false, {&track, 1});
     eventually([&] {
       return !database().spool()->empty() && database().spool()->oldest(9, Spool::Sightings::included)->size() == 2;
     });
@@ -241,8 +241,9 @@ TEST_F(Writer, TheNextRunEndsATrackWhereItWasLastSeenEvenThroughTheSpool) {
   reopen();
   const EventWriter writer(database(), {});
   eventually([&] { return rows("events") == 2; });
-  const Event end = database().find_events({}).value().events.at(0);
-  EXPECT_EQ(std::tuple(end.type, end.time, end.track->box[0]), std::tuple("object.end", from_epoch_ms(9000), 0.5F));
+  const events::Event end = database().find_events({}).value().events.at(0);
+  EXPECT_EQ(std::tuple(end.type, end.time, end.track->box.left),
+            std::tuple(events::Type::object_end, from_epoch_ms(9000), 0.5F));
 }
 
 }  // namespace

@@ -103,6 +103,12 @@ INSERT INTO counters SELECT 'track', coalesce(max(track), 0) + 1 FROM events;
 INSERT INTO webhook_faults SELECT webhook, min(error) FROM outbox o WHERE error IS NOT NULL AND attempted_ms = (
   SELECT max(attempted_ms) FROM outbox WHERE webhook = o.webhook AND attempted_ms IS NOT NULL) GROUP BY webhook;
 )",
+    R"(
+CREATE TABLE tracks (
+  event INTEGER PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+  start_ms INTEGER NOT NULL, path TEXT NOT NULL, zones TEXT NOT NULL, lines TEXT NOT NULL
+) STRICT;
+)",
 };
 
 // PostgreSQL has no version 1. Text is compared by its bytes, as in SQLite.
@@ -202,6 +208,12 @@ CREATE TABLE counters (name text PRIMARY KEY, unused bigint NOT NULL);
 INSERT INTO counters SELECT 'track', coalesce(max(track), 0) + 1 FROM events;
 INSERT INTO webhook_faults SELECT webhook, min(error) FROM outbox o WHERE error IS NOT NULL AND attempted_ms = (
   SELECT max(attempted_ms) FROM outbox WHERE webhook = o.webhook AND attempted_ms IS NOT NULL) GROUP BY webhook;
+)",
+    R"(
+CREATE TABLE tracks (
+  event bigint PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+  start_ms bigint NOT NULL, path text NOT NULL, zones text NOT NULL, lines text NOT NULL
+);
 )",
 };
 

@@ -8,7 +8,7 @@
 /// Entry N takes a database from version N to N + 1. Never edit one that has been released; add one to each list.
 namespace watchword::store {
 
-inline constexpr int latest_version = 5;
+inline constexpr int latest_version = 6;
 
 std::span<const char* const, latest_version> sqlite_migrations();
 std::span<const char* const, latest_version> postgres_migrations();

@@ -23,21 +23,21 @@ constexpr std::chrono::seconds handover_patience(3);
 constexpr std::chrono::seconds silence_of_the_dead(30);
 constexpr std::chrono::seconds time_to_rejoin(10);
 
-bool begins_span(const Event& event) {
-  return event.type == "motion.start" || (event.track && (event.type == "object.start" || event.type == "zone.enter"));
+bool is_edge(const Entry& event, events::Edge edge) {
+  return !event.is_sighting && info(event.type).edge == edge &&
+         (event.track || event.subject() == events::Subject::motion);
 }
 
-bool ends_span(const Event& event) {
-  return event.type == "motion.end" || (event.track && (event.type == "object.end" || event.type == "zone.exit"));
-}
+bool begins_span(const Entry& event) { return is_edge(event, events::Edge::begins); }
+bool ends_span(const Entry& event) { return is_edge(event, events::Edge::ends); }
 
-Row span_key(const Event& event, const std::string& node) {
+Row span_key(const Entry& event, const std::string& node) {
   return {event.camera, event.track ? event.track->id : 0, event.zone, node};
 }
 
 }  // namespace
 
-OpenSpans::Closing OpenSpans::close(const Event& event, bool counts) {
+OpenSpans::Closing OpenSpans::close(const Entry& event, bool counts) {
   if (!ends_span(event)) return Closing::nothing;
   const Rows closed = sql_.run("DELETE FROM open_spans" + one_span + " RETURNING ended", span_key(event, node_));
   if (closed.empty()) return Closing::nothing;
@@ -49,7 +49,7 @@ OpenSpans::Closing OpenSpans::close(const Event& event, bool counts) {
   return Closing::ended_already;
 }
 
-void OpenSpans::end_repeated(const Event& event, const Insert& insert) {
+void OpenSpans::end_repeated(const Entry& event, const Insert& insert) {
   if (!begins_span(event)) return;
   for (const Row& span :
        sql_.run("DELETE FROM open_spans" + one_span + " RETURNING " + span_columns, span_key(event, node_))) {
@@ -57,27 +57,26 @@ void OpenSpans::end_repeated(const Event& event, const Insert& insert) {
   }
 }
 
-void OpenSpans::follow(const Event& event) {
-  const bool sighting = is_sighting(event);
-  if (!event.track && !sighting && !begins_span(event)) return;
-  const EventTrack track = event.track.value_or(EventTrack());
+void OpenSpans::follow(const Entry& event) {
+  if (!event.track && !event.is_sighting && !begins_span(event)) return;
+  const events::TrackView track = event.track.value_or(events::TrackView());
   Row values{event.camera,
              track.id,
              node_,
              event.time,
              track.label,
              track.score,
-             track.box[0],
-             track.box[1],
-             track.box[2],
-             track.box[3],
+             track.box.left,
+             track.box.top,
+             track.box.width,
+             track.box.height,
              event.thumbnail.empty() ? Value() : event.id};
   const Rows followed = sql_.run(R"(
       UPDATE open_spans SET seen_ms = $4, label = $5, score = $6, box_left = $7, box_top = $8, box_width = $9,
                             box_height = $10, pictured = coalesce($11, pictured)
       WHERE camera = $1 AND track = $2 AND node = $3 AND seen_ms <= $4 RETURNING ended)",
                                  values);
-  if (sighting) return;
+  if (event.is_sighting) return;
   for (const Row& row : followed) {
     if (row[0].is_null()) continue;
     sql_.run("UPDATE events SET time_ms = $2 WHERE id = $1 AND time_ms < $2", {row[0], event.time});
@@ -92,7 +91,7 @@ void OpenSpans::follow(const Event& event) {
   };
   // Any of a track's events opens it, since its start may have come while another node had the camera.
   open();
-  if (event.type != "zone.enter") return;
+  if (event.type != events::Type::zone_enter) return;
   values.back() = event.zone;
   open();
 }
@@ -130,9 +129,10 @@ bool OpenSpans::end_other_nodes(const Insert& insert) {
 std::int64_t OpenSpans::end(const Row& span, const Insert& insert) {
   if (!span[12].is_null()) return 0;
   const auto real = [&](std::size_t column) { return static_cast<float>(span[column].real()); };
-  Event event{.camera = span[0].text(), .type = "motion.end", .time = span[4].time(), .zone = span[2].text()};
+  Entry event(
+      {.camera = span[0].text(), .type = events::Type::motion_end, .time = span[4].time(), .zone = span[2].text()});
   if (span[1].integer() != 0) {
-    event.type = event.zone.empty() ? "object.end" : "zone.exit";
+    event.type = event.zone.empty() ? events::Type::object_end : events::Type::zone_exit;
     event.track = {span[1].integer(), span[5].text(), real(6), {real(7), real(8), real(9), real(10)}};
     event.thumbnail = sql_.value("SELECT jpeg FROM thumbnails WHERE event = $1", {span[11]}).bytes();
   }

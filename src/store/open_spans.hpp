@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/event.hpp"
+#include "store/entry.hpp"
 #include "store/sql.hpp"
 
 namespace watchword::store {
@@ -15,18 +15,18 @@ class OpenSpans {
   OpenSpans(Transaction& sql, std::string node) : sql_(sql), node_(std::move(node)) {}
 
   /// Stores an event, and sets its id.
-  using Insert = std::function<void(Event&)>;
+  using Insert = std::function<void(Entry&)>;
 
   enum class Closing { nothing, open_span, ended_already };
 
   /// Before an event is stored: what it ends. `counts` is false if another node had the camera at its time.
-  Closing close(const Event& event, bool counts);
+  Closing close(const Entry& event, bool counts);
 
   /// Before an event is stored: ends what it begins again.
-  void end_repeated(const Event& event, const Insert& insert);
+  void end_repeated(const Entry& event, const Insert& insert);
 
   /// After an event is stored, or for a sighting.
-  void follow(const Event& event);
+  void follow(const Entry& event);
 
   /// Each takes the rows that it ends; with no `insert`, it only tells whether there are any.
   bool end_earlier_runs(std::int64_t first_uid, const Insert& insert);

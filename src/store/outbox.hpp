@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json_object.hpp"
 #include "store/database.hpp"
 
 namespace watchword::store {
@@ -22,6 +23,11 @@ struct WebhookMessage {
   std::string rule;     ///< Empty unless it is an alert.
   std::int64_t event = 0;
 };
+
+/// A webhook's body, in the shape that Standard Webhooks recommends.
+inline std::string webhook_payload(const std::string& type, UtcTime time, const Json& data) {
+  return json_text({{"type", type}, {"timestamp", format_rfc3339(time)}, {"data", data}});
+}
 
 /// A message in the outbox, and how it has fared.
 struct Delivery {

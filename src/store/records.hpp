@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <tuple>
 
 #include "config/settings/event_limits.hpp"
-#include "store/event.hpp"
+#include "events/event.hpp"
 
 /// What the database holds beside events, and how it is asked for.
 namespace watchword::store {
@@ -27,8 +28,9 @@ struct EventQuery {
 };
 
 struct EventPage {
-  std::vector<Event> events;  ///< Newest first, without the thumbnails' bytes.
-  std::string next;           ///< Empty on the last page.
+  std::vector<events::Event> events;        ///< Newest first, without the thumbnails' bytes.
+  std::string next;                         ///< Empty on the last page.
+  std::map<std::int64_t, UtcTime> matches;  ///< In a search, by event: when the first word asked for was said.
 };
 
 struct Activity {

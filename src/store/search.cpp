@@ -108,10 +108,10 @@ void Search::narrow(Statement& statement) const {
   }
 }
 
-UtcTime Search::first_match(const Event& event) const {
+UtcTime Search::first_match(const events::Event& event) const {
   std::vector<std::string> said;
   std::vector<UtcTime> times;
-  for (const SpokenWord& word : event.words) {
+  for (const events::SpokenWord& word : event.words) {
     std::ranges::move(folded_words(word.text), std::back_inserter(said));
     times.resize(said.size(), event.time + word.start);
   }

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/words.hpp"
-#include "store/event.hpp"
+#include "events/event.hpp"
 #include "store/sql.hpp"
 
 /// Private to this module: full-text search. The index is a plain table, ordered by term and then time. So both
@@ -29,7 +29,7 @@ class Search {
   void narrow(Statement& statement) const;
 
   /// When the first of the words was said, or else the event's time.
-  UtcTime first_match(const Event& event) const;
+  UtcTime first_match(const events::Event& event) const;
 
  private:
   void add(std::string_view text, bool quoted);

@@ -33,10 +33,6 @@ Result<std::string> Database::setting(const std::string& key) const {
   return value ? value : copy;
 }
 
-Result<> Database::set_setting(const std::string& key, const std::string& value) {
-  return update_setting(key, [&](const std::string&) { return value; }).transform([](const std::string&) {});
-}
-
 Result<std::string> Database::update_setting(const std::string& key, const EditSetting& edit) {
   auto updated = engine().run(Access::write, [&](Transaction& sql) {
     // The lock on this row makes writers take turns.

@@ -2,6 +2,7 @@
 
 #include "store/event_table.hpp"
 #include "store/sqlite.hpp"
+#include "store/track_table.hpp"
 
 namespace watchword::store {
 
@@ -42,27 +43,29 @@ void Spool::count_added(std::int64_t rows, std::int64_t events) {
   rows_ += rows;
 }
 
-Result<> Spool::add(std::span<const Event> events) {
+Result<> Spool::add(std::span<const Entry> events) {
   const std::scoped_lock lock(mutex_);
   const auto insert = [&](Transaction& sql) {
-    for (const Event& event : events) insert_event(sql, event);
+    for (const Entry& event : events) insert_event(sql, event);
   };
   return (engine_ ? Result<>() : connect())
       .and_then([&] { return engine_->run(Access::write, insert); })
-      .transform(
-          [&] { count_added(std::ssize(events), std::ssize(events) - std::ranges::count_if(events, is_sighting)); });
+      .transform([&] {
+        count_added(std::ssize(events), std::ssize(events) - std::ranges::count_if(events, &Entry::is_sighting));
+      });
 }
 
-Result<std::vector<Event>> Spool::oldest(int count, Sightings sightings) {
+Result<std::vector<Entry>> Spool::oldest(int count, Sightings sightings) {
   const std::scoped_lock lock(mutex_);
   return engine_->run(Access::read, [&](Transaction& sql) {
-    std::vector<Event> events;
+    std::vector<Entry> events;
     for (const Row& row :
          sql.run(formatted("SELECT {} FROM events e WHERE id > $1 {} ORDER BY id LIMIT $2", event_columns,
                            sightings == Sightings::included ? "" : "AND uid IS NOT NULL"),
                  {removed_through_, count})) {
-      Event& event = events.emplace_back(event_in(row));
+      Entry& event = events.emplace_back(event_in(row));
       event.thumbnail = sql.value("SELECT jpeg FROM thumbnails WHERE event = $1", {event.id}).bytes();
+      event.summary = stored_summary(sql, event.id);
     }
     return events;
   });

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "sched/ledger.hpp"
-#include "store/event.hpp"
+#include "store/entry.hpp"
 #include "store/sql.hpp"
 
 namespace watchword::store {
@@ -23,12 +23,12 @@ class Spool {
   /// Leaves it to the first add() to create the file.
   static Result<std::unique_ptr<Spool>> open_when_needed(const std::filesystem::path& folder);
 
-  Result<> add(std::span<const Event> events);
+  Result<> add(std::span<const Entry> events);
 
   enum class Sightings { included, left_out };
 
   /// With their thumbnails. Their ids are the spool's.
-  Result<std::vector<Event>> oldest(int count, Sightings sightings);
+  Result<std::vector<Entry>> oldest(int count, Sightings sightings);
 
   /// Removes all up to and including this id. The caller takes them through the ledger.
   Result<> remove_through(std::int64_t id);

@@ -56,18 +56,18 @@ struct Analyzer::State {
 
   bool has_model() const { return models.region || models.sweep; }
 
-  void follow_motion(const Motion& found, std::vector<Event>& events) {
-    if (found.scene_changed) events.push_back({"scene.change", *now});
+  void follow_motion(const Motion& found, std::vector<events::Event>& events) {
+    if (found.scene_changed) events.push_back({.type = events::Type::scene_change, .media_time = *now});
     const bool stirring = found.stirring && (last_motion || !found.settling);
     stirring_since = stirring ? stirring_since.value_or(*now) : std::optional<MediaTime>();
     if (stirring && *now - *stirring_since >= motion_start_delay) {
       if (!last_motion) {
-        events.push_back({"motion.start", *now});
+        events.push_back({.type = events::Type::motion_start, .media_time = *now});
         sweep_slowdown = 1;
       }
       last_motion = now;
     } else if (last_motion && *now - *last_motion >= motion_end_delay) {
-      events.push_back({"motion.end", *now});
+      events.push_back({.type = events::Type::motion_end, .media_time = *now});
       last_motion.reset();
     }
   }
@@ -157,19 +157,19 @@ Insight Analyzer::insight() const {
   return insight;
 }
 
-std::vector<TrackView> Analyzer::tracks() const {
-  std::vector<TrackView> views;
+std::vector<events::TrackView> Analyzer::tracks() const {
+  std::vector<events::TrackView> views;
   for (TrackReport& track : state_->tracker.report()) {
     if (track.visible) views.push_back(std::move(track.view));
   }
   return views;
 }
 
-std::vector<Event> Analyzer::finish() {
+std::vector<events::Event> Analyzer::finish() {
   State& state = *state_;
   if (!state.now) return {};
-  std::vector<Event> events = state.rules.update(state.settings, {}, *state.now, {});
-  if (state.last_motion) events.push_back({"motion.end", *state.now});
+  std::vector<events::Event> events = state.rules.update(state.settings, {}, *state.now, {});
+  if (state.last_motion) events.push_back({.type = events::Type::motion_end, .media_time = *state.now});
   state.tracker.clear();
   state.newest_results.clear();
   state.motion = MotionDetector(state.settings.motion);

@@ -5,10 +5,11 @@
 #include <vector>
 
 #include "config/settings/vision.hpp"
+#include "events/event.hpp"
 #include "media/frame.hpp"
 #include "vision/describe/insight.hpp"
 #include "vision/detect/detection_task.hpp"
-#include "vision/event.hpp"
+#include "vision/track/tracker.hpp"
 
 namespace watchword::vision {
 
@@ -21,8 +22,8 @@ struct LoopModels {
 /// What one frame showed, and what should be searched next.
 struct Analysis {
   bool motion = false;
-  std::vector<TrackView> tracks;
-  std::vector<Event> events;
+  std::vector<events::TrackView> tracks;
+  std::vector<events::Event> events;  ///< With no camera and no time of day.
   std::optional<DetectionTask> region_task;
   std::optional<DetectionTask> sweep_task;
 };
@@ -44,13 +45,13 @@ class Analyzer {
   void accept(const DetectionResult& result);
 
   /// The tracks in the last frame, with what was accepted since. The events that follow come with the next frame.
-  std::vector<TrackView> tracks() const;
+  std::vector<events::TrackView> tracks() const;
 
   /// Of the last frame.
   Insight insight() const;
 
   /// Ends all that is open, as when the stream stops, and forgets the scene. Track numbers are not used again.
-  std::vector<Event> finish();
+  std::vector<events::Event> finish();
 
  private:
   struct State;

@@ -64,9 +64,9 @@ class Watching : public ::testing::Test {
 
   std::vector<std::string> told() { return staged::describe(std::exchange(events, {})); }
 
-  std::vector<TrackView> confirmed() const {
-    std::vector<TrackView> tracks = last.tracks;
-    std::erase_if(tracks, [](const TrackView& track) { return !track.confirmed; });
+  std::vector<events::TrackView> confirmed() const {
+    std::vector<events::TrackView> tracks = last.tracks;
+    std::erase_if(tracks, [](const events::TrackView& track) { return !track.confirmed; });
     return tracks;
   }
 
@@ -80,7 +80,7 @@ class Watching : public ::testing::Test {
   double now = 0;
   std::deque<DetectionResult> pending;
   Analysis last;
-  std::vector<Event> events;
+  std::vector<events::Event> events;
   int region_runs = 0;
   int sweeps = 0;
 };
@@ -92,8 +92,8 @@ TEST_F(Watching, AWalkerRaisesEachEventOnceAtAnyFrameRate) {
     fps = rate;
     walk_across();
     ASSERT_FALSE(events.empty());
-    EXPECT_EQ(events.front().type, "motion.start");
-    EXPECT_EQ(events.back().type, "motion.end");
+    EXPECT_EQ(events.front().type, events::Type::motion_start);
+    EXPECT_EQ(events.back().type, events::Type::motion_end);
     EXPECT_THAT(told(), ElementsAre("object.start", "line.cross left_to_right", "zone.enter far", "zone.exit far",
                                     "object.end"));
   }
@@ -244,8 +244,8 @@ TEST_F(Watching, WithoutAModelOrWithDetectionOffThereIsMotionButNoObject) {
   const LoopModels loaded = std::exchange(models, {});
   for (int round = 0; round < 2; ++round) {
     walk_across();
-    EXPECT_THAT(events, ElementsAre(::testing::Field(&Event::type, "motion.start"),
-                                    ::testing::Field(&Event::type, "motion.end")));
+    EXPECT_THAT(events, ElementsAre(::testing::Field(&events::Event::type, events::Type::motion_start),
+                                    ::testing::Field(&events::Event::type, events::Type::motion_end)));
     events.clear();
     models = loaded;
     settings.region.enabled = settings.sweep.enabled = false;
@@ -258,9 +258,9 @@ TEST_F(Watching, APersonWhoCameWhileTheModelLoadedIsReportedFromTheirFirstSighti
   const double loaded_at = now;
   models = loaded;
   move(figure_at(0.5), 0.7F);
-  ASSERT_EQ(events.back().type, "object.start");
+  ASSERT_EQ(events.back().type, events::Type::object_start);
   EXPECT_EQ(events.back().track->label, "person");
-  EXPECT_LT(to_seconds(events.back().time), loaded_at - 1);
+  EXPECT_LT(to_seconds(events.back().media_time), loaded_at - 1);
   EXPECT_LT(events.back().track->box.left, 0.1);
 }
 
@@ -302,8 +302,8 @@ TEST_F(Watching, ATrackLivesThroughALightSwitchAndAChangeOfSize) {
 TEST_F(Watching, FinishingEndsAllThatIsOpenAndNumbersAreNotUsedAgain) {
   move(figure_at(-0.2), 0.4F);
   const auto id = confirmed().at(0).id;
-  EXPECT_THAT(analyzer.finish(),
-              ElementsAre(::testing::Field(&Event::type, "object.end"), ::testing::Field(&Event::type, "motion.end")));
+  EXPECT_THAT(analyzer.finish(), ElementsAre(::testing::Field(&events::Event::type, events::Type::object_end),
+                                             ::testing::Field(&events::Event::type, events::Type::motion_end)));
   EXPECT_THAT(analyzer.finish(), IsEmpty());
   move(figure_at(-0.2), 0.4F);
   EXPECT_GT(confirmed().at(0).id, id);
@@ -312,7 +312,7 @@ TEST_F(Watching, FinishingEndsAllThatIsOpenAndNumbersAreNotUsedAgain) {
 TEST_F(Watching, AnyPictureSizeIsSafe) {
   for (const media::Size size : {media::Size{1, 1}, {2, 2}, {3, 500}, {700, 1}, {33, 17}}) {
     move(figure_at(0.1), 0.3F, {.size = size});
-    for (const TrackView& track : last.tracks) EXPECT_GT(share_inside(track.box, whole_picture), 0.99);
+    for (const events::TrackView& track : last.tracks) EXPECT_GT(share_inside(track.box, whole_picture), 0.99);
   }
   EXPECT_GT(sweeps, 0);
 }

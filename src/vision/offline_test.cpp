@@ -24,8 +24,8 @@ TEST(Offline, FollowsTheThreePeopleAtTheStartOfTheStreetClip) {
   for (int frame = 0; frame < 12; ++frame) {
     const auto analysis = analyze_and_detect(analyzer, video->next().value().value(), detector, detector);
     ASSERT_TRUE(analysis);
-    for (const Event& event : analysis->events) {
-      if (event.type == "object.start") labels.push_back(event.track->label);
+    for (const events::Event& event : analysis->events) {
+      if (event.type == events::Type::object_start) labels.push_back(event.track->label);
     }
   }
   EXPECT_THAT(labels, ::testing::ElementsAre("person", "person", "person"));

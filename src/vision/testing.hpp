@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "events/event.hpp"
 #include "media/libraries.hpp"
 #include "vision/detect/detector.hpp"
 #include "vision/detect/planner.hpp"
-#include "vision/event.hpp"
 
 /// Generated footage, for unit tests only.
 namespace watchword::vision::staged {
@@ -98,11 +98,12 @@ class SceneDetector : public Detector {
 };
 
 /// Such as "zone.enter porch" and "line.cross left_to_right". Motion events are left out.
-inline std::vector<std::string> describe(const std::vector<Event>& events) {
+inline std::vector<std::string> describe(const std::vector<events::Event>& events) {
   std::vector<std::string> lines;
-  for (const Event& event : events) {
+  for (const events::Event& event : events) {
     const std::string detail = event.zone + event.direction;
-    if (!event.type.starts_with("motion")) lines.push_back(event.type + (detail.empty() ? "" : " " + detail));
+    if (event.subject() == events::Subject::motion) continue;
+    lines.push_back(std::string(name_of(event.type)) + (detail.empty() ? "" : " " + detail));
   }
   return lines;
 }

@@ -116,6 +116,7 @@ PAST = {
 }
 NAMED_BY_PLAYLISTS = {f"{CAMERA}/hls/{{file}}", f"{CAMERA}/footage/{{start}}/{{file}}"}
 TUNING_FEED = "/api/v1/live"
+TRACKS = "/api/v1/tracks"  # Its `picture` is the path of a thumbnail.
 SOUND_ONLY = {"/api/v1/transcribe"}
 
 
@@ -140,7 +141,7 @@ def test_every_route_that_may_give_pixels_is_covered_here():
         for method, operation in item.items()
         if method != "parameters" and ("101" in operation["responses"] or may_hold_pixels(operation["responses"]))
     }
-    assert found == {*LIVE, *PAST, *NAMED_BY_PLAYLISTS, TUNING_FEED, *SOUND_ONLY}
+    assert found == {*LIVE, *PAST, *NAMED_BY_PLAYLISTS, TUNING_FEED, *SOUND_ONLY, TRACKS}
 
 
 def walk(client, routes):

@@ -17,7 +17,7 @@ from tests.support.scene import watching
 PUBLIC = {"/", "/healthz", "/readyz", "/api/v1/session"}
 # What a viewer may call with no camera of their own in it. All else must be refused.
 FOR_ANY_LOGIN = {
-    *(("GET", f"/api/v1/{name}") for name in ["cameras", "events", "recordings", "stars", "counts", "live"]),
+    *(("GET", f"/api/v1/{name}") for name in ["cameras", "events", "tracks", "recordings", "stars", "counts", "live"]),
     *(("GET", f"/api/v1/{name}") for name in ["openapi.json", "health", "stats", "load", "speech", "transcribe"]),
     *(("GET", path) for path in ["/metrics", "/v1/models", "/v1/models/{id}"]),
     *(("POST", f"/v1/audio/{name}") for name in ["transcriptions", "translations"]),

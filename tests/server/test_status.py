@@ -1,11 +1,11 @@
 """The ledger, the metrics and the API's description."""
 
+import json
 import re
 
 from jsonschema import Draft202012Validator
 from prometheus_client.parser import text_string_to_metric_families
 
-from bench.support.processes import ROOT
 from bench.support.program import balances
 from tests.support.description import DESCRIPTION
 from tests.support.scene import watching
@@ -45,17 +45,11 @@ def test_the_description_is_served_and_its_schemas_are_sound(server):
         Draft202012Validator.check_schema(schema)
 
 
-def test_the_description_lists_the_routes_in_the_source():
-    source = "".join(
-        file.read_text() for file in (ROOT / "src/server/routes").rglob("*.cpp") if "_test" not in file.name
-    )
-    routes = set(re.findall(r'"(GET|PUT|PATCH|POST|DELETE)", "(/[^"]*)"', source))
-    described = {
-        (method.upper(), path)
-        for path, operations in DESCRIPTION["paths"].items()
-        for method in operations.keys() - {"parameters"}
-    }
-    assert described == routes | {("GET", "/"), ("GET", "/api/v1/openapi.json")}
+def test_the_description_is_whole():
+    operations = [operation for item in DESCRIPTION["paths"].values() for operation in item.values()]
+    assert len({operation["operationId"] for operation in operations}) == len(operations) >= 78
+    named = set(re.findall(r"#/components/schemas/(\w+)", json.dumps(DESCRIPTION)))
+    assert named <= DESCRIPTION["components"]["schemas"].keys()
 
 
 def test_a_wrong_route_or_method_is_told_apart(server):

@@ -92,6 +92,21 @@ def test_a_wrong_parameter_is_named(server, query):
     assert (reply.status_code, reply.json()["error"]["param"]) == (400, *query)
 
 
+def test_a_finished_track_is_stored_with_its_path_places_and_picture(server, past):
+    def whole_pass():
+        tracks = server.get("/api/v1/tracks", camera="file", label="unknown")["tracks"]
+        return next((track for track in tracks if track["zones"] and track["lines"]), None)
+
+    track = wait_for(whole_pass, "a track that went through the zone and over the line")
+    events = {event["type"]: event for event in server.events(camera="file") if event.get("track") == track["id"]}
+    assert (track["start"], track["end"]) == (events["object.start"]["time"], events["object.end"]["time"])
+    assert (track["zones"], track["lines"]) == ([events["zone.enter"]["zone"]], [events["line.cross"]["line"]])
+    assert 3 < len(track["path"]) <= 64
+    assert track["path"][0]["box"][0] < 0.5 < track["path"][-1]["box"][0]
+    assert max(jpeg_size(server.http.get(track["picture"]).content)) >= 32
+    assert server.get("/api/v1/tracks", label="person")["tracks"] == []
+
+
 def test_an_object_s_events_have_thumbnails(server, past):
     for event in server.events(camera="file", label="unknown", **past):
         assert 32 <= max(jpeg_size(server.http.get(event["thumbnail"]).content)) <= 320

@@ -2,21 +2,14 @@
 
 import json
 import re
-from functools import reduce
+import subprocess
 
 from jsonschema import Draft202012Validator
 
 from bench.support.processes import ROOT
+from bench.support.program import PROGRAM
 
-
-def merged(whole, part):
-    if not isinstance(whole, dict) or not isinstance(part, dict):
-        return part
-    return whole | {key: merged(whole.get(key), value) for key, value in part.items()}
-
-
-FILES = [ROOT / "src/server/routes/openapi.json", *sorted(ROOT.glob("src/server/routes/openapi/*.json"))]
-DESCRIPTION = reduce(merged, (json.loads(file.read_text()) for file in FILES))
+DESCRIPTION = json.loads(subprocess.check_output([ROOT / "scripts/openapi.sh", PROGRAM]))
 OPERATIONS = [
     (method.upper(), path) for path, item in DESCRIPTION["paths"].items() for method in item if method != "parameters"
 ]

@@ -7,8 +7,9 @@
 
 namespace watchword::alerts {
 
-Bridge::Bridge(camera::Fleet& fleet, const store::Database& database)
-    : fleet_(fleet),
+Bridge::Bridge(config::SettingsStore& store, camera::Fleet& fleet, const store::Database& database)
+    : store_(store),
+      fleet_(fleet),
       database_(database),
       commands_(switching_, [this](const Command& command, std::stop_token) { return obey(command); }) {}
 
@@ -89,15 +90,15 @@ void Bridge::show_states(const camera::Fleet::Snapshot& snapshot) {
   }
 }
 
-void Bridge::publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender) {
+void Bridge::publish(const events::Event& event, std::span<const std::string> rules, const Sender& sender) {
   const auto tally = tallies_.find(event.camera);
   if (tally != tallies_.end()) tally->second.add(event);
   if (!queue_) return;
   // States first, so that an automation which the news sets off finds them.
   show_gauges(event.camera);
-  if (event.type == "object.start" || !rules.empty()) show_pictures(event);
+  if (event.type == events::Type::object_start || !rules.empty()) show_pictures(event);
   const std::string root = layout_->topics.camera(event.camera);
-  queue_->announce(root + "/events", payload_text(describe_event(event, sender)));
+  queue_->announce(root + "/events", json_text(describe_event(event, sender)));
 }
 
 void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
@@ -122,7 +123,7 @@ void Bridge::withdraw_unmasked_pictures(const config::Configuration& configurati
   }
 }
 
-void Bridge::show_pictures(const store::Event& event) {
+void Bridge::show_pictures(const events::Event& event) {
   constexpr int snapshot_width = 1280;
   const std::string root = layout_->topics.camera(event.camera);
   if (event.track && event.has_thumbnail) {
@@ -152,7 +153,7 @@ sched::Verdict Bridge::obey(const Command& command) {
   const Control& control = layout->controls.at(command.topic);
   const auto changed = control.read(command.payload).and_then([&](const std::string& choice) {
     log::info("MQTT command {}: {}", command.topic, choice);
-    return fleet_.change([&](const config::Configuration& now) { return control.change(now, choice); });
+    return store_.change([&](const config::Configuration& now) { return control.change(now, choice); });
   });
   if (!changed) log::warning("MQTT command {}: {}", command.topic, changed.error().message);
   return changed ? sched::Verdict::completed : sched::Verdict::failed;

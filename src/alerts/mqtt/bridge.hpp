@@ -12,7 +12,7 @@ class Bridge {
  public:
   static constexpr std::size_t most_commands = 100;
 
-  Bridge(camera::Fleet& fleet, const store::Database& database);
+  Bridge(config::SettingsStore& store, camera::Fleet& fleet, const store::Database& database);
   ~Bridge() { stop(); }
 
   /// Connects, reconnects or leaves, as the configuration says.
@@ -20,7 +20,7 @@ class Bridge {
   /// Publishes whether each camera is online.
   void show_states(const camera::Fleet::Snapshot& snapshot);
   /// `rules` are those that it fired.
-  void publish(const store::Event& event, std::span<const std::string> rules, const Sender& sender);
+  void publish(const events::Event& event, std::span<const std::string> rules, const Sender& sender);
   /// `leaf` follows the camera's topic. If the message is dropped, `acknowledged` is destroyed without a call.
   void publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
                      std::function<void()> acknowledged);
@@ -41,9 +41,10 @@ class Bridge {
   void disconnect(bool for_good);
   void show_gauges(const std::string& camera);
   void withdraw_unmasked_pictures(const config::Configuration& configuration);
-  void show_pictures(const store::Event& event);
+  void show_pictures(const events::Event& event);
   sched::Verdict obey(const Command& command);
 
+  config::SettingsStore& store_;
   camera::Fleet& fleet_;
   const store::Database& database_;
   const std::shared_ptr<sched::Ledger> ledger_ = std::make_shared<sched::Ledger>();

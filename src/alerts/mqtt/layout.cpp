@@ -37,7 +37,7 @@ class Device {
       entity["availability_mode"] = "all";
     }
     fix(formatted("{}/{}/{}/{}/config", layout_.topics.discovery, component, layout_.topics.id, discovery_id(topic)),
-        payload_text(entity));
+        json_text(entity));
   }
 
   void add_status(const std::string& topic) {

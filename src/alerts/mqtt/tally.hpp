@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "store/event.hpp"
+#include "events/event.hpp"
 
 namespace watchword::alerts {
 
@@ -13,19 +13,20 @@ class Tally {
  public:
   static constexpr std::size_t most_tracks = 1000;
 
-  void add(const store::Event& event) {
-    if (event.type.starts_with("camera.")) tracks_.clear();
-    if (event.type.starts_with("camera.") || event.type.starts_with("motion.")) motion_ = event.type == "motion.start";
+  void add(const events::Event& event) {
+    if (event.subject() == events::Subject::connection) tracks_.clear();
+    if (event.subject() == events::Subject::connection || event.subject() == events::Subject::motion)
+      motion_ = event.type == events::Type::motion_start;
     if (!event.track) return;
-    if (event.type == "object.end") {
+    if (event.type == events::Type::object_end) {
       tracks_.erase(event.track->id);
       return;
     }
     Track& track = tracks_[event.track->id];
     track.label = event.track->label;
-    if (event.type == "zone.enter") track.zones.insert(event.zone);
-    if (event.type == "zone.exit") track.zones.erase(event.zone);
-    if (event.type == "line.cross") ++crossings_[event.line][event.direction];
+    if (event.type == events::Type::zone_enter) track.zones.insert(event.zone);
+    if (event.type == events::Type::zone_exit) track.zones.erase(event.zone);
+    if (event.type == events::Type::line_cross) ++crossings_[event.line][event.direction];
     if (tracks_.size() > most_tracks) tracks_.erase(tracks_.begin());
   }
 

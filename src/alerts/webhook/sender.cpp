@@ -30,10 +30,6 @@ void WebhookSender::configure(Webhooks webhooks) {
   poster_.wake();
 }
 
-Result<> WebhookSender::send(std::span<const store::WebhookMessage> messages) {
-  return outbox_.add(messages, utc_now()).transform([&] { note_added(messages.size()); });
-}
-
 void WebhookSender::note_added(std::size_t count) {
   added_since_trim_ += count;
   news_ = true;

@@ -12,7 +12,7 @@
 namespace watchword::alerts {
 
 /// Takes messages from the outbox to their webhooks, on its own thread. Each webhook has one request at a time, so one
-/// that hangs holds up only its own. Safe on any thread; only send() waits, for the database.
+/// that hangs holds up only its own. Safe on any thread; no call waits for a receiver.
 class WebhookSender {
  public:
   static constexpr std::size_t most_tests = 8;
@@ -25,9 +25,6 @@ class WebhookSender {
 
   /// What waits for a webhook that has gone is given up.
   void configure(Webhooks webhooks);
-
-  /// Once this has succeeded, the messages outlive a crash.
-  Result<> send(std::span<const store::WebhookMessage> messages);
 
   /// Others have added about this many messages to the outbox.
   void note_added(std::size_t count);

@@ -106,10 +106,6 @@ Result<Coverage> find_coverage(const Catalog& catalog, const std::string& camera
   return catalog.each({.camera = camera, .range = range}, add).transform([&] { return std::move(coverage); });
 }
 
-Result<std::vector<TimeRange>> find_spans(const Catalog& catalog, const std::string& camera, TimeRange range) {
-  return find_coverage(catalog, camera, range).transform([](Coverage found) { return std::move(found.spans); });
-}
-
 Result<Still> find_still(const Catalog& catalog, const std::string& camera, UtcTime time, Precision precision,
                          const std::stop_token& stop) {
   Result<Still> still = fail(Fault::not_found, "camera \"{}\" has no footage at {}", camera, format_rfc3339(time));

@@ -34,7 +34,6 @@ struct Coverage {
 };
 
 Result<Coverage> find_coverage(const Catalog& catalog, const std::string& camera, TimeRange range);
-Result<std::vector<TimeRange>> find_spans(const Catalog& catalog, const std::string& camera, TimeRange range);
 
 /// A recorded picture.
 struct Still {

@@ -80,10 +80,8 @@ TEST(PacketBuffer, AHurriedCutTakesWhatHasCome) {
 }
 
 TEST(Triggers, ByDefaultEveryTypeOfEventIsRecorded) {
-  for (const char* type :
-       {"motion.start", "motion.end", "object.start", "object.end", "zone.enter", "zone.exit", "zone.dwell",
-        "line.cross", "speech", "watchword", "scene.change", "camera.online", "camera.offline"}) {
-    const auto span = Triggers().note({.type = type, .media_time = 100}, {});
+  for (const std::string_view type : events::type_names) {
+    const auto span = Triggers().note({.type = events::parse_type(type).value(), .media_time = MediaTime(100s)}, {});
     EXPECT_TRUE(span && span->from <= MediaTime(95s) && span->until == MediaTime(110s)) << type;
   }
 }
@@ -92,7 +90,10 @@ TEST(Triggers, AnObjectHoldsTheRecordingOnlyWhileSomethingMoves) {
   const config::Recording settings{.mode = config::RecordMode::events, .triggers = {"object"}};
   Triggers triggers;
   const auto note = [&](const char* type, double time) {
-    return triggers.note({.type = type, .media_time = time, .track = store::EventTrack{1}}, settings);
+    return triggers.note({.type = events::parse_type(type).value(),
+                          .media_time = MediaTime(from_seconds(time)),
+                          .track = events::TrackView{1}},
+                         settings);
   };
   EXPECT_FALSE(note("motion.start", 10));
   EXPECT_EQ(note("object.start", 11).value().from, MediaTime(6s));

@@ -65,7 +65,7 @@ void Recorder::end_stream() {
   if (std::exchange(streaming_, false)) inbox_.emplace_back(EndOfStream());
 }
 
-void Recorder::note(const store::Event& event) {
+void Recorder::note(const events::Event& event) {
   const std::scoped_lock lock(mutex_);
   if (const auto span = triggers_.note(event, settings_)) ask(*span);
 }

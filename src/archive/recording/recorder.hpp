@@ -33,7 +33,7 @@ class Recorder {
   void add(const media::Packet& packet);
   void add(const media::SoundPacket& packet);
   void end_stream();
-  void note(const store::Event& event);
+  void note(const events::Event& event);
 
   /// Transcription is behind, so its events will come after their pictures have left memory. If they are triggers, all
   /// that is held is recorded. Call it for as long as that lasts.

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "config/settings/recording.hpp"
-#include "store/event.hpp"
+#include "events/event.hpp"
 
 namespace watchword::archive {
 
@@ -20,18 +20,17 @@ class Triggers {
   };
 
   /// The event's own stretch, with pre-roll and post-roll.
-  std::optional<Span> note(const store::Event& event, const config::Recording& settings) {
-    if (!event.media_time) return std::nullopt;
+  std::optional<Span> note(const events::Event& event, const config::Recording& settings) {
     const bool was_lasting = lasting(settings);
-    if (event.type.starts_with("motion.")) motion_ = event.type == "motion.start";
-    if (event.type == "object.start" && event.track) objects_.insert(event.track->id);
-    if (event.type == "object.end" && event.track) objects_.erase(event.track->id);
+    if (event.subject() == events::Subject::motion) motion_ = event.type == events::Type::motion_start;
+    if (event.type == events::Type::object_start && event.track) objects_.insert(event.track->id);
+    if (event.type == events::Type::object_end && event.track) objects_.erase(event.track->id);
 
-    const bool triggers = settings.triggers.contains(std::string_view(event.type).substr(0, event.type.find('.')));
+    const bool triggers = settings.triggers.contains(group_of(event.type));
     if (settings.mode != config::RecordMode::events || (!triggers && was_lasting == lasting(settings)))
       return std::nullopt;
-    const MediaTime time(from_seconds(*event.media_time));
-    const Duration earlier = event.type == "camera.offline" ? offline_lead : Duration();
+    const MediaTime time = event.media_time;
+    const Duration earlier = event.type == events::Type::camera_offline ? offline_lead : Duration();
     return Span{time - earlier - settings.pre_roll, time + (event.end() - event.time) + settings.post_roll};
   }
 

@@ -29,7 +29,7 @@ using namespace std::chrono_literals;
 using store::Recording;
 using ::testing::ElementsAre;
 
-struct ShelfTest : ::testing::Test {
+struct CatalogTest : ::testing::Test {
   testing::TemporaryFolder folder;
   Layout layout{folder.path()};
   std::unique_ptr<store::Database> database = store::Database::open(folder.path()).value();
@@ -76,7 +76,7 @@ struct ShelfTest : ::testing::Test {
   }
 };
 
-TEST_F(ShelfTest, APowerCutAtAnyByteKeepsTheWholeFragmentsBeforeIt) {
+TEST_F(CatalogTest, APowerCutAtAnyByteKeepsTheWholeFragmentsBeforeIt) {
   log::set_level(log::Level::error);
   std::mt19937 random(1);
   for (int round = 0; round < 60; ++round) {
@@ -96,7 +96,7 @@ TEST_F(ShelfTest, APowerCutAtAnyByteKeepsTheWholeFragmentsBeforeIt) {
   log::set_level(log::Level::info);
 }
 
-TEST_F(ShelfTest, ACrashBetweenAnyTwoStepsIsRepaired) {
+TEST_F(CatalogTest, ACrashBetweenAnyTwoStepsIsRepaired) {
   const auto all = record_hours("gate", 4);
   fs::rename(layout.filed(all[0]), layout.unfiled(all[0]));  // It has its row, and has not moved.
   write(layout.marker(all[1]), "");                          // It is marked, and not deleted.
@@ -107,7 +107,7 @@ TEST_F(ShelfTest, ACrashBetweenAnyTwoStepsIsRepaired) {
   EXPECT_FALSE(exists(layout.filed(all[1])) || exists(layout.marker(all[1])) || exists(layout.marker(all[2])));
 }
 
-TEST_F(ShelfTest, WhatHasTakenAFilesPlaceIsNotDeleted) {
+TEST_F(CatalogTest, WhatHasTakenAFilesPlaceIsNotDeleted) {
   const auto all = record_hours("gate", 3);
   write(layout.filed(all[0]), "notes");
   fs::rename(layout.filed(all[1]), folder.path() / "saved.mp4");
@@ -117,11 +117,12 @@ TEST_F(ShelfTest, WhatHasTakenAFilesPlaceIsNotDeleted) {
   EXPECT_TRUE(exists(layout.filed(all[0])) && exists(layout.filed(all[1])) && !exists(layout.filed(all[2])));
 }
 
-TEST_F(ShelfTest, AgeSparesStarsAndKeepsEventsLonger) {
+TEST_F(CatalogTest, AgeSparesStarsAndKeepsEventsLonger) {
   const auto gate = record_hours("gate", 6);
   const auto yard = record_hours("yard", 6);
-  std::vector<store::Event> events{{.camera = "gate", .type = "line.cross", .time = hour(0)},
-                                   {.camera = "gate", .type = "line.cross", .time = hour(2) + 5s}};
+  std::vector<store::Entry> events{
+      events::Event{.camera = "gate", .type = events::Type::line_cross, .time = hour(0)},
+      events::Event{.camera = "gate", .type = events::Type::line_cross, .time = hour(2) + 5s}};
   ASSERT_TRUE(database->add_events(events) &&
               database->add_star({.camera = "gate", .range = {hour(1), hour(1) + 1ms}}));
   const Limits limits{{.footage = {.max_age = 90min, .event_footage_age = 5h}},
@@ -130,7 +131,7 @@ TEST_F(ShelfTest, AgeSparesStarsAndKeepsEventsLonger) {
   EXPECT_THAT(restart(), ElementsAre(gate[1], gate[2], yard[4], gate[5], yard[5]));
 }
 
-TEST_F(ShelfTest, SizeTakesTheOldestOfTheCameraAndThenOfAll) {
+TEST_F(CatalogTest, SizeTakesTheOldestOfTheCameraAndThenOfAll) {
   const auto gate = record_hours("gate", 4);
   const auto yard = record_hours("yard", 4);
   const std::uint64_t each = gate[0].bytes;
@@ -143,14 +144,14 @@ TEST_F(ShelfTest, SizeTakesTheOldestOfTheCameraAndThenOfAll) {
   EXPECT_THAT(restart(), ElementsAre(gate[0]));
 }
 
-TEST_F(ShelfTest, StarsThatFillALimitLeaveNewFootageItsShare) {
+TEST_F(CatalogTest, StarsThatFillALimitLeaveNewFootageItsShare) {
   const auto gate = record_hours("gate", 7);
   ASSERT_TRUE(database->add_star({.camera = "gate", .range = {hour(0), hour(4)}}));
   ASSERT_TRUE(Retention(*catalog, pruned).prune_by_size({{.footage = {.max_bytes = 4 * gate[0].bytes}}}));
   EXPECT_THAT(restart(), ElementsAre(gate[0], gate[1], gate[2], gate[3], gate[6]));
 }
 
-TEST_F(ShelfTest, ADamagedFileIsCalledDamagedAndItsSoundPartsAreSaved) {
+TEST_F(CatalogTest, ADamagedFileIsCalledDamagedAndItsSoundPartsAreSaved) {
   const auto all = record_hours("gate", 4);
   const auto spoil = [&](const Recording& recording, const std::function<void(std::string&)>& edit) {
     std::string bytes = read_note(layout.filed(recording));
@@ -173,7 +174,7 @@ TEST_F(ShelfTest, ADamagedFileIsCalledDamagedAndItsSoundPartsAreSaved) {
   EXPECT_TRUE(exists(fs::path(layout.filed(all[1]).string() + ".damaged")));
 }
 
-TEST_F(ShelfTest, ARepairRestoresTheStarsThatWereLostAndNotThoseRemoved) {
+TEST_F(CatalogTest, ARepairRestoresTheStarsThatWereLostAndNotThoseRemoved) {
   record_hours("gate", 1);
   const store::Star kept{1, "gate", {hour(0), hour(1)}, "the thief"};
   StarCopies copies(layout);
@@ -187,7 +188,7 @@ TEST_F(ShelfTest, ARepairRestoresTheStarsThatWereLostAndNotThoseRemoved) {
   EXPECT_EQ(std::pair(stars[0].range, stars[0].note), std::pair(kept.range, kept.note));
 }
 
-TEST_F(ShelfTest, AFolderThatHasGoneAwayIsNeitherWrittenToNorRepaired) {
+TEST_F(CatalogTest, AFolderThatHasGoneAwayIsNeitherWrittenToNorRepaired) {
   const fs::path share = folder.path() / "share";
   create_directory_symlink(share, layout.root());
   Volume volume(layout, false);
@@ -209,7 +210,7 @@ TEST_F(ShelfTest, AFolderThatHasGoneAwayIsNeitherWrittenToNorRepaired) {
   EXPECT_EQ(restart(), all);
 }
 
-TEST_F(ShelfTest, AReserveThatIsRaisedWhileTheFolderIsAwayWaitsForConfirmation) {
+TEST_F(CatalogTest, AReserveThatIsRaisedWhileTheFolderIsAwayWaitsForConfirmation) {
   const auto all = record_hours("gate", 4);
   DiskBudget budget(folder.path());
   StorageManager storage({.reserve_bytes = 1}, *catalog, *database, budget, [] { return Problems(); });
@@ -224,7 +225,7 @@ TEST_F(ShelfTest, AReserveThatIsRaisedWhileTheFolderIsAwayWaitsForConfirmation) 
   EXPECT_EQ(restart(), all);
 }
 
-TEST_F(ShelfTest, FootageThatIsOutOfReachIsAProblemUntilARepair) {
+TEST_F(CatalogTest, FootageThatIsOutOfReachIsAProblemUntilARepair) {
   const auto tells = [&](const std::string& kind) {
     return std::ranges::contains(Archive::open(folder.path(), {}, *database, [] {}).value()->problems(), kind,
                                  &Problem::kind);
@@ -250,7 +251,7 @@ TEST_F(ShelfTest, FootageThatIsOutOfReachIsAProblemUntilARepair) {
   EXPECT_FALSE(exists(layout.pruning_note()));
 }
 
-TEST_F(ShelfTest, ASalvageOnAFullDiskLeavesTheFileForTheNextRepair) {
+TEST_F(CatalogTest, ASalvageOnAFullDiskLeavesTheFileForTheNextRepair) {
   const Recording damaged = record_hours("gate", 1)[0];
   const fs::path file = layout.filed(damaged);
   fs::resize_file(file, read_note(file).rfind("mdat"));
@@ -268,7 +269,7 @@ TEST_F(ShelfTest, ASalvageOnAFullDiskLeavesTheFileForTheNextRepair) {
   EXPECT_EQ(restart().at(0).end, damaged.start + 800ms);
 }
 
-TEST_F(ShelfTest, AFailedWriteStopsBeingAProblemOnceATestWriteWorks) {
+TEST_F(CatalogTest, AFailedWriteStopsBeingAProblemOnceATestWriteWorks) {
   write(layout.root() / "gate", "in the way");
   PacketBuffer buffer;
   for (const media::Packet& packet : packets) buffer.add(packet);
@@ -289,7 +290,7 @@ TEST_F(ShelfTest, AFailedWriteStopsBeingAProblemOnceATestWriteWorks) {
   EXPECT_TRUE(fs::is_empty(layout.root() / "gate"));
 }
 
-TEST_F(ShelfTest, LateSpeechHasWhatIsHeldRecordedIfItIsATrigger) {
+TEST_F(CatalogTest, LateSpeechHasWhatIsHeldRecordedIfItIsATrigger) {
   create_directory(layout.root());
   const Duration shift = to_media_time(mono_now()) - 20s - packets[0].time;
   for (const std::string trigger : {"motion", "speech", "watchword"}) {
@@ -305,7 +306,7 @@ TEST_F(ShelfTest, LateSpeechHasWhatIsHeldRecordedIfItIsATrigger) {
   }
 }
 
-TEST_F(ShelfTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {
+TEST_F(CatalogTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {
   for (const UtcTime start : {hour(0), hour(0) + 10s, hour(0) + 20s, hour(30)}) leave_unfiled("gate", start);
   fs::remove(layout.filed(restart()[1]));
   const Clip clip = Clip::make(*catalog, "gate", {hour(0) + 250ms, hour(31)}).value();
@@ -320,10 +321,10 @@ TEST_F(ShelfTest, AClipShortensOnlyVeryLongGapsAndPassesOverALostFile) {
     const std::size_t offset = random() % whole.size();
     ASSERT_EQ(clip.read(offset, 999).value(), whole.substr(offset, 999));
   }
-  EXPECT_EQ(find_spans(*catalog, "gate", {hour(0), hour(1)}).value().size(), 3);
+  EXPECT_EQ(find_coverage(*catalog, "gate", {hour(0), hour(1)}).value().spans.size(), 3);
 }
 
-TEST_F(ShelfTest, NoDamageToAFileUpsetsItsReaders) {
+TEST_F(CatalogTest, NoDamageToAFileUpsetsItsReaders) {
   log::set_level(log::Level::error);
   const auto made = pieces("gate", hour(0));
   const Recording recording = record_hours("gate", 1)[0];

@@ -132,12 +132,14 @@ TEST_P(RandomFootage, AgeTakesAllThatHasEndedTooLongAgoAndNoMore) {
   const config::FootageLimits overall{.max_age = any_age(), .event_footage_age = any_age()};
   const SettingsByCamera own{{"yard", {.limits = {.max_age = any_age()}}}};
   const UtcTime now = hour(hours) + 2s;
-  std::vector<store::Event> events;
+  std::vector<store::Entry> events;
   std::vector<Recording> expected;
   for (const Recording& each : before) {
     Duration age = each.camera == "yard" ? *own.at("yard").limits.max_age : *overall.max_age;
     const bool eventful = below(3) == 0;
-    events.push_back({.camera = each.camera, .type = eventful ? "zone.enter" : "motion.start", .time = each.start});
+    events.emplace_back(events::Event{.camera = each.camera,
+                                      .type = eventful ? events::Type::zone_enter : events::Type::motion_start,
+                                      .time = each.start});
     if (eventful) age = std::max(age, *overall.event_footage_age);
     if (starred.contains(each) || each.end > now - age) expected.push_back(each);
   }

@@ -5,51 +5,54 @@
 #include "camera/analysis/thumbnail.hpp"
 
 namespace watchword::camera {
-
 namespace {
 
-store::EventTrack stored_track(const vision::TrackView& track) {
-  const Box& box = track.box;
-  return {track.id, track.label, track.score, {box.left, box.top, box.width, box.height}};
+/// Large, clearly recognised, and not cut off by the border.
+float picture_quality(const events::TrackView& track) {
+  return (0.2F + track.score) * track.box.scale() * (touches_border(track.box) ? 0.5F : 1);
 }
 
 }  // namespace
 
-store::Event describe_event(const std::string& camera, const vision::Event& event) {
-  store::Event described{.camera = camera,
-                         .type = event.type,
-                         .track = event.track.transform(stored_track),
-                         .zone = event.zone,
-                         .line = event.line,
-                         .direction = event.direction};
-  described.heading = event.heading;
-  return described;
+events::Event EventMaker::complete(events::Event event, const media::Frame* frame,
+                                   std::span<const events::TrackView> tracks) {
+  event.camera = camera_;
+  event.time = to_utc(event.media_time);
+  if (!event.track) {
+    if (frame != nullptr) event.thumbnail = make_thumbnail(*frame);
+    return event;
+  }
+
+  OpenTrack& open = tracks_.try_emplace(event.track->id, OpenTrack{{event.time}}).first->second;
+  event.add_place_to(open.summary);
+  if (event.type == events::Type::object_end) {
+    event.thumbnail = std::move(open.best_picture);
+    event.summary = std::make_shared<events::TrackSummary>(std::move(open.summary));
+    tracks_.erase(event.track->id);
+    return event;
+  }
+  open.summary.add_point({event.time, event.track->box});
+  // An event may be raised after its moment, so the picture goes by where the track is now, or was last seen.
+  const auto now = std::ranges::find(tracks, event.track->id, &events::TrackView::id);
+  if (frame != nullptr && now != tracks.end()) open.last_picture = make_thumbnail(*frame, now->box);
+  event.thumbnail = open.last_picture;
+  return event;
 }
 
-std::vector<store::EventTrack> describe_confirmed(std::span<const vision::TrackView> tracks) {
-  std::vector<store::EventTrack> described;
-  for (const vision::TrackView& track : tracks) {
-    if (track.confirmed) described.push_back(stored_track(track));
+void EventMaker::follow(const media::Frame& frame, std::span<const events::TrackView> tracks) {
+  // These bound the encoding to a few pictures a track.
+  constexpr float worthwhile_gain = 1.2F;
+  constexpr std::chrono::milliseconds least_pause(500);
+  for (const events::TrackView& track : tracks) {
+    const auto found = tracks_.find(track.id);
+    if (found == tracks_.end()) continue;
+    OpenTrack& open = found->second;
+    open.summary.add_point({to_utc(frame.time), track.box});
+    if (frame.time < open.next_picture || picture_quality(track) <= worthwhile_gain * open.best_quality) continue;
+    open.best_picture = open.best_picture.empty() ? open.last_picture : make_thumbnail(frame, track.box);
+    open.best_quality = picture_quality(track);
+    open.next_picture = frame.time + least_pause;
   }
-  return described;
-}
-
-store::Event EventMaker::make(const vision::Event& event, const media::Frame* frame,
-                              std::span<const vision::TrackView> tracks) {
-  store::Event made = describe_event(camera_, event);
-  made.time = to_utc(event.time);
-  made.media_time = to_seconds(event.time);
-  if (event.track) {
-    // An event may be raised after its moment, so the picture goes by where the track is now, or was last seen.
-    std::string& picture = last_pictures_[event.track->id];
-    const auto now = std::ranges::find(tracks, event.track->id, &vision::TrackView::id);
-    if (frame != nullptr && now != tracks.end()) picture = make_thumbnail(*frame, now->box);
-    made.thumbnail = picture;
-    if (event.type == "object.end") last_pictures_.erase(event.track->id);
-  } else if (frame != nullptr) {
-    made.thumbnail = make_thumbnail(*frame);
-  }
-  return made;
 }
 
 }  // namespace watchword::camera

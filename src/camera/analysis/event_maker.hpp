@@ -3,28 +3,34 @@
 #include <map>
 #include <span>
 
+#include "events/event.hpp"
 #include "media/frame.hpp"
-#include "store/event.hpp"
-#include "vision/event.hpp"
 
 namespace watchword::camera {
 
-/// The stored shape of what the analyzer raised, with no time of day and no thumbnail.
-store::Event describe_event(const std::string& camera, const vision::Event& event);
-
-std::vector<store::EventTrack> describe_confirmed(std::span<const vision::TrackView> tracks);
-
-/// Makes one live camera's events ready to store. It keeps a picture for each open track. One caller at a time.
+/// Completes what one live camera's analyzer raises: the camera, the time of day, a picture and, at a track's end, its
+/// summary. It holds two pictures and a path for each open track. One caller at a time.
 class EventMaker {
  public:
   explicit EventMaker(std::string camera) : camera_(std::move(camera)) {}
 
   /// `frame` is the newest one, if the stream still runs, and `tracks` are those that it shows.
-  store::Event make(const vision::Event& event, const media::Frame* frame, std::span<const vision::TrackView> tracks);
+  events::Event complete(events::Event event, const media::Frame* frame, std::span<const events::TrackView> tracks);
+
+  /// Call it for each frame, after its events.
+  void follow(const media::Frame& frame, std::span<const events::TrackView> tracks);
 
  private:
+  struct OpenTrack {
+    events::TrackSummary summary;
+    std::string last_picture;
+    std::string best_picture;
+    float best_quality = 0;
+    MediaTime next_picture;
+  };
+
   std::string camera_;
-  std::map<std::int64_t, std::string> last_pictures_;
+  std::map<std::int64_t, OpenTrack> tracks_;
 };
 
 }  // namespace watchword::camera

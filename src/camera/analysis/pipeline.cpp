@@ -65,7 +65,7 @@ void Pipeline::end_stream() {
   regions_.clear();
   sweeps_.clear();
   preview_.clear();
-  for (const vision::Event& event : analyzer_.finish()) services_.outputs.event(events_.make(event, nullptr, {}));
+  for (const events::Event& event : analyzer_.finish()) services_.outputs.event(events_.complete(event, nullptr, {}));
 }
 
 void Pipeline::configure(const config::Analysis& settings) {
@@ -157,13 +157,14 @@ Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
   }
 
   // A car that has always stood there has a track too, but not a confirmed one.
-  const bool following = std::ranges::any_of(analysis.tracks, &vision::TrackView::confirmed);
+  const bool following = std::ranges::any_of(analysis.tracks, &events::TrackView::confirmed);
   if (paused || analysis.motion || following || !stirred_) stirred_ = picture.time;
   quiet_ = picture.time - *stirred_ > quiet_after;
   order_searches(analysis, picture.time, generations);
-  for (const vision::Event& event : analysis.events) {
-    services_.outputs.event(events_.make(event, &picture, analysis.tracks));
+  for (const events::Event& event : analysis.events) {
+    services_.outputs.event(events_.complete(event, &picture, analysis.tracks));
   }
+  events_.follow(picture, analysis.tracks);
   Observation observation{picture.time, analysis.motion, std::move(analysis.tracks)};
   if (services_.outputs.is_tuned(camera_)) {
     observation.insight =

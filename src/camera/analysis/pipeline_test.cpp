@@ -28,12 +28,12 @@ struct PipelineTest : ::testing::Test {
   sched::ManualExecutor frames;
   sched::ManualExecutor regions;
   sched::ManualExecutor sweeps;
-  std::vector<store::Event> events;
+  std::vector<events::Event> events;
   Services services{frames,
                     regions,
                     sweeps,
                     [this](const std::string& name) { return models[name]; },
-                    {.event = [this](store::Event event) { events.push_back(std::move(event)); },
+                    {.event = [this](events::Event event) { events.push_back(std::move(event)); },
                      .observation = [](const std::string&, const Observation&) {}}};
   Pipeline pipeline{"gate", with_model("old"), services};
 
@@ -119,15 +119,18 @@ TEST_F(PipelineTest, ADecoderThatFallsBehindSkipsToTheNextKeyframe) {
   EXPECT_EQ(pipeline.stats().frames_corrupt, 0);
 }
 
-TEST_F(PipelineTest, TheEndOfAStreamEndsItsTracksWithTheirLastPicture) {
+TEST_F(PipelineTest, TheEndOfAStreamEndsItsTracksWithTheirSummaryAndPicture) {
   pipeline.configure({.vision = {.labels = {"unknown"}}});
   play(36);
-  ASSERT_THAT(events, Contains(Field(&store::Event::type, "object.start")));
+  ASSERT_THAT(events, Contains(Field(&events::Event::type, events::Type::object_start)));
   pipeline.end_stream();
 
-  const auto ended = std::ranges::find(events, "object.end", &store::Event::type);
+  const auto ended = std::ranges::find(events, events::Type::object_end, &events::Event::type);
   ASSERT_NE(ended, events.end());
   EXPECT_EQ(ended->camera, "gate");
+  ASSERT_GT(ended->summary->path.size(), 5);
+  EXPECT_EQ(ended->summary->path.front().time, ended->summary->start);
+  EXPECT_EQ(ended->summary->path.back().box, ended->track->box);
   EXPECT_TRUE(ended->thumbnail.starts_with("\xFF\xD8"));
 }
 

@@ -56,7 +56,8 @@ std::string make_thumbnail(const media::Frame& frame, const std::optional<Box>& 
                    {area.left / width, area.top / height, area.width / width, area.height / height});
 }
 
-std::optional<std::string> mask_thumbnail(std::string jpeg, const store::Event& event, std::span<const Polygon> masks) {
+std::optional<std::string> mask_thumbnail(std::string jpeg, const events::Event& event,
+                                          std::span<const Polygon> masks) {
   if (masks.empty()) return jpeg;
   const auto crop = event.track ? crop_of(jpeg) : whole_picture;
   const auto image = crop ? media::decode_jpeg(jpeg) : std::nullopt;

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "base/geometry.hpp"
+#include "events/event.hpp"
 #include "media/frame.hpp"
-#include "store/event.hpp"
 
 namespace watchword::camera {
 
@@ -15,6 +15,6 @@ namespace watchword::camera {
 std::string make_thumbnail(const media::Frame& frame, const std::optional<Box>& box = {});
 
 /// The event's stored thumbnail, black where the masks fall. Empty if that cannot be told: then it must not be shown.
-std::optional<std::string> mask_thumbnail(std::string jpeg, const store::Event& event, std::span<const Polygon> masks);
+std::optional<std::string> mask_thumbnail(std::string jpeg, const events::Event& event, std::span<const Polygon> masks);
 
 }  // namespace watchword::camera

@@ -12,7 +12,7 @@ media::Frame white_frame() {
 }
 
 const std::vector<Polygon> top_half{{{0, 0}, {1, 0}, {1, 0.5}, {0, 0.5}}};
-const store::Event of_a_track{.track = store::EventTrack()};
+const events::Event of_a_track{.track = events::TrackView()};
 
 /// How much of its height is black.
 double black_share(const std::string& jpeg) {

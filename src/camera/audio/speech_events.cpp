@@ -6,18 +6,17 @@
 namespace watchword::audio {
 namespace {
 
-store::Event event_at(const std::string& camera, const std::string& type, MediaTime time, std::string text) {
-  return {
-      .camera = camera, .type = type, .time = to_utc(time), .media_time = to_seconds(time), .text = std::move(text)};
+events::Event event_at(const std::string& camera, events::Type type, MediaTime time, std::string text) {
+  return {.camera = camera, .type = type, .time = to_utc(time), .media_time = time, .text = std::move(text)};
 }
 
 }  // namespace
 
-std::vector<store::Event> events_of(const std::string& camera, const speech::Transcript& transcript,
-                                    const SoundSplicer& splicer, Spotter& spotter,
-                                    std::span<const std::string> watchwords) {
+std::vector<events::Event> events_of(const std::string& camera, const speech::Transcript& transcript,
+                                     const SoundSplicer& splicer, Spotter& spotter,
+                                     std::span<const std::string> watchwords) {
   using std::chrono::milliseconds;
-  std::vector<store::Event> events;
+  std::vector<events::Event> events;
   for (const speech::Segment& segment : transcript.segments) {
     const std::string text = speech::plain_text({&segment, 1});
     if (folded_words(text).empty()) continue;
@@ -30,13 +29,13 @@ std::vector<store::Event> events_of(const std::string& camera, const speech::Tra
     }
 
     const Duration start = words.front().start;
-    store::Event& event = events.emplace_back(event_at(camera, "speech", MediaTime(start), text));
+    events::Event& event = events.emplace_back(event_at(camera, events::Type::speech, MediaTime(start), text));
     for (const speech::Word& word : words) {
       event.words.push_back({std::string(trim(word.text)), std::chrono::round<milliseconds>(word.start - start),
                              std::chrono::round<milliseconds>(word.end - start)});
     }
     for (const Spotter::Hit& hit : spotter.hear(words, watchwords)) {
-      events.push_back(event_at(camera, "watchword", MediaTime(hit.start), hit.watchword));
+      events.push_back(event_at(camera, events::Type::watchword, MediaTime(hit.start), hit.watchword));
     }
   }
   return events;

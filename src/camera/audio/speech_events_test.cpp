@@ -52,8 +52,8 @@ TEST(SpeechEvents, WordsKeepTheirCamerasTimeAcrossAGapInTheSound) {
                                                    {.text = " ..."},
                                                    {.text = " Oh, help!", .words = spoken("Oh, help!", 3s)}}};
   std::vector<std::pair<std::string, double>> raised;
-  for (const store::Event& event : events_of("gate", transcript, splicer, spotter, std::vector<std::string>{"help"})) {
-    raised.emplace_back(event.type + " " + event.text, event.media_time.value());
+  for (const events::Event& event : events_of("gate", transcript, splicer, spotter, std::vector<std::string>{"help"})) {
+    raised.emplace_back(formatted("{} {}", name_of(event.type), event.text), to_seconds(event.media_time));
   }
   EXPECT_THAT(raised, ElementsAre(FieldsAre("speech Hello there", 100), FieldsAre("speech Oh, help!", 500),
                                   FieldsAre("watchword help", 501)));

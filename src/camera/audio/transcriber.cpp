@@ -93,7 +93,7 @@ class AudioTranscriber::Session {
       lock = std::unique_lock(transcriber_.mutex_);
       const auto watchwords = transcriber_.settings_.watchwords;
       lock.unlock();
-      for (store::Event& event : events_of(transcriber_.camera_, transcript, splicer_, spotter_, watchwords))
+      for (events::Event& event : events_of(transcriber_.camera_, transcript, splicer_, spotter_, watchwords))
         services.event(std::move(event));
       services.caption(transcriber_.camera_, speech::plain_text(transcript.segments), true);
       settle(transcript.duration);

@@ -9,9 +9,9 @@
 #include "base/problem.hpp"
 #include "camera/audio/backlog.hpp"
 #include "config/settings/transcription.hpp"
+#include "events/event.hpp"
 #include "media/sound.hpp"
 #include "sched/ledger.hpp"
-#include "store/event.hpp"
 
 namespace watchword::speech {
 class Service;
@@ -22,7 +22,7 @@ namespace watchword::audio {
 /// What all cameras' transcribers share. The functions are called on any thread, and must not wait.
 struct Services {
   speech::Service* speech = nullptr;  ///< Null when it is turned off.
-  std::function<void(store::Event)> event;
+  std::function<void(events::Event)> event;
   std::function<void(const std::string& camera, const std::string& text, bool final)> caption;
   std::function<bool(const std::string& camera)> watched;  ///< Whether anyone would see a caption.
   std::function<void()> changed;                           ///< Told of a new problem().

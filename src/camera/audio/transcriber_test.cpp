@@ -47,9 +47,10 @@ struct EarTest : ::testing::Test {
   std::mutex mutex;
   std::vector<double> alarms;
   Services services{service.get(),
-                    [this](const store::Event& event) {
+                    [this](const events::Event& event) {
                       const std::scoped_lock lock(mutex);
-                      if (event.type == "watchword") alarms.push_back(event.media_time.value() - to_seconds(origin));
+                      if (event.type == events::Type::watchword)
+                        alarms.push_back(to_seconds(event.media_time) - to_seconds(origin));
                     },
                     [](auto&&...) {},
                     [](auto&&) { return false; },

@@ -16,6 +16,8 @@ inline grpc::StatusCode code_of(Fault fault) {
   switch (fault) {
     case Fault::invalid:
       return grpc::INVALID_ARGUMENT;
+    case Fault::forbidden:
+      return grpc::PERMISSION_DENIED;
     case Fault::not_found:
       return grpc::NOT_FOUND;
     case Fault::conflict:

@@ -29,7 +29,9 @@ struct Request {
   bool encrypted = false;
   access::Caller caller;  ///< Set by the guard.
   std::string raw_target;
-  bool from_node = false;  ///< Another node has passed it on, so it goes no further.
+  bool from_node = false;   ///< Another node has passed it on, so it goes no further.
+  bool is_public = false;   ///< Its route needs no login.
+  std::string live_camera;  ///< The camera whose connection its route needs, if any.
 
   /// Sets `raw_target`, `path` and `query`.
   void set_target(std::string_view target);

@@ -19,8 +19,8 @@
 #include "sched/overflow.hpp"
 #include "server/http/channel.hpp"
 #include "server/http/node_link.hpp"
+#include "server/http/replies.hpp"
 #include "server/http/stream_writers.hpp"
-#include "server/routes/replies.hpp"
 
 namespace watchword::server {
 namespace {

@@ -1,5 +1,5 @@
 # Every HTTP route, each declared once, and the built viewer.
-watchword_module(LIBRARIES assets boost prometheus OpenSSL::SSL)
+watchword_module(LIBRARIES assets prometheus)
 
 # As one unit this module would take minutes, so each folder is one.
 set_target_properties(server_routes PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -13,7 +13,7 @@ endforeach()
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/* openapi/*)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/*)
 
 add_custom_command(
   OUTPUT ${web}/node_modules/.package-lock.json
@@ -24,11 +24,8 @@ add_custom_command(
 add_custom_command(
   OUTPUT assets.cpp
   COMMAND npm run --silent build -- --outDir ${viewer} --emptyOutDir --logLevel warn
-  COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json ${viewer}
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/openapi ${viewer}/openapi
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${viewer} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/assets.cpp -P ${embed}
-  DEPENDS ${web}/node_modules/.package-lock.json ${web}/index.html ${web}/vite.config.ts ${viewer_sources} openapi.json
-          ${embed}
+  DEPENDS ${web}/node_modules/.package-lock.json ${web}/index.html ${web}/vite.config.ts ${viewer_sources} ${embed}
   WORKING_DIRECTORY ${web}
   COMMENT "Building the viewer")
 

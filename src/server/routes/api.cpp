@@ -1,106 +1,79 @@
 #include "server/routes/api.hpp"
 
-#include "server/routes/accounts/account_routes.hpp"
-#include "server/routes/cluster/relay.hpp"
-#include "server/routes/replies.hpp"
-#include "server/routes/rights.hpp"
-
 namespace watchword::server {
 
-Api::Api(HttpServer& server, const config::Server& settings, const Backend& backend, const access::Gate* gate)
+Api::Api(HttpServer& server, bool has_tls, const Guard& guard, OpenRequests& open_requests, const Router& router,
+         const Relay* relay)
     : server_(server),
-      nodes_(backend.nodes),
-      tls_is_for_nodes_(nodes_ != nullptr && !settings.tls),
-      own_accounts_(backend.database),
-      accounts_(gate != nullptr && gate->accounts() != nullptr ? *gate->accounts() : own_accounts_),
-      own_gate_(settings.token, &accounts_),
-      guard_(settings, gate != nullptr ? gate : &own_gate_, server.on_loopback()) {
-  if (tls_is_for_nodes_) server.offer_tls(nodes_->identity());
-  if (nodes_ != nullptr) {
-    relay_ = std::make_unique<Relay>(server, backend, open_requests_);
-    router_.divert(std::bind_front(&Relay::is_for_another, relay_.get()),
-                   std::bind_front(&Relay::pass_on, relay_.get()));
-  }
-  add_camera_routes(router_, backend, changes_);
-  add_picture_routes(router_, backend, queries_);
-  add_event_routes(router_, backend, history_, [this](const auto& queue, const Request& request) {
-    if (relay_) relay_->follow(queue, request);
-  });
-  add_recording_routes(router_, backend, history_);
-  add_clip_routes(router_, backend, history_, footage_);
-  add_count_route(router_, backend, history_);
-  add_status_routes(router_, backend, queries_);
-  add_load_route(router_, backend);
-  add_metrics_route(router_, backend, queries_);
-  add_openai_routes(router_, backend, uploads_);
-  add_speech_routes(router_, backend);
-  add_onvif_routes(router_, backend);
-  add_alert_routes(router_, backend, changes_, history_);
-  add_batch_routes(router_, backend, batches_, history_);
-  add_node_routes(router_, backend, history_, node_footage_);
-  add_viewer_routes(router_);
-  add_video_route(router_, backend, queries_);
-  add_tuning_route(router_, backend);
-  add_probe_route(router_, backend);
-  add_session_routes(router_, guard_, accounts_, passwords_);
-  add_user_routes(router_, guard_, accounts_, passwords_);
-  add_certificate_routes(router_, *backend.certificates, history_);
-
-  if (&accounts_ == &own_accounts_) std::ignore = accounts_.refresh();
-  accounts_.on_change([this] { open_requests_.review(); });
+      guard_(guard),
+      open_requests_(open_requests),
+      router_(router),
+      relay_(relay),
+      tls_is_for_nodes_(relay != nullptr && !has_tls) {
+  if (tls_is_for_nodes_) server.offer_tls(relay_->nodes().identity());
+  guard_.gate().accounts().on_change([this] { open_requests_.review(); });
   server_.start(std::bind_front(&Api::receive, this));
 }
 
 Api::~Api() {
   server_.stop();
-  accounts_.on_change({});
+  guard_.gate().accounts().on_change({});
 }
 
 void Api::receive(const std::shared_ptr<Exchange>& exchange) {
   const Request& request = exchange->request();
-  if (request.headers.contains(cluster::signature_header)) return admit_node(exchange);
-  if (request.encrypted && tls_is_for_nodes_) {
-    return exchange->respond(error_reply(400, "this server has no `tls`; begin its address with http://"));
-  }
+  Router::Match match = router_.find(request);
   const bool shows_key = request.headers.contains("authorization") || request.headers.contains("cookie");
   const bool for_page = request.path.empty() || request.path[0] == "assets";
-  if (!shows_key || for_page || guard_.identify(request)) return admit(exchange);
+  if (!shows_key || for_page || guard_.identify(request)) return admit(exchange, match);
   // Another process may have made this key a moment ago. One look serves all who came before it.
-  rechecks_.post([this, exchange, came = mono_now()]() noexcept {
+  rechecks_.post([this, exchange, match = std::move(match), came = mono_now()]() noexcept {
     guarded(*exchange, [&] {
       if (rechecked_ < came) {
         rechecked_ = mono_now();
-        std::ignore = accounts_.refresh();
+        std::ignore = guard_.gate().accounts().refresh();
       }
-      admit(exchange);
+      admit(exchange, match);
     });
   });
 }
 
-void Api::admit_node(const std::shared_ptr<Exchange>& exchange) {
-  const Request& request = exchange->request();
-  const auto rights =
-      nodes_ == nullptr || !request.encrypted
-          ? std::nullopt
-          : nodes_->admit(request.method, request.raw_target, field(request.headers, cluster::body_digest_header),
-                          field(request.headers, cluster::signature_header));
-  if (!rights) return exchange->respond(error_reply(401, "this is not from a node of the same database"));
-  router_.dispatch(open_requests_.admit(exchange, {.rights = *rights}, true), check_rights);
+void Api::admit(const std::shared_ptr<Exchange>& exchange, const Router::Match& match) {
+  Request request = exchange->request();
+  request.is_public = match.is_public;
+  request.from_node = request.headers.contains(cluster::signature_header);
+  if (match.entry != nullptr && match.entry->route.live) request.live_camera = match.names.at("id");
+  if (auto refusal = request.from_node ? identify_node(request) : identify_client(request))
+    return exchange->respond(std::move(*refusal));
+  Router::Handler relayed;
+  if (relay_ != nullptr && relay_->is_for_another(request)) relayed = std::bind_front(&Relay::pass_on, relay_);
+  Router::dispatch(open_requests_.admit(exchange, std::move(request)), match, relayed);
 }
 
-void Api::admit(const std::shared_ptr<Exchange>& exchange) {
-  const Request& request = exchange->request();
+std::optional<Response> Api::identify_node(Request& request) const {
+  const auto rights = relay_ == nullptr || !request.encrypted
+                          ? std::nullopt
+                          : relay_->nodes().admit(request.method, request.raw_target,
+                                                  field(request.headers, cluster::body_digest_header),
+                                                  field(request.headers, cluster::signature_header));
+  if (!rights) return error_reply(401, "this is not from a node of the same database");
+  request.caller = {.rights = *rights};
+  return std::nullopt;
+}
+
+std::optional<Response> Api::identify_client(Request& request) const {
+  if (request.encrypted && tls_is_for_nodes_)
+    return error_reply(400, "this server has no `tls`; begin its address with http://");
   // In this order, one whose login ends in between is refused, and is not taken for a nobody.
   const auto caller = guard_.identify(request);
-  if (auto refusal = guard_.refusal(request)) return exchange->respond(std::move(*refusal));
-  if (caller && !is_public(request)) {
-    if (const Result<> charged = guard_.gate().charge(*caller); !charged) {
-      return exchange->respond(error_reply(charged.error()));
-    }
+  if (auto refusal = guard_.refusal(request)) return refusal;
+  if (caller && !request.is_public) {
+    if (const Result<> charged = guard_.gate().charge(*caller); !charged) return error_reply(charged.error());
   }
   const access::Caller nobody{.rights = {access::Role::viewer, access::CameraSet()},
                               .max_priority = sched::Priority::low};
-  router_.dispatch(open_requests_.admit(exchange, caller.value_or(nobody)), check_rights);
+  request.caller = caller.value_or(nobody);
+  return std::nullopt;
 }
 
 }  // namespace watchword::server

@@ -6,8 +6,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
-#include "server/routes/replies.hpp"
-#include "server/routes/rights.hpp"
+#include "server/http/replies.hpp"
 
 namespace watchword::server {
 namespace {
@@ -24,9 +23,8 @@ bool is_ip_address(const std::string& host) {
 
 }  // namespace
 
-Guard::Guard(const config::Server& settings, const access::Gate* gate, bool on_loopback)
-    : token_gate_(settings.token),
-      gate_(gate != nullptr ? *gate : token_gate_),
+Guard::Guard(const config::Server& settings, const access::Gate& gate, bool on_loopback)
+    : gate_(gate),
       on_loopback_(on_loopback),
       own_names_{"localhost", to_lower(settings.listen.host), to_lower(settings.node),
                  to_lower(settings.node) + ".local"},
@@ -50,7 +48,7 @@ std::optional<Response> Guard::refusal(const Request& request) const {
       return error_reply(403, "pages of another origin may not use this server");
     }
   }
-  if (is_public(request) || identify(request)) return std::nullopt;
+  if (request.is_public || identify(request)) return std::nullopt;
   return error_reply(401, gate_.has_token() && !gate_.has_accounts()
                               ? R"(this needs the server's token, as "Authorization: Bearer TOKEN")"
                               : R"(this needs a login, or an API token as "Authorization: Bearer TOKEN")");

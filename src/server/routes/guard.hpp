@@ -12,8 +12,7 @@ namespace watchword::server {
 /// Keeps out other people's web pages, and strangers. Safe on any thread; nothing here waits.
 class Guard {
  public:
-  /// Without a `gate`, only the settings' token counts.
-  explicit Guard(const config::Server& settings, const access::Gate* gate = nullptr, bool on_loopback = true);
+  Guard(const config::Server& settings, const access::Gate& gate, bool on_loopback);
 
   /// The answer for a request that may not pass.
   std::optional<Response> refusal(const Request& request) const;
@@ -38,7 +37,6 @@ class Guard {
   /// The name of the cookie that stands for the server's token, or empty. Any node behind a balancer may have set it.
   std::string token_cookie(const Request& request) const;
 
-  const access::Gate token_gate_;
   const access::Gate& gate_;
   bool on_loopback_;
   std::set<std::string> own_names_;

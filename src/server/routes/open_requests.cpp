@@ -2,18 +2,14 @@
 
 #include "base/wait.hpp"
 #include "sched/lane.hpp"
-#include "server/routes/replies.hpp"
-#include "server/routes/rights.hpp"
+#include "server/http/replies.hpp"
 
 namespace watchword::server {
 
 class OpenRequests::Entry final : public Exchange, public std::enable_shared_from_this<Entry> {
  public:
-  Entry(OpenRequests& open_requests, std::shared_ptr<Exchange> inner, access::Caller caller, bool from_node)
-      : open_requests_(open_requests), inner_(std::move(inner)), request_(inner_->request()) {
-    request_.caller = std::move(caller);
-    request_.from_node = from_node;
-  }
+  Entry(OpenRequests& open_requests, std::shared_ptr<Exchange> inner, Request request)
+      : open_requests_(open_requests), inner_(std::move(inner)), request_(std::move(request)) {}
 
   const Request& request() const override { return request_; }
 
@@ -71,9 +67,8 @@ OpenRequests::OpenRequests(const Guard& guard)
         while (sleep_until(mono_now() + std::chrono::seconds(10), stop)) review();
       }) {}
 
-std::shared_ptr<Exchange> OpenRequests::admit(std::shared_ptr<Exchange> exchange, access::Caller caller,
-                                              bool from_node) {
-  return std::make_shared<Entry>(*this, std::move(exchange), std::move(caller), from_node);
+std::shared_ptr<Exchange> OpenRequests::admit(std::shared_ptr<Exchange> exchange, Request request) {
+  return std::make_shared<Entry>(*this, std::move(exchange), std::move(request));
 }
 
 void OpenRequests::review() { end_streams(std::bind_front(&OpenRequests::has_changed, this)); }
@@ -93,7 +88,7 @@ bool OpenRequests::has_changed(const Request& request) const {
 }
 
 bool OpenRequests::has_lapsed(const Request& request) const {
-  if (request.from_node || is_public(request)) return false;
+  if (request.from_node || request.is_public) return false;
   const auto caller = guard_.identify(request);
   return !caller || !caller->rights.covers(request.caller.rights);
 }

@@ -11,8 +11,8 @@ class OpenRequests {
  public:
   explicit OpenRequests(const Guard& guard);
 
-  /// The same exchange, with `caller` in its request.
-  std::shared_ptr<Exchange> admit(std::shared_ptr<Exchange> exchange, access::Caller caller, bool from_node = false);
+  /// The same exchange, with this request in place of its own.
+  std::shared_ptr<Exchange> admit(std::shared_ptr<Exchange> exchange, Request request);
 
   /// Ends the streams of those whose rights are no longer what they were.
   void review();

@@ -1,15 +1,13 @@
 #include "server/routes/router.hpp"
 
-#include <optional>
 #include <ranges>
 
 #include "cluster/signature.hpp"
-#include "server/routes/replies.hpp"
 
 namespace watchword::server {
 namespace {
 
-std::optional<Fields> match(const std::vector<std::string>& pattern, const std::vector<std::string>& path) {
+std::optional<Fields> match_path(const std::vector<std::string>& pattern, const std::vector<std::string>& path) {
   if (pattern.size() != path.size()) return std::nullopt;
   Fields names;
   for (const auto& [wanted, given] : std::views::zip(pattern, path)) {
@@ -22,10 +20,6 @@ std::optional<Fields> match(const std::vector<std::string>& pattern, const std::
   return names;
 }
 
-void answer(const Router::Reply& reply, const Call& call) {
-  guarded(*call.exchange, [&] { call.exchange->respond(reply(call)); });
-}
-
 void take_whole_body(const Router::Handler& handler, const Call& call) {
   const Request& request = call.request();
   if (request.from_node && cluster::digest_of_body(call.body) != field(request.headers, cluster::body_digest_header)) {
@@ -34,70 +28,97 @@ void take_whole_body(const Router::Handler& handler, const Call& call) {
   handler(call);
 }
 
-void gather_body(const Router::Handler& handler, Call call) {
+void gather_body(Router::Handler handler, Call call) {
   const auto exchange = call.exchange;
   const auto refuse = [exchange] { exchange->respond(error_reply(413, "a request's body may be 1 MiB at most")); };
   if (call.request().body_bytes == 0U) return take_whole_body(handler, call);
   if (call.request().body_bytes > Router::max_body_bytes) return refuse();
-  exchange->read_body([&handler, refuse, call = std::move(call)](const std::string& piece, bool last) mutable {
-    call.body += piece;
-    if (call.body.size() > Router::max_body_bytes) return refuse();
-    last ? take_whole_body(handler, call) : gather_body(handler, std::move(call));
-  });
+  exchange->read_body(
+      [handler = std::move(handler), refuse, call = std::move(call)](const std::string& piece, bool last) mutable {
+        call.body += piece;
+        if (call.body.size() > Router::max_body_bytes) return refuse();
+        last ? take_whole_body(handler, call) : gather_body(std::move(handler), std::move(call));
+      });
+}
+
+Result<> check_rights(Right needed, const Call& call) {
+  const access::Rights& rights = call.rights();
+  if (needed == Right::anyone || rights.is_owner()) return {};
+  if (needed == Right::owner)
+    return fail(Fault::forbidden, "this needs an admin who is not limited to certain cameras");
+  if ((needed == Right::admin || needed == Right::camera_admin) && !rights.is_admin())
+    return fail(Fault::forbidden, "this needs an admin");
+  if ((needed == Right::camera_viewer || needed == Right::camera_admin) && !rights.sees(call.id()))
+    return not_your_camera();
+  const std::string asked_for = field(call.request().query, "camera");
+  if (!asked_for.empty() && !rights.sees(asked_for)) return not_your_camera();
+  return {};
 }
 
 }  // namespace
 
-void Router::add(const std::string& method, std::string_view pattern, Handler handler) {
-  add_route(method, pattern, std::bind_front(gather_body, std::move(handler)));
+Router::Router() {
+  // In the order of On: name, threads and niceness.
+  lanes_.emplace_back("changes", 1);
+  lanes_.emplace_back("history", 4);
+  lanes_.emplace_back("footage", 2, 5);
+  lanes_.emplace_back("node-footage", 2, 5);
+  lanes_.emplace_back("queries", 2);
+  lanes_.emplace_back("passwords", 1, 5);
+  lanes_.emplace_back("uploads", 2, 5);
+  lanes_.emplace_back("batch-uploads", 2, 5);
 }
 
-void Router::add_upload(const std::string& method, std::string_view pattern, Handler handler) {
-  add_route(method, pattern, [handler = std::move(handler)](const Call& call) {
-    // The handler acts on pieces, before the whole could be checked against its signature.
-    call.request().from_node ? call.exchange->respond(error_reply(403, "nodes do not pass uploads on")) : handler(call);
-  });
+Router::~Router() {
+  // Each may hand work to those after it.
+  while (!lanes_.empty()) lanes_.pop_front();
 }
 
-void Router::add_route(const std::string& method, std::string_view pattern, Handler handler) {
+void Router::add_entry(Entry entry) {
   Request parsed;
-  parsed.set_target(pattern);
-  routes_.push_back({method, std::move(parsed.path), std::move(handler), formatted("{} {}", method, pattern)});
-}
-
-void Router::reply(const std::string& method, std::string_view pattern, Reply reply) {
-  add(method, pattern, std::bind_front(answer, std::move(reply)));
-}
-
-void Router::reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply) {
-  add(method, pattern, [&executor, reply = std::move(reply)](const Call& call) {
-    executor.post([&reply, call]() noexcept { answer(reply, call); });
-  });
-}
-
-void Router::divert(std::function<bool(const Call&)> applies, Handler handler) {
-  is_diverted_ = std::move(applies);
-  diversion_ = std::move(handler);
-}
-
-void Router::dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check) const {
-  const Request& request = exchange->request();
-  std::string allowed;
-  for (const Route& route : routes_) {
-    auto names = match(route.pattern, request.path);
-    if (!names) continue;
-    if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
-      const Call call{exchange, std::move(*names)};
-      auto refusal = check ? check(route.name, call) : std::nullopt;
-      if (refusal) return exchange->respond(std::move(*refusal));
-      return is_diverted_(call) ? gather_body(diversion_, call) : route.handler(call);
-    }
-    if (!allowed.contains(route.method)) allowed += (allowed.empty() ? "" : ", ") + route.method;
+  parsed.set_target(entry.route.path);
+  entry.segments = std::move(parsed.path);
+  const auto handler = std::make_shared<Handler>(std::move(entry.handler));
+  const auto run = [handler](const Call& call) { guarded(*call.exchange, [&] { (*handler)(call); }); };
+  entry.handler = run;
+  if (entry.route.on != On::network) {
+    entry.handler = [run, &lane = workers(entry.route.on)](const Call& call) {
+      lane.post([run, call]() noexcept { run(call); });
+    };
   }
-  if (allowed.empty()) return exchange->respond(error_reply(404, "no such route; /api/v1/openapi.json lists them"));
-  Response response = error_reply(405, "this route takes " + allowed);
-  response.headers["Allow"] = allowed;
-  exchange->respond(std::move(response));
+  entries_.push_back(std::move(entry));
+}
+
+Router::Match Router::find(const Request& request) const {
+  Match match;
+  for (const Entry& entry : entries_) {
+    auto names = match_path(entry.segments, request.path);
+    if (!names) continue;
+    const Route& route = entry.route;
+    if (route.method == (request.method == "HEAD" ? "GET" : request.method))
+      return {&entry, std::move(*names), {}, route.right == Right::anyone};
+    match.is_public |= route.right == Right::anyone;
+    if (!match.methods.contains(route.method)) match.methods += (match.methods.empty() ? "" : ", ") + route.method;
+  }
+  return match;
+}
+
+void Router::dispatch(const std::shared_ptr<Exchange>& exchange, const Match& match, const Handler& in_its_place) {
+  if (match.entry == nullptr) {
+    if (match.methods.empty())
+      return exchange->respond(error_reply(404, "no such route; /api/v1/openapi.json lists them"));
+    Response response = error_reply(405, "this route takes " + match.methods);
+    response.headers["Allow"] = match.methods;
+    return exchange->respond(std::move(response));
+  }
+  const Route& route = match.entry->route;
+  const Call call{exchange, match.names};
+  if (const Result<> allowed = check_rights(route.right, call); !allowed)
+    return exchange->respond(error_reply(allowed.error()));
+  if (!route.form) return gather_body(in_its_place ? in_its_place : match.entry->handler, call);
+  // An upload's handler acts on pieces, before the whole could be checked against its signature.
+  if (call.request().from_node) return exchange->respond(error_reply(403, "nodes do not pass uploads on"));
+  match.entry->handler(call);
 }
 
 }  // namespace watchword::server

@@ -1,60 +1,120 @@
 #pragma once
 
-#include "sched/executor.hpp"
-#include "server/http/http.hpp"
+#include <deque>
+
+#include "sched/lane.hpp"
+#include "server/routes/route.hpp"
 
 namespace watchword::server {
 
-/// A request that matched a route.
-struct Call {
-  std::shared_ptr<Exchange> exchange;
-  Fields names;  ///< What stood for each "{name}" in the pattern.
-  std::string body;
-
-  const Request& request() const { return exchange->request(); }
-  const access::Rights& rights() const { return request().caller.rights; }
-};
-
-/// Finds the handler for a request. Routes are added before the server starts.
+/// Holds the routes and their workers, and writes the API's description from them. Routes are added before the server
+/// starts.
 class Router {
  public:
   static constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
 
-  /// Answers through the exchange, now or later.
   using Handler = std::function<void(const Call&)>;
-  using Reply = std::function<Response(const Call&)>;
 
-  /// Runs on the network thread, and so must not wait.
-  void add(const std::string& method, std::string_view pattern, Handler handler);
-  void reply(const std::string& method, std::string_view pattern, Reply reply);
+  Router();
+  ~Router();
 
-  /// The handler reads the body itself, through the exchange.
-  void add_upload(const std::string& method, std::string_view pattern, Handler handler);
+  /// `handle` takes the call and the input, or a Result of the input if it answers bad input itself. It gives:
+  /// - a T, with `output` a Describe<T>;
+  /// - nothing but success, bytes, JSON or a whole Response, with `output` the Replies that tell of it.
+  /// Each may be in a Result. A handler that gives void answers through the exchange, now or later.
+  template <class In, class Handle, class Output>
+  void add(Route route, Read<In> read, Handle handle, const Output& output) {
+    const auto with_input = [read, handle](const Call& call, const auto& answer) {
+      const Result<In> input = read_input(Input(call.request(), call.names, call.body, call.names), read);
+      if constexpr (std::invocable<Handle, const Call&, const Result<In>&>) {
+        handle(call, input);
+      } else {
+        input ? answer([&] { return handle(call, *input); }) : call.exchange->respond(error_reply(input.error()));
+      }
+    };
+    const auto document = [read](Input& in) {
+      In usual{};
+      read(in, usual);
+    };
+    add_answering(std::move(route), document, with_input, output);
+  }
 
-  /// For work that may wait. A connection has one request at a time, which bounds the executor's queue.
-  void reply_on(sched::Executor& executor, const std::string& method, std::string_view pattern, Reply reply);
+  /// For a route with no input but its path.
+  template <class Handle, class Output>
+  void add(Route route, Handle handle, const Output& output) {
+    const auto plain = [handle](const Call& call, const auto& answer) { answer([&] { return handle(call); }); };
+    add_answering(std::move(route), {}, plain, output);
+  }
 
-  /// Gives the answer for a call that may not go on. `route` is spelled as in "GET /api/v1/cameras/{id}".
-  using Check = std::function<std::optional<Response>(const std::string& route, const Call&)>;
+  sched::Executor& workers(On on) { return lanes_.at(std::to_underlying(on)); }
 
-  void dispatch(const std::shared_ptr<Exchange>& exchange, const Check& check = {}) const;
-
-  /// Once they have passed the check, the calls that `applies` to go to `handler` in place of their route's.
-  void divert(std::function<bool(const Call&)> applies, Handler handler);
-
- private:
-  struct Route {
-    std::string method;
-    std::vector<std::string> pattern;
+  struct Entry {
+    Route route;
+    std::vector<std::string> segments;
+    std::function<void(Input&)> input;
+    Replies replies;
     Handler handler;
-    std::string name;
   };
 
-  void add_route(const std::string& method, std::string_view pattern, Handler handler);
+  struct Match {
+    const Entry* entry = nullptr;
+    Fields names;
+    std::string methods;  ///< Those that the path takes.
+    bool is_public = false;
+  };
 
-  std::vector<Route> routes_;
-  std::function<bool(const Call&)> is_diverted_ = [](const Call&) { return false; };
-  Handler diversion_;
+  Match find(const Request& request) const;
+
+  /// Checks the caller's rights, and runs the route's handler or else `in_its_place`.
+  static void dispatch(const std::shared_ptr<Exchange>& exchange, const Match& match, const Handler& in_its_place = {});
+
+  /// OpenAPI 3.1.
+  Json description() const;
+
+ private:
+  static Replies replies_of(const Replies& replies) { return replies; }
+
+  template <class T>
+  static Replies replies_of(Describe<T> describe) {
+    return {{json_content(describe)}};
+  }
+
+  template <class Value, class Output>
+  static Response response_of(Value value, const Output& output, int status) {
+    if constexpr (std::same_as<Value, Result<>>) {
+      return value ? Response{204} : error_reply(value.error());
+    } else if constexpr (requires { value.error(); }) {
+      return value ? response_of(std::move(*value), output, status) : error_reply(value.error());
+    } else if constexpr (std::same_as<Value, Response>) {
+      return value;
+    } else if constexpr (!std::same_as<Output, Replies>) {
+      return json_reply(to_json(value, output), status);
+    } else if constexpr (std::same_as<Value, Json>) {
+      return json_reply(value, status);
+    } else {
+      return {status, output.contents.front().type, std::move(value)};
+    }
+  }
+
+  template <class Run, class Output>
+  void add_answering(Route route, std::function<void(Input&)> input, Run run, const Output& given) {
+    const std::decay_t<const Output&> output = given;
+    Handler handler = [run, output, status = route.statuses.front()](const Call& call) {
+      run(call, [&](const auto& handle) {
+        if constexpr (std::is_void_v<decltype(handle())>) {
+          handle();
+        } else {
+          call.exchange->respond(response_of(handle(), output, status));
+        }
+      });
+    };
+    add_entry({std::move(route), {}, std::move(input), replies_of(output), std::move(handler)});
+  }
+
+  void add_entry(Entry entry);
+
+  std::vector<Entry> entries_;
+  std::deque<sched::Lane> lanes_;
 };
 
 }  // namespace watchword::server

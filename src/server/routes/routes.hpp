@@ -1,81 +1,77 @@
 #pragma once
 
 #include "access/certificate_pins.hpp"
-#include "overload/governor.hpp"
-#include "server/routes/live_feed.hpp"
+#include "camera/fleet.hpp"
+#include "cluster/directory.hpp"
+#include "server/routes/guard.hpp"
 #include "server/routes/router.hpp"
-#include "store/database.hpp"
-#include "store/event_writer.hpp"
+#include "speech/batch/service.hpp"
 
 namespace watchword::alerts {
 class Service;
 }
 
-namespace watchword::batch {
-class Service;
-}
-
 namespace watchword::cluster {
-class Directory;
 class Reporter;
-}  // namespace watchword::cluster
-
-namespace watchword::health {
-class Monitor;
 }
 
 namespace watchword::onvif {
 class Service;
 }
 
+/// The groups of routes, one file for each. What they are given outlives the router. `nodes` and `relay` are null
+/// unless the database is shared, and `speech` and `batches` when speech is turned off.
 namespace watchword::server {
 
-/// What the API serves. All of it outlives the API.
-struct Backend {
-  camera::Fleet& fleet;
+class LiveFeed;
+class Monitoring;
+class Relay;
+
+// cameras/
+void add_camera_routes(Router& router, config::SettingsStore& settings, const camera::Fleet& fleet,
+                       const cluster::Directory* nodes);
+void add_picture_routes(Router& router, const camera::Fleet& fleet);
+void add_video_route(Router& router, const camera::Fleet& fleet);
+void add_live_route(Router& router, const camera::Fleet& fleet, LiveFeed& feed, Relay* relay);
+void add_tuning_route(Router& router, const camera::Fleet& fleet);
+void add_probe_route(Router& router, const config::SettingsStore& settings, Trust trust);
+void add_onvif_routes(Router& router, onvif::Service& onvif, const Trust& trust);
+void add_ptz_routes(Router& router, const camera::Fleet& fleet, onvif::Service& onvif, const Trust& trust);
+
+// history/
+struct Records {
   store::Database& database;
   archive::Archive& archive;
-  const store::EventWriter& event_writer;
-  LiveFeed& feed;
-  const overload::Governor& governor;
-  speech::Service* speech = nullptr;  ///< Null when it is turned off.
-  alerts::Service* alerts = nullptr;
-  onvif::Service* onvif = nullptr;
-  batch::Service* batches = nullptr;          ///< Null when speech is turned off.
-  const cluster::Directory* nodes = nullptr;  ///< Null unless the database is shared.
-  const cluster::Reporter* reporter = nullptr;
-  const std::atomic<bool>* draining = nullptr;
-  access::CertificatePins* certificates = nullptr;
-  const health::Monitor* health = nullptr;
-  std::shared_ptr<sched::Ledger> masking = std::make_shared<sched::Ledger>();  ///< Of footage that is encoded again.
+  const camera::Fleet& fleet;  ///< For past masks, and for removed cameras.
+  const cluster::Directory* nodes;
+
+  /// Of the node that has a file.
+  std::string node_name(const std::string& id) const;
 };
 
-/// What only the node that runs a camera knows of it.
-nlohmann::json describe_camera_state(camera::Camera& camera);
+void add_event_routes(Router& router, const store::Database& database);
+void add_count_route(Router& router, const store::Database& database);
+void add_recording_routes(Router& router, const Records& records);
+void add_timeline_route(Router& router, const Records& records);
+void add_star_routes(Router& router, const Records& records);
+void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sched::Ledger> masking);
 
-nlohmann::json describe_recorder(const archive::RecorderStatus& status);
+// speech/
+void add_speech_routes(Router& router, speech::Service* speech, bool serves_wyoming);
+void add_openai_routes(Router& router, speech::Service* speech);
+void add_batch_routes(Router& router, const config::SettingsStore& settings, store::Database& database,
+                      speech::Service* speech, batch::Service* batches);
 
-// One file for each. `changes` takes what alters the configuration, `history` what waits on the database, and `footage`
-// what waits on the recordings' disk. `queries` takes other work that is too slow for the network thread.
-void add_camera_routes(Router& router, const Backend& backend, sched::Executor& changes);
-void add_picture_routes(Router& router, const Backend& backend, sched::Executor& queries);
-void add_event_routes(Router& router, const Backend& backend, sched::Executor& history,
-                      std::function<void(const std::shared_ptr<SendQueue>&, const Request&)> follow_other_nodes = {});
-void add_recording_routes(Router& router, const Backend& backend, sched::Executor& history);
-void add_clip_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& footage);
-void add_count_route(Router& router, const Backend& backend, sched::Executor& history);
-void add_status_routes(Router& router, const Backend& backend, sched::Executor& queries);
-void add_load_route(Router& router, const Backend& backend);
-void add_metrics_route(Router& router, const Backend& backend, sched::Executor& queries);
-void add_openai_routes(Router& router, const Backend& backend, sched::Executor& uploads);
-void add_speech_routes(Router& router, const Backend& backend);
-void add_onvif_routes(Router& router, const Backend& backend);
-void add_alert_routes(Router& router, const Backend& backend, sched::Executor& changes, sched::Executor& history);
-void add_video_route(Router& router, const Backend& backend, sched::Executor& queries);
-void add_tuning_route(Router& router, const Backend& backend);
-void add_probe_route(Router& router, const Backend& backend);
-void add_batch_routes(Router& router, const Backend& backend, sched::Executor& batches, sched::Executor& history);
-void add_node_routes(Router& router, const Backend& backend, sched::Executor& history, sched::Executor& node_footage);
+// system/
+void add_status_routes(Router& router, const Monitoring& monitoring, const std::atomic<bool>& draining);
+void add_metrics_route(Router& router, const Monitoring& monitoring);
+void add_node_routes(Router& router, const Records& records, const cluster::Reporter& reporter,
+                     const std::atomic<bool>& draining);
+void add_alert_routes(Router& router, config::SettingsStore& settings, alerts::Service& alerts,
+                      store::Database& database);
+void add_session_routes(Router& router, const Guard& guard);
+void add_user_routes(Router& router, const access::Gate& gate);
+void add_certificate_routes(Router& router, access::CertificatePins& certificates);
 void add_viewer_routes(Router& router);
 
 }  // namespace watchword::server

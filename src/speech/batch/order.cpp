@@ -2,53 +2,52 @@
 
 #include <nlohmann/json.hpp>
 
-#include "alerts/payload.hpp"
 #include "base/number.hpp"
 #include "speech/subtitles/formats.hpp"
 
 namespace watchword::batch {
 namespace {
 
-using nlohmann::json;
+struct Outcome {
+  speech::Transcript transcript;
+  Order order;
+};
 
-json describe_result(const speech::Transcript& transcript, const Order& order) {
+void describe_result(JsonObject& out, const Outcome& outcome) {
+  const auto& [transcript, order] = outcome;
   const auto& segments = transcript.segments;
-  json result{{"text", speech::plain_text(segments)},
-              {"language", transcript.language},
-              {"duration", rounded(to_seconds(transcript.duration), 3)},
-              {"segments", speech::describe_segments(segments)},
-              {"warnings", transcript.warnings}};
-  if (order.request.words) result["words"] = speech::describe_words(segments);
-  if (!order.subtitles.empty()) {
-    result["subtitles"] = order.subtitles == "srt" ? speech::srt_text(segments) : speech::vtt_text(segments);
-  }
-  return result;
+  out.add("text", speech::plain_text(segments));
+  out.add("language", transcript.language);
+  out.add("duration", rounded(to_seconds(transcript.duration), 3));
+  out.add("warnings", transcript.warnings);
+  speech::add_segments(out, segments);
+  speech::add_words(out, segments, order.request.words);
+  out.add_if(!order.subtitles.empty(), "subtitles",
+             order.subtitles == "srt" ? speech::srt_text(segments) : speech::vtt_text(segments));
 }
 
-json describe_failure(const Error& error) {
+void describe_failure(JsonObject& out, const Error& error) {
   const bool callers = error.fault == Fault::invalid || error.fault == Fault::too_large;
-  return {{"message", error.message},
-          {"type", callers ? "invalid_request_error" : "server_error"},
-          {"param", error.param.empty() ? json() : json(error.param)},
-          {"code", error.fault == Fault::too_large ? "too_large"
-                   : callers                       ? "invalid"
-                                                   : "internal"}};
+  out.add("message", error.message);
+  out.add("type", callers ? "invalid_request_error" : "server_error");
+  out.add("param", text_or_null(error.param));
+  out.add("code", error.fault == Fault::too_large ? "too_large" : callers ? "invalid" : "internal");
 }
 
 }  // namespace
 
 std::string Order::text() const {
-  return alerts::payload_text({{"language", request.language},
-                               {"prompt", request.prompt},
-                               {"temperature", request.temperature},
-                               {"translate", request.translate},
-                               {"words", request.words},
-                               {"subtitles", subtitles},
-                               {"webhook", webhook}});
+  return json_text({{"language", request.language},
+                    {"prompt", request.prompt},
+                    {"temperature", request.temperature},
+                    {"translate", request.translate},
+                    {"words", request.words},
+                    {"subtitles", subtitles},
+                    {"webhook", webhook}});
 }
 
 Order Order::parse(const std::string& text) {
-  const json all = json::parse(text);
+  const Json all = Json::parse(text);
   return {{all.at("language"),
            all.at("prompt"),
            all.at("temperature"),
@@ -62,31 +61,33 @@ Order Order::parse(const std::string& text) {
 store::Batch ended(store::Batch job, const Result<speech::Transcript>& result) {
   job.state = result ? "completed" : "failed";
   job.due = utc_now();
-  job.outcome = alerts::payload_text(result ? describe_result(*result, Order::parse(job.request))
-                                            : describe_failure(result.error()));
+  job.outcome = json_text(result ? to_json(Outcome{*result, Order::parse(job.request)}, describe_result)
+                                 : to_json(result.error(), describe_failure));
   return job;
 }
 
-json describe_job(const store::Batch& job) {
-  const bool over = job.state == "completed" || job.state == "failed";
-  json described{{"id", job.id},
-                 {"status", job.state},
-                 {"created", format_rfc3339(job.created)},
-                 {"finished", over ? json(format_rfc3339(job.due)) : json()},
-                 {"bytes", job.bytes},
-                 {"attempts", job.attempts},
-                 {"node", job.state == "queued" ? json() : json(job.node)}};
-  if (!job.outcome.empty()) described[job.state == "completed" ? "result" : "error"] = json::parse(job.outcome);
-  return described;
+void describe_job(JsonObject& out, const store::Batch& job) {
+  static constexpr std::array<std::string_view, 4> states{"queued", "running", "completed", "failed"};
+  const Json outcome = job.outcome.empty() ? Json() : Json::parse(job.outcome);
+  out.name("Job");
+  out.add("id", job.id);
+  out.add("status", Choice{job.state, states});
+  out.add("created", job.created);
+  out.add_or_null(job.state == "completed" || job.state == "failed", "finished", job.due);
+  out.add("bytes", job.bytes);
+  out.add("attempts", job.attempts);
+  out.add_or_null(job.state != "queued", "node", job.node);
+  out.add_written("result", job.state == "completed" ? outcome : Json(), describe_result, false);
+  out.add_written("error", job.state == "completed" ? Json() : outcome, describe_failure, false);
 }
 
 std::optional<store::WebhookMessage> message_for(const store::Batch& job) {
   store::WebhookMessage message{Order::parse(job.request).webhook, "transcription " + job.sound};
   if (message.webhook.empty()) return std::nullopt;
-  const auto wrap = [&](const json& data) {
-    return alerts::payload_text(alerts::envelope("transcription." + job.state, job.due, data));
+  const auto wrap = [&](const Json& data) {
+    return store::webhook_payload("transcription." + job.state, job.due, data);
   };
-  json data = describe_job(job);
+  Json data = to_json(job, describe_job);
   message.payload = wrap(data);
   if (message.payload.size() > store::WebhookMessage::max_payload_bytes) {
     data.erase("result");

@@ -20,8 +20,7 @@ struct Order {
 /// The job as it ends with this result or error.
 store::Batch ended(store::Batch job, const Result<speech::Transcript>& result);
 
-/// The API's shape.
-nlohmann::json describe_job(const store::Batch& job);
+void describe_job(JsonObject& out, const store::Batch& job);
 
 /// For the job's webhook, if it has one.
 std::optional<store::WebhookMessage> message_for(const store::Batch& job);

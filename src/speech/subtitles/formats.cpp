@@ -42,6 +42,34 @@ double json_seconds(Duration time) { return rounded(to_seconds(time), 3); }
 /// JSON has no infinity.
 double json_figure(float value) { return std::isfinite(value) ? rounded(value, 4) : 0; }
 
+struct NumberedSegment {
+  std::size_t id = 0;
+  Segment segment;
+};
+
+void describe_segment(JsonObject& out, const NumberedSegment& numbered) {
+  const Segment& segment = numbered.segment;
+  out.name("Segment");
+  out.add("id", numbered.id);
+  out.add("seek", segment.start / std::chrono::milliseconds(10));
+  out.add("start", json_seconds(segment.start));
+  out.add("end", json_seconds(segment.end));
+  out.add("text", segment.text);
+  out.add("tokens", segment.tokens);
+  out.add("temperature", json_figure(segment.temperature));
+  out.add("avg_logprob", json_figure(segment.mean_log_probability));
+  out.add("compression_ratio", json_figure(segment.compression_ratio));
+  out.add("no_speech_prob", json_figure(segment.no_speech_probability));
+}
+
+void describe_word(JsonObject& out, const Word& word) {
+  out.name("Word");
+  out.add("word", trim(word.text));
+  out.add("start", json_seconds(word.start));
+  out.add("end", json_seconds(word.end));
+  out.add("probability", json_figure(word.probability));
+}
+
 }  // namespace
 
 std::string plain_text(std::span<const Segment> segments) {
@@ -71,34 +99,17 @@ std::string vtt_text(std::span<const Segment> segments) {
   return text;
 }
 
-nlohmann::json describe_segments(std::span<const Segment> segments) {
-  nlohmann::json list = nlohmann::json::array();
-  for (const Segment& segment : segments) {
-    list.push_back({{"id", list.size()},
-                    {"seek", segment.start / std::chrono::milliseconds(10)},
-                    {"start", json_seconds(segment.start)},
-                    {"end", json_seconds(segment.end)},
-                    {"text", segment.text},
-                    {"tokens", segment.tokens},
-                    {"temperature", json_figure(segment.temperature)},
-                    {"avg_logprob", json_figure(segment.mean_log_probability)},
-                    {"compression_ratio", json_figure(segment.compression_ratio)},
-                    {"no_speech_prob", json_figure(segment.no_speech_probability)}});
-  }
-  return list;
+void add_segments(JsonObject& out, std::span<const Segment> segments, bool wanted) {
+  std::vector<NumberedSegment> numbered;
+  for (const Segment& segment : segments.first(wanted ? segments.size() : 0))
+    numbered.push_back({numbered.size(), segment});
+  out.add_if(wanted, "segments", numbered, describe_segment);
 }
 
-nlohmann::json describe_words(std::span<const Segment> segments) {
-  nlohmann::json list = nlohmann::json::array();
-  for (const Segment& segment : segments) {
-    for (const Word& word : segment.words) {
-      list.push_back({{"word", std::string(trim(word.text))},
-                      {"start", json_seconds(word.start)},
-                      {"end", json_seconds(word.end)},
-                      {"probability", json_figure(word.probability)}});
-    }
-  }
-  return list;
+void add_words(JsonObject& out, std::span<const Segment> segments, bool wanted) {
+  std::vector<Word> words;
+  for (const Segment& segment : segments) words.insert(words.end(), segment.words.begin(), segment.words.end());
+  out.add_if(wanted, "words", words, describe_word);
 }
 
 }  // namespace watchword::speech

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <span>
 
+#include "base/json_object.hpp"
 #include "speech/recognizer.hpp"
 
 namespace watchword::speech {
@@ -14,7 +14,7 @@ std::string srt_text(std::span<const Segment> segments);
 std::string vtt_text(std::span<const Segment> segments);
 
 /// As in OpenAI's verbose_json: times in seconds, and words with no space around them.
-nlohmann::json describe_segments(std::span<const Segment> segments);
-nlohmann::json describe_words(std::span<const Segment> segments);
+void add_segments(JsonObject& out, std::span<const Segment> segments, bool wanted = true);
+void add_words(JsonObject& out, std::span<const Segment> segments, bool wanted = true);
 
 }  // namespace watchword::speech

@@ -29,7 +29,7 @@ class Canvas {
     caption(line.name, place(line.from), colour);
   }
 
-  void track(const TrackView& track) {
+  void track(const events::TrackView& track) {
     const cv::Rect box(place({track.box.left, track.box.top}), place({track.box.right(), track.box.bottom()}));
     if (!track.confirmed) return cv::rectangle(picture_, box, cv::Scalar::all(170), stroke_);
     const std::array<cv::Scalar, 6> palette{
@@ -61,11 +61,11 @@ class Canvas {
 
 }  // namespace
 
-void draw_overlay(media::Image& image, const config::Vision& settings, std::span<const TrackView> tracks) {
+void draw_overlay(media::Image& image, const config::Vision& settings, std::span<const events::TrackView> tracks) {
   Canvas canvas(image);
   for (const config::Zone& zone : settings.zones) canvas.zone(zone);
   for (const config::Line& line : settings.lines) canvas.line(line);
-  for (const TrackView& track : tracks) canvas.track(track);
+  for (const events::TrackView& track : tracks) canvas.track(track);
 }
 
 }  // namespace watchword::vision

@@ -26,7 +26,7 @@ SearchInsight weigh_search(const DetectionResult& result, const config::Vision& 
   return search;
 }
 
-std::string explain_standing(const TrackView& track, Standing standing, std::span<const SearchInsight> searches,
+std::string explain_standing(const events::TrackView& track, Standing standing, std::span<const SearchInsight> searches,
                              bool has_model) {
   switch (standing) {
     case Standing::confirmed:

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "events/event.hpp"
 #include "vision/detect/detection_task.hpp"
-#include "vision/event.hpp"
 
 /// What the analyzer sees and why it decides as it does, for a person who tunes it.
 namespace watchword::vision {
@@ -18,12 +18,12 @@ enum class Weight { strong, weak, unwanted };
 inline constexpr std::array<std::string_view, 3> weight_names{"strong", "weak", "unwanted"};
 
 struct RaisedEvent {
-  std::string type;
+  events::Type type{};
   std::string name;  ///< Of its zone or line.
 };
 
 struct TrackInsight {
-  TrackView view;
+  events::TrackView view;
   Standing standing = Standing::not_moved;
   std::string explanation;
   std::vector<std::string> notes;   ///< On zones and lines.

@@ -9,9 +9,9 @@ namespace {
 /// A box's foot wobbles in proportion to the box.
 float boundary_margin(const Box& box) { return std::clamp(0.15F * box.scale(), 0.004F, 0.03F); }
 
-std::string zone_event_type(ZoneWatch::Change change) {
-  if (change == ZoneWatch::Change::enter) return "zone.enter";
-  return change == ZoneWatch::Change::dwell ? "zone.dwell" : "zone.exit";
+events::Type zone_event_type(ZoneWatch::Change change) {
+  if (change == ZoneWatch::Change::enter) return events::Type::zone_enter;
+  return change == ZoneWatch::Change::dwell ? events::Type::zone_dwell : events::Type::zone_exit;
 }
 
 /// Square to the line, so that it is the same for every crossing in one direction.
@@ -24,8 +24,8 @@ std::string heading_of(const config::Line& line, bool left_to_right, media::Size
 
 }  // namespace
 
-void Rules::Record::hold(Event event, const Box& box) {
-  event.track = TrackView{.box = box};
+void Rules::Record::hold(events::Event event, const Box& box) {
+  event.track = events::TrackView{.box = box};
   held.push_back(std::move(event));
 }
 
@@ -45,7 +45,7 @@ void Rules::Record::follow_zones(const std::vector<config::Zone>& now, MediaTime
   carry_over([](const config::Zone& a, const config::Zone& b) { return a.polygon == b.polygon; });
   carry_over([](const config::Zone& a, const config::Zone& b) { return a.name == b.name; });
   for (const WatchedZone& gone : std::exchange(zones, {})) {
-    if (gone.watch.inside()) hold({.type = "zone.exit", .time = time, .zone = gone.visit}, view.box);
+    if (gone.watch.inside()) hold({.type = events::Type::zone_exit, .media_time = time, .zone = gone.visit}, view.box);
   }
   for (auto [zone, watched] : std::views::zip(now, kept)) zones.push_back(watched.value_or(WatchedZone{zone}));
 }
@@ -66,14 +66,14 @@ void Rules::Record::watch(const Box& box, MediaTime time, media::Size picture) {
   for (auto& [zone, side, visit] : zones) {
     const auto change = side.update(zone, footing);
     if (change == ZoneWatch::Change::enter) visit = zone.name;
-    if (change) hold({.type = zone_event_type(*change), .time = time, .zone = visit}, box);
+    if (change) hold({.type = zone_event_type(*change), .media_time = time, .zone = visit}, box);
   }
   for (auto& [line, side] : lines) {
     const auto crossing = side.update(line, footing);
     if (!crossing) continue;
     const bool left_to_right = crossing == LineWatch::Crossing::left_to_right;
-    hold({.type = "line.cross",
-          .time = time,
+    hold({.type = events::Type::line_cross,
+          .media_time = time,
           .line = line.name,
           .direction = left_to_right ? "left_to_right" : "right_to_left",
           .heading = heading_of(line, left_to_right, picture)},
@@ -84,48 +84,50 @@ void Rules::Record::watch(const Box& box, MediaTime time, media::Size picture) {
 /// A visit to a zone is forgotten only as a whole, so an exit never comes without its entry.
 void Rules::Record::forget_stale(MediaTime time) {
   std::map<std::string, MediaTime> last_stale_exit;
-  const auto stale = [&](const Event& event) { return time - event.time > max_event_delay; };
-  for (const Event& event : held) {
-    if (event.type == "zone.exit" && stale(event)) last_stale_exit[event.zone] = event.time;
+  const auto stale = [&](const events::Event& event) { return time - event.media_time > events::max_delay; };
+  for (const events::Event& event : held) {
+    if (event.type == events::Type::zone_exit && stale(event)) last_stale_exit[event.zone] = event.media_time;
   }
-  std::erase_if(held, [&](const Event& event) {
-    if (event.type == "line.cross") return stale(event);
+  std::erase_if(held, [&](const events::Event& event) {
+    if (event.type == events::Type::line_cross) return stale(event);
     const auto exit = last_stale_exit.find(event.zone);
-    return exit != last_stale_exit.end() && event.time <= exit->second;
+    return exit != last_stale_exit.end() && event.media_time <= exit->second;
   });
 }
 
-void Rules::Record::release(std::vector<Event>& events, MediaTime time) {
+void Rules::Record::release(std::vector<events::Event>& events, MediaTime time) {
   constexpr std::size_t most_remembered = 12;
   // A car that has stood in a zone all night is news when it moves, so what is that old takes the time of what is not.
-  const auto fresh =
-      std::ranges::find_if(held, [&](const Event& event) { return time - event.time <= max_event_delay; });
-  const Event moment = fresh != held.end() ? *fresh : Event{.time = time, .track = view};
-  for (Event& event : std::ranges::subrange(held.begin(), fresh)) {
-    event.time = moment.time;
+  const auto fresh = std::ranges::find_if(
+      held, [&](const events::Event& event) { return time - event.media_time <= events::max_delay; });
+  const events::Event moment = fresh != held.end() ? *fresh : events::Event{.media_time = time, .track = view};
+  for (events::Event& event : std::ranges::subrange(held.begin(), fresh)) {
+    event.media_time = moment.media_time;
     event.track = moment.track;
   }
-  for (Event& event : held) {
+  for (events::Event& event : held) {
     if (raised.size() == most_remembered) raised.erase(raised.begin());
     raised.push_back({event.type, event.zone + event.line});
-    event.track = TrackView{view.id, view.label, view.score, event.track->box, true};
+    event.track = events::TrackView{view.id, view.label, view.score, event.track->box, true};
     events.push_back(std::move(event));
   }
   held.clear();
   started = true;
 }
 
-std::vector<Event> Rules::update(const config::Vision& settings, std::span<const TrackReport> tracks, MediaTime time,
-                                 media::Size picture) {
-  std::vector<Event> events;
+std::vector<events::Event> Rules::update(const config::Vision& settings, std::span<const TrackReport> tracks,
+                                         MediaTime time, media::Size picture) {
+  std::vector<events::Event> events;
   std::erase_if(records_, [&](const auto& entry) {
     const auto& [id, record] = entry;
     if (std::ranges::contains(tracks, id, [](const TrackReport& track) { return track.view.id; })) return false;
     if (!record.started) return true;
     for (const WatchedZone& zone : record.zones) {
-      if (zone.watch.inside()) events.push_back({"zone.exit", time, record.view, zone.visit});
+      if (zone.watch.inside())
+        events.push_back(
+            {.type = events::Type::zone_exit, .media_time = time, .track = record.view, .zone = zone.visit});
     }
-    events.push_back({"object.end", time, record.view});
+    events.push_back({.type = events::Type::object_end, .media_time = time, .track = record.view});
     return true;
   });
 
@@ -137,7 +139,7 @@ std::vector<Event> Rules::update(const config::Vision& settings, std::span<const
     record.follow_zones(settings.zones, time);
     record.follow_lines(settings.lines);
     if (is_new) {
-      record.hold({"object.start", track.born}, track.origin);
+      record.hold({.type = events::Type::object_start, .media_time = track.born}, track.origin);
       record.watch(track.origin, track.born, picture);
     }
     // A box that only coasts is a guess, and a guess crosses nothing.
@@ -153,10 +155,10 @@ void Rules::annotate(TrackInsight& track, MediaTime now) const {
   if (found == records_.end()) return;
   const Record& record = found->second;
   track.raised = record.raised;
-  for (const Event& event : record.held) {
-    if (event.type == "object.start") continue;
-    track.notes.push_back(
-        formatted("{} \"{}\" is held back until the track is confirmed.", event.type, event.zone + event.line));
+  for (const events::Event& event : record.held) {
+    if (event.type == events::Type::object_start) continue;
+    track.notes.push_back(formatted("{} \"{}\" is held back until the track is confirmed.", name_of(event.type),
+                                    event.zone + event.line));
   }
   for (const auto& [zone, watch, visit] : record.zones) {
     if (const auto left = watch.dwell_left(zone, now)) {

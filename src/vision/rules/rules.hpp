@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "vision/event.hpp"
+#include "events/event.hpp"
 #include "vision/rules/boundaries.hpp"
 #include "vision/track/tracker.hpp"
 
@@ -15,8 +15,8 @@ namespace watchword::vision {
 class Rules {
  public:
   /// `tracks` is every live track; one that is missing has ended. Zones and lines may differ from call to call.
-  std::vector<Event> update(const config::Vision& settings, std::span<const TrackReport> tracks, MediaTime time,
-                            media::Size picture);
+  std::vector<events::Event> update(const config::Vision& settings, std::span<const TrackReport> tracks, MediaTime time,
+                                    media::Size picture);
 
   /// Fills in the track's notes, and what it has raised.
   void annotate(TrackInsight& track, MediaTime now) const;
@@ -34,19 +34,19 @@ class Rules {
   };
 
   struct Record {
-    TrackView view;
+    events::TrackView view;
     bool started = false;
     std::vector<WatchedZone> zones;
     std::vector<WatchedLine> lines;
-    std::vector<Event> held;  ///< What it did while unconfirmed, oldest first.
+    std::vector<events::Event> held;  ///< What it did while unconfirmed, oldest first.
     std::vector<RaisedEvent> raised;
 
-    void hold(Event event, const Box& box);
+    void hold(events::Event event, const Box& box);
     void follow_zones(const std::vector<config::Zone>& now, MediaTime time);
     void follow_lines(const std::vector<config::Line>& now);
     void watch(const Box& box, MediaTime time, media::Size picture);
     void forget_stale(MediaTime time);
-    void release(std::vector<Event>& events, MediaTime time);
+    void release(std::vector<events::Event>& events, MediaTime time);
   };
 
   std::map<std::int64_t, Record> records_;

@@ -33,15 +33,15 @@ class RuleEvents : public ::testing::Test {
   std::vector<std::string> moments() const {
     std::vector<std::string> told;
     told.reserve(events.size());
-    for (const Event& event : events) {
-      told.push_back(
-          formatted("{:g} {} {:.0f}", to_seconds(event.time), event.track->label, 100 * event.track->box.foot().x));
+    for (const events::Event& event : events) {
+      told.push_back(formatted("{:g} {} {:.0f}", to_seconds(event.media_time), event.track->label,
+                               100 * event.track->box.foot().x));
     }
     return told;
   }
 
   const media::Size picture{640, 360};
-  std::vector<Event> events;
+  std::vector<events::Event> events;
   const config::Line door{"door", {0.5F, 0.3F}, {0.5F, 0.7F}};
   const config::Zone porch{"porch", {{0.5F, 0.5F}, {1, 0.5F}, {1, 1}, {0.5F, 1}}, std::chrono::seconds(3)};
   config::Vision settings;
@@ -144,7 +144,7 @@ TEST_F(RuleEvents, TheHeadingIsTheSameHoweverTheLineIsDrawn) {
   const auto headings = [&](Point foot) {
     stand({foot});
     std::vector<std::string> found;
-    std::ranges::transform(events, std::back_inserter(found), &Event::heading);
+    std::ranges::transform(events, std::back_inserter(found), &events::Event::heading);
     return found;
   };
   stand({{0.4F, 0.4F}});

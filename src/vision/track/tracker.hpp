@@ -1,22 +1,26 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "config/settings/vision.hpp"
+#include "events/event.hpp"
 #include "vision/describe/insight.hpp"
 #include "vision/detect/detection_task.hpp"
-#include "vision/event.hpp"
 #include "vision/motion/motion.hpp"
 #include "vision/track/match_detections.hpp"
 #include "vision/track/track.hpp"
 
 namespace watchword::vision {
 
+/// Gives a new track its number.
+using NextTrackNumber = std::function<std::int64_t()>;
+
 /// A live track, as the tracker reports it.
 struct TrackReport {
-  TrackView view;
+  events::TrackView view;
   Box origin;  ///< Where it was when first seen.
   MediaTime born;
   bool visible = true;  ///< False while it is lost and may yet be found again.

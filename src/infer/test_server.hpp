@@ -1,4 +1,0 @@
-#pragma once
-
-// For alerts/service_test.cpp alone.
-#include "base/test_server.hpp"

@@ -1,0 +1,88 @@
+#include "server/routes/history/clip_body.hpp"
+
+#include "base/log.hpp"
+#include "vision/privacy.hpp"
+
+namespace watchword::server {
+namespace {
+
+constexpr std::uint64_t clip_piece_bytes = 256 << 10;
+
+/// One reply's place in its clip. One piece is under way at a time.
+struct ClipReader {
+  const camera::Fleet& fleet;
+  std::shared_ptr<const ServedClip> clip;
+  ByteRange left;
+  std::shared_ptr<int> slot;
+  archive::MaskedClip::Piece part;
+
+  bool needs_encoding() const {
+    return clip->masked &&
+           left.first >= std::max<std::uint64_t>(clip->masked->head().size(), part.offset + part.bytes.size());
+  }
+
+  Result<std::string> read() const {
+    const std::uint64_t count = std::min(left.count, clip_piece_bytes);
+    if (!clip->masked) return clip->recorded->read(left.first, count);
+    return (part.bytes.empty() ? clip->masked->head() : part.bytes).substr(left.first - part.offset, count);
+  }
+
+  /// Empty after a failure, which breaks the connection.
+  std::string take(Result<std::string> piece) {
+    if (!clip->is_current(fleet)) return {};
+    if (!piece) {
+      log::warning("a clip of camera \"{}\" was broken off: {}", clip->camera, piece.error().message);
+      return {};
+    }
+    left = {left.first + piece->size(), left.count - piece->size()};
+    return std::move(*piece);
+  }
+};
+
+}  // namespace
+
+Result<ServedClip> ServedClip::make(const Records& records, const std::string& camera, TimeRange range) {
+  records.archive.flush(camera, range);
+  ServedClip clip{camera};
+  const auto read = [&](archive::Clip::Listing* listing) {
+    return archive::Clip::make(records.archive.catalog(), camera, range, listing)
+        .transform([&](archive::Clip recorded) {
+          clip.masks = records.fleet.masks(camera, recorded.pictured());
+          clip.recorded = std::make_shared<const archive::Clip>(std::move(recorded));
+        });
+  };
+  // Only the clip tells which pictures it holds, and so whether their listing is needed.
+  if (const Result<> plain = read(nullptr); !plain) return std::unexpected(plain.error());
+  if (clip.masks.empty()) return clip;
+  archive::Clip::Listing listing;
+  return read(&listing)
+      .and_then([&] {
+        return archive::MaskedClip::make(clip.recorded, std::move(listing), camera, vision::painter_of(clip.masks));
+      })
+      .transform([&](archive::MaskedClip masked) {
+        clip.masked = std::move(masked);
+        return std::move(clip);
+      });
+}
+
+Result<LongBody> ClipBodies::open(std::shared_ptr<const ServedClip> clip, ByteRange range) const {
+  const bool masked = clip->masked.has_value();
+  if (masked && masked_bodies_.use_count() > most_masked)
+    return fail(Fault::overloaded, "too many masked clips are being sent; try again soon");
+  if (const Result<> admitted = masked ? masker_.admit() : Result<>(); !admitted)
+    return std::unexpected(admitted.error());
+  const auto reader = std::make_shared<ClipReader>(fleet_, std::move(clip), range, masked ? masked_bodies_ : nullptr);
+  const auto next = [reader, &footage = footage_, &masker = masker_](std::function<void(std::string)> send) {
+    if (!reader->needs_encoding())
+      return footage.post([reader, send = std::move(send)]() noexcept { send(reader->take(reader->read())); });
+    masker.post([reader, &masker, send = std::move(send)](const std::stop_token&) {
+      auto part = reader->clip->masked->read_part(reader->left.first, masker);
+      if (part) reader->part = std::move(*part);
+      send(reader->take(part ? reader->read() : std::unexpected(part.error())));
+      return part.has_value();
+    });
+  };
+  return LongBody{range.count, next};
+}
+
+}  // namespace watchword::server

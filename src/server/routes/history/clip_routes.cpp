@@ -1,0 +1,190 @@
+#include "archive/clips/replay.hpp"
+#include "base/url.hpp"
+#include "sched/cores.hpp"
+#include "server/http/replies.hpp"
+#include "server/routes/history/clip_cache.hpp"
+#include "server/routes/history/clip_captions.hpp"
+#include "server/routes/history/past_pictures.hpp"
+#include "server/routes/routes.hpp"
+#include "vision/privacy.hpp"
+
+namespace watchword::server {
+namespace {
+
+struct Excerpt {
+  std::string camera;
+  TimeRange range;
+
+  std::string name() const { return formatted("{} {} {}", to_epoch_ms(range.from), to_epoch_ms(range.to), camera); }
+};
+
+struct ClipQuery {
+  TimeRange range;
+  std::optional<std::int64_t> event;
+  std::string download;
+};
+
+void read_range(Input& in, ClipQuery& query) { in.range(Place::query, query.range, true); }
+void read_download(Input& in, ClipQuery& query) {
+  in.query("download", query.download, {"1 names the reply as a file"});
+}
+
+void read_camera_clip(Input& in, ClipQuery& query) {
+  read_range(in, query);
+  read_download(in, query);
+}
+
+void read_event_clip(Input& in, ClipQuery& query) {
+  in.read(Place::path, "id", query.event);
+  read_download(in, query);
+}
+
+/// A removed camera keeps those that it had.
+config::Recording recording_settings(const camera::Fleet& fleet, const std::string& id) {
+  if (const auto snapshot = fleet.snapshot(); const config::Camera* camera = snapshot->configuration.find_camera(id))
+    return camera->recording;
+  return fleet.removed()[id].recording;
+}
+
+Result<Excerpt> find_excerpt(const Records& records, const Call& call, const ClipQuery& query) {
+  if (!query.event)
+    return recorded_camera(call).transform([&](const std::string& camera) { return Excerpt{camera, query.range}; });
+  return visible_event(records, call, *query.event).transform([&](const events::Event& event) {
+    const config::Recording rolls = recording_settings(records.fleet, event.camera);
+    const auto margin = [](Duration roll) {
+      return std::chrono::ceil<UtcTime::duration>(std::max<Duration>(roll, std::chrono::seconds(1)));
+    };
+    // A camera is called offline some time after its last picture.
+    const auto lead = event.type == events::Type::camera_offline ? archive::offline_lead : std::chrono::seconds();
+    return Excerpt{event.camera, {event.time - lead - margin(rolls.pre_roll), event.end() + margin(rolls.post_roll)}};
+  });
+}
+
+std::string attachment(const Excerpt& excerpt, const archive::Clip& clip, std::string_view extension) {
+  std::string time = format_rfc3339(clip.start()).substr(0, 19);
+  std::ranges::replace(time, ':', '-');
+  return formatted("attachment; filename*=UTF-8''{}-{}Z.{}", percent_encode(excerpt.camera), time, extension);
+}
+
+class ClipServer {
+ public:
+  ClipServer(const Records& records, sched::Executor& footage, std::shared_ptr<sched::Ledger> masking)
+      : records_(records),
+        masker_(std::max(2, sched::usable_cores() / 2), std::move(masking)),
+        bodies_(records.fleet, footage, masker_) {}
+
+  archive::Masker& masker() { return masker_; }
+
+  Result<Response> video(const Call& call, const ClipQuery& query) {
+    const auto found = find_excerpt(records_, call, query);
+    if (!found) return std::unexpected(found.error());
+    const Excerpt& excerpt = *found;
+    const Request& request = call.request();
+    const std::string asked = field(request.headers, "range");
+    const std::string validator = field(request.headers, "if-range");
+    const std::string fingerprint = validator.size() > 2 ? validator.substr(1, validator.size() - 2) : "";
+    const bool continues = !asked.empty() && (!validator.empty() || !asked.starts_with("bytes=0-"));
+    const ClipCache::Kept kept = continues ? cache_.find(excerpt.name(), fingerprint) : nullptr;
+    const bool current = kept && kept->is_current(records_.fleet);
+    return (current ? kept : make(excerpt)).transform([&](const ClipCache::Kept& clip) {
+      const std::string tag = formatted("\"{}\"", clip->fingerprint());
+      const auto part = validator.empty() || validator == tag ? parse_byte_range(asked, clip->size()) : std::nullopt;
+      if (part && part->count == 0) {
+        Response refusal = error_reply(416, formatted("the clip has only {} bytes", clip->size()));
+        refusal.headers["Content-Range"] = formatted("bytes */{}", clip->size());
+        return refusal;
+      }
+      Response response{part ? 206 : 200, "video/mp4"};
+      response.headers = {{"Accept-Ranges", "bytes"},
+                          {"ETag", tag},
+                          {"X-Clip-Start", format_rfc3339(clip->recorded->start())},
+                          {"X-Clip-Duration", formatted("{:.3f}", to_seconds(clip->recorded->length()))}};
+      if (part)
+        response.headers["Content-Range"] =
+            formatted("bytes {}-{}/{}", part->first, part->first + part->count - 1, clip->size());
+      if (query.download == "1") response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "mp4");
+      auto body = bodies_.open(clip, part.value_or(ByteRange{0, clip->size()}));
+      if (!body) return error_reply(body.error());
+      response.long_body = std::move(*body);
+      return response;
+    });
+  }
+
+  Result<Response> captions(const Call& call, const ClipQuery& query) {
+    const auto found = find_excerpt(records_, call, query);
+    if (!found) return std::unexpected(found.error());
+    const Excerpt& excerpt = *found;
+    const ClipCache::Kept kept = cache_.find(excerpt.name(), "");
+    return (kept ? kept : make(excerpt)).and_then([&](const ClipCache::Kept& clip) {
+      return clip_captions(records_.database, excerpt.camera, excerpt.range, *clip->recorded)
+          .transform([&](std::string text) {
+            Response response{200, "text/vtt; charset=utf-8", std::move(text)};
+            if (query.download == "1")
+              response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "vtt");
+            return response;
+          });
+    });
+  }
+
+ private:
+  Result<ClipCache::Kept> make(const Excerpt& excerpt) {
+    if (!cache_.has_room()) return fail(Fault::overloaded, "too many long clips are being sent; try again soon");
+    return ServedClip::make(records_, excerpt.camera, excerpt.range).transform([&](ServedClip clip) {
+      return cache_.keep(excerpt.name(), std::move(clip));
+    });
+  }
+
+  const Records records_;
+  ClipCache cache_;
+  archive::Masker masker_;
+  ClipBodies bodies_;
+};
+
+Result<std::string> replay_playlist(const Records& records, const Call& call, const ClipQuery& query) {
+  return find_excerpt(records, call, query).and_then([&](const Excerpt& excerpt) {
+    records.archive.flush(excerpt.camera, excerpt.range);
+    return archive::replay_playlist(records.archive.catalog(), excerpt.camera, excerpt.range, [&](TimeRange range) {
+      return vision::painter_of(records.fleet.masks(excerpt.camera, range));
+    });
+  });
+}
+
+}  // namespace
+
+void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sched::Ledger> masking) {
+  const auto server = std::make_shared<ClipServer>(records, router.workers(On::footage), std::move(masking));
+  const auto video = std::bind_front(&ClipServer::video, server);
+  const auto captions = std::bind_front(&ClipServer::captions, server);
+  const Replies mp4{{{"video/mp4"}},
+                    "An MP4, or the bytes of it that Range asks for. With privacy masks, it is fragmented H.264",
+                    {{"X-Clip-Start", "What time zero shows"}, {"X-Clip-Duration", "How long it plays, in seconds"}}};
+  const Replies vtt{{{"text/vtt"}}, "WebVTT, on the clock of the clip"};
+  router.add({"GET",
+              "/api/v1/cameras/{id}/clip.mp4",
+              Right::camera_viewer,
+              On::history,
+              "getClip",
+              "A recorded range; 404 without footage, 409 if the codec changes in it",
+              {200, 206}},
+             read_camera_clip, video, mp4);
+  router.add({"GET", "/api/v1/cameras/{id}/clip.vtt", Right::camera_viewer, On::history, "getClipCaptions",
+              "What was said in a recorded range"},
+             read_camera_clip, captions, vtt);
+  router.add({"GET",
+              "/api/v1/events/{id}/clip.mp4",
+              Right::login,
+              On::history,
+              "getEventClip",
+              "An event's footage, with pre-roll and post-roll",
+              {200, 206}},
+             read_event_clip, video, mp4);
+  router.add({"GET", "/api/v1/events/{id}/clip.vtt", Right::login, On::history, "getEventCaptions",
+              "What was said in an event's footage"},
+             read_event_clip, captions, vtt);
+  router.add({"GET", "/api/v1/cameras/{id}/clip.m3u8", Right::camera_viewer, On::history, "getClipPlaylist",
+              "A recorded range as HLS"},
+             read_range, std::bind_front(replay_playlist, records), bytes_of("application/vnd.apple.mpegurl"));
+  add_past_picture_routes(router, records, server->masker());
+}
+
+}  // namespace watchword::server

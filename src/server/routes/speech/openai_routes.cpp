@@ -1,0 +1,190 @@
+// OpenAI's audio API.
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "server/http/replies.hpp"
+#include "server/routes/routes.hpp"
+#include "server/routes/speech/speech_request.hpp"
+#include "server/routes/speech/transcript_events.hpp"
+#include "server/routes/speech/upload_form.hpp"
+#include "speech/subtitles/formats.hpp"
+
+namespace watchword::server {
+namespace {
+
+struct Order {
+  speech::Request request;
+  std::string model;
+  std::string format = "json";
+  bool stream = false;
+};
+
+/// The configured model's own name comes first. A folder is known by its last part alone.
+std::vector<std::string> model_names(const speech::Service& service) {
+  std::filesystem::path model = service.settings().model;
+  if (!model.has_filename()) model = model.parent_path();
+  return {(model.is_absolute() ? model.filename() : model).string(),
+          "whisper-1",
+          model.filename().string(),
+          "gpt-transcribe",
+          "gpt-4o-transcribe",
+          "gpt-4o-mini-transcribe",
+          "gpt-4o-mini-transcribe-2025-12-15"};
+}
+
+Result<> check_model(const speech::Service& service, const std::string& name) {
+  const auto names = model_names(service);
+  if (name.empty() || name == service.settings().model || std::ranges::contains(names, name)) return {};
+  return std::unexpected(
+      Error{Fault::not_found, formatted("no such model here; ask for whisper-1, which is {}", names[0]), "model"});
+}
+
+void describe_openai_model(JsonObject& out, const std::string& name) {
+  out.name("SpeechModel");
+  out.add("id", name);
+  out.add("object", Choice{"model"});
+  out.add("created", 0);
+  out.add("owned_by", "watchword");
+}
+
+void describe_openai_models(JsonObject& out, const std::vector<std::string>& names) {
+  out.add("object", Choice{"list"});
+  out.add("data", names, describe_openai_model, "None when speech is off");
+}
+
+void read_order(Input& in, Order& order) {
+  std::string granularities;
+  in.read(Place::form, "model", order.model, {"whisper-1 is the configured one"});
+  read_speech_request(in, Place::form, order.request);
+  in.read(Place::form, "timestamp_granularities[]", granularities, {"word or segment"});
+  for (const auto range : std::views::split(granularities, ',')) {
+    const std::string_view granularity = trim(std::string_view(range));
+    in.require(granularity == "word" || granularity == "segment", "timestamp_granularities",
+               "may hold word and segment");
+    order.request.words |= granularity == "word";
+  }
+  in.read(Place::form, "response_format", order.format, {.choices = transcript_formats});
+  in.require(!order.request.words || order.format == "verbose_json", "timestamp_granularities",
+             "needs response_format=verbose_json");
+  in.read(Place::form, "stream", order.stream);
+  in.require(!order.stream || (order.format != "srt" && order.format != "vtt"), "stream",
+             "needs json, text or verbose_json");
+}
+
+struct Answer {
+  speech::Transcript transcript;
+  Order order;
+  std::vector<speech::Language> languages;
+};
+
+void describe_usage(JsonObject& out, const Duration& length) {
+  out.add("type", Choice{"duration"});
+  out.add("seconds", std::chrono::ceil<std::chrono::seconds>(length).count());
+}
+
+void describe_answer(JsonObject& out, const Answer& answer) {
+  static constexpr std::array<std::string_view, 2> tasks{"transcribe", "translate"};
+  const auto& [transcript, order, languages] = answer;
+  const bool verbose = order.format == "verbose_json";
+  const auto language =
+      std::ranges::find(languages, order.request.translate ? "en" : transcript.language, &speech::Language::code);
+  out.name("Transcript");
+  out.add("text", speech::plain_text(transcript.segments));
+  out.add("usage", transcript.duration, describe_usage);
+  out.add_if(!transcript.warnings.empty(), "warnings", transcript.warnings);
+  out.add_if(verbose, "task", Choice{tasks[order.request.translate ? 1 : 0], tasks});
+  out.add_if(verbose, "language", language == languages.end() ? "" : language->name,
+             "The English name of the text's language");
+  out.add_if(verbose, "spoken_language", transcript.language, "The code of what was spoken");
+  out.add_if(verbose, "duration", rounded(to_seconds(transcript.duration), 3));
+  speech::add_segments(out, transcript.segments, verbose);
+  speech::add_words(out, transcript.segments, order.request.words);
+}
+
+Response transcript_reply(const speech::Transcript& transcript, const Order& order, const speech::Service& service) {
+  const auto& segments = transcript.segments;
+  Response response{.content_type = "text/plain; charset=utf-8"};
+  if (order.format == "text") {
+    response.body = speech::plain_text(segments) + '\n';
+  } else if (order.format == "srt") {
+    response.body = speech::srt_text(segments);
+  } else if (order.format == "vtt") {
+    response = {200, "text/vtt; charset=utf-8", speech::vtt_text(segments)};
+  } else {
+    response = json_reply(to_json(Answer{transcript, order, service.languages()}, describe_answer));
+  }
+  // As JSON in ASCII, no text can break out of the header.
+  if (!transcript.warnings.empty()) response.headers["X-Warnings"] = Json(transcript.warnings).dump(-1, ' ', true);
+  return response;
+}
+
+void submit_form(speech::Service& service, const std::shared_ptr<Exchange>& exchange, bool translate,
+                 speech::Urgency urgency, UploadForm form) {
+  const auto order = check_model(service, std::string(trim(field(form.fields, "model"))))
+                         .and_then([&] { return form.read(exchange->request(), read_order); })
+                         .transform([&](Order read) {
+                           read.request.translate = translate;
+                           read.request.urgency = urgency;
+                           return read;
+                         });
+  if (!order) {
+    form = {};
+    return exchange->respond(error_reply(order.error()));
+  }
+  speech::Job job{.request = order->request, .stop = exchange->watch_client()};
+  if (order->stream) {
+    const auto events =
+        std::make_shared<TranscriptEvents>(exchange, order->format == "verbose_json", order->request.words);
+    job.progress = std::bind_front(&TranscriptEvents::progress, events);
+    job.done = std::bind_front(&TranscriptEvents::finish, events);
+  } else {
+    job.done = [&service, exchange, order = *order](const Result<speech::Transcript>& result) {
+      guarded(*exchange, [&] {
+        exchange->respond(result ? transcript_reply(*result, order, service) : error_reply(result.error()));
+      });
+    };
+  }
+  service.submit(std::move(form.file), std::move(job));
+}
+
+}  // namespace
+
+void add_openai_routes(Router& router, speech::Service* speech) {
+  const auto receive = [speech, &disk = router.workers(On::uploads)](bool translate) {
+    return [speech, &disk, translate](const Call& call, const speech::Urgency& urgency) {
+      if (speech == nullptr) return call.exchange->respond(error_reply(speech_is_off()));
+      receive_upload(
+          call.exchange, speech->settings(), [&](auto bytes) { return speech->begin_upload(bytes, urgency); }, disk,
+          std::bind_front(submit_form, std::ref(*speech), call.exchange, translate, urgency));
+    };
+  };
+  const Replies transcript{{json_content(describe_answer), {"text/plain"}, {"text/vtt"}, TranscriptEvents::content()},
+                           "In the format asked for",
+                           {{"X-Warnings", "Any warnings, as a JSON list"}}};
+  router.add(upload({"POST", "/v1/audio/transcriptions", Right::login, On::network, "createTranscription",
+                     "A file's words, as in OpenAI's API"},
+                    read_order),
+             read_urgency, receive(false), transcript);
+  router.add(upload({"POST", "/v1/audio/translations", Right::login, On::network, "createTranslation",
+                     "A file's words in English, as in OpenAI's API"},
+                    read_order),
+             read_urgency, receive(true), transcript);
+
+  const auto list = [speech](const Call&) {
+    auto names = speech == nullptr ? std::vector<std::string>() : model_names(*speech);
+    names.resize(std::min<std::size_t>(names.size(), 2));
+    return names;
+  };
+  const auto find = [speech](const Call& call) -> Result<std::string> {
+    if (speech == nullptr) return std::unexpected(speech_is_off());
+    return check_model(*speech, call.id()).transform([&] { return call.id(); });
+  };
+  router.add({"GET", "/v1/models", Right::login, On::network, "listModels", "The speech model's names"}, list,
+             describe_openai_models);
+  router.add({"GET", "/v1/models/{id}", Right::login, On::network, "getModel", "One name of the speech model"}, find,
+             describe_openai_model);
+}
+
+}  // namespace watchword::server

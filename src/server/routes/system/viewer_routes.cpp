@@ -1,0 +1,47 @@
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "server/routes/assets.hpp"
+#include "server/routes/routes.hpp"
+
+namespace watchword::server {
+namespace {
+
+Response asset_reply(const Asset& asset) {
+  static const Fields types{{".html", "text/html; charset=utf-8"},
+                            {".js", "text/javascript; charset=utf-8"},
+                            {".css", "text/css; charset=utf-8"},
+                            {".json", "application/json"},
+                            {".svg", "image/svg+xml"}};
+  // Files under assets/ are named for their content.
+  return {200,
+          field(types, std::filesystem::path(asset.path).extension().string()),
+          std::string(asset.bytes),
+          {{"Cache-Control", asset.path.starts_with("assets/") ? "max-age=31536000, immutable" : "no-cache"},
+           {"Content-Security-Policy",
+            "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; worker-src 'self' blob:; "
+            "frame-ancestors 'none'"}}};
+}
+
+Result<Response> find_asset(const std::string& path) {
+  const auto found = std::ranges::find(embedded_assets(), path, &Asset::path);
+  if (found == embedded_assets().end()) return fail(Fault::not_found, "the viewer has no such file");
+  return asset_reply(*found);
+}
+
+}  // namespace
+
+void add_viewer_routes(Router& router) {
+  router.add(
+      {"GET", "/", Right::anyone, On::network, "getViewer", "The viewer"},
+      [](const Call&) { return find_asset("index.html"); }, bytes_of("text/html"));
+  router.add(
+      {"GET", "/assets/{file}", Right::anyone},
+      [](const Call& call) { return find_asset("assets/" + call.names.at("file")); }, no_content);
+  const Content any_object{"application/json", [](Json&) { return Json{{"type", "object"}}; }};
+  router.add(
+      {"GET", "/api/v1/openapi.json", Right::login, On::queries, "getDescription", "This description"},
+      [&router](const Call&) { return router.description(); }, Replies{{any_object}});
+}
+
+}  // namespace watchword::server
