@@ -2,7 +2,7 @@
 set_target_properties(watchword PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(FILES CHANGELOG.md LICENSE README.md watchword.example.yml DESTINATION share/watchword)
 install(DIRECTORY docs deploy DESTINATION share/watchword)
-foreach(embedded hls.js preact)
+foreach(embedded hls.js openapi-fetch preact)
   install(FILES web/node_modules/${embedded}/LICENSE DESTINATION share/watchword RENAME LICENSE.${embedded})
 endforeach()
 install(FILES packaging/completions/watchword.bash DESTINATION share/bash-completion/completions RENAME watchword)

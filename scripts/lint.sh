@@ -21,7 +21,9 @@ ruff format --quiet --check
 mypy --no-error-summary
 
 say "ESLint and tsc"
-build release viewer_packages
+# The API's types are generated from the program's own description of it.
+build release
+WATCHWORD_PROGRAM=$root/build/watchword npm --prefix web run --silent schema
 npm --prefix web run --silent lint
 npm --prefix web run --silent typecheck
 

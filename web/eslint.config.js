@@ -1,10 +1,18 @@
+import { readdirSync } from "node:fs";
 import js from "@eslint/js";
 import hooks from "eslint-plugin-react-hooks";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
+const pages = readdirSync(`${import.meta.dirname}/src/pages`);
+
+/** @type {(regex: string) => import("eslint").Linter.RulesRecord} */
+const noImportsFrom = (regex) => ({
+  "no-restricted-imports": ["error", { patterns: [{ regex, message: "Move shared code out of the page." }] }],
+});
+
 export default defineConfig(
-  { ignores: ["dist"] },
+  { ignores: ["dist", "src/api/schema.d.ts"] },
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   typescript.configs.stylisticTypeChecked,
@@ -29,4 +37,9 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["src/*/**"], ignores: ["src/shell/**"], rules: noImportsFrom("/pages/") },
+  pages.map((page) => ({
+    files: [`src/pages/${page}/**`],
+    rules: noImportsFrom(`/pages/|^(\\.\\./)+(${pages.join("|")})/`),
+  })),
 );

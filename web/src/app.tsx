@@ -1,8 +1,8 @@
 import { useMemo } from "preact/hooks";
-import { LoginPage } from "./accounts/login-page.tsx";
-import { CurrentSession } from "./accounts/rights.ts";
 import { accounts } from "./api/accounts.ts";
 import { useFetched } from "./api/use-fetched.ts";
+import { LoginPage } from "./pages/login/login-page.tsx";
+import { CurrentSession } from "./session/rights.ts";
 import { Console } from "./shell/console.tsx";
 import { minute } from "./time/period.ts";
 import { Loading } from "./ui/card.tsx";

@@ -21,7 +21,7 @@ export interface CountsRoute {
   day?: string;
 }
 
-export interface SetupRoute {
+interface SetupRoute {
   page: "setup";
   id: string;
   section: string | null;

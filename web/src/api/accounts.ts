@@ -1,48 +1,27 @@
-import { get, request, send } from "./client.ts";
+import { byId, dataOf, http } from "./client.ts";
+import type { Body, Schemas } from "./types.ts";
 
-export type Role = "admin" | "viewer";
-export type Priority = "low" | "normal" | "high" | "critical";
-
-export interface User {
-  name: string;
-  role: Role;
-  /** Null for all, those added later included. */
-  cameras: string[] | null;
-}
-
-export interface Session {
-  /** What the server asks for. */
-  login: "none" | "token" | "account";
-  /** Null when not logged in. Nameless with the server's token, and where there is no login. */
-  user: (Omit<User, "name"> & { name: string | null }) | null;
-}
-
-export interface Token {
-  id: string;
-  user: string;
-  label: string;
-  max_priority: Priority;
-  requests_per_minute: number | null;
-  created: string;
-}
-
-const session = "/api/v1/session";
-const users = "/api/v1/users";
-const tokens = "/api/v1/tokens";
-const under = (path: string, name: string) => `${path}/${encodeURIComponent(name)}`;
+export type Session = Schemas["Session"];
+export type Token = Schemas["Token"];
+/** Only a session's user can be nameless. */
+export type User = Schemas["User"] & { name: string };
+export type Role = User["role"];
+export type Priority = Token["max_priority"];
 
 export const accounts = {
-  session: () => get<Session>(session),
-  logIn: (name: string, password: string) => send("POST", session, { name, password }),
-  logInWithToken: (token: string) => request(session, { method: "POST", headers: { Authorization: `Bearer ${token}` } }),
-  logOut: () => request(session, { method: "DELETE" }),
-  changePassword: (current: string, password: string) => send("PUT", `${session}/password`, { current, password }),
-  users: async () => (await get<{ users: User[] }>(users)).users,
-  addUser: (user: object) => send("POST", users, user),
-  changeUser: (name: string, patch: object) => send("PATCH", under(users, name), patch),
-  removeUser: (name: string) => request(under(users, name), { method: "DELETE" }),
-  tokens: async () => (await get<{ tokens: Token[] }>(tokens)).tokens,
+  session: () => dataOf(http.GET("/api/v1/session")),
+  logIn: (name: string, password: string) => http.POST("/api/v1/session", { body: { name, password } }),
+  logInWithToken: (token: string) => http.POST("/api/v1/session", { headers: { Authorization: `Bearer ${token}` } }),
+  logOut: () => http.DELETE("/api/v1/session"),
+  changePassword: (current: string, password: string) =>
+    http.PUT("/api/v1/session/password", { body: { current, password } }),
+  users: async () => (await dataOf(http.GET("/api/v1/users"))).users as User[],
+  addUser: (body: Body<"/api/v1/users", "post">) => http.POST("/api/v1/users", { body }),
+  changeUser: (name: string, body: Body<"/api/v1/users/{name}", "patch">) =>
+    http.PATCH("/api/v1/users/{name}", { params: { path: { name } }, body }),
+  removeUser: (name: string) => http.DELETE("/api/v1/users/{name}", { params: { path: { name } } }),
+  tokens: async () => (await dataOf(http.GET("/api/v1/tokens"))).tokens,
   /** Gives the secret, which the server shows only this once. */
-  addToken: async (token: object) => ((await (await send("POST", tokens, token)).json()) as { token: string }).token,
-  removeToken: (id: string) => request(under(tokens, id), { method: "DELETE" }),
+  addToken: async (body: Body<"/api/v1/tokens", "post">) => (await dataOf(http.POST("/api/v1/tokens", { body }))).token,
+  removeToken: (id: string) => http.DELETE("/api/v1/tokens/{id}", byId(id)),
 };

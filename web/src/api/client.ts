@@ -1,5 +1,8 @@
+import createClient from "openapi-fetch";
 import { labelled, labelOf, reasonIn, sentence } from "./refusal.ts";
-import type { Camera, EventPage, Load, RemovedCamera, SpeechService, Stats } from "./types.ts";
+import type { paths } from "./schema.d.ts";
+import type { CameraPatch, ErrorBody, EventQuery, Schemas, SpeechService } from "./types.ts";
+import { querySerializer } from "./urls.ts";
 
 const timeoutMs = 15_000;
 
@@ -42,48 +45,49 @@ export function asApiError(error: unknown): ApiError {
     : new ApiError("The server did not answer. Check that Watchword is running, then try again.", 0);
 }
 
-export async function request(path: string, init: RequestInit = {}): Promise<Response> {
-  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(timeoutMs), ...init });
-  if (response.ok) return response;
-  // A proxy in front of the server answers errors in its own format.
-  const body = (await response.json().catch(() => null)) as { error?: { message?: string; param?: string } } | null;
-  const message = body?.error?.message ?? `The server answered with status ${response.status}.`;
-  throw new ApiError(message, response.status, body?.error?.param);
+/** It times out, unless it is given a signal of its own. */
+class TimedRequest extends Request {
+  constructor(input: RequestInfo | URL, init?: RequestInit) {
+    super(input, { signal: AbortSignal.timeout(timeoutMs), ...init });
+  }
 }
 
-export async function get<T>(path: string): Promise<T> {
-  return (await (await request(path)).json()) as T;
+/** Throws an ApiError for any status but success. */
+export const http = createClient<paths>({ cache: "no-store", Request: TimedRequest, querySerializer });
+
+http.use({
+  async onResponse({ response }) {
+    if (response.ok) return;
+    // A proxy in front of the server answers errors in its own format.
+    const body = (await response.json().catch(() => null)) as { error?: Partial<ErrorBody> } | null;
+    const message = body?.error?.message ?? `The server answered with status ${response.status}.`;
+    throw new ApiError(message, response.status, body?.error?.param);
+  },
+});
+
+/** The body of a reply that must have one. */
+export async function dataOf<Data>(reply: Promise<{ data?: Data }>): Promise<Data> {
+  const { data } = await reply;
+  if (data === undefined) throw new Error("The reply is empty.");
+  return data;
 }
 
-export function send(method: string, path: string, body: object, headers: Record<string, string> = {}) {
-  return request(path, {
-    method,
-    body: JSON.stringify(body),
-    headers: { "Content-Type": "application/json", ...headers },
-  });
-}
-
-export const cameraPath = (id: string) => `/api/v1/cameras/${encodeURIComponent(id)}`;
-
-export const socketUrl = (path: string) => location.origin.replace(/^http/, "ws") + path;
-
-/** Leaves out what is empty. */
-export function withQuery(path: string, query: Record<string, string | number>): string {
-  const given = Object.entries(query).filter(([, value]) => value !== "");
-  return `${path}?${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
-}
+export const byId = <Id>(id: Id) => ({ params: { path: { id } } });
 
 export const api = {
-  cameras: () => get<{ cameras: Camera[]; removed?: RemovedCamera[] }>("/api/v1/cameras"),
-  addCamera: (id: string, settings: object) => send("PUT", cameraPath(id), settings, { "If-None-Match": "*" }),
-  changeCamera: (id: string, patch: object) =>
-    send("PATCH", cameraPath(id), patch).catch(ifRemoved(`The camera “${id}”`)),
-  removeCamera: (id: string) => request(cameraPath(id), { method: "DELETE" }),
-  deleteFootage: (id: string) => request(withQuery(`${cameraPath(id)}/footage`, { confirm: id }), { method: "DELETE" }),
-  record: (id: string, on: boolean) => request(`${cameraPath(id)}/recording`, { method: on ? "POST" : "DELETE" }),
-  stats: () => get<Stats>("/api/v1/stats"),
-  confirmDeletion: () => request("/api/v1/storage/confirm-deletion", { method: "POST" }),
-  load: () => get<Load>("/api/v1/load"),
-  speech: () => get<SpeechService>("/api/v1/speech"),
-  events: (query: Record<string, string>) => get<EventPage>(withQuery("/api/v1/events", query)),
+  cameras: () => dataOf(http.GET("/api/v1/cameras")),
+  addCamera: (id: string, body: Schemas["CameraInput"]) =>
+    http.PUT("/api/v1/cameras/{id}", { params: { path: { id }, header: { "If-None-Match": "*" } }, body }),
+  changeCamera: (id: string, body: CameraPatch) =>
+    dataOf(http.PATCH("/api/v1/cameras/{id}", { ...byId(id), body })).catch(ifRemoved(`The camera “${id}”`)),
+  removeCamera: (id: string) => http.DELETE("/api/v1/cameras/{id}", byId(id)),
+  deleteFootage: (id: string) =>
+    http.DELETE("/api/v1/cameras/{id}/footage", { params: { path: { id }, query: { confirm: id } } }),
+  record: (id: string, on: boolean) => http.request(on ? "post" : "delete", "/api/v1/cameras/{id}/recording", byId(id)),
+  stats: () => dataOf(http.GET("/api/v1/stats")),
+  confirmDeletion: () => http.POST("/api/v1/storage/confirm-deletion"),
+  load: () => dataOf(http.GET("/api/v1/load")),
+  // The schema does not say that the other keys come with `enabled`.
+  speech: () => dataOf(http.GET("/api/v1/speech")) as Promise<SpeechService>,
+  events: (query: EventQuery) => dataOf(http.GET("/api/v1/events", { params: { query } })),
 };

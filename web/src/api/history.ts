@@ -1,6 +1,7 @@
 import { fromTo, hour, parsePeriod, type Period, rfc3339, second } from "../time/period.ts";
-import { cameraPath, get, request, withQuery } from "./client.ts";
-import type { ActivityKind, Count, Star, TimelineReply } from "./types.ts";
+import { byId, dataOf, http } from "./client.ts";
+import type { ActivityKind, Count, Reply } from "./types.ts";
+import { urlOf } from "./urls.ts";
 
 export interface Coverage {
   /** Unbroken footage that can be played, oldest first. */
@@ -18,7 +19,8 @@ export interface Survey extends Coverage {
 }
 
 export async function fetchSurvey(camera: string, period: Period, buckets: number): Promise<Survey> {
-  const reply = await get<TimelineReply>(withQuery(`${cameraPath(camera)}/timeline`, { ...fromTo(period), buckets }));
+  const params = { path: { id: camera }, query: { ...fromTo(period), buckets } };
+  const reply = await dataOf(http.GET("/api/v1/cameras/{id}/timeline", { params }));
   return {
     camera,
     period,
@@ -38,8 +40,8 @@ export const fetchCoverage = (camera: string, period: Period): Promise<Coverage>
 
 /** The first recorded moment from a time on, in reach or not. */
 export async function fetchFirstFootage(camera: string, from: number): Promise<number | null> {
-  const path = withQuery("/api/v1/recordings", { camera, from: rfc3339(from), limit: 1 });
-  const [first] = (await get<{ recordings: { start: string }[] }>(path)).recordings;
+  const query = { camera, from: rfc3339(from), limit: 1 };
+  const [first] = (await dataOf(http.GET("/api/v1/recordings", { params: { query } }))).recordings;
   return first ? Math.max(from, Date.parse(first.start)) : null;
 }
 
@@ -57,32 +59,36 @@ export async function fetchLastFootage(camera: string, before: number): Promise<
 }
 
 export function clipUrl(camera: string, period: Period, format: "mp4" | "vtt", download = false): string {
-  return withQuery(`${cameraPath(camera)}/clip.${format}`, { ...fromTo(period), download: download ? 1 : "" });
+  const query = { ...fromTo(period), download: download ? "1" : "" };
+  return urlOf(`/api/v1/cameras/{id}/clip.${format}`, { path: { id: camera }, query });
 }
 
 /** Throws the server's reason for refusing a clip, which neither a player nor a download would tell. */
 export async function checkClip(camera: string, period: Period): Promise<void> {
-  await (await request(clipUrl(camera, period, "mp4"), { headers: { Range: "bytes=0-0" } })).body?.cancel();
+  const { data } = await http.GET("/api/v1/cameras/{id}/clip.mp4", {
+    params: { path: { id: camera }, query: fromTo(period) },
+    headers: { Range: "bytes=0-0" },
+    parseAs: "stream",
+  });
+  await data?.cancel();
 }
 
 export async function fetchFrame(camera: string, time: number, width: number): Promise<Blob> {
-  return (await request(withQuery(`${cameraPath(camera)}/frame.jpg`, { time: rfc3339(time), width }))).blob();
+  const params = { path: { id: camera }, query: { time: rfc3339(time), width } };
+  return dataOf(http.GET("/api/v1/cameras/{id}/frame.jpg", { params, parseAs: "blob" }));
 }
 
-export const fetchStars = async () => (await get<{ stars: Star[] }>("/api/v1/stars")).stars;
+export const fetchStars = async () => (await dataOf(http.GET("/api/v1/stars"))).stars;
 
-export function addStar(camera: string, period: Period, note: string) {
-  return request("/api/v1/stars", {
-    method: "POST",
-    body: JSON.stringify({ camera, ...fromTo(period), ...(note && { note }) }),
-    headers: { "Content-Type": "application/json" },
-  });
-}
+export const addStar = (camera: string, period: Period, note: string) =>
+  http.POST("/api/v1/stars", { body: { camera, ...fromTo(period), ...(note && { note }) } });
 
-export const removeStar = (id: number) => request(`/api/v1/stars/${id}`, { method: "DELETE" });
+export const removeStar = (id: number) => http.DELETE("/api/v1/stars/{id}", byId(id));
 
 /** An empty camera stands for all. */
 export async function fetchCounts(camera: string, period: Period, intervalMs: number): Promise<Count[]> {
-  const path = withQuery("/api/v1/counts", { camera, ...fromTo(period), interval: intervalMs / second });
-  return (await get<{ counts: Count[] }>(path)).counts;
+  const query = { camera, ...fromTo(period), interval: intervalMs / second };
+  // The route can give CSV too, so the library cannot tell the type of the reply.
+  const reply = (await dataOf(http.GET("/api/v1/counts", { params: { query } }))) as Reply<"/api/v1/counts">;
+  return reply.counts as Count[];
 }

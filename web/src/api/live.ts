@@ -1,6 +1,6 @@
 import { Timeline } from "../overlay/timeline.ts";
-import { socketUrl } from "./client.ts";
 import type { CameraEvent, Caption, LiveMessage } from "./types.ts";
+import { socketUrl, urlOf } from "./urls.ts";
 
 /** What the WebSocket has said: a timeline for each camera, and events and captions for whoever listens. */
 export class LiveFeed {
@@ -32,7 +32,7 @@ export class LiveFeed {
 
   /** Connects once. The result is for watching its state and closing it. */
   connect(onCamerasChanged: () => void): WebSocket {
-    const socket = new WebSocket(socketUrl("/api/v1/live?history=1"));
+    const socket = new WebSocket(socketUrl(urlOf("/api/v1/live", { query: { history: 1 } })));
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       const message = JSON.parse(data) as LiveMessage;
       switch (message.kind) {

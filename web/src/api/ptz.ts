@@ -1,31 +1,23 @@
-import { cameraPath, get, request, send } from "./client.ts";
+import { byId, dataOf, http } from "./client.ts";
+import type { Body, Schemas } from "./types.ts";
 
-export interface Preset {
-  token: string;
-  name: string;
-}
-
-export interface PtzStatus {
-  pan_tilt: boolean;
-  zoom: boolean;
-  moving: boolean;
-  presets: Preset[];
-}
-
+export type Preset = Schemas["Preset"];
+export type PtzStatus = Schemas["Ptz"];
 /** Each from -1 to 1. Right, up and in are positive. */
-export type Velocity = Partial<Record<"pan" | "tilt" | "zoom", number>>;
+export type Velocity = Pick<Body<"/api/v1/cameras/{id}/ptz/move", "post">, "pan" | "tilt" | "zoom">;
 
-export function ptzOf(camera: string) {
-  const path = `${cameraPath(camera)}/ptz`;
-  const presetPath = ({ token }: Preset) => `${path}/presets/${encodeURIComponent(token)}`;
+export function ptzOf(id: string) {
+  const camera = byId(id);
+  const at = ({ token }: Preset) => ({ params: { path: { id, token } } });
   return {
-    status: () => get<PtzStatus>(path),
-    move: (velocity: Velocity) => send("POST", `${path}/move`, { mode: "continuous", ...velocity }),
-    stop: () => request(`${path}/stop`, { method: "POST" }),
-    home: () => request(`${path}/home`, { method: "POST" }),
-    save: (name: string) => send("POST", `${path}/presets`, { name }),
-    recall: (preset: Preset) => request(`${presetPath(preset)}/recall`, { method: "POST" }),
-    remove: (preset: Preset) => request(presetPath(preset), { method: "DELETE" }),
+    status: () => dataOf(http.GET("/api/v1/cameras/{id}/ptz", camera)),
+    move: (velocity: Velocity) =>
+      http.POST("/api/v1/cameras/{id}/ptz/move", { ...camera, body: { mode: "continuous", ...velocity } }),
+    stop: () => http.POST("/api/v1/cameras/{id}/ptz/stop", camera),
+    home: () => http.POST("/api/v1/cameras/{id}/ptz/home", camera),
+    save: (name: string) => http.POST("/api/v1/cameras/{id}/ptz/presets", { ...camera, body: { name } }),
+    recall: (preset: Preset) => http.POST("/api/v1/cameras/{id}/ptz/presets/{token}/recall", at(preset)),
+    remove: (preset: Preset) => http.DELETE("/api/v1/cameras/{id}/ptz/presets/{token}", at(preset)),
   };
 }
 

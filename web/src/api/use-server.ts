@@ -38,7 +38,7 @@ async function follow(feed: LiveFeed, update: (change: Partial<Server>) => void,
 
   async function loadCameras() {
     const request = ++newestRequest;
-    const { cameras, removed = [] } = await api.cameras();
+    const { cameras, removed } = await api.cameras();
     if (request !== newestRequest) return;
     camerasKnown = true;
     feed.keepOnly(cameras.map(({ id }) => id));

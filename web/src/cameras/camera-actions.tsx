@@ -1,14 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { useRights } from "../accounts/rights.ts";
 import { api } from "../api/client.ts";
 import type { Camera } from "../api/types.ts";
 import { href } from "../route.ts";
+import { useRights } from "../session/rights.ts";
 import { ConfirmDialog } from "../ui/form-dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
-import { SourceDialog } from "./source-dialog.tsx";
+import { SourceDialog } from "./source/source-dialog.tsx";
 
 function RemoveDialog({ camera, onClose }: { camera: Camera; onClose: () => void }) {
   async function remove() {

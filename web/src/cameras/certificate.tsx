@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { useRights } from "../accounts/rights.ts";
 import { changedCertificate, trustCertificate } from "../api/certificates.ts";
+import { useRights } from "../session/rights.ts";
 import { ConfirmDialog } from "../ui/form-dialog.tsx";
 
 /** The server's own words for a changed certificate are long, and point to its API. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { CameraEvent, EventPage } from "../api/types.ts";
+import type { CameraEvent, EventPage, EventQuery, EventType } from "../api/types.ts";
 import {
   anything,
   type EventLog,
@@ -14,7 +14,7 @@ import {
 } from "./event-log.ts";
 
 /** Every three events share a time. */
-function event(id: number, type = "object.start"): CameraEvent {
+function event(id: number, type: EventType = "object.start"): CameraEvent {
   return { id, camera: "gate", type, time: new Date(Math.floor(id / 3) * 1000).toISOString() };
 }
 
@@ -23,9 +23,9 @@ const ids = ({ events }: { events: CameraEvent[] }) => events.map(({ id }) => id
 
 /** Pages through events as the server does. */
 function pager(stored: CameraEvent[]) {
-  return ({ to, cursor, limit }: Record<string, string>): Promise<EventPage> => {
+  return ({ to, cursor, limit }: EventQuery): Promise<EventPage> => {
     const rest = stored.filter(({ id, time }) => (!to || time < to) && (!cursor || id < Number(cursor)));
-    const events = rest.slice(0, Number(limit));
+    const events = rest.slice(0, limit);
     return Promise.resolve({ events, next: rest.length > events.length ? String(events.at(-1)?.id) : null });
   };
 }

@@ -1,6 +1,6 @@
-import type { CameraEvent, EventPage } from "../api/types.ts";
+import type { CameraEvent, EventPage, EventQuery } from "../api/types.ts";
 import { rfc3339 } from "../time/period.ts";
-import { typeNames } from "./wording.ts";
+import { eventTypes } from "./wording.ts";
 
 export const maxEvents = 300;
 
@@ -10,7 +10,7 @@ export type Filter = Record<"camera" | "type" | "label" | "zone" | "from" | "to"
 export const anything: Filter = { camera: "", type: "", label: "", zone: "", from: "", to: "", q: "" };
 
 /** Where a page of events begins, as query parameters. */
-export type Position = Partial<Record<"to" | "cursor", string>>;
+type Position = Pick<EventQuery, "to" | "cursor">;
 
 /** A window of at most `maxEvents` consecutive events, newest first. */
 export interface EventLog {
@@ -23,8 +23,8 @@ export interface EventLog {
 
 export const emptyLog: EventLog = { events: [], older: {}, live: true };
 
-const usualTypes = Object.keys(typeNames).filter((type) => !type.startsWith("motion."));
-const typesOf = ({ type }: Filter) => (type === "" ? usualTypes : type.split(","));
+const usualTypes = eventTypes.filter((type) => !type.startsWith("motion."));
+const typesOf = ({ type }: Filter): string[] => (type === "" ? usualTypes : type.split(","));
 const justAfter = (time: string) => rfc3339(Date.parse(time) + 1);
 
 /** `q` is left out: only the server can judge a search. */
@@ -71,11 +71,11 @@ export function withOlderPage(log: EventLog, asked: EventLog, page: EventPage): 
 const pageSize = 40;
 
 /** The query for the page of matching events that begins at a position. */
-export function pageQuery(filter: Filter, position: Position): Record<string, string> {
-  return { ...filter, type: typesOf(filter).join(","), ...position, limit: String(pageSize) };
+export function pageQuery(filter: Filter, position: Position): EventQuery {
+  return { ...filter, type: typesOf(filter).join(","), ...position, limit: pageSize };
 }
 
 /** The query that gives an event back if a search finds it. */
-export function hitQuery(filter: Filter, { camera, time }: CameraEvent): Record<string, string> {
+export function hitQuery(filter: Filter, { camera, time }: CameraEvent): EventQuery {
   return { ...pageQuery(filter, { to: justAfter(time) }), camera, from: time };
 }

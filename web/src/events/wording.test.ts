@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Camera, CameraEvent, Line } from "../api/types.ts";
+import type { Camera, CameraEvent, EventType, Line } from "../api/types.ts";
 import { aroundMatch, describe, heading } from "./wording.ts";
 
-const event = (fields: Partial<CameraEvent>): CameraEvent => ({ id: 1, camera: "gate", type: "", time: "", ...fields });
+const event = (fields: Partial<CameraEvent>): CameraEvent => ({
+  id: 1,
+  camera: "gate",
+  type: "speech",
+  time: "",
+  ...fields,
+});
 
 test("events read as sentences, and an unknown type as itself", () => {
   assert.equal(describe(event({ type: "zone.enter", label: "person", zone: "porch" })), "Person entered “porch”");
@@ -11,7 +17,7 @@ test("events read as sentences, and an unknown type as itself", () => {
   assert.equal(describe(event({ type: "camera.offline" })), "Camera offline");
   assert.equal(describe(event({ type: "speech", text: " Who is there?" })), "“Who is there?”");
   assert.equal(describe(event({ type: "watchword", text: "help" })), "Watchword “help” heard");
-  assert.equal(describe(event({ type: "door.open" })), "door.open");
+  assert.equal(describe(event({ type: "door.open" as EventType })), "door.open");
 });
 
 test("a hit marks the word that was said at its match, not an earlier one like it", () => {

@@ -1,9 +1,9 @@
-import type { Camera, CameraEvent, Direction, Heading } from "../api/types.ts";
+import type { Camera, CameraEvent, Direction, EventType, Heading } from "../api/types.ts";
 import { crossingVector } from "../overlay/geometry.ts";
 import { dateText, timeText } from "../time/wording.ts";
 
-/** The types on offer in the filter. */
-export const typeNames = {
+/** The only list of event types in the viewer. */
+export const typeNames: Record<EventType, string> = {
   "object.start": "Appeared",
   "object.end": "Gone",
   "zone.enter": "Entered a zone",
@@ -18,6 +18,8 @@ export const typeNames = {
   "camera.online": "Camera online",
   "camera.offline": "Camera offline",
 };
+
+export const eventTypes = Object.keys(typeNames) as EventType[];
 
 export const capitalise = (text: string) => text.replace(/^./u, (first) => first.toUpperCase());
 

@@ -1,5 +1,5 @@
-import { AccountMenu } from "../accounts/account-menu.tsx";
-import { useRights } from "../accounts/rights.ts";
+import { AccountMenu } from "../session/account-menu.tsx";
+import { useRights } from "../session/rights.ts";
 import logo from "../logo.svg";
 import { href, type Route } from "../route.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";

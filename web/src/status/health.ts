@@ -1,6 +1,6 @@
 import type { Health, Problem } from "../api/types.ts";
-import { counted } from "../diagnostics/wording.ts";
 import type { Tone } from "../ui/card.tsx";
+import { counted } from "../ui/wording.ts";
 
 export const tones: Record<Health["status"], Tone> = { ok: "good", warning: "warn", failure: "bad" };
 

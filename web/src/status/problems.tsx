@@ -1,15 +1,14 @@
 import { useState } from "preact/hooks";
-import { useRights } from "../accounts/rights.ts";
 import { api } from "../api/client.ts";
 import { sentence } from "../api/refusal.ts";
 import type { PendingDeletion, Problem, Stats } from "../api/types.ts";
 import { TrustButton, withoutApiAdvice } from "../cameras/certificate.tsx";
-import { counted } from "../diagnostics/wording.ts";
-import { byteSize } from "../speech/formats.ts";
+import { useRights } from "../session/rights.ts";
 import { momentText } from "../time/wording.ts";
 import { ConfirmDialog } from "../ui/form-dialog.tsx";
 import { useBrowserValue } from "../ui/hooks.ts";
 import { Icon } from "../ui/icon.tsx";
+import { byteSize, counted } from "../ui/wording.ts";
 import { keyOf, tones, worstFirst } from "./health.ts";
 
 function ConfirmDeletion({ deletion: { bytes, reason, due } }: { deletion: PendingDeletion }) {

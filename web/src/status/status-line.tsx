@@ -3,7 +3,7 @@ import { useEffect, useId, useState } from "preact/hooks";
 import type { ClusterNode } from "../api/nodes.ts";
 import type { Stats } from "../api/types.ts";
 import { href } from "../route.ts";
-import { byteSize } from "../speech/formats.ts";
+import { byteSize } from "../ui/wording.ts";
 import { frameMeter } from "../video/frame-meter.ts";
 import { summary } from "./health.ts";
 import { speechTotals, totals } from "./totals.ts";

@@ -3,17 +3,19 @@ import { test } from "node:test";
 import { type Ledger, ledgerCounts, type Stats } from "../api/types.ts";
 import { speechTotals, totals } from "./totals.ts";
 
-const instant = { p50: 0, p95: 0, max: 0 };
+const instant = { mean: 0, p50: 0, p95: 0, p99: 0, max: 0 };
 const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
 const idle = { ...zero, camera: null, wait_ms: instant, run_ms: instant };
 const unread = { frames_read: 0, frame_age_ms: instant };
+const noBytes = { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, max_bytes: 0 };
 
 const stats: Stats = {
   version: "1",
   uptime: 1,
-  overload: { step: 0, reason: "" },
+  overload: { step: 0, name: "none", reason: "" },
   models: [],
-  storage: { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, max_bytes: 0, pending_deletion: null },
+  database: { kind: "sqlite", error: null, spooled: 0 },
+  storage: { ...noBytes, pending_deletion: null, error: null },
   health: { status: "ok", problems: [] },
   cameras: [
     { ...unread, id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },

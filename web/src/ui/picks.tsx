@@ -1,20 +1,20 @@
 import { useState } from "preact/hooks";
 
-interface Props {
+interface Props<Option> {
   label: string;
-  options: string[];
-  value: string[];
+  options: Option[];
+  value: Option[];
   /** What it means to pick none. */
   none?: string;
-  textOf?: (option: string) => string;
-  onChange: (value: string[]) => void;
+  textOf?: (option: Option) => string;
+  onChange: (value: Option[]) => void;
 }
 
 /** A choice of several. What was picked at the start stays on offer, though it may no longer be an option. */
-export function Picks({ label, options, value, none, textOf = (option) => option, onChange }: Props) {
+export function Picks<Option extends string>({ label, options, value, none, textOf = String, onChange }: Props<Option>) {
   const [first] = useState(value);
   const offered = [...new Set([...options, ...first, ...value])];
-  const toggle = (option: string) => onChange(offered.filter((each) => value.includes(each) !== (each === option)));
+  const toggle = (option: Option) => onChange(offered.filter((each) => value.includes(each) !== (each === option)));
   if (offered.length === 0) return null;
   return (
     <fieldset class="picks">

@@ -3,7 +3,7 @@ const maxSegments = 64;
 const roundingSeconds = 0.002;
 
 /** A segment's span on the video element's timeline, as hls.js reports it. */
-export interface SegmentTimes {
+interface SegmentTimes {
   startDTS: number;
   endDTS: number;
   endPTS: number;

@@ -1,5 +1,5 @@
 /** The newest unbroken stretch of buffered video, in seconds. */
-export interface Buffered {
+interface Buffered {
   start: number;
   end: number;
 }

@@ -1,8 +1,7 @@
-import { socketUrl } from "../api/client.ts";
+import type { Schemas } from "../api/types.ts";
+import { socketUrl } from "../api/urls.ts";
 import { LiveBuffer } from "./live-buffer.ts";
 import { type Ending, Source, watchVideo } from "./session.ts";
-
-type Message = { kind: "format"; mime: string; media_time: number } | { kind: "offline" } | { kind: "unsupported" };
 
 const connectMs = 5000;
 const silenceMs = 8000;
@@ -55,7 +54,7 @@ export function playMse(
       buffer?.push(data);
       return;
     }
-    const message = JSON.parse(data) as Message;
+    const message = JSON.parse(data) as Schemas["VideoMessage"];
     if (message.kind === "unsupported") end("unplayable");
     else if (message.kind !== "format") return;
     else if (buffer) interrupt();

@@ -1,4 +1,4 @@
-import { cameraPath } from "../api/client.ts";
+import { urlOf } from "../api/urls.ts";
 import type { Size } from "../overlay/geometry.ts";
 import type { Timeline } from "../overlay/timeline.ts";
 import { sleep } from "../sleep.ts";
@@ -39,7 +39,7 @@ const socketRetryMs = 30_000;
 /** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
 export async function play(camera: string, useVideo: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
   const { video, still, onFrame, onStall } = screen;
-  const path = cameraPath(camera);
+  const path = { id: camera };
   const stalls = new StallWatch();
   let stallTimer: ReturnType<typeof setTimeout> | undefined;
   /** What was last known of the camera, by which to tell a new still from the same one sent again. */
@@ -53,10 +53,10 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     onStall(null);
   }
 
-  function jpegUrl(name: string): string {
+  function jpegUrl(name: "snapshot.jpg" | "preview.mjpg"): string {
     // In steps, so that viewers of a similar size can share one encoding.
     const width = 320 * Math.ceil((still.clientWidth * devicePixelRatio) / 320);
-    return `${path}/${name}?width=${Math.min(Math.max(width, 320), 1920)}`;
+    return urlOf(`/api/v1/cameras/{id}/${name}`, { path, query: { width: Math.min(Math.max(width, 320), 1920) } });
   }
 
   function showAs(transport: Transport, until: AbortSignal): ShowJpeg {
@@ -83,7 +83,8 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", until), until);
   }
 
-  const socketPath = `${path}/video`;
+  const socketPath = urlOf("/api/v1/cameras/{id}/video", { path });
+  const playlist = urlOf("/api/v1/cameras/{id}/hls/index.m3u8", { path });
   const sessions: Record<"mse" | "hls", Session> = {
     mse: (shown) => playMse(socketPath, video, (mediaTime) => shown(timeline.timeOf(mediaTime), mediaTime), signal),
     hls: (shown) => playPlaylist(shown, signal),
@@ -92,7 +93,7 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
   async function playPlaylist(shown: Shown, until: AbortSignal): Promise<Ending> {
     // The library is larger than the rest of the viewer, and most pages never need it.
     const hls = await import("./hls-session.ts").catch(() => null);
-    return hls && !until.aborted ? hls.playHls(`${path}/hls/index.m3u8`, video, shown, until) : "interrupted";
+    return hls && !until.aborted ? hls.playHls(playlist, video, shown, until) : "interrupted";
   }
 
   /**

@@ -1,0 +1,154 @@
+import { useEffect, useState } from "preact/hooks";
+import { alerts, type WebhookStatus } from "../../api/alerts.ts";
+import { sentence } from "../../api/refusal.ts";
+import { momentText } from "../../time/wording.ts";
+import { AddButton, Badge, Card, Entry } from "../../ui/card.tsx";
+import { CopyButton } from "../../ui/copy-button.tsx";
+import { Field } from "../../ui/field.tsx";
+import { ConfirmDialog, FormDialog, useForm } from "../../ui/form-dialog.tsx";
+import { useAction } from "../../ui/hooks.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { ErrorText } from "../../ui/notice.tsx";
+import { addEntry, changeEntry, changes } from "./patch.ts";
+import type { SectionProps } from "./section.ts";
+import { entryOf } from "./wording.ts";
+
+const newSecret = () => `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
+
+interface Webhook {
+  name: string;
+  url: string;
+}
+
+function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
+  const form = useForm(() => ({ name: "", url: webhook?.url ?? "", secret: webhook ? "" : newSecret() }));
+  const { url, secret } = form.typed;
+  async function save() {
+    const patch = changes({ url: webhook?.url }, { url: url.trim(), secret });
+    await (webhook ? changeEntry("webhooks", webhook.name, patch) : addEntry("webhooks", form.typed.name, patch));
+  }
+  return (
+    <FormDialog
+      title={webhook ? `Change “${webhook.name}”` : "New webhook"}
+      form={form}
+      action={webhook ? "Save" : "Add webhook"}
+      onSubmit={save}
+      onClose={onClose}
+    >
+      {!webhook && <Field label="Name" placeholder="home" required {...form.text("name")} />}
+      <Field label="URL" placeholder="http://192.168.1.5:8123/api/webhook/gate" required {...form.text("url")} />
+      <Field
+        label="Secret"
+        placeholder={webhook && "Unchanged"}
+        required={!webhook}
+        hint="Each request is signed with it. Copy it for the receiver now: it is not shown again."
+        {...form.text("secret")}
+      />
+      <div class="actions secret-actions">
+        <button type="button" class="button" onClick={() => form.choice("secret").onChange(newSecret())}>
+          Generate
+        </button>
+        {secret && <CopyButton text={secret} />}
+      </div>
+    </FormDialog>
+  );
+}
+
+function deliveredText({ pending, last_success }: WebhookStatus): string {
+  const last = last_success
+    ? `Last delivered ${momentText(Date.parse(last_success))}`
+    : "Nothing delivered since the server started";
+  return pending > 0 ? `${last} · ${pending} waiting` : last;
+}
+
+/** A test's outcome lasts until the server has other news of the webhook, or stops answering. */
+function useTest(name: string, known: WebhookStatus | undefined, reload: () => void) {
+  const action = useAction();
+  const [tested, setTested] = useState<{ ok: boolean; error: string | null } | null>(null);
+  const fault = known?.last_error;
+  useEffect(() => {
+    if (fault !== null) setTested((old) => (old?.ok ? null : old));
+  }, [fault, known?.pending]);
+  useEffect(() => {
+    if (fault === null) setTested((old) => (old?.ok ? old : null));
+  }, [fault]);
+
+  async function test() {
+    setTested(null);
+    setTested(await alerts.test(name).finally(reload));
+  }
+  return { ...action, tested, start: () => action.run(test), forget: () => setTested(null) };
+}
+
+function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { webhook: Webhook }) {
+  const { name, url } = webhook;
+  const known = entryOf(status?.webhooks ?? {}, name);
+  const { busy, error, tested, start, forget } = useTest(name, known, reload);
+
+  function edit() {
+    forget();
+    open(<WebhookDialog webhook={webhook} onClose={done} />);
+  }
+
+  const remove = () =>
+    open(
+      <ConfirmDialog
+        title={`Remove “${name}”?`}
+        action="Remove webhook"
+        onSubmit={() => alerts.change({ webhooks: { [name]: null } })}
+        onClose={done}
+      >
+        It gets no more alerts, not even those that are waiting.
+      </ConfirmDialog>,
+    );
+
+  const failing = tested?.ok === false || !!known?.last_error;
+  const badge = !known ? (
+    <Badge>Unknown</Badge>
+  ) : failing ? (
+    <Badge tone="bad">Failing</Badge>
+  ) : (
+    (known.last_success ?? tested?.ok) && <Badge tone="good">Working</Badge>
+  );
+  const actions = (
+    <>
+      <button type="button" class="button" aria-label={`Test ${name}`} aria-disabled={busy} onClick={start}>
+        Test
+      </button>
+      <IconButton icon="edit" label={`Change ${name}`} onClick={edit} />
+      <IconButton icon="remove" label={`Remove ${name}`} onClick={remove} />
+    </>
+  );
+  return (
+    <Entry name={name} badge={badge} actions={actions}>
+      <p>{url}</p>
+      {known && <p class="hint">{deliveredText(known)}</p>}
+      {known?.last_error && known.last_error !== tested?.error && <p class="error">{sentence(known.last_error)}</p>}
+      <p role="status" class={tested?.ok === false ? "error" : "hint"}>
+        {busy && "Sending a test…"}
+        {tested && (tested.ok ? "The test arrived." : `The test failed: ${tested.error ?? "no cause was given"}`)}
+      </p>
+      <ErrorText error={error} />
+    </Entry>
+  );
+}
+
+export function Webhooks(props: SectionProps) {
+  const { settings, open, done } = props;
+  const webhooks = Object.entries(settings.webhooks).map(([name, { url }]) => ({ name, url }));
+  return (
+    <Card
+      title="Webhooks"
+      about="Each alert is posted as signed JSON, and tried again until it arrives."
+      action={<AddButton text="Add webhook" onClick={() => open(<WebhookDialog onClose={done} />)} />}
+    >
+      {webhooks.length > 0 && (
+        <ul>
+          {webhooks.map((webhook) => (
+            <WebhookEntry key={`${webhook.name} ${webhook.url}`} webhook={webhook} {...props} />
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,108 @@
+import { useState } from "preact/hooks";
+import type { Camera } from "../../api/types.ts";
+import type { Server } from "../../api/use-server.ts";
+import { CameraActions } from "../../cameras/camera-actions.tsx";
+import { SourceDialog } from "../../cameras/source/source-dialog.tsx";
+import { EventPanel } from "../../events/event-panel.tsx";
+import { LayerToggles } from "../../overlay/layer-toggles.tsx";
+import { type Layers, loadLayers, saveLayers } from "../../overlay/layers.ts";
+import { href } from "../../route.ts";
+import { useRights } from "../../session/rights.ts";
+import { Banner } from "../../ui/banner.tsx";
+import { IconButton } from "../../ui/icon-button.tsx";
+import { Icon } from "../../ui/icon.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Grid } from "./grid.tsx";
+import { Steering } from "./steering/steering.tsx";
+
+interface Props {
+  server: Server;
+  cameras: Camera[];
+  /** The camera to show alone. */
+  openId: string | null;
+}
+
+function SetupLink({ id, text }: { id: string; text: string }) {
+  return (
+    <a class="button primary" href={href({ page: "setup", id, section: null })}>
+      <Icon name="tune" />
+      {text}
+    </a>
+  );
+}
+
+/** The grid and the single-camera view are one page, so that opening a tile does not interrupt its video. */
+export function LivePage({ server, cameras, openId }: Props) {
+  const [layers, setLayers] = useState(loadLayers);
+  const [adding, setAdding] = useState(false);
+  const [addedId, setAddedId] = useState<string | null>(null);
+  const { admin, owner } = useRights();
+  const added = cameras.find(({ id }) => id === addedId);
+  const opened = cameras.find(({ id }) => id === openId);
+  const shown = openId === null ? cameras : opened ? [opened] : [];
+  const transcribed = shown.some(({ transcriber }) => transcriber);
+
+  function changeLayers(changed: Layers) {
+    setLayers(changed);
+    saveLayers(changed);
+  }
+
+  const addButton = owner && (
+    <button type="button" class="button primary" onClick={() => setAdding(true)}>
+      <Icon name="add" />
+      Add camera
+    </button>
+  );
+
+  return (
+    <main class="live">
+      <section class="wall" aria-label="Cameras">
+        <div class="toolbar">
+          {openId === null ? (
+            <h1>Cameras</h1>
+          ) : (
+            <a class="button quiet back" href={href({ page: "cameras" })}>
+              <Icon name="back" />
+              All cameras
+            </a>
+          )}
+          {shown.length > 0 && <LayerToggles layers={layers} transcribed={transcribed} onChange={changeLayers} />}
+          {opened && admin && (
+            <CameraActions key={opened.id} camera={opened}>
+              <SetupLink id={opened.id} text="Set up" />
+            </CameraActions>
+          )}
+          {openId === null && cameras.length > 0 && addButton}
+        </div>
+        {added && openId === null && (
+          <Banner title={`“${added.id}” is added`}>
+            <p>Next, mark the places that matter on its picture.</p>
+            <SetupLink id={added.id} text="Draw zones and lines" />
+            <IconButton icon="close" label="Dismiss" onClick={() => setAddedId(null)} />
+          </Banner>
+        )}
+        {shown.length > 0 ? (
+          <Grid server={server} cameras={shown} layers={layers} opened={openId !== null} />
+        ) : openId === null ? (
+          <Notice icon="camera" title="No cameras yet">
+            <p>
+              {owner
+                ? "Add one by its stream's address or by ONVIF. Live video, tracks and events then appear here."
+                : "Ask an admin to add one, or to let your account see one."}
+            </p>
+            {addButton}
+          </Notice>
+        ) : (
+          <Notice icon="camera" title={`No camera is called “${openId}”`}>
+            <p>It may have been removed. Choose “All cameras” to see those that there are.</p>
+          </Notice>
+        )}
+        {opened?.onvif_url && admin && (
+          <Steering key={`${opened.id} ${opened.onvif_url}`} camera={opened.id} masked={!!opened.privacy_masks?.length} />
+        )}
+      </section>
+      <EventPanel server={server} cameras={cameras} openId={openId} />
+      {adding && <SourceDialog onAdded={setAddedId} onClose={() => setAdding(false)} />}
+    </main>
+  );
+}

@@ -1,0 +1,69 @@
+import { useRef, useState } from "preact/hooks";
+import type { Camera } from "../../api/types.ts";
+import type { Server } from "../../api/use-server.ts";
+import { Screen, stateOf } from "../../cameras/screen.tsx";
+import { type Mark, pictureMark, recordingMark } from "../../cameras/states.ts";
+import type { Layers } from "../../overlay/layers.ts";
+import { href } from "../../route.ts";
+import { useRights } from "../../session/rights.ts";
+import { Icon } from "../../ui/icon.tsx";
+import type { Showing } from "../../video/picture.tsx";
+import type { Transport } from "../../video/player.ts";
+import { RecordButton } from "./record-button.tsx";
+
+const codecNames: Record<string, string> = { h264: "H.264", hevc: "H.265" };
+const meansNames: Record<Transport, string> = { mse: "", hls: " over HLS", mjpeg: " as preview", jpeg: " as snapshots" };
+
+function format({ video }: Camera, showing: Showing | null): string {
+  if (!video) return "";
+  const means = showing ? meansNames[showing.transport] : "";
+  return `${video.width}×${video.height} · ${codecNames[video.codec] ?? video.codec.toUpperCase()}${means}`;
+}
+
+function StateMark({ mark }: { mark: Mark | null }) {
+  return (
+    mark && (
+      <span class="state" data-tone={mark.tone}>
+        {mark.text}
+      </span>
+    )
+  );
+}
+
+interface Props {
+  server: Server;
+  camera: Camera;
+  layers: Layers;
+  opened: boolean;
+}
+
+export function Tile({ server, camera, layers, opened }: Props) {
+  const screen = useRef<HTMLDivElement>(null);
+  const [showing, setShowing] = useState<Showing | null>(null);
+  const { admin } = useRights();
+  const state = stateOf(server, camera);
+
+  return (
+    <article class="tile" data-camera={camera.id} data-state={state}>
+      <Screen server={server} camera={camera} layers={layers} elementRef={screen} onShowing={setShowing} />
+      <div class="caption">
+        <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
+        <span class="format">{state === "online" && format(camera, showing)}</span>
+        <StateMark mark={recordingMark(state, camera.recorder)} />
+        <StateMark mark={pictureMark(state, showing)} />
+        {admin && <RecordButton camera={camera} />}
+        {document.fullscreenEnabled && state === "online" && (
+          <button
+            type="button"
+            class="button quiet"
+            aria-label="Full screen"
+            title="Full screen"
+            onClick={() => void screen.current?.requestFullscreen()}
+          >
+            <Icon name="expand" />
+          </button>
+        )}
+      </div>
+    </article>
+  );
+}

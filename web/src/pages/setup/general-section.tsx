@@ -1,0 +1,69 @@
+import { sentence } from "../../api/refusal.ts";
+import type { Server } from "../../api/use-server.ts";
+import { CameraActions } from "../../cameras/camera-actions.tsx";
+import { RecordField } from "../../cameras/record-field.tsx";
+import { Screen } from "../../cameras/screen.tsx";
+import { noLayers } from "../../overlay/layers.ts";
+import { useRights } from "../../session/rights.ts";
+import { Card } from "../../ui/card.tsx";
+import { Check } from "../../ui/picks.tsx";
+import type { Editor } from "./editor.ts";
+import { TextSetting } from "./text-setting.tsx";
+
+const layers = { ...noLayers, captions: true };
+
+export function GeneralSection({ server, editor }: { server: Server; editor: Editor }) {
+  const { camera } = editor;
+  const { owner } = useRights();
+  const addresses = { Viewed: camera.url, Analysed: camera.analysis_url, Steered: camera.onvif_url };
+
+  function changeWatchwords(text: string) {
+    const watchwords = text.split(",").flatMap((phrase) => phrase.trim() || []);
+    return editor.change({ watchwords: watchwords.length > 0 ? watchwords : null });
+  }
+
+  return (
+    <>
+      <div class="bench">
+        <div class="bench-picture">
+          <Screen server={server} camera={camera} layers={layers} />
+        </div>
+      </div>
+      <div class="panel">
+        <Card title="Source" about={owner ? undefined : "An admin of all cameras can change its source or remove it."}>
+          <dl class="addresses">
+            {Object.entries(addresses)
+              .filter(([, address]) => address)
+              .map(([use, address]) => (
+                <div key={use}>
+                  <dt>{use}</dt>
+                  <dd>{address}</dd>
+                </div>
+              ))}
+          </dl>
+          <CameraActions camera={editor.saved} />
+        </Card>
+        <Card title="Footage">
+          <RecordField value={camera.record ?? "events"} onChange={(record) => void editor.change({ record })} />
+        </Card>
+        <Card title="Speech" about="Turning what people say into text may need their consent.">
+          <Check
+            label="Transcribe this camera's sound"
+            value={camera.transcribe ?? false}
+            onChange={(transcribe) => void editor.change({ transcribe })}
+          />
+          {camera.transcriber?.error && <p class="error">{sentence(camera.transcriber.error)}</p>}
+          {camera.transcribe && (
+            <TextSetting
+              label="Watchwords"
+              value={camera.watchwords?.join(", ") ?? ""}
+              placeholder="help, open the gate"
+              hint="Each phrase raises an event when it is heard. Put commas between them."
+              onCommit={changeWatchwords}
+            />
+          )}
+        </Card>
+      </div>
+    </>
+  );
+}
