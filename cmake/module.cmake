@@ -5,13 +5,14 @@ target_link_libraries(precompiled PRIVATE Threads::Threads)
 target_precompile_headers(
   precompiled PRIVATE <algorithm> <array> <chrono> <cmath> <condition_variable> <deque> <expected> <filesystem>
   <format> <fstream> <functional> <map> <memory> <mutex> <optional> <ranges> <span> <string> <thread>
-  <unordered_map> <vector>)
+  <unordered_map> <vector> <nlohmann/json.hpp>)
+target_link_libraries(precompiled PUBLIC nlohmann_json::nlohmann_json)
+include_directories(SYSTEM $<TARGET_PROPERTY:precompiled,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # Clang reads only what a file uses from the set, so more headers cost it nothing.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  target_link_libraries(precompiled PUBLIC GTest::gmock nlohmann_json::nlohmann_json)
-  include_directories(SYSTEM $<TARGET_PROPERTY:precompiled,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_precompile_headers(precompiled PRIVATE <future> <random> <gmock/gmock.h> <nlohmann/json.hpp>)
+  target_link_libraries(precompiled PUBLIC GTest::gmock)
+  target_precompile_headers(precompiled PRIVATE <future> <random> <gmock/gmock.h>)
 endif()
 
 add_custom_target(unit_tests)
@@ -30,13 +31,14 @@ function(watchword_add_modules)
   endforeach()
 endfunction()
 
-# watchword_module([THREADED] [EXPOSES target...] [LIBRARIES target...] [TEST_LIBRARIES target...])
+# watchword_module([THREADED] [COLD] [EXPOSES target...] [LIBRARIES target...] [TEST_LIBRARIES target...])
 #
 # Makes a library of the folder's sources, and NAME_test of its *_test.cpp files.
 # EXPOSES names the libraries that its headers include. A THREADED module's tests also run under ThreadSanitizer.
+# A COLD module has no hot loop, and is optimised less so that it compiles sooner.
 # A module is compiled as one unit, so file-local names must differ within a module.
 function(watchword_module)
-  cmake_parse_arguments(PARSE_ARGV 0 module THREADED "" "EXPOSES;LIBRARIES;TEST_LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 0 module "THREADED;COLD" "" "EXPOSES;LIBRARIES;TEST_LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   foreach(other ${folders})
     if(other MATCHES "^${folder}/")
@@ -51,6 +53,9 @@ function(watchword_module)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PUBLIC Threads::Threads ${uses} ${module_EXPOSES} PRIVATE ${module_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM precompiled)
+  if(module_COLD)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 
   if(tests AND BUILD_TESTING)
     add_executable(${name}_test EXCLUDE_FROM_ALL ${tests})

@@ -1,2 +1,2 @@
 # Rules on events, and the ways to deliver what they raise.
-watchword_module(LIBRARIES PkgConfig::SODIUM mosquitto)
+watchword_module(COLD LIBRARIES PkgConfig::SODIUM mosquitto)

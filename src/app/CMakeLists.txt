@@ -1,5 +1,5 @@
 # The commands, which build the other modules in order.
-watchword_module(LIBRARIES CLI11::CLI11)
+watchword_module(COLD LIBRARIES CLI11::CLI11)
 
 add_executable(watchword main.cpp)
 target_link_libraries(watchword PRIVATE app)

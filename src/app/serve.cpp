@@ -243,8 +243,8 @@ Result<> serve(const Options& typed) {
   const sigset_t stop_signals = hold_signals();
   raise_descriptor_limit();
   if (auto usable = use_accelerators(settings); !usable) return usable;
-  std::unique_ptr<speech::Service>
-      speech;  // The HTTP server's connections hold uploads and streams, so this outlives it.
+  // The HTTP server's connections hold uploads and streams, so this outlives it.
+  std::unique_ptr<speech::Service> speech;
   const auto http = server::HttpServer::listen(settings.listen);
   if (!http) return std::unexpected(http.error());
   settings.listen.port = (*http)->port();

@@ -30,7 +30,7 @@ struct HttpCall {
   bool check_host_name = true;            ///< Turn it off only under a CertificateCheck, which then does it.
   std::optional<std::string> pinned_key;  ///< A public key's SHA-256 in base64, which alone is trusted.
 
-  std::chrono::seconds connect_limit{};  ///< Zero sets no limit,
+  std::chrono::seconds connect_limit{};  ///< Zero leaves curl's default,
   std::chrono::seconds time_limit{};     ///< and so it does here.
   std::uint64_t max_reply_bytes = 0;
 

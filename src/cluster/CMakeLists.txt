@@ -1,2 +1,2 @@
 # Several nodes on one database: leases, placement, signed requests and the balancer's agent.
-watchword_module(LIBRARIES boost OpenSSL::Crypto)
+watchword_module(COLD LIBRARIES boost OpenSSL::Crypto)

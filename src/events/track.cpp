@@ -17,10 +17,10 @@ void TrackSummary::add_point(PathPoint point) {
   if (!path.empty() && point.time <= path.back().time) return;
   path.push_back(point);
   if (path.size() <= most_points) return;
-  const auto dullest = std::ranges::min(std::views::iota(std::size_t{1}, most_points), {}, [&](std::size_t index) {
-    return deviation(path[index - 1], path[index], path[index + 1]);
-  });
-  path.erase(path.begin() + dullest);
+  const auto most_predictable =
+      std::ranges::min(std::views::iota(std::size_t{1}, most_points), {},
+                       [&](std::size_t index) { return deviation(path[index - 1], path[index], path[index + 1]); });
+  path.erase(path.begin() + most_predictable);
 }
 
 }  // namespace watchword::events

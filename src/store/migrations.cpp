@@ -104,6 +104,7 @@ INSERT INTO webhook_faults SELECT webhook, min(error) FROM outbox o WHERE error 
   SELECT max(attempted_ms) FROM outbox WHERE webhook = o.webhook AND attempted_ms IS NOT NULL) GROUP BY webhook;
 )",
     R"(
+CREATE INDEX events_by_track ON events (track, time_ms) WHERE track IS NOT NULL;
 CREATE TABLE tracks (
   event INTEGER PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
   start_ms INTEGER NOT NULL, path TEXT NOT NULL, zones TEXT NOT NULL, lines TEXT NOT NULL
@@ -210,6 +211,7 @@ INSERT INTO webhook_faults SELECT webhook, min(error) FROM outbox o WHERE error 
   SELECT max(attempted_ms) FROM outbox WHERE webhook = o.webhook AND attempted_ms IS NOT NULL) GROUP BY webhook;
 )",
     R"(
+CREATE INDEX events_by_track ON events (track, time_ms) WHERE track IS NOT NULL;
 CREATE TABLE tracks (
   event bigint PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
   start_ms bigint NOT NULL, path text NOT NULL, zones text NOT NULL, lines text NOT NULL

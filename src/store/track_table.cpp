@@ -18,7 +18,8 @@ std::shared_ptr<const events::TrackSummary> summary_from_events(Transaction& sql
                                 {end.camera, track, end.time - longest_search, end.time});
   events::TrackSummary summary{start.is_null() ? end.time : start.time()};
   for (const Row& row : sql.run(formatted(R"(
-      SELECT {} FROM events e WHERE camera = $1 AND track = $2 AND time_ms BETWEEN $3 AND $4 ORDER BY time_ms, id)",
+      SELECT {} FROM events e WHERE camera = $1 AND track = $2 AND time_ms BETWEEN $3 AND $4 ORDER BY time_ms, id
+      LIMIT 1000)",
                                           event_columns),
                                 {end.camera, track, summary.start, end.time})) {
     const Entry event = event_in(row);

@@ -19,7 +19,7 @@ constexpr Duration reopening_pause = 2s;
 
 /// With no sound for this long, the utterance in hand is over; with none for the second, the user is told.
 constexpr Duration lull = 1s;
-constexpr Duration deafness = 10s;
+constexpr Duration longest_silence = 10s;
 
 /// More than a stream holds without an answer. Silence gets none, so sound older than this counts as heard.
 constexpr Duration longest_unanswered = 90s;
@@ -337,7 +337,7 @@ void AudioTranscriber::retry_after(const Error& failure) {
 
 Problem AudioTranscriber::diagnose() const {
   std::unique_lock lock(mutex_);
-  const bool deaf = last_heard_ && mono_now() - *last_heard_ > deafness;
+  const bool no_sound = last_heard_ && mono_now() - *last_heard_ > longest_silence;
   const bool lost = last_lost_ && mono_now() - *last_lost_ < loss_shown_for;
   lock.unlock();
   const auto problem = [](const std::string& kind, std::string cause, std::string advice, Problem::Severity severity) {
@@ -362,7 +362,7 @@ Problem AudioTranscriber::diagnose() const {
                ? problem("behind", "its sound waits for the speech model to load", "Wait for the model.", warning)
                : problem("behind", "transcription is behind, so words and watchwords come late", relief, warning);
   }
-  if (!deaf) return {};
+  if (!no_sound) return {};
   return problem("no_sound", "the camera sends no sound; turn on its microphone, or use a stream that has audio",
                  "Check the camera's audio settings, or turn its transcription off.", warning);
 }

@@ -1,2 +1,2 @@
 # Finds and steers cameras over ONVIF.
-watchword_module(LIBRARIES OpenSSL::Crypto pugixml)
+watchword_module(COLD LIBRARIES OpenSSL::Crypto pugixml)

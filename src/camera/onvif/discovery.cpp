@@ -52,14 +52,14 @@ std::string scope_value(const Xml& match, std::string_view name) {
 }
 
 /// A device lists an address for each of its networks. The one that it answered from is known to reach it.
-std::optional<Sighting> read_match(const Xml& match, const std::string& sender) {
+std::optional<FoundDevice> read_match(const Xml& match, const std::string& sender) {
   std::string url;
   for (const std::string& listed : list_items(match["XAddrs"])) {
     const std::string moved = at_host(sender, listed);
     if (moved.starts_with("http") && (url.empty() || (moved == listed && !url.starts_with("http:")))) url = moved;
   }
   if (url.empty()) return std::nullopt;
-  return Sighting{url, scope_value(match, "name"), scope_value(match, "hardware")};
+  return FoundDevice{url, scope_value(match, "name"), scope_value(match, "hardware")};
 }
 
 /// A UDP socket, and where its probes go.
@@ -128,7 +128,7 @@ Result<Destination> find_destination(std::string_view address) {
 
 }  // namespace
 
-Result<std::vector<Sighting>> discover(std::string_view address, const std::stop_token& stop) {
+Result<std::vector<FoundDevice>> discover(std::string_view address, const std::stop_token& stop) {
   const bool everywhere = trim(address).empty();
   const auto destination = find_destination(everywhere ? "239.255.255.250" : address);
   if (!destination) return std::unexpected(destination.error());
@@ -141,7 +141,7 @@ Result<std::vector<Sighting>> discover(std::string_view address, const std::stop
   // would find only devices that know both.
   const std::string older_id = new_message_id();
   const std::string newer_id = new_message_id();
-  std::vector<Sighting> sightings;
+  std::vector<FoundDevice> sightings;
   const auto finished = [&] { return stop.stop_requested() || sightings.size() >= (everywhere ? max_sightings : 1); };
   // UDP loses messages, so the probe is repeated.
   for (int round = 0; round < probe_rounds && !finished(); ++round) {
@@ -157,12 +157,12 @@ Result<std::vector<Sighting>> discover(std::string_view address, const std::stop
         // Printers and file servers call themselves "Device" too.
         if (answered == newer_id && !match["Scopes"].text().contains("onvif://")) continue;
         const auto sighting = read_match(match, sender);
-        if (!sighting || std::ranges::contains(sightings, sighting->url, &Sighting::url)) continue;
+        if (!sighting || std::ranges::contains(sightings, sighting->url, &FoundDevice::url)) continue;
         if (sightings.size() < max_sightings) sightings.push_back(*sighting);
       }
     }
   }
-  std::ranges::sort(sightings, {}, &Sighting::url);
+  std::ranges::sort(sightings, {}, &FoundDevice::url);
   return sightings;
 }
 

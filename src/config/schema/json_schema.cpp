@@ -200,7 +200,8 @@ std::map<std::string, json> api_schemas() {
   const Value detector = declare_detector(analysis);
   ReplySchemas replies;
   auto& all = replies.components;
-  all["CameraSettings"] = replies.describe_map(camera_description(), trait::required | trait::always_shown);
+  // A viewer is not shown the `url`.
+  all["CameraSettings"] = replies.describe_map(camera_description(), trait::always_shown);
   all["CameraSettings"].erase("additionalProperties");  // A reply adds the camera's state.
   all["Detector"] = replies.describe_map(detector, trait::always_shown);
   replies.from_structs = true;

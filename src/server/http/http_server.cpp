@@ -1,4 +1,4 @@
-// With channel.cpp, node_link.cpp and pumps.cpp, the only unit that includes Beast, which is slow to compile.
+// With channel.cpp, node_link.cpp and stream_writers.cpp, the only unit that includes Beast, which is slow to compile.
 #include "server/http/http_server.hpp"
 
 #include <netinet/tcp.h>

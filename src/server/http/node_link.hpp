@@ -8,7 +8,7 @@
 /// Connections to other nodes, on the network thread.
 namespace watchword::server {
 
-/// Sends one request, and hands over the answer's bytes as they come. As an send queue, it can only be closed.
+/// Sends one request, and hands over the answer's bytes as they come. As a send queue, it can only be closed.
 class NodeLink : public SendQueue, public std::enable_shared_from_this<NodeLink> {
  public:
   NodeLink(const boost::asio::any_io_executor& executor, NodeCall call);

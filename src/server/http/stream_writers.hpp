@@ -13,7 +13,7 @@ namespace watchword::server {
 /// The longest that a client may take over one read or write.
 constexpr std::chrono::seconds client_patience(30);
 
-/// An send queue that writes one message at a time on the network thread, and lives while its client is connected.
+/// A send queue that writes one message at a time on the network thread, and lives while its client is connected.
 class StreamWriter : public SendQueue, public std::enable_shared_from_this<StreamWriter> {
  protected:
   explicit StreamWriter(boost::asio::any_io_executor executor) : executor_(std::move(executor)) {}

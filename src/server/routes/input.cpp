@@ -35,7 +35,6 @@ Json flag_from(const std::string& text) {
 }
 
 Json number_from(const std::string& text) {
-  if (const auto integer = parse_integer(text)) return *integer;
   double number = 0;
   const char* const end = std::to_address(text.end());
   const auto parsed = std::from_chars(text.data(), end, number);
@@ -100,7 +99,7 @@ Result<> Input::finish() {
 std::optional<Json> Input::take(Place place, const std::string& name, const Field& field, const Rule& rule) {
   if (operation_ != nullptr) document(place, name, field, rule);
   if (operation_ != nullptr || (place == Place::body && allows_no_body_ && body_.empty())) return std::nullopt;
-  const auto given = find(place, name, field.kind);
+  const auto given = find(place, name, field.kind, rule);
   if (given ? given->is_null() && rule.nullable : !rule.required) return given;
   auto value = given ? checked(*given, field.kind, rule) : std::nullopt;
   if (!value && place == Place::path && !problem_) problem_ = {Fault::not_found, "the " + name + " must be a number"};
@@ -108,7 +107,7 @@ std::optional<Json> Input::take(Place place, const std::string& name, const Fiel
   return value;
 }
 
-std::optional<Json> Input::find(Place place, const std::string& name, Kind kind) {
+std::optional<Json> Input::find(Place place, const std::string& name, Kind kind, const Rule& rule) {
   if (place == Place::body) {
     keys_.push_back(name);
     return parsed_body().contains(name) ? std::optional(parsed_body()[name]) : std::nullopt;
@@ -117,15 +116,18 @@ std::optional<Json> Input::find(Place place, const std::string& name, Kind kind)
                            : place == Place::query
                                ? field(request_.query, name)
                                : field(place == Place::path ? path_ : form_, name.substr(0, name.find("[]")));
+  const bool is_exact = kind == Kind::text && (place != Place::form || rule.choices.empty());
   const std::string trimmed(trim(text));
-  if (kind == Kind::text ? text.empty() : trimmed.empty()) return std::nullopt;
+  if (is_exact ? text.empty() : trimmed.empty()) return std::nullopt;
+  if (kind == Kind::integer)
+    return parse_integer(trimmed).transform([](auto whole) { return Json(whole); }).value_or(text);
   if (kind == Kind::flag) return flag_from(trimmed);
-  return kind == Kind::integer || kind == Kind::number ? number_from(trimmed) : Json(text);
+  return kind == Kind::number ? number_from(trimmed) : Json(is_exact ? text : trimmed);
 }
 
 const Json& Input::parsed_body() {
   if (parsed_) return *parsed_;
-  auto parsed = json_body(body_.empty() ? "{}" : body_);
+  auto parsed = json_body(body_);
   if (parsed && !parsed->is_object()) parsed = fail(Fault::invalid, "the body must be a JSON object");
   take_result(parsed_.emplace(Json::object()), std::move(parsed));
   return *parsed_;
@@ -142,12 +144,12 @@ std::optional<Json> Input::checked(const Json& value, Kind kind, const Rule& rul
     const bool whole = number == std::floor(number) && std::abs(number) < 0x1p63;
     return when(is_within(number, rule) && (kind == Kind::number || whole));
   }
+  if (rule.any_scalar && (value.is_number() || value.is_boolean())) return Json(value.dump());
   if (!value.is_string()) return std::nullopt;
   const auto& text = value.get_ref<const std::string&>();
   if (kind == Kind::time) return time_from(text).transform([](UtcTime time) { return Json(to_epoch_ms(time)); });
   if (rule.choices.empty()) return when(is_within(std::ranges::count_if(text, starts_character), rule));
-  if (trim(text).empty() || !std::ranges::contains(rule.choices, trim(text))) return std::nullopt;
-  return Json(trim(text));
+  return when(std::ranges::contains(rule.choices, text));
 }
 
 std::string Input::expectation(Kind kind, const Rule& rule) {

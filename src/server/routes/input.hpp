@@ -14,6 +14,7 @@ struct Rule {
   std::optional<double> most;
   std::span<const std::string_view> choices;  ///< For a text, or for an enum in their order.
   bool nullable = false;                      ///< In a JSON body.
+  bool any_scalar = false;                    ///< There, a number or a flag is taken for its text.
 };
 
 enum class Place { path, query, header, body, form };
@@ -22,7 +23,7 @@ enum class Place { path, query, header, body, form };
 /// has no request, write the API's description. So they must not depend on what was read.
 class Input {
  public:
-  /// `path` and `form` hold those fields, and `body` is JSON. An empty field counts as absent, and no body as {}.
+  /// `path` and `form` hold those fields, and `body` is JSON. An empty field counts as absent.
   Input(const Request& request, const Fields& path, std::string_view body, const Fields& form);
 
   /// Adds to an OpenAPI operation.
@@ -112,7 +113,7 @@ class Input {
 
   /// The checked value. Empty if it is absent or wrong.
   std::optional<Json> take(Place place, const std::string& name, const Field& field, const Rule& rule);
-  std::optional<Json> find(Place place, const std::string& name, Kind kind);
+  std::optional<Json> find(Place place, const std::string& name, Kind kind, const Rule& rule);
   const Json& parsed_body();
   void document(Place place, const std::string& name, const Field& field, const Rule& rule);
 

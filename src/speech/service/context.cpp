@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 sched::Rules worker_rules(const config::Speech& settings, int threads, int express_threads) {
   const int express = settings.short_first ? express_threads : 0;
   return {.core_threads = threads + express,
-          .max_jobs = std::numeric_limits<std::size_t>::max(),  // The door bounds them, and their bytes.
+          .max_jobs = std::numeric_limits<std::size_t>::max(),  // Admission bounds them, and their bytes.
           .max_wait = settings.max_wait,
           // A priority must outweigh a full queue.
           .ageing = std::min<Duration>(2 * settings.max_wait, 1h),

@@ -40,14 +40,14 @@ void describe_survey(JsonObject& out, const SurveyAnswer& answer) {
   out.add("streams", found.streams, describe_stream);
 }
 
-void describe_device(JsonObject& out, const onvif::Sighting& device) {
+void describe_device(JsonObject& out, const onvif::FoundDevice& device) {
   out.name("OnvifDevice");
   out.add("url", device.url);
   out.add("name", device.name);
   out.add("hardware", device.hardware);
 }
 
-void describe_devices(JsonObject& out, const std::vector<onvif::Sighting>& devices) {
+void describe_devices(JsonObject& out, const std::vector<onvif::FoundDevice>& devices) {
   out.add("devices", devices, describe_device, "Those that answered within two seconds");
 }
 

@@ -23,7 +23,7 @@ struct ProbeRequest {
 void read_probe_request(Input& in, ProbeRequest& request) {
   for (const char* key : {"url", "username", "password"}) {
     std::optional<std::optional<std::string>> text;
-    in.body(key, text, {.nullable = true});
+    in.body(key, text, {.nullable = true, .any_scalar = true});
     if (text) request.source[key] = *text ? Json(**text) : Json();
   }
   in.body("camera", request.camera, {.about = "Take what is left out from this camera", .nullable = true});

@@ -11,9 +11,11 @@ namespace {
 
 struct JobHeaders {
   std::string idempotency_key;
+  speech::Urgency urgency;  ///< Only checked: a stored job always has low priority.
 };
 
 void read_job_headers(Input& in, JobHeaders& headers) {
+  read_urgency(in, headers.urgency);
   in.read(Place::header, "Idempotency-Key", headers.idempotency_key,
           {"A repeat with the same key gives the first job"});
 }

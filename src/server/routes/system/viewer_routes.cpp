@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "server/routes/assets.hpp"
@@ -38,10 +39,14 @@ void add_viewer_routes(Router& router) {
   router.add(
       {"GET", "/assets/{file}", Right::anyone},
       [](const Call& call) { return find_asset("assets/" + call.names.at("file")); }, no_content);
+  const auto description =
+      std::async(std::launch::deferred, [&router] { return json_text(router.description()); }).share();
+  const auto describe = [description](const Call&) {
+    return asset_reply({"openapi.json", std::shared_future(description).get()});
+  };
   const Content any_object{"application/json", [](Json&) { return Json{{"type", "object"}}; }};
-  router.add(
-      {"GET", "/api/v1/openapi.json", Right::login, On::queries, "getDescription", "This description"},
-      [&router](const Call&) { return router.description(); }, Replies{{any_object}});
+  router.add({"GET", "/api/v1/openapi.json", Right::login, On::queries, "getDescription", "This description"}, describe,
+             Replies{{any_object}});
 }
 
 }  // namespace watchword::server
