@@ -14,6 +14,7 @@ set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/*)
+list(FILTER viewer_sources EXCLUDE REGEX "schema\\.d\\.ts$") # It is generated from the built server.
 
 add_custom_command(
   OUTPUT ${web}/node_modules/.package-lock.json
