@@ -54,7 +54,8 @@ function(watchword_module)
   target_link_libraries(${name} PUBLIC Threads::Threads ${uses} ${module_EXPOSES} PRIVATE ${module_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM precompiled)
   if(module_COLD)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    # -O2 implies the second flag, and the precompiled headers must agree on it.
+    target_compile_options(${name} PRIVATE "$<$<CONFIG:Release>:-O1;-munroll-only-small-loops>")
   endif()
 
   if(tests AND BUILD_TESTING)
