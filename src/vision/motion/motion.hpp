@@ -16,6 +16,7 @@ struct Motion {
   bool stirring = false;       ///< Some blob is moving, rather than only unlike the background.
   bool scene_changed = false;  ///< True once for each change of the whole picture.
   bool settling = false;       ///< The scene has just changed, so new blobs may be no things at all.
+  Point shake;                 ///< How far the content lies from its usual place. Zero for a steady camera.
 };
 
 /// Compares each frame's brightness, at a reduced size, with a background that it learns. One caller at a time.
