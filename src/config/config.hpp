@@ -22,6 +22,7 @@ struct Source {
   std::string analysis_url;  ///< Empty when `url` is analysed.
   std::string username;
   std::string password;
+  int rotate = 0;  ///< The degrees clockwise that make its picture upright: 0, 90, 180 or 270.
 
   bool operator==(const Source&) const = default;
 };

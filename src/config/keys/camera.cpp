@@ -45,6 +45,15 @@ Value declare_record_mode(RecordMode& mode) {
       .among({record_mode_names.begin(), record_mode_names.end()});
 }
 
+Value declare_rotate(int& degrees) {
+  return as::integer(degrees, 0, 270).read_by([&degrees](const Field& field) {
+    const double asked = field.number();
+    if (!std::ranges::contains(std::array{0.0, 90.0, 180.0, 270.0}, asked))
+      field.refuse("must be 0, 90, 180 or 270, in degrees clockwise");
+    degrees = static_cast<int>(asked);
+  });
+}
+
 Value declare_motion(Motion& motion) {
   return as::map({
       {"threshold", as::integer(motion.threshold, 1, 255),
@@ -80,6 +89,8 @@ Value declare_camera(Camera& camera) {
       {"password", as::text(source.password, &Field::exact_text),
        "Nothing needs escaping here. In a URL's own password, write `/` as `%2F`.",
        trait::secret | trait::may_be_blank},
+      {"rotate", declare_rotate(source.rotate),
+       "The picture is [turned](cameras.md#rotation-and-pixel-shape) clockwise by 0, 90, 180 or 270 degrees."},
       {"onvif_url", as::text(camera.onvif.url, read_onvif_url),
        "The camera is [steered](ptz.md) at this URL or `HOST:PORT`.", trait::url | trait::may_be_blank},
       {"onvif_profile", as::text(camera.onvif.profile).otherwise("the first that can be steered"),
