@@ -45,6 +45,8 @@ class Field {
   std::string text() const;
   /// Replaces the value's text.
   std::string respell(std::string text) const;
+  /// Replaces the key of a member that named() gave.
+  std::string rename(std::string name) const { return node_->key = std::move(name); }
   bool flag() const;
   double number() const;
   double number(double least, double most) const;

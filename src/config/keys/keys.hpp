@@ -40,6 +40,9 @@ Value declare_privacy_masks(std::vector<Polygon>& masks);
 /// These come sorted by name, since JSON keeps no order.
 Value declare_zones(std::vector<Zone>& zones);
 Value declare_lines(std::vector<Line>& lines);
+/// Sorted by label.
+Value declare_objects(std::vector<ObjectFilter>& filters);
+Value declare_dismissed(std::vector<Dismissal>& dismissed);
 Value declare_device(infer::Device& device);
 /// Where a service listens. A port alone is on loopback.
 Value declare_service_address(std::optional<Address>& address);

@@ -94,6 +94,8 @@ Value declare_zone(Zone& zone) {
       {"dwell",
        {.kind = Value::Kind::duration, .reader = read_dwell, .most = to_seconds(most)},
        "A track that stays this long raises `zone.dwell`."},
+      {"labels", as::words(zone.labels, &Field::labels).otherwise("the camera's"),
+       "Only these labels raise the zone's events. The camera's own `labels` must have them."},
   });
 }
 
@@ -101,6 +103,8 @@ Value declare_line(Line& line) {
   return as::map({
       {"from", declare_point(line.from), "The line starts here.", trait::required},
       {"to", declare_point(line.to), "The line ends here.", trait::required},
+      {"labels", as::words(line.labels, &Field::labels).otherwise("the camera's"),
+       "Only these labels raise the line's events. The camera's own `labels` must have them."},
   });
 }
 

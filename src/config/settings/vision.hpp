@@ -40,6 +40,7 @@ struct Zone {
   std::string name;
   Polygon polygon;
   std::optional<Duration> dwell;
+  std::vector<std::string> labels;  ///< Only these raise its events. Empty for all.
 
   bool operator==(const Zone&) const = default;
 };
@@ -48,8 +49,29 @@ struct Line {
   std::string name;
   Point from;
   Point to;
+  std::vector<std::string> labels;  ///< Only these raise its events. Empty for all.
 
   bool operator==(const Line&) const = default;
+};
+
+/// Which detections of one label are believed.
+struct ObjectFilter {
+  std::string label;
+  float min_area = 0;  ///< Of the box, as a fraction of the picture.
+  float max_area = 1;
+  float min_score = 0;
+  float max_score = 1;
+  std::vector<Polygon> masks;  ///< A box whose foot is inside one is dropped.
+
+  bool operator==(const ObjectFilter&) const = default;
+};
+
+/// A thing that a user has said is not what the model calls it.
+struct Dismissal {
+  std::string label;
+  Box box;
+
+  bool operator==(const Dismissal&) const = default;
 };
 
 /// Everything that tunes the analysis of one camera.
@@ -62,6 +84,8 @@ struct Vision {
   std::vector<Zone> zones;
   std::vector<Line> lines;
   std::vector<Polygon> privacy_masks;  ///< The analyzer's caller paints these out; see paint_out().
+  std::vector<ObjectFilter> objects;
+  std::vector<Dismissal> dismissed;
 
   bool operator==(const Vision&) const = default;
 };

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "config/settings/vision.hpp"
+
+namespace watchword::vision {
+
+/// Whether a detection fits its label's size, score and masks. A label with no filter always does.
+bool passes_filters(const config::Vision& settings, const std::string& label, const Box& box, float score);
+
+/// Whether a user has dismissed a thing with this label and about this box. It holds only for a track that has not
+/// travelled, which is for the caller to know.
+bool is_dismissed(const config::Vision& settings, const std::string& label, const Box& box);
+
+}  // namespace watchword::vision
