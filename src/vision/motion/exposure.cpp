@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "vision/motion/miniature.hpp"
+
 namespace watchword::vision {
 namespace {
 
@@ -18,9 +20,7 @@ template <class Measure>
 float quantile_of(std::span<const BrightnessPair> pairs, float quantile, Measure measure) {
   std::vector<float> values(pairs.size());
   std::ranges::transform(pairs, values.begin(), measure);
-  const auto chosen = values.begin() + static_cast<int>(quantile * values.size());
-  std::ranges::nth_element(values, chosen);
-  return *chosen;
+  return take_quantile(values, quantile);
 }
 
 /// Least squares over the pairs that agree with `guess`. A flat scene says little about gain, so the guess holds it.
@@ -60,6 +60,20 @@ Exposure fit_exposure(std::span<const BrightnessPair> pairs) {
   // For Gaussian noise, a quarter of the differences lie within 0.32 standard deviations.
   best.noise = quantile_of(pairs, 0.25F, [&](BrightnessPair pair) { return unexplained(best, pair); }) / 0.32F;
   return best;
+}
+
+Exposure fit_tint(std::span<const BrightnessPair> pairs) {
+  constexpr float grey = 128;
+  if (pairs.empty()) return {};
+  std::vector<float> gains;
+  for (const BrightnessPair pair : pairs) {
+    if (std::abs(pair.background - grey) > agreement_levels)
+      gains.push_back((pair.now - grey) / (pair.background - grey));
+  }
+  Exposure tint{.gain = gains.empty() ? 1 : std::clamp(take_quantile(gains, 0.5F), 0.0F, 4.0F)};
+  tint.offset = quantile_of(pairs, 0.5F, [&](BrightnessPair pair) { return pair.now - tint.gain * pair.background; });
+  tint.noise = quantile_of(pairs, 0.5F, [&](BrightnessPair pair) { return unexplained(tint, pair); }) / 0.67F;
+  return tint;
 }
 
 }  // namespace watchword::vision

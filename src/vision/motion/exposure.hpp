@@ -20,4 +20,7 @@ struct Exposure {
 /// Pairs that show something other than the background may be many; they do not bend the fit.
 Exposure fit_exposure(std::span<const BrightnessPair> pairs);
 
+/// The same for a chroma plane, where white balance is the offset, and a switch to infrared makes the gain zero.
+Exposure fit_tint(std::span<const BrightnessPair> pairs);
+
 }  // namespace watchword::vision

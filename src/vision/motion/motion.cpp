@@ -4,67 +4,50 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "vision/motion/exposure.hpp"
+#include "vision/motion/background.hpp"
+#include "vision/motion/flutter.hpp"
+#include "vision/motion/rain.hpp"
+#include "vision/motion/shake.hpp"
 
 namespace watchword::vision {
 namespace {
 
 using namespace std::chrono_literals;
-using Contour = std::vector<cv::Point>;
 
-constexpr int max_miniature_pixels = 480 * 270;
 constexpr std::size_t max_blobs = 32;
 
 constexpr Duration learning_interval = 190ms;
 constexpr Duration calm_learning_interval = 950ms;
-constexpr Duration background_memory = 4s;
-constexpr Duration noise_memory = 10s;
-constexpr Duration flutter_memory = 60s;  // Leaves and water raise the tolerance too, but slower than noise.
+constexpr Duration calm_colour_interval = 290ms;
+constexpr Duration edge_choice_interval = 2s;
 constexpr Duration absorb_after = 10s;
-constexpr double noise_tolerance = 4;
-constexpr double max_learned_tolerance = 60;
-constexpr double shake_tolerance = 0.25;  // A share of the contrast around a pixel.
+constexpr Duration age_tick = 50ms;
 
 constexpr double scene_change_share = 0.6;
 constexpr double unexplained_scene_share = 0.15;
+constexpr double min_unblocked_share = 0.08;
 constexpr Duration flooded_for = 2s;
 constexpr Duration settling_time = 1s;
 constexpr Duration scene_change_hold_off = 3s;
 
-/// Halving is OpenCV's fastest reduction, and it averages the noise away.
-cv::Mat make_miniature(const media::Plane& luma) {
-  const cv::Mat whole(luma.size.height, luma.size.width, CV_8U, const_cast<std::uint8_t*>(luma.data), luma.stride);
-  cv::Mat picture = whole;
-  while (picture.total() > max_miniature_pixels && std::min(picture.cols, picture.rows) >= 2) {
-    cv::Mat half;
-    const cv::Size size(picture.cols / 2, picture.rows / 2);
-    cv::resize(picture(cv::Rect({}, size * 2)), half, size, 0, 0, cv::INTER_AREA);
-    picture = half;
-  }
-  return picture.data == whole.data ? whole.clone() : picture;
-}
-
-// OpenCV's operators with a scalar work in small blocks, and cost many times as much as these two.
-cv::Mat above(const cv::Mat& values, double limit) {
-  cv::Mat mask;
-  cv::threshold(values, mask, limit, 255, cv::THRESH_BINARY);
-  return mask;
-}
-
-void cap(cv::Mat& values, double limit) { cv::threshold(values, values, limit, 0, cv::THRESH_TRUNC); }
-
-double learning_rate(Duration elapsed, Duration memory) {
-  return 1 - std::exp(-to_seconds(elapsed) / to_seconds(memory));
-}
-
-int contrast_along(const Contour& contour, const cv::Mat& picture) {
+int contrast_along(const Contour& contour, const cv::Mat& plane, int reduction) {
   const auto at = [&](int x, int y) {
-    return picture.at<std::uint8_t>(std::clamp(y, 0, picture.rows - 1), std::clamp(x, 0, picture.cols - 1));
+    return plane.at<std::uint8_t>(std::clamp(y / reduction, 0, plane.rows - 1),
+                                  std::clamp(x / reduction, 0, plane.cols - 1));
   };
   int total = 0;
-  for (const auto& [x, y] : contour)
-    total += std::abs(at(x + 2, y) - at(x - 2, y)) + std::abs(at(x, y + 2) - at(x, y - 2));
+  for (const auto& [x, y] : contour) {
+    const auto [least, most] = std::minmax({at(x, y), at(x + 2, y), at(x - 2, y), at(x, y + 2), at(x, y - 2)});
+    total += most - least;
+  }
   return total;
+}
+
+/// The outline runs through the middles of pixels, so half of each is outside it.
+double pixels_in(const Contour& contour) { return cv::contourArea(contour) + contour.size() / 2.0; }
+
+void paint_patch(cv::Mat& mask, const Contour& contour, int value) {
+  cv::fillPoly(mask, std::vector<Contour>{contour}, value);
 }
 
 }  // namespace
@@ -72,202 +55,252 @@ int contrast_along(const Contour& contour, const cv::Mat& picture) {
 struct MotionDetector::State {
   config::Motion settings;
 
-  cv::Mat background;  // Float, as are the next two.
-  cv::Mat noise;       // The mean difference from the background.
-  cv::Mat age;         // Seconds spent as foreground.
-  cv::Mat tolerance;
-  cv::Mat limit;    // The largest difference that is not motion, at the exposure that was measured last.
+  // Everything here is in the background's coordinates: a shaken picture is moved back first.
+  Background background;
+  Shake shake;
+  Flutter flutter;
+  Rain rain;
+  cv::Mat age;      // Time spent as foreground, in ticks.
   cv::Mat ignored;  // Set inside the masks.
   cv::Mat previous;
-  cv::Mat last_learned;
-  cv::Mat earlier_learned;  // Old enough for slow movement to show, at any frame rate.
+  Miniature last_learned;
+  Miniature earlier_learned;  // Old enough for slow movement to show, at any frame rate.
   MediaTime learned_at;
+  MediaTime colour_seen_at;
+  std::optional<MediaTime> edges_chosen_at;
   MediaTime clear_at;  // When most of the picture last matched the background.
   std::optional<MediaTime> changed_at;
   bool calm = false;  // Nothing differed from the background in the last frame.
 
   // Of the present frame.
-  cv::Mat picture;
-  cv::Mat expected;  // The background at the present exposure.
-  cv::Mat difference;
+  Miniature picture;
+  cv::Point2f shift;
   cv::Mat moving;
+  cv::Mat unjoined;  // The same before its gaps were closed.
   std::vector<Contour> contours;
+  std::vector<Contour> drops;
+
+  cv::Size size() const { return picture.luma.size(); }
 
   void restart(MediaTime time) {
-    picture.convertTo(background, CV_32F);
-    noise = cv::Mat::zeros(picture.size(), CV_32F);
+    background = Background(picture);
     adopt_size(time);
   }
 
-  /// The same view at another size keeps what was learned.
+  /// The same view at another size keeps its background.
   void rescale(MediaTime time) {
-    const double stretch = picture.size().aspectRatio() / background.size().aspectRatio();
-    if (std::abs(stretch - 1) > 0.02) return restart(time);
-    cv::resize(background, background, picture.size(), 0, 0, cv::INTER_AREA);
-    cv::resize(noise, noise, picture.size());
+    if (std::abs(size().aspectRatio() / age.size().aspectRatio() - 1) > 0.02) return restart(time);
+    background.rescale(picture);
     adopt_size(time);
   }
 
   void adopt_size(MediaTime time) {
-    age = cv::Mat::zeros(picture.size(), CV_32F);
-    moving = cv::Mat::zeros(picture.size(), CV_8U);
-    background.convertTo(expected, CV_8U);
-    update_tolerance();
-    previous = last_learned = earlier_learned = picture;
+    age = cv::Mat::zeros(size(), CV_8U);
+    moving = cv::Mat::zeros(size(), CV_8U);
+    shake = {};
+    flutter = {};
+    shift = {};
+    previous = picture.luma;
+    last_learned = earlier_learned = picture;
     learned_at = clear_at = time;
+    edges_chosen_at.reset();
     calm = false;
     draw_masks();
   }
 
-  /// Sharp edges get more room: the least shake of the camera changes them.
-  void update_tolerance() {
-    cv::Mat contrast;
-    cv::morphologyEx(expected, contrast, cv::MORPH_GRADIENT, {});
-    contrast.convertTo(contrast, CV_8U, shake_tolerance);
-    noise.convertTo(tolerance, CV_8U, noise_tolerance);
-    tolerance = cv::max(tolerance, contrast);
-    cap(tolerance, max_learned_tolerance);
-  }
-
   void draw_masks() {
-    ignored = cv::Mat::zeros(picture.size(), CV_8U);
+    ignored = cv::Mat::zeros(size(), CV_8U);
     for (const Polygon& mask : settings.masks) {
       Contour corners;
       for (const Point point : mask)
-        corners.emplace_back(cvRound(point.x * picture.cols), cvRound(point.y * picture.rows));
-      if (!corners.empty()) cv::fillPoly(ignored, std::vector<Contour>{corners}, 255);
+        corners.emplace_back(cvRound(point.x * ignored.cols), cvRound(point.y * ignored.rows));
+      if (!corners.empty()) paint_patch(ignored, corners, 255);
     }
   }
 
-  /// Leaves out what moved in the last frame, unless that is nearly everything.
-  Exposure measure_exposure() const {
-    const int step = std::max(1, static_cast<int>(std::sqrt(picture.total() / 500.0)));
-    std::vector<BrightnessPair> all;
-    std::vector<BrightnessPair> still;
-    for (int y = step / 2; y < picture.rows; y += step) {
-      for (int x = step / 2; x < picture.cols; x += step) {
-        if (ignored.at<std::uint8_t>(y, x) != 0) continue;
-        all.push_back({background.at<float>(y, x), static_cast<float>(picture.at<std::uint8_t>(y, x))});
-        if (moving.at<std::uint8_t>(y, x) == 0) still.push_back(all.back());
-      }
-    }
-    return fit_exposure(still.size() * 10 > all.size() ? still : all);
-  }
+  double share_of(const cv::Mat& mask) const { return cv::countNonZero(mask) / static_cast<double>(mask.total()); }
 
-  double share_of(const cv::Mat& mask) const { return cv::countNonZero(mask) / static_cast<double>(picture.total()); }
-
-  cv::Mat changed_since(const cv::Mat& earlier, const cv::Rect& area) const {
-    cv::Mat change;
-    cv::absdiff(picture(area), earlier(area), change);
-    return above(change, settings.threshold);
-  }
-
-  void compare() {
-    const Exposure exposure = measure_exposure();
-    background.convertTo(expected, CV_8U, exposure.gain, exposure.offset);
-    limit.create(picture.size(), CV_8U);
-    limit = std::floor(std::max<double>(settings.threshold, std::min(3.0 * exposure.noise, max_learned_tolerance)));
-    cv::max(limit, tolerance, limit);
-    limit |= ignored;
-    find_moving();
-  }
-
-  void find_moving() {
-    cv::absdiff(picture, expected, difference);
-    cv::compare(difference, limit, moving, cv::CMP_GT);
-    if (cv::hasNonZero(moving)) cv::medianBlur(moving, moving, 3);
-  }
-
-  /// Most frames show nothing new, and the last exposure is enough to tell that.
-  bool stays_calm(MediaTime time) {
-    if (!calm || time - learned_at >= calm_learning_interval) return false;
-    find_moving();
+  /// Most frames show nothing new, and the last exposure is enough to tell that. Colour is looked at less often.
+  bool stays_calm(const media::Frame& frame) {
+    if (!calm || frame.time - learned_at >= calm_learning_interval) return false;
+    if (frame.time - colour_seen_at >= calm_colour_interval) add_colour(frame);
+    background.subtract(picture, ignored, moving);
     return !cv::hasNonZero(moving);
   }
 
-  void outline() {
-    contours.clear();
-    if (!cv::hasNonZero(moving)) return;
-    const int reach = 2 * std::max(1, cvRound(std::sqrt(picture.total()) / 150)) + 1;
-    cv::morphologyEx(moving, moving, cv::MORPH_CLOSE, cv::Mat::ones(reach, reach, CV_8U));
-    cv::subtract(moving, ignored, moving);
-    cv::findContours(moving, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
+  void add_colour(const media::Frame& frame) {
+    if (picture.chroma[0].empty()) picture.chroma = reduce_chroma(frame, size());
+    colour_seen_at = frame.time;
   }
 
-  bool is_stirring(const Contour& contour) const {
-    const cv::Rect area = cv::boundingRect(contour);
-    return cv::countNonZero(changed_since(earlier_learned, area) & moving(area)) * 10 >= cv::countNonZero(moving(area));
+  /// Moves a shaken picture back. What that leaves bare is taken from the background.
+  void align(MediaTime time) {
+    const Miniature& expected = background.expected();
+    shift = shake.measure(picture.luma, expected.luma, time);
+    if (shake.displaced(time)) restart(time);
+    if (shift == cv::Point2f()) return;
+    const auto move_back = [](cv::Mat& plane, const cv::Mat& usual, cv::Point2f by) {
+      const cv::Rect whole({}, plane.size());
+      const cv::Rect seen =
+          whole & (whole - cv::Point(cvFloor(by.x), cvFloor(by.y))) & (whole - cv::Point(cvCeil(by.x), cvCeil(by.y)));
+      const cv::Mat moved = shifted(plane, -by);
+      plane = usual.clone();
+      if (!seen.empty()) moved(seen).copyTo(plane(seen));
+    };
+    move_back(picture.luma, expected.luma, shift);
+    for (const int i : {0, 1}) move_back(picture.chroma[i], expected.chroma[i], shift / chroma_reduction);
   }
 
-  /// A ghost is the place that a thing has left: it stays still, and its outline is in the background alone.
-  bool is_ghost(const Contour& contour) const {
-    return !is_stirring(contour) && contrast_along(contour, picture) < 0.7 * contrast_along(contour, expected);
+  void compare(MediaTime time) {
+    background.expose(picture, moving, ignored, settings.threshold);
+    background.subtract(picture, ignored, moving);
+    if (edges_chosen_at && time - *edges_chosen_at < edge_choice_interval) return;
+    shake.choose_edges(background.expected().luma, ignored, background.threshold());
+    edges_chosen_at = time;
   }
 
-  void learn(MediaTime time) {
-    const Duration elapsed = std::min<Duration>(time - learned_at, 1s);
-    const cv::Mat still = ~moving;
-
-    cv::Mat target = picture.clone();
-    expected.copyTo(target, moving);  // What is hidden still follows the exposure.
-    cv::accumulateWeighted(target, background, learning_rate(elapsed, background_memory));
-
-    const cv::Mat bounded =
-        cv::min(difference, cv::max(tolerance, cv::Mat(picture.size(), CV_8U, cv::Scalar(settings.threshold))));
-    cv::accumulateWeighted(bounded, noise, learning_rate(elapsed, noise_memory), still);
-    if (!contours.empty()) cv::accumulateWeighted(bounded, noise, learning_rate(elapsed, flutter_memory), moving);
-    update_tolerance();
-
-    cv::accumulate(cv::Mat(picture.size(), CV_32F, cv::Scalar(to_seconds(elapsed))), age);
-    age.setTo(0, still);
-    if (!contours.empty()) absorb();
-    earlier_learned = std::exchange(last_learned, picture);
-    learned_at = time;
-  }
-
-  /// Makes ghosts, and things that have come to stay, part of the background.
-  void absorb() {
-    cv::Mat absorbed;
-    above(age, to_seconds(absorb_after)).convertTo(absorbed, CV_8U);
-    for (const Contour& contour : contours) {
-      if (is_ghost(contour)) cv::fillPoly(absorbed, std::vector<Contour>{contour}, 255);
-    }
-    if (!cv::hasNonZero(absorbed)) return;
-    cv::dilate(absorbed, absorbed, {});
-    const Exposure exposure = measure_exposure();
-    cv::Mat replacement;
-    const double gain = std::max(exposure.gain, 0.1F);
-    picture.convertTo(replacement, CV_32F, 1 / gain, -exposure.offset / gain);
-    replacement.copyTo(background, absorbed);
-    age.setTo(0, absorbed);
+  /// Something near the camera hides the background's edges, which a change of light does not. Unlike a turn of the
+  /// camera, it leaves some whole areas as they were.
+  bool is_blocked() const {
+    return share_of(above(halve_to(moving, 300), 0)) < 1 - min_unblocked_share &&
+           shake.edges_kept(picture.luma, background.expected().luma) < 0.7;
   }
 
   /// Whether the whole picture has changed. The background is kept if a change of exposure explains it.
   bool follow_scene(MediaTime time) {
     const double moving_share = share_of(moving);
     if (moving_share < scene_change_share) clear_at = time;
-    const bool sudden = share_of(changed_since(previous, {{}, picture.size()})) > scene_change_share;
+    cv::Mat change;
+    cv::absdiff(picture.luma, previous, change);
+    const bool sudden = share_of(above(change, settings.threshold)) > scene_change_share;
     if (!sudden && time - clear_at < flooded_for) return false;
     if (moving_share > unexplained_scene_share) {
+      if (is_blocked()) return false;
       restart(time);
-      compare();
+      compare(time);
     }
     return true;
   }
 
-  void describe_blobs(Motion& motion) const {
-    std::vector<Box>& boxes = motion.blobs;
-    const float width = picture.cols;
-    const float height = picture.rows;
-    for (const Contour& contour : contours) {
-      const double pixels = cv::contourArea(contour) + contour.size() / 2.0;  // The outline runs through pixel centres.
-      if (pixels < settings.min_area * width * height) continue;
+  void remove_flutter(bool learning) {
+    const bool filtering = flutter.present() && cv::hasNonZero(moving);
+    if (learning || filtering) flutter.measure(picture, background.expected(), background.difference());
+    if (filtering) flutter.filter(moving);
+  }
+
+  void outline() {
+    if (!cv::hasNonZero(moving)) return;
+    const int reach = 2 * std::max(1, cvRound(std::sqrt(moving.total()) / 150)) + 1;
+    // An aligned picture still differs in thin lines along its sharpest edges.
+    if (shift != cv::Point2f()) cv::morphologyEx(moving, moving, cv::MORPH_OPEN, {});
+    moving.copyTo(unjoined);
+    cv::morphologyEx(moving, moving, cv::MORPH_CLOSE, cv::Mat::ones(reach, reach, CV_8U));
+    cv::subtract(moving, ignored, moving);
+    cv::findContours(moving, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
+  }
+
+  Box box_of(const cv::Rect2f& area) const {
+    return {area.x / moving.cols, area.y / moving.rows, area.width / moving.cols, area.height / moving.rows};
+  }
+
+  bool is_bright(const cv::Rect& area) const {
+    cv::Mat darkening;
+    cv::subtract(background.expected().luma(area), picture.luma(area), darkening);
+    return cv::countNonZero(above(darkening, background.threshold()) & moving(area)) * 10 <
+           cv::countNonZero(moving(area));
+  }
+
+  void remove_rain(MediaTime time) {
+    std::vector<Rain::Patch> patches;
+    std::vector<Contour*> outlines;
+    for (Contour& contour : contours) {
       const cv::Rect area = cv::boundingRect(contour);
-      boxes.push_back({area.x / width, area.y / height, area.width / width, area.height / height});
+      const double pixels = std::min<double>(pixels_in(contour), cv::countNonZero(unjoined(area)));
+      const float thickness = pixels / std::hypot(area.width, area.height) / std::sqrt(moving.total());
+      if (thickness > Rain::max_thickness || !is_bright(area)) continue;
+      patches.push_back({box_of(area), thickness});
+      outlines.push_back(&contour);
+    }
+    rain.classify(patches, time);
+    drops.clear();
+    for (std::size_t i = 0; i < patches.size(); ++i) {
+      if (patches[i].drop) drops.push_back(std::exchange(*outlines[i], {}));
+    }
+    std::erase(contours, Contour());
+    if (!drops.empty()) cv::fillPoly(moving, drops, 0);
+  }
+
+  bool is_stirring(const Contour& contour) const {
+    const cv::Rect area = cv::boundingRect(contour);
+    const auto changed = [&](const cv::Mat& now, const cv::Mat& earlier, double threshold) {
+      cv::Mat change;
+      cv::absdiff(now, earlier, change);
+      cv::resize(change, change, area.size(), 0, 0, cv::INTER_NEAREST);
+      return cv::countNonZero(above(change, threshold) & moving(area)) * 10 >= cv::countNonZero(moving(area));
+    };
+    if (changed(picture.luma(area), earlier_learned.luma(area), background.threshold())) return true;
+    const cv::Rect reduced(area.tl() / chroma_reduction, area.size() / chroma_reduction);
+    const cv::Rect inside = reduced & cv::Rect({}, picture.chroma[0].size());
+    return !inside.empty() && std::ranges::any_of(std::array{0, 1}, [&](int i) {
+      return changed(picture.chroma[i](inside), earlier_learned.chroma[i](inside), settings.threshold);
+    });
+  }
+
+  /// A ghost is the place that a thing has left: it stays still, and its outline is in the background alone.
+  bool is_ghost(const Contour& contour) const {
+    const auto outline_in = [&](const Miniature& image) {
+      return contrast_along(contour, image.luma, 1) + contrast_along(contour, image.chroma[0], chroma_reduction) +
+             contrast_along(contour, image.chroma[1], chroma_reduction);
+    };
+    return !is_stirring(contour) && outline_in(picture) < 0.7 * outline_in(background.expected());
+  }
+
+  void learn(MediaTime time) {
+    const Duration elapsed = std::min<Duration>(time - learned_at, 1s);
+    cv::Mat hidden = moving.clone();
+    if (!drops.empty()) cv::fillPoly(hidden, drops, 255);
+    background.learn(picture, hidden, elapsed);
+    flutter.learn(elapsed, background.threshold());
+
+    age += cv::Mat(size(), CV_8U, cv::Scalar(to_seconds(elapsed) / to_seconds(age_tick)));
+    age &= hidden;
+    if (!contours.empty() || !drops.empty()) absorb();
+    earlier_learned = std::exchange(last_learned, picture);
+    learned_at = time;
+  }
+
+  /// Makes ghosts, and things that have come to stay, part of the background.
+  void absorb() {
+    cv::Mat absorbed = above(age, to_seconds(absorb_after) / to_seconds(age_tick));
+    for (const Contour& contour : contours) {
+      if (is_ghost(contour)) paint_patch(absorbed, contour, 255);
+    }
+    if (!cv::hasNonZero(absorbed)) return;
+    cv::dilate(absorbed, absorbed, {});
+    // A drop lasts one frame, so the darker of two frames has none.
+    background.absorb(drops.empty() ? picture : Miniature{cv::min(picture.luma, previous), picture.chroma}, absorbed);
+    age.setTo(0, absorbed);
+  }
+
+  /// In the frame's own coordinates.
+  void describe(Motion& motion) const {
+    const cv::Point whole_shift = shift;
+    for (const Contour& contour : contours) {
+      const cv::Rect area = (cv::boundingRect(contour) + whole_shift) & cv::Rect({}, size());
+      if (area.empty() || pixels_in(contour) < settings.min_area * moving.total()) continue;
+      motion.blobs.push_back(box_of(area));
       motion.stirring = motion.stirring || is_stirring(contour);
     }
-    std::ranges::stable_sort(boxes, std::greater(), &Box::area);
-    boxes.resize(std::min(boxes.size(), max_blobs));
+    std::ranges::stable_sort(motion.blobs, std::greater(), &Box::area);
+    motion.blobs.resize(std::min(motion.blobs.size(), max_blobs));
+
+    auto foreground = std::make_shared<Foreground>(media::Size{moving.cols, moving.rows});
+    if (!contours.empty()) {
+      const cv::Mat mask = shifted(moving, whole_shift);
+      foreground->pixels.assign(mask.datastart, mask.dataend);
+    }
+    motion.foreground = std::move(foreground);
+    motion.shake = {shake.from_usual_place().x / moving.cols, shake.from_usual_place().y / moving.rows};
   }
 };
 
@@ -279,36 +312,43 @@ MotionDetector::~MotionDetector() = default;
 void MotionDetector::configure(const config::Motion& settings) {
   state_->settings = settings;
   state_->calm = false;
-  if (!state_->picture.empty()) state_->draw_masks();
+  if (!state_->picture.luma.empty()) state_->draw_masks();
 }
 
 Motion MotionDetector::detect(const media::Frame& frame) {
   // On AMD, Intel's IPP asks for the CPU's features at every call, which traps in a virtual machine. It is per thread.
   cv::ipp::setUseIPP(false);
   State& state = *state_;
-  state.picture = make_miniature(frame.luma);
-  if (state.background.empty()) state.restart(frame.time);
-  if (state.background.size() != state.picture.size()) state.rescale(frame.time);
+  state.picture = {reduce_luma(frame)};
+  if (state.age.size() != state.size()) {
+    state.add_colour(frame);
+    state.age.empty() ? state.restart(frame.time) : state.rescale(frame.time);
+  }
 
   Motion motion;
-  const bool stays_calm = state.stays_calm(frame.time);
-  if (stays_calm) {
+  bool learning = false;
+  state.contours.clear();
+  if (state.stays_calm(frame)) {
     state.clear_at = frame.time;
-  } else if (state.compare(); state.follow_scene(frame.time)) {
-    motion.scene_changed = !state.changed_at || frame.time - *state.changed_at > scene_change_hold_off;
-    state.changed_at = frame.time;
+  } else {
+    state.add_colour(frame);
+    state.align(frame.time);
+    state.compare(frame.time);
+    if (state.follow_scene(frame.time)) {
+      motion.scene_changed = !state.changed_at || frame.time - *state.changed_at > scene_change_hold_off;
+      state.changed_at = frame.time;
+    }
+    state.calm = !cv::hasNonZero(state.moving) && state.shake.from_usual_place() == cv::Point2f();
+    learning = frame.time - state.learned_at >= learning_interval;
+    state.remove_flutter(learning);
+    state.outline();
   }
   motion.settling = state.changed_at && frame.time - *state.changed_at < settling_time;
+  state.remove_rain(frame.time);
+  state.describe(motion);
 
-  state.outline();
-  state.describe_blobs(motion);
-  auto foreground = std::make_shared<Foreground>(media::Size{state.picture.cols, state.picture.rows});
-  if (!state.contours.empty()) foreground->pixels.assign(state.moving.datastart, state.moving.dataend);
-  motion.foreground = std::move(foreground);
-
-  if (!stays_calm && frame.time - state.learned_at >= learning_interval) state.learn(frame.time);
-  state.calm = state.contours.empty();
-  state.previous = state.picture;
+  if (learning) state.learn(frame.time);
+  state.previous = state.picture.luma;
   return motion;
 }
 

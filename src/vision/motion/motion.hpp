@@ -19,7 +19,8 @@ struct Motion {
   Point shake;                 ///< How far the content lies from its usual place. Zero for a steady camera.
 };
 
-/// Compares each frame's brightness, at a reduced size, with a background that it learns. One caller at a time.
+/// Compares each frame, at a reduced size, with a background that it learns, and leaves out weather and shake.
+/// One caller at a time.
 class MotionDetector {
  public:
   explicit MotionDetector(const config::Motion& settings);
