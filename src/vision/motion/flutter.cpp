@@ -12,13 +12,13 @@ constexpr float solid_share = 0.8F;
 
 // The usual change is a running quantile, which moves by a factor each second: e to the power of the pace.
 constexpr float least_flutter = 0.5F;
-constexpr float flutter_quantile = 0.6F;
-constexpr float flutter_pace = 0.5F;
-constexpr float first_pace = 1.2F;
+constexpr float flutter_quantile = 0.7F;
+constexpr float flutter_pace = 0.7F;
+constexpr float first_pace = 1.0F;
 constexpr Duration first_learning = std::chrono::seconds(6);
 
 // A cell stands out at this many times its usual change, plus a share of the threshold.
-constexpr float flutter_margin = 5;
+constexpr float flutter_margin = 4.5F;
 constexpr float flutter_floor = 0.5F;
 constexpr float calm_flutter = 2;  // A cell that usually changes less is not filtered.
 
@@ -57,8 +57,7 @@ void Flutter::measure(const Miniature& picture, const Miniature& expected, const
 
 void Flutter::learn(Duration elapsed, double threshold) {
   // The first steps are long, so that a new camera knows its weather within seconds.
-  const double seconds = to_seconds(elapsed);
-  const float step = learned_for_ < first_learning ? first_pace * seconds : flutter_pace * std::min(seconds, 0.5);
+  const float step = (learned_for_ < first_learning ? first_pace : flutter_pace) * to_seconds(elapsed);
   learned_for_ += elapsed;
   const float rise = std::exp(step * flutter_quantile);
   const float fall = std::exp(step * (flutter_quantile - 1));

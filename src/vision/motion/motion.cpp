@@ -70,7 +70,8 @@ struct MotionDetector::State {
   std::optional<MediaTime> edges_chosen_at;
   MediaTime clear_at;  // When most of the picture last matched the background.
   std::optional<MediaTime> changed_at;
-  bool calm = false;  // Nothing differed from the background in the last frame.
+  double usual_changed_share = 0;  // From one frame to the next.
+  bool calm = false;               // Nothing differed from the background in the last frame.
 
   // Of the present frame.
   Miniature picture;
@@ -172,7 +173,10 @@ struct MotionDetector::State {
     if (moving_share < scene_change_share) clear_at = time;
     cv::Mat change;
     cv::absdiff(picture.luma, previous, change);
-    const bool sudden = share_of(above(change, settings.threshold)) > scene_change_share;
+    const double changed_share = share_of(above(change, settings.threshold));
+    // In a wind much of the picture changes in every frame.
+    const bool sudden = changed_share > std::lerp(usual_changed_share, 1.0, scene_change_share);
+    if (!sudden) usual_changed_share = std::lerp(usual_changed_share, changed_share, 0.2);
     if (!sudden && time - clear_at < flooded_for) return false;
     if (moving_share > unexplained_scene_share) {
       if (is_blocked()) return false;
@@ -211,14 +215,16 @@ struct MotionDetector::State {
   }
 
   void remove_rain(MediaTime time) {
+    const float side = std::sqrt(moving.total());
     std::vector<Rain::Patch> patches;
     std::vector<Contour*> outlines;
     for (Contour& contour : contours) {
       const cv::Rect area = cv::boundingRect(contour);
       const double pixels = std::min<double>(pixels_in(contour), cv::countNonZero(unjoined(area)));
-      const float thickness = pixels / std::hypot(area.width, area.height) / std::sqrt(moving.total());
+      const float length = std::hypot(area.width, area.height);
+      const float thickness = pixels / length / side;
       if (thickness > Rain::max_thickness || !is_bright(area)) continue;
-      patches.push_back({box_of(area), thickness});
+      patches.push_back({box_of(area), length / side, thickness, area.height > 1.5 * area.width});
       outlines.push_back(&contour);
     }
     rain.classify(patches, time);

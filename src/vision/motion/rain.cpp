@@ -13,6 +13,14 @@ constexpr std::size_t max_remembered_patches = 256;
 constexpr int sightings_of_a_thing = 5;
 constexpr float drop_margin = 1.8F;  // Drops that touch make one thicker patch.
 
+/// At a low frame rate a far walker is bright and new in every frame too, and must not teach what a drop is.
+bool is_surely_drop(const Rain::Patch& patch, std::size_t patches) {
+  const bool speck = patch.thickness < Rain::max_thickness / 4;
+  const bool streak = patch.length > 8 * patch.thickness;
+  const bool flake = !patch.upright && patches >= 4;
+  return patch.sightings == 0 && (speck || streak || flake);
+}
+
 }  // namespace
 
 void Rain::classify(std::vector<Patch>& patches, MediaTime time) {
@@ -28,7 +36,7 @@ void Rain::classify(std::vector<Patch>& patches, MediaTime time) {
     }
     patch.sightings = std::min(patch.sightings, sightings_of_a_thing);
     patch.drop = patch.thickness < limit && patch.sightings < sightings_of_a_thing;
-    if (patch.sightings == 0) thickest = std::max(thickest, patch.thickness);
+    if (is_surely_drop(patch, patches.size())) thickest = std::max(thickest, patch.thickness);
   }
   if (time >= looked_at_ && time - looked_at_ < look_interval) return;
   looked_at_ = time;

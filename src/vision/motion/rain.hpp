@@ -15,9 +15,11 @@ class Rain {
   /// A patch with nothing in it that is darker than the background.
   struct Patch {
     Box box;
-    float thickness = 0;  ///< As a share of the picture's side.
-    int sightings = 0;    ///< Set by classify(): how many earlier looks in a row found it there.
-    bool drop = false;    ///< Set by classify().
+    float length = 0;  ///< As a share of the picture's side, as is the next.
+    float thickness = 0;
+    bool upright = false;
+    int sightings = 0;  ///< Set by classify(): how many earlier looks in a row found it there.
+    bool drop = false;  ///< Set by classify().
   };
 
   /// No drop is thicker, so thicker patches need not be classified.
