@@ -55,12 +55,23 @@ void Flutter::measure(const Miniature& picture, const Miniature& expected, const
   solid_ = cv::abs(net) > around(gross);
 }
 
+cv::Mat Flutter::near_things(double threshold) const {
+  cv::Mat net;
+  cv::extractChannel(scales_[1].change, net, 0);
+  cv::Mat things;
+  cv::erode(solid_ & (cv::abs(net) > threshold), things, {});
+  // A thing's outline is as ragged as leaves, and a crowd is mostly outlines.
+  cv::dilate(things, things, cv::Mat::ones(7, 7, CV_8U));
+  return things | solid_;
+}
+
 void Flutter::learn(Duration elapsed, double threshold) {
   // The first steps are long, so that a new camera knows its weather within seconds.
   const float step = (learned_for_ < first_learning ? first_pace : flutter_pace) * to_seconds(elapsed);
   learned_for_ += elapsed;
   const float rise = std::exp(step * flutter_quantile);
   const float fall = std::exp(step * (flutter_quantile - 1));
+  const cv::Mat things = near_things(threshold);
   for (Scale& scale : scales_) {
     if (scale.usual.empty()) {
       scale.usual = cv::Mat(solid_.size(), CV_32FC3, cv::Scalar::all(least_flutter));
@@ -70,9 +81,9 @@ void Flutter::learn(Duration elapsed, double threshold) {
     const auto* now = scale.change.ptr<float>();
     const auto* earlier = scale.earlier_change.ptr<float>();
     for (std::size_t i = 0; i < 3 * solid_.total(); ++i) {
-      // What stands still is no flutter, and what is solid says nothing about the place behind it.
+      // What stands still is no flutter, and a thing says nothing about the place behind it.
       const float size = std::min(std::abs(now[i]), std::abs(now[i] - earlier[i]));
-      const float factor = size <= usual[i] ? fall : (solid_.data[i / 3] != 0 ? 1 : rise);
+      const float factor = size <= usual[i] ? fall : (things.data[i / 3] != 0 ? 1 : rise);
       usual[i] = std::max(usual[i] * factor, least_flutter);
     }
     scale.earlier_change = std::exchange(scale.last_change, scale.change.clone());

@@ -30,6 +30,8 @@ class Flutter {
     cv::Mat limit;
   };
 
+  cv::Mat near_things(double threshold) const;
+
   std::array<Scale, 2> scales_;  // Single cells, and three by three.
   cv::Mat solid_;                // Cells around which the pixels changed all one way, as under a thing.
   cv::Mat fluttering_;
