@@ -32,6 +32,17 @@ bool is_in_place(const config::AlertRule& rule, const events::Event& event) {
          std::ranges::contains(rule.lines, event.line);
 }
 
+/// A zone or a line, with the labels that can raise its events.
+struct Place {
+  std::string name;
+  std::vector<std::string> labels;
+};
+
+bool wants_any(const config::AlertRule& rule, const std::vector<std::string>& labels) {
+  return std::ranges::any_of(
+      labels, [&](const std::string& label) { return rule.labels.empty() || has_label(rule.labels, label); });
+}
+
 /// What some cameras can report.
 struct Reach {
   void add(const config::Camera& camera, const ModelLabels& model_labels) {
@@ -42,16 +53,23 @@ struct Reach {
       // One that is not loaded is given the benefit of the doubt.
       std::ranges::copy(given.empty() ? vision.labels : given, std::back_inserter(known));
     }
+    std::vector<std::string> seen;
     for (const std::string& label : vision.labels) {
       wanted_labels.push_back(label);
-      if (label == events::unknown_label || has_label(known, label)) labels.push_back(label);
+      if (label == events::unknown_label || has_label(known, label)) seen.push_back(label);
     }
+    std::ranges::copy(seen, std::back_inserter(labels));
+    const auto place_of = [&](const auto& shape) {
+      Place place{shape.name, seen};
+      std::erase_if(place.labels, [&](const std::string& label) { return !lets_through(shape.labels, label); });
+      return place;
+    };
     std::ranges::move(known, std::back_inserter(known_labels));
     for (const config::Zone& zone : vision.zones) {
-      zones.push_back(zone.name);
-      if (zone.dwell) dwell_zones.push_back(zone.name);
+      zones.push_back(place_of(zone));
+      if (zone.dwell) dwell_zones.push_back(zones.back());
     }
-    for (const config::Line& line : vision.lines) lines.push_back(line.name);
+    for (const config::Line& line : vision.lines) lines.push_back(place_of(line));
     hears |= camera.transcription.enabled;
     spots |= camera.transcription.enabled && !camera.transcription.watchwords.empty();
   }
@@ -59,12 +77,12 @@ struct Reach {
   /// Whether some event of theirs could pass the rule.
   bool serves(const config::AlertRule& rule) const {
     const bool anywhere = rule.zones.empty() && rule.lines.empty();
-    const auto has_place = [&](const std::vector<std::string>& places, const std::vector<std::string>& named) {
-      return anywhere ? !places.empty() : std::ranges::find_first_of(places, named) != places.end();
+    const auto has_place = [&](const std::vector<Place>& places, const std::vector<std::string>& named) {
+      return std::ranges::any_of(places, [&](const Place& place) {
+        return (anywhere || std::ranges::contains(named, place.name)) && wants_any(rule, place.labels);
+      });
     };
-    const bool sees = std::ranges::any_of(
-        labels, [&](const std::string& label) { return rule.labels.empty() || has_label(rule.labels, label); });
-    const bool of_tracks = sees && rule.phrases.empty();
+    const bool of_tracks = wants_any(rule, labels) && rule.phrases.empty();
     const bool unfiltered = anywhere && rule.labels.empty();
     const auto raises = [&](events::Type type) {
       switch (info(type).subject) {
@@ -88,9 +106,9 @@ struct Reach {
   std::vector<std::string> wanted_labels;
   std::vector<std::string> known_labels;  ///< To their models.
   std::vector<std::string> labels;        ///< Both wanted and known.
-  std::vector<std::string> zones;
-  std::vector<std::string> dwell_zones;
-  std::vector<std::string> lines;
+  std::vector<Place> zones;
+  std::vector<Place> dwell_zones;
+  std::vector<Place> lines;
   bool hears = false;
   bool spots = false;
 };
@@ -163,12 +181,22 @@ std::string find_problem(const config::AlertRule& rule, const std::vector<config
     if (all.known_labels.empty()) return formatted("its cameras cannot see \"{}\" with detection switched off", label);
     return lack("its cameras' model has no label", label, all.known_labels);
   }
-  for (const std::string& zone : rule.zones) {
-    if (!std::ranges::contains(all.zones, zone)) return lack("none of its cameras has the zone", zone, all.zones);
-  }
-  for (const std::string& line : rule.lines) {
-    if (!std::ranges::contains(all.lines, line)) return lack("none of its cameras has the line", line, all.lines);
-  }
+  const auto check_places = [&](std::string_view kind, const std::vector<std::string>& named,
+                                const std::vector<Place>& places) -> std::string {
+    std::vector<std::string> names;
+    std::ranges::transform(places, std::back_inserter(names), &Place::name);
+    for (const std::string& name : named) {
+      if (!std::ranges::contains(names, name))
+        return lack(formatted("none of its cameras has the {}", kind), name, names);
+      const auto serves = [&](const Place& place) { return place.name == name && wants_any(rule, place.labels); };
+      if (!can_match && wants_any(rule, all.labels) && std::ranges::none_of(places, serves))
+        return formatted("the {} \"{}\" reports none of its labels; check that {}'s labels, and its camera's", kind,
+                         name, kind);
+    }
+    return "";
+  };
+  if (std::string problem = check_places("zone", rule.zones, all.zones); !problem.empty()) return problem;
+  if (std::string problem = check_places("line", rule.lines, all.lines); !problem.empty()) return problem;
   if (!rule.phrases.empty() && !all.hears) return "it has phrases, but none of its cameras has `transcribe` on";
   if (can_match || cameras.empty()) return "";
   return "none of its cameras raises an event that passes all its filters; check their labels, zones, lines and "

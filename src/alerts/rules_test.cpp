@@ -63,14 +63,27 @@ TEST(Rules, OneThatCanNeverMatchSaysWhy) {
   EXPECT_THAT(problem({.cameras = {"shed"}}), HasSubstr("no camera \"shed\""));
   EXPECT_THAT(problem({.cameras = {"gate"}, .zones = {"porch"}}), HasSubstr("zone \"porch\""));
   EXPECT_THAT(problem({.lines = {"door"}}), HasSubstr("line \"door\""));
-  for (const config::AlertRule& rule : std::vector<config::AlertRule>{{.labels = {"person"}, .zones = {"porch"}},
-                                                                      {.types = {"zone.dwell"}},
-                                                                      {.types = {"line.cross"}},
-                                                                      {.types = {"speech", "watchword"}}}) {
+  EXPECT_THAT(problem({.labels = {"person"}, .zones = {"porch"}}), HasSubstr("\"porch\" reports none of its labels"));
+  for (const config::AlertRule& rule : std::vector<config::AlertRule>{
+           {.types = {"zone.dwell"}}, {.types = {"line.cross"}}, {.types = {"speech", "watchword"}}}) {
     EXPECT_THAT(problem(rule), HasSubstr("passes all its filters"));
   }
   cameras[0].analysis.vision.region.enabled = cameras[0].analysis.vision.sweep.enabled = false;
   EXPECT_THAT(problem({.cameras = {"gate"}, .labels = {"person"}}), HasSubstr("switched off"));
+}
+
+TEST(Rules, OneWhoseZoneOrLineIsForOtherLabelsCanNeverMatch) {
+  std::vector<config::Camera> cameras(1);
+  cameras[0].analysis.vision.zones = {{.name = "drive", .labels = {"car"}}};
+  cameras[0].analysis.vision.lines = {{.name = "door", .labels = {"person"}}};
+  const auto problem = [&](const config::AlertRule& rule) { return find_problem(rule, cameras); };
+
+  EXPECT_EQ(problem({.zones = {"drive"}}), "");
+  EXPECT_EQ(problem({.labels = {"car", "dog"}, .zones = {"drive"}}), "");
+  EXPECT_EQ(problem({.labels = {"person"}, .zones = {"drive"}, .lines = {"door"}}), "");
+  EXPECT_THAT(problem({.labels = {"person"}, .zones = {"drive"}}), HasSubstr("zone \"drive\" reports none"));
+  EXPECT_THAT(problem({.labels = {"car"}, .lines = {"door"}}), HasSubstr("line \"door\" reports none"));
+  EXPECT_THAT(problem({.types = {"zone.enter"}, .labels = {"person"}}), HasSubstr("passes all its filters"));
 }
 
 }  // namespace

@@ -1,10 +1,30 @@
 #include "alerts/rules.hpp"
 #include "app/setup.hpp"
 #include "base/log.hpp"
+#include "camera/problems.hpp"
 #include "events/labels.hpp"
 
 namespace watchword::app {
 namespace {
+
+/// A label, and the key of a camera that names it.
+struct NamedLabel {
+  std::string key;
+  std::string label;
+};
+
+/// The default labels are left out, since any model may be used with them.
+std::vector<NamedLabel> labels_named(const config::Vision& vision) {
+  std::vector<NamedLabel> named;
+  const auto add = [&](const std::string& key, const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) named.push_back({key, label});
+  };
+  if (vision.labels != config::Vision().labels) add("labels", vision.labels);
+  for (const config::Zone& zone : vision.zones) add("zones." + zone.name + ".labels", zone.labels);
+  for (const config::Line& line : vision.lines) add("lines." + line.name + ".labels", line.labels);
+  for (const config::ObjectFilter& filter : vision.objects) add("objects", {filter.label});
+  return named;
+}
 
 /// Loads each model once at most, and none that is known by name.
 class LabelCheck {
@@ -14,8 +34,7 @@ class LabelCheck {
   /// The labels in `excused` pass, and so do all if a model cannot be loaded, which is reported elsewhere.
   Result<> check(const config::Camera& camera, const std::vector<std::string>& excused) {
     const config::Analysis& analysis = camera.analysis;
-    if (analysis.vision.labels == config::Vision().labels) return {};
-    for (const std::string& label : analysis.vision.labels) {
+    for (const auto& [key, label] : labels_named(analysis.vision)) {
       if (label == events::unknown_label || std::ranges::contains(excused, label)) continue;
       std::vector<std::string> known = labels_of(analysis.region_model);
       const std::vector<std::string>& swept = labels_of(analysis.sweep_model);
@@ -29,7 +48,7 @@ class LabelCheck {
                                            : "take it out, or choose a model that has it";
       return std::unexpected(Error{
           Fault::invalid,
-          formatted("labels: the model of camera \"{}\" has no label \"{}\"; {}", camera.id, label, advice), "labels"});
+          formatted("{}: the model of camera \"{}\" has no label \"{}\"; {}", key, camera.id, label, advice), key});
     }
     return {};
   }
@@ -73,6 +92,9 @@ Result<> check_names(const infer::ModelStore& store, const config::Configuration
   LabelCheck labels(store);
   for (const config::Camera& camera : configuration.cameras()) {
     if (Result<> known = labels.check(camera, {}); !known) return known;
+    Problems problems;
+    camera::add_shape_problems(camera, problems);
+    for (const Problem& problem : problems) log::warning("{} {}", problem.message, problem.advice);
   }
   return {};
 }
@@ -89,7 +111,11 @@ Result<> check_change(const infer::ModelStore& store, const config::Configuratio
   LabelCheck labels(store);
   for (const config::Camera& camera : after.cameras()) {
     const config::Camera* earlier = before.find_camera(camera.id);
-    const auto excused = earlier != nullptr ? earlier->analysis.vision.labels : std::vector<std::string>();
+    std::vector<std::string> excused;
+    if (earlier != nullptr) {
+      excused = earlier->analysis.vision.labels;
+      std::ranges::transform(labels_named(earlier->analysis.vision), std::back_inserter(excused), &NamedLabel::label);
+    }
     if (Result<> known = labels.check(camera, excused); !known) return known;
   }
   return {};

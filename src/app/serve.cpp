@@ -60,6 +60,17 @@ void reload_settings(const Options& options, config::SettingsStore& store, archi
   log::info("the configuration is reloaded");
 }
 
+/// A camera with no zone or line is not marked, so that those drawn after it has been aimed work at once.
+Result<> save_away(config::SettingsStore& store, const std::string& id, bool away) {
+  const config::Configuration now = store.current();
+  const config::Camera* camera = now.find_camera(id);
+  if (camera == nullptr || camera->analysis.away_from_home == away) return {};
+  if (away && camera->analysis.vision.zones.empty() && camera->analysis.vision.lines.empty()) return {};
+  const Json patch = {{"away_from_home", away ? Json(true) : Json()}};
+  return store.change([&](const config::Configuration& latest) { return latest.patch_camera(id, patch); })
+      .transform([](const config::Configuration&) {});
+}
+
 void reload_certificate(const config::Server& settings, server::HttpServer& http, SpeechListeners& listeners,
                         Node& node) {
   if (!settings.tls) return;
@@ -166,7 +177,8 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
         .and_then([&] { return fleet.refresh_history(); });
   });
   overload::Governor governor(fleet, speech, settings.shares);
-  onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); });
+  onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); },
+                       std::bind_front(save_away, std::ref(store)));
   Node node(settings, database, nodes, fleet, {fleet, archive, governor, speech}, *pin, cores);
   const Subscription node_news = cameras_changed.subscribe(std::bind_front(&Node::take_change, &node));
   server::Monitoring monitoring(
@@ -188,6 +200,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_onvif_routes(router, onvif, certificates.trust());
   add_ptz_routes(router, fleet, onvif, certificates.trust());
   add_event_routes(router, database);
+  add_dismissal_routes(router, records, store);
   add_count_route(router, database);
   add_recording_routes(router, records);
   add_timeline_route(router, records);

@@ -115,6 +115,7 @@ Problems Fleet::problems() const {
     add_stream_problems(settings.id, camera->status(), problems);
     std::ranges::copy(camera->transcriber().problems(), std::back_inserter(problems));
     add_label_problems(settings, choose_detectors(settings.analysis, services_.find_detector), problems);
+    add_shape_problems(settings, problems);
   }
   for (const ModelStatus& model : models()) {
     if (needed.contains(model.name)) add_model_problems(model, problems);

@@ -1,5 +1,7 @@
 #include "camera/problems.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
 
 namespace watchword::camera {
@@ -32,6 +34,28 @@ void add_label_problems(const config::Camera& camera, const LoopDetectors& detec
                                   fault.ends_with('?') ? "" : "."),
                         "Correct its labels, or choose a model that has this one."});
   }
+}
+
+void add_shape_problems(const config::Camera& camera, Problems& problems) {
+  const config::Vision& vision = camera.analysis.vision;
+  if (camera.analysis.away_from_home && (!vision.zones.empty() || !vision.lines.empty())) {
+    problems.push_back(
+        {"camera.away_from_home", camera.id, "",
+         formatted("Camera \"{}\" has been steered away, so its zones and lines are suspended.", camera.id),
+         "Send it home, or resume them if they fit this view.", Severity::warning});
+  }
+  const auto check = [&](std::string_view kind, const auto& shape) {
+    const auto missing = std::ranges::find_if(
+        shape.labels, [&](const std::string& label) { return !std::ranges::contains(vision.labels, label); });
+    if (missing == shape.labels.end()) return;
+    problems.push_back({"camera.shape_label", camera.id, formatted("{} {}", kind, shape.name),
+                        formatted("The {} \"{}\" waits for \"{}\", which camera \"{}\" does not look for.", kind,
+                                  shape.name, *missing, camera.id),
+                        formatted("Add it to the camera's labels, or take it from the {}'s.", kind),
+                        Severity::warning});
+  };
+  for (const config::Zone& zone : vision.zones) check("zone", zone);
+  for (const config::Line& line : vision.lines) check("line", line);
 }
 
 void add_model_problems(const infer::ModelStatus& model, Problems& problems) {

@@ -9,6 +9,8 @@ namespace watchword::camera {
 
 void add_stream_problems(const std::string& camera, const CameraStatus& status, Problems& problems);
 void add_label_problems(const config::Camera& camera, const LoopDetectors& detectors, Problems& problems);
+/// For zones and lines that cannot raise what they were drawn for.
+void add_shape_problems(const config::Camera& camera, Problems& problems);
 void add_model_problems(const infer::ModelStatus& model, Problems& problems);
 
 }  // namespace watchword::camera

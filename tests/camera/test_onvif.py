@@ -52,6 +52,9 @@ class Pad:
     def state(self):
         return self.server.get(self.path)
 
+    def is_away(self):
+        return self.server.get(camera_path(self.id)).get("away_from_home", False)
+
     def wait_for_rest(self):
         wait_for(lambda: not self.state()["moving"], "the camera to rest")
 
@@ -418,7 +421,10 @@ def test_steering_raises_no_events_and_analysis_resumes(console, mock):
     assert raised() == []
 
     camera.walking = True
-    wait_for(lambda: "line.cross" in raised(), "a crossing after the move")
+    wait_for(lambda: "object.end" in raised(), "somebody to pass while the camera is away")
+    assert not [kind for kind in raised() if kind.startswith(("zone.", "line."))]
+    console.patch(pad.id, away_from_home=False)
+    wait_for(lambda: "line.cross" in raised(), "a crossing once the line is resumed")
     camera.walking = False
     pad.do("move", mode="relative", pan=0.01)
     pad.wait_for_rest()
@@ -429,6 +435,31 @@ def test_steering_raises_no_events_and_analysis_resumes(console, mock):
     camera.motors[0].head_for(-1, camera.rate)
     wait_for(lambda: {"motion.start", "scene.change"} & set(raised()[:-before]), "the turn to be seen")
     console.patch(pad.id, enabled=False)
+
+
+def test_zones_stay_suspended_through_a_restart_until_the_camera_is_home(serve, mock):
+    camera = mock(rate=1)
+    pad = Pad(serve(), camera, **watching(camera.video_url), enabled=True)
+
+    def warnings():
+        return [each["kind"] for each in pad.server.get("/api/v1/health")["problems"]]
+
+    pad.do("stop")
+    assert not pad.is_away()
+    pad.do("move", mode="absolute", pan=1, tilt=0)
+    wait_for(pad.is_away, "the suspension")
+    pad.server.stop()
+    pad.server = serve()
+    wait_for(lambda: "camera.away_from_home" in warnings(), "the warning")
+
+    pad.do("home")
+    pad.do("stop")
+    pad.wait_for_rest()
+    assert pad.is_away()
+    pad.do("home")
+    wait_for(lambda: not pad.is_away(), "the zones to be resumed")
+    assert camera.position == (0, 0, 0)
+    wait_for(lambda: "camera.away_from_home" not in warnings(), "the warning to go")
 
 
 def test_a_camera_with_a_privacy_mask_is_not_moved_away_from_it(console, mock):

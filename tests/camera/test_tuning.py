@@ -101,3 +101,36 @@ def test_the_feed_tells_why_a_track_raises_events_or_not(serve, rtsp, shared_dat
     tuning = server.get(f"{camera_path('people')}/tuning")
     assert (tuning["effective"]["motion"]["threshold"], tuning["inherited"]["motion"]["threshold"]) == (30, 15)
     assert "person" in tuning["labels"]
+
+
+def test_a_dismissal_is_saved_with_the_camera_and_can_be_undone(serve, talking):
+    arguments, cameras = ("--models", MODELS), {"gate": {"url": str(talking)}}
+    server = serve(*arguments, cameras=cameras)
+    event = wait_for(lambda: server.events(type="object.start"), "a labelled thing")[0]
+    path = f"/api/v1/events/{event['id']}/dismiss"
+    entry = server.http.post(path).raise_for_status().json()
+    assert entry == {"label": event["label"], "box": pytest.approx(event["box"], abs=0.001)}
+    server.http.post(path).raise_for_status()
+    assert server.http.post(f"/api/v1/events/{server.events(type='camera.online')[0]['id']}/dismiss").status_code == 409
+    assert server.figures("gate")["restarts"] == 0
+
+    server.stop()
+    server = serve(*arguments, cameras=cameras)
+    assert server.get(camera_path("gate"))["dismissed"] == [entry]
+    server.http.delete(path).raise_for_status()
+    assert "dismissed" not in server.get(camera_path("gate"))
+    server.patch("gate", dismissed=[{"label": "cat", "box": [0, 0, 0.1, 0.1]}] * 100)
+    assert "remove one first" in server.http.post(path).json()["error"]["message"]
+
+
+def test_a_label_that_a_filter_or_a_zone_could_never_meet_is_named(serve, rtsp):
+    server = serve(cameras={"gate": watching(rtsp.url("h264"))})
+    for param, change in {
+        "objects": {"objects": {"people": {"min_area": 0.01}}},
+        "zones.porch.labels": {"zones": {"porch": {"labels": "people"}}},
+    }.items():
+        error = server.http.patch(camera_path("gate"), json=change).json()["error"]
+        assert error["param"] == param
+        assert 'did you mean "person"' in error["message"]
+    server.patch("gate", zones={"porch": {"labels": "Person"}})
+    wait_for(lambda: 'waits for "person"' in str(server.get("/api/v1/health")["problems"]), "the warning")

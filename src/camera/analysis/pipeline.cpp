@@ -5,6 +5,19 @@
 #include "vision/privacy.hpp"
 
 namespace watchword::camera {
+namespace {
+
+/// Zones and lines are drawn on the home view, and mean nothing on another.
+config::Vision vision_in_force(const config::Analysis& settings) {
+  config::Vision vision = settings.vision;
+  if (settings.away_from_home) {
+    vision.zones.clear();
+    vision.lines.clear();
+  }
+  return vision;
+}
+
+}  // namespace
 
 using sched::Admission;
 using sched::Verdict;
@@ -14,7 +27,7 @@ Pipeline::Pipeline(std::string camera, const config::Analysis& settings, const S
       services_(services),
       settings_(std::make_shared<config::Analysis>(settings)),
       applied_(settings_),
-      analyzer_(settings.vision, {}, services.outputs.next_track_number),
+      analyzer_(vision_in_force(settings), {}, services.outputs.next_track_number),
       events_(camera_),
       preview_(services.frames),
       regions_(services.regions, std::bind_front(&Pipeline::search, this), std::bind_front(&Pipeline::report, this)),
@@ -136,7 +149,7 @@ Pipeline::Generations Pipeline::catch_up() {
   if (settings != applied_ || detectors != detectors_) {
     applied_ = settings;
     detectors_ = std::move(detectors);
-    analyzer_.configure(applied_->vision, detectors_.traits());
+    analyzer_.configure(vision_in_force(*applied_), detectors_.traits());
   }
   return generations;
 }

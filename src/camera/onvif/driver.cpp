@@ -33,7 +33,7 @@ Axes without_idle_axes(const Axes& wanted, const Axes& running) {
 
 }  // namespace
 
-Driver::Driver(Link& link) : link_(link), thread_(std::bind_front(&Driver::run, this)) {}
+Driver::Driver(Link& link, AwayNotes& away) : link_(link), away_(away), thread_(std::bind_front(&Driver::run, this)) {}
 
 void Driver::submit(Target target, Move move, Done done) {
   std::unique_lock lock(mutex_);
@@ -121,12 +121,15 @@ Result<> Driver::start(Order& order, const std::stop_token& stop) {
   }
   // A camera that did not answer may still have obeyed.
   movement_ = {.target = order.target, .head = *head, .velocity = move.axes, .lease_end = order.asked + lease};
+  movement_->homeward = move.kind == Move::Kind::home && started.has_value();
+  if (move.kind != Move::Kind::home) away_.note(order.target.camera, true);
   if (!continuous) movement_->arrival.emplace(mono_now(), false);
   movement_->next_step = is_running() ? movement_->lease_end : mono_now();
   return started;
 }
 
 Result<> Driver::halt(const std::stop_token& stop) {
+  movement_->homeward = false;
   Result<> halted = movement_->head->halt(stop);
   if (halted) movement_->arrival.emplace(mono_now(), true);
   movement_->next_step = mono_now() + (halted ? 0s : retry_interval);
@@ -152,6 +155,7 @@ void Driver::follow(const std::stop_token& stop) {
 }
 
 void Driver::end_movement() {
+  if (movement_->homeward) away_.note(movement_->target.camera, false);
   movement_->target.pause_analysis_until(mono_now() + picture_delay);
   movement_.reset();
   moving_ = false;

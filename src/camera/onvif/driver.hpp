@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "camera/onvif/arrival.hpp"
+#include "camera/onvif/away_notes.hpp"
 #include "camera/onvif/link.hpp"
 #include "sched/ledger.hpp"
 
@@ -20,7 +21,8 @@ class Driver {
 
   using Done = std::function<void(Result<Delivery>)>;
 
-  explicit Driver(Link& link);
+  /// `away` hears when the camera may have left its view, and when it has come to rest at home.
+  Driver(Link& link, AwayNotes& away);
 
   /// Never waits. `done` is called once, on any thread.
   void submit(Target target, Move move, Done done);
@@ -46,6 +48,7 @@ class Driver {
     MonoTime lease_end;
     std::optional<Arrival> arrival;  ///< Absent during a continuous move.
     MonoTime next_step;
+    bool homeward = false;
   };
 
   void run(const std::stop_token& stop);
@@ -58,6 +61,7 @@ class Driver {
   bool is_running() const { return movement_ && !movement_->arrival; }
 
   Link& link_;
+  AwayNotes& away_;
   sched::Ledger ledger_;
   std::optional<Movement> movement_;  ///< The thread's alone.
   std::atomic<bool> moving_ = false;

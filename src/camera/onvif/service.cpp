@@ -38,8 +38,10 @@ void submit_job(sched::Pool& pool, Service::Lookup job, Service::Failed failed, 
 }  // namespace
 
 struct Service::Station {
+  explicit Station(AwayNotes& away) : driver(link, away) {}
+
   Link link;
-  Driver driver{link};
+  Driver driver;
   sched::Pool questions{pool_of("ptz-status", 1)};
 
   bool is_idle() const {
@@ -48,8 +50,8 @@ struct Service::Station {
   }
 };
 
-Service::Service(std::function<bool(const std::string&)> exists)
-    : exists_(std::move(exists)), lookups_(pool_of("onvif", 4)) {}
+Service::Service(std::function<bool(const std::string&)> exists, AwayNotes::Save save_away)
+    : exists_(std::move(exists)), away_(std::move(save_away)), lookups_(pool_of("onvif", 4)) {}
 
 Service::~Service() { request_stop(); }
 
@@ -94,7 +96,7 @@ std::shared_ptr<Service::Station> Service::station(const std::string& camera) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = stations_.find(camera); found != stations_.end()) return found->second;
   std::erase_if(stations_, [&](const auto& each) { return !exists_(each.first) && each.second->is_idle(); });
-  return stations_.emplace(camera, std::make_shared<Station>()).first->second;
+  return stations_.emplace(camera, std::make_shared<Station>(away_)).first->second;
 }
 
 }  // namespace watchword::onvif

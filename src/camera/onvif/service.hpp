@@ -15,7 +15,7 @@ class Service {
   using Failed = std::function<void(const Error&)>;
 
   /// `exists` says whether a camera is still configured. The threads of one that is not are ended in time.
-  explicit Service(std::function<bool(const std::string&)> exists);
+  Service(std::function<bool(const std::string&)> exists, AwayNotes::Save save_away);
   ~Service();
 
   /// For work on a camera that is not configured yet.
@@ -38,6 +38,7 @@ class Service {
   std::shared_ptr<Station> station(const std::string& camera);
 
   const std::function<bool(const std::string&)> exists_;
+  AwayNotes away_;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Station>> stations_;
   sched::Pool lookups_;

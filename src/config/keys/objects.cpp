@@ -63,7 +63,7 @@ Value declare_dismissed(std::vector<Dismissal>& dismissed) {
   Dismissal each;
   return as::list(0, limits::shapes, declare_dismissal(each).called("Dismissal"))
       .read_by([&dismissed](const Field& field) {
-        for (const Field& item : field.maps(limits::shapes, "[{label: person, box: [0.4, 0.2, 0.1, 0.3]}]"))
+        for (const Field& item : field.list(limits::shapes, "[{label: person, box: [0.4, 0.2, 0.1, 0.3]}]"))
           declare_dismissal(dismissed.emplace_back()).read(item);
       });
 }

@@ -50,6 +50,7 @@ struct Records {
 };
 
 void add_event_routes(Router& router, const store::Database& database);
+void add_dismissal_routes(Router& router, const Records& records, config::SettingsStore& settings);
 void add_count_route(Router& router, const store::Database& database);
 void add_recording_routes(Router& router, const Records& records);
 void add_timeline_route(Router& router, const Records& records);

@@ -10,6 +10,10 @@ constexpr float dismissed_overlap = 0.6F;
 
 }  // namespace
 
+bool takes_label(const std::vector<std::string>& labels, const std::string& label) {
+  return labels.empty() || std::ranges::contains(labels, label);
+}
+
 bool passes_filters(const config::Vision& settings, const std::string& label, const Box& box, float score) {
   const auto filter = std::ranges::find(settings.objects, label, &config::ObjectFilter::label);
   if (filter == settings.objects.end()) return true;

@@ -6,6 +6,9 @@
 
 namespace watchword::vision {
 
+/// For the labels of a zone or a line, where none means all.
+bool takes_label(const std::vector<std::string>& labels, const std::string& label);
+
 /// Whether a detection fits its label's size, score and masks. A label with no filter always does.
 bool passes_filters(const config::Vision& settings, const std::string& label, const Box& box, float score);
 

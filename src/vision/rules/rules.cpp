@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "vision/rules/filters.hpp"
+
 namespace watchword::vision {
 namespace {
 
@@ -37,7 +39,7 @@ void Rules::Record::follow_zones(const std::vector<config::Zone>& now, MediaTime
     for (auto [zone, watched] : std::views::zip(now, kept)) {
       const auto found = std::ranges::find_if(zones, std::bind_front(same, std::cref(zone)), &WatchedZone::zone);
       if (watched || found == zones.end()) continue;
-      watched = WatchedZone{zone, found->watch, found->visit};
+      watched = WatchedZone{zone, found->watch, found->visit, found->reported};
       zones.erase(found);
     }
   };
@@ -63,7 +65,7 @@ void Rules::Record::follow_lines(const std::vector<config::Line>& now) {
 
 void Rules::Record::watch(const Box& box, MediaTime time, media::Size picture) {
   const Footing footing{box.foot(), boundary_margin(view.box), time};
-  for (auto& [zone, side, visit] : zones) {
+  for (auto& [zone, side, visit, reported] : zones) {
     const auto change = side.update(zone, footing);
     if (change == ZoneWatch::Change::enter) visit = zone.name;
     if (change) hold({.type = zone_event_type(*change), .media_time = time, .zone = visit}, box);
@@ -95,8 +97,25 @@ void Rules::Record::forget_stale(MediaTime time) {
   });
 }
 
+/// This waits for the release, since a track may cross a boundary before it has a label.
+void Rules::Record::drop_other_labels() {
+  for (WatchedZone& watched : zones) {
+    if (watched.reported || watched.visit.empty() || takes_label(watched.zone.labels, view.label)) continue;
+    std::erase_if(held, [&](const events::Event& event) { return event.zone == watched.visit; });
+    // If its label changes while it is inside, it enters then.
+    watched.watch = {};
+    watched.visit.clear();
+  }
+  for (const WatchedLine& watched : lines) {
+    if (takes_label(watched.line.labels, view.label)) continue;
+    std::erase_if(held, [&](const events::Event& event) { return event.line == watched.line.name; });
+  }
+}
+
 void Rules::Record::release(std::vector<events::Event>& events, MediaTime time) {
   constexpr std::size_t most_remembered = 12;
+  drop_other_labels();
+  for (WatchedZone& watched : zones) watched.reported = watched.watch.inside();
   // A car that has stood in a zone all night is news when it moves, so what is that old takes the time of what is not.
   const auto fresh = std::ranges::find_if(
       held, [&](const events::Event& event) { return time - event.media_time <= events::max_delay; });
@@ -123,7 +142,7 @@ std::vector<events::Event> Rules::update(const config::Vision& settings, std::sp
     if (std::ranges::contains(tracks, id, [](const TrackReport& track) { return track.view.id; })) return false;
     if (!record.started) return true;
     for (const WatchedZone& zone : record.zones) {
-      if (zone.watch.inside())
+      if (zone.reported)
         events.push_back(
             {.type = events::Type::zone_exit, .media_time = time, .track = record.view, .zone = zone.visit});
     }
@@ -160,8 +179,11 @@ void Rules::annotate(TrackInsight& track, MediaTime now) const {
     track.notes.push_back(formatted("{} \"{}\" is held back until the track is confirmed.", name_of(event.type),
                                     event.zone + event.line));
   }
-  for (const auto& [zone, watch, visit] : record.zones) {
-    if (const auto left = watch.dwell_left(zone, now)) {
+  for (const auto& [zone, watch, visit, reported] : record.zones) {
+    if (track.view.confirmed && !reported && !takes_label(zone.labels, track.view.label)) {
+      if (contains(zone.polygon, track.view.box.foot()))
+        track.notes.push_back(formatted("It is in \"{}\", which is for other labels.", zone.name));
+    } else if (const auto left = watch.dwell_left(zone, now)) {
       track.notes.push_back(formatted("It must stay in \"{}\" for {:.0f} s more to raise zone.dwell.", zone.name,
                                       std::ceil(to_seconds(*left))));
     } else if (!watch.inside() && contains(zone.polygon, track.view.box.centre())) {

@@ -25,7 +25,8 @@ class Rules {
   struct WatchedZone {
     config::Zone zone;
     ZoneWatch watch;
-    std::string visit;  ///< The zone's name when the track entered, which the whole visit keeps.
+    std::string visit;      ///< The zone's name when the track entered, which the whole visit keeps.
+    bool reported = false;  ///< The visit's entry has been raised, so its exit is owed whatever the label becomes.
   };
 
   struct WatchedLine {
@@ -46,6 +47,7 @@ class Rules {
     void follow_lines(const std::vector<config::Line>& now);
     void watch(const Box& box, MediaTime time, media::Size picture);
     void forget_stale(MediaTime time);
+    void drop_other_labels();
     void release(std::vector<events::Event>& events, MediaTime time);
   };
 

@@ -19,7 +19,7 @@ class RuleEvents : public ::testing::Test {
     for (const Point foot : feet) {
       const Box box{foot.x - 0.04F, foot.y - 0.2F, 0.08F, 0.2F};
       const MediaTime now = staged::at_second(++second);
-      const TrackReport track{{1, confirmed ? "person" : "unknown", 0.9F, box, confirmed}, box, now};
+      const TrackReport track{{1, confirmed ? label : "unknown", 0.9F, box, confirmed}, box, now};
       std::ranges::move(rules.update(settings, std::array{track}, now, picture), std::back_inserter(events));
     }
     return staged::describe(events);
@@ -46,6 +46,7 @@ class RuleEvents : public ::testing::Test {
   const config::Zone porch{"porch", {{0.5F, 0.5F}, {1, 0.5F}, {1, 1}, {0.5F, 1}}, std::chrono::seconds(3)};
   config::Vision settings;
   Rules rules;
+  std::string label = "person";
   int second = 0;
 };
 
@@ -160,6 +161,35 @@ TEST_F(RuleEvents, WhatATrackDidLongBeforeItWasConfirmedIsForgotten) {
   stand({{0.4F, 0.6F}, {0.6F, 0.6F}}, false);
   stand(std::vector<Point>(40, {0.4F, 0.6F}), false);
   EXPECT_THAT(stand({{0.4F, 0.6F}}), ElementsAre("object.start"));
+}
+
+TEST_F(RuleEvents, AZoneOrLineForOtherLabelsRaisesNothing) {
+  settings.lines = {door};
+  settings.zones = {porch};
+  settings.lines[0].labels = settings.zones[0].labels = {"car"};
+  stand({{0.4F, 0.6F}, {0.6F, 0.6F}}, false);
+  EXPECT_THAT(stand({{0.6F, 0.6F}, {0.4F, 0.6F}}), ElementsAre("object.start"));
+  EXPECT_THAT(stand(std::vector<Point>(9, {0.6F, 0.6F})), IsEmpty());
+  EXPECT_THAT(vanish(), ElementsAre("object.end"));
+}
+
+TEST_F(RuleEvents, WhatATrackDidBeforeItHadItsLabelCountsForThatLabel) {
+  settings.lines = {door};
+  settings.zones = {porch};
+  settings.lines[0].labels = settings.zones[0].labels = {"car", "person"};
+  stand({{0.4F, 0.6F}, {0.6F, 0.6F}}, false);
+  EXPECT_THAT(stand({{0.8F, 0.6F}}), ElementsAre("object.start", "zone.enter porch", "line.cross left_to_right"));
+}
+
+TEST_F(RuleEvents, AVisitBeginsWhenTheLabelFitsAndStaysWholeIfItChangesAgain) {
+  settings.zones = {porch};
+  settings.zones[0].labels = {"car"};
+  label = "truck";
+  EXPECT_THAT(stand({{0.7F, 0.7F}}), ElementsAre("object.start"));
+  label = "car";
+  EXPECT_THAT(stand({{0.7F, 0.7F}}), ElementsAre("zone.enter porch"));
+  label = "truck";
+  EXPECT_THAT(stand({{0.7F, 0.7F}, {0.3F, 0.7F}, {0.7F, 0.7F}}), ElementsAre("zone.exit porch"));
 }
 
 TEST_F(RuleEvents, ATrackThatIsNeverConfirmedRaisesNothing) {
