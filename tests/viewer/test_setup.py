@@ -380,6 +380,54 @@ def test_the_pad_moves_the_camera_while_it_is_held(page, console, rtsp):
         assert MARKUP not in [name for name, _ in camera.presets.values()]
 
 
+def test_a_steered_camera_says_that_its_zones_are_suspended_until_they_are_resumed(page, console, rtsp):
+    with OnvifCamera(rate=10) as camera:
+        login = {"username": USERNAME, "password": PASSWORD}
+        console.put("dome", url=rtsp.url("h264"), onvif_url=camera.url, zones={"porch": {"polygon": SQUARE}}, **login)
+        page.goto(f"{console.origin}/#/cameras/dome")
+        button(page, "Up and right").click(delay=100)
+        tile = page.locator("[data-camera=dome]")
+        expect(tile).to_contain_text("Zones suspended")
+        button(page.get_by_role("region", name="Steering"), "Resume here").click()
+        expect(tile).not_to_contain_text("Zones suspended")
+
+
+def test_shapes_and_detections_are_limited_by_label(page, open_setup):
+    saved = open_setup(labels=["person", "car"], zones={"porch": {"polygon": SQUARE}})
+    start_drawing(page, "label mask")
+    drag(page, (0.7, 0.1), (0.9, 0.4))
+    page.get_by_label("Ignore").select_option("car")
+    assert {label: len(each["masks"]) for label, each in saved()["objects"].items()} == {"person": 0, "car": 1}
+    button(page, "porch zone").click()
+    page.get_by_role("checkbox", name="person").check()
+    assert saved()["zones"]["porch"]["labels"] == ["person"]
+
+    page.get_by_role("link", name="Tuning").click()
+    page.get_by_label("Limits of").select_option("car")
+    enter(page.get_by_role("textbox", name="Least size"), "2")
+    assert saved()["objects"]["car"]["min_area"] == 0.02
+    enter(page.get_by_role("textbox", name="Greatest size"), "1")
+    expect(page.get_by_role("region", name="Size and score")).to_contain_text("nothing would fit")
+
+
+def test_a_mistaken_thing_is_silenced_from_its_event_and_listed_in_the_setup(page, console, rtsp, talking):
+    with rtsp.publish("street", talking):
+        console.put("street", url=rtsp.url("street"), labels=["person"])
+        event = wait_for(lambda: console.events(camera="street", type="object.start"), "a person")[0]
+        console.patch("street", enabled=False)
+    page.goto(f"{console.origin}/#/cameras/street")
+    page.locator(f"[data-event-id='{event['id']}'] button").click()
+    for name in ["This is not a person", "Undo", "This is not a person"]:
+        button(page, name).click()
+    expect(page.get_by_role("dialog")).to_contain_text("Silenced")
+
+    page.goto(f"{console.origin}/#/cameras/street/setup")
+    expect(page.locator(".dismissed-box")).to_be_visible()
+    button(page, "Remove 1. Not a person").click()
+    wait_until_saved(page)
+    assert console.get(camera_path("street"))["dismissed"] == []
+
+
 def test_a_host_and_port_steer_a_camera_of_46_presets_until_it_is_masked(page, console, rtsp):
     with OnvifCamera() as camera:
         camera.presets = {str(number): (f"View {number}", (0, 0, 0)) for number in range(46)}

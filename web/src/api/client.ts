@@ -89,5 +89,7 @@ export const api = {
   load: () => dataOf(http.GET("/api/v1/load")),
   // The schema does not say that the other keys come with `enabled`.
   speech: () => dataOf(http.GET("/api/v1/speech")) as Promise<SpeechService>,
+  dismiss: (event: number, on: boolean) =>
+    http.request(on ? "post" : "delete", "/api/v1/events/{id}/dismiss", byId(event)),
   events: (query: EventQuery) => dataOf(http.GET("/api/v1/events", { params: { query } })),
 };

@@ -23,6 +23,10 @@ export function pictureMark(state: State, showing: { stalled: boolean } | null):
   return showing ? { text: "Stalled", tone: "warn" } : { text: "Waiting" };
 }
 
+/** It has been steered away, and has zones or lines that wait for it to come home. */
+export const isSuspended = ({ away_from_home = false, zones, lines }: Camera) =>
+  away_from_home && Object.keys({ ...zones, ...lines }).length > 0;
+
 export function recordingMark(state: State, { active, error }: Camera["recorder"]): Mark | null {
   if (state !== "online") return null;
   if (error !== null) return { text: "Not recording", tone: "warn" };

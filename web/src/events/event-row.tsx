@@ -1,8 +1,10 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Camera, CameraEvent } from "../api/types.ts";
 import { href } from "../route.ts";
+import { useRights } from "../session/rights.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon, type IconName } from "../ui/icon.tsx";
+import { Dismiss } from "./dismiss.tsx";
 import { isSpoken, momentHref } from "./moment.ts";
 import { aroundMatch, dayOf, describe, timeOf } from "./wording.ts";
 
@@ -72,6 +74,7 @@ interface DialogProps {
 }
 
 export function EventDialog({ event, camera, onClose }: DialogProps) {
+  const { admin } = useRights();
   const facts = {
     Time: `${dayOf(event)}, ${timeOf(event)}`,
     Camera: event.camera,
@@ -92,6 +95,7 @@ export function EventDialog({ event, camera, onClose }: DialogProps) {
             </div>
           ))}
       </dl>
+      {admin && camera && <Dismiss key={event.id} event={event} camera={camera} />}
       <div class="actions">
         {camera && (
           <a class="button" href={href({ page: "camera", id: camera.id })} onClick={onClose}>

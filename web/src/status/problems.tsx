@@ -3,6 +3,7 @@ import { api } from "../api/client.ts";
 import { sentence } from "../api/refusal.ts";
 import type { PendingDeletion, Problem, Stats } from "../api/types.ts";
 import { TrustButton, withoutApiAdvice } from "../cameras/certificate.tsx";
+import { ResumeButtons } from "../cameras/suspension.tsx";
 import { useRights } from "../session/rights.ts";
 import { momentText } from "../time/wording.ts";
 import { ConfirmDialog } from "../ui/form-dialog.tsx";
@@ -36,9 +37,10 @@ function ConfirmDeletion({ deletion: { bytes, reason, due } }: { deletion: Pendi
 
 /** The button that settles a problem, where there is one. */
 function Remedy({ problem, stats }: { problem: Problem; stats: Stats }) {
-  const { owner } = useRights();
+  const { admin, owner } = useRights();
   const deletion = stats.storage.pending_deletion;
   if (problem.kind === "storage.pending_deletion") return owner && deletion && <ConfirmDeletion deletion={deletion} />;
+  if (problem.kind === "camera.away_from_home") return admin && problem.camera && <ResumeButtons camera={problem.camera} />;
   return <TrustButton error={problem.message} />;
 }
 
@@ -72,7 +74,9 @@ const roomForProblems = () => (smallScreen.matches ? 1 : 3);
 /** The worst problems, above a page. The others unfold, so that they leave the page its room. */
 export function ProblemBanner({ stats }: { stats: Stats }) {
   const room = useBrowserValue(smallScreen, "change", roomForProblems);
-  const rows = worstFirst(stats.health.problems).map((problem) => (
+  // The camera's tile tells of this one. Here it would push the steering pad from under the finger that caused it.
+  const problems = stats.health.problems.filter(({ kind }) => kind !== "camera.away_from_home");
+  const rows = worstFirst(problems).map((problem) => (
     <ProblemRow key={keyOf(problem)} problem={problem} stats={stats} />
   ));
   if (rows.length === 0) return null;

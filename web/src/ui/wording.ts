@@ -1,5 +1,7 @@
 const list = new Intl.ListFormat("en");
 
+export const withArticle = (word: string) => `${/^[aeiou]/i.test(word) ? "an" : "a"} ${word}`;
+
 export const quotedList = (names: Iterable<string>) => list.format(Array.from(names, (name) => `“${name}”`));
 
 export const counted = (count: number, noun: string) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;

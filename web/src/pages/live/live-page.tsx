@@ -3,6 +3,7 @@ import type { Camera } from "../../api/types.ts";
 import type { Server } from "../../api/use-server.ts";
 import { CameraActions } from "../../cameras/camera-actions.tsx";
 import { SourceDialog } from "../../cameras/source/source-dialog.tsx";
+import { isSuspended } from "../../cameras/states.ts";
 import { EventPanel } from "../../events/event-panel.tsx";
 import { LayerToggles } from "../../overlay/layer-toggles.tsx";
 import { type Layers, loadLayers, saveLayers } from "../../overlay/layers.ts";
@@ -98,7 +99,12 @@ export function LivePage({ server, cameras, openId }: Props) {
           </Notice>
         )}
         {opened?.onvif_url && admin && (
-          <Steering key={`${opened.id} ${opened.onvif_url}`} camera={opened.id} masked={!!opened.privacy_masks?.length} />
+          <Steering
+            key={`${opened.id} ${opened.onvif_url}`}
+            camera={opened.id}
+            masked={!!opened.privacy_masks?.length}
+            suspended={isSuspended(opened)}
+          />
         )}
       </section>
       <EventPanel server={server} cameras={cameras} openId={openId} />

@@ -2,10 +2,11 @@ import { useRef, useState } from "preact/hooks";
 import type { Camera } from "../../api/types.ts";
 import type { Server } from "../../api/use-server.ts";
 import { Screen, stateOf } from "../../cameras/screen.tsx";
-import { type Mark, pictureMark, recordingMark } from "../../cameras/states.ts";
+import { isSuspended, type Mark, pictureMark, recordingMark } from "../../cameras/states.ts";
 import type { Layers } from "../../overlay/layers.ts";
 import { href } from "../../route.ts";
 import { useRights } from "../../session/rights.ts";
+import { Badge } from "../../ui/card.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import type { Showing } from "../../video/picture.tsx";
 import type { Transport } from "../../video/player.ts";
@@ -46,6 +47,7 @@ export function Tile({ server, camera, layers, opened }: Props) {
   return (
     <article class="tile" data-camera={camera.id} data-state={state}>
       <Screen server={server} camera={camera} layers={layers} elementRef={screen} onShowing={setShowing} />
+      {isSuspended(camera) && <Badge tone="warn">Zones suspended</Badge>}
       <div class="caption">
         <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
         <span class="format">{state === "online" && format(camera, showing)}</span>

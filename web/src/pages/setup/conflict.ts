@@ -2,7 +2,12 @@ import { ApiError, removedElsewhere } from "../../api/client.ts";
 import { applied, type Patch, type Path, valueAt } from "./merge-patch.ts";
 
 /** A patch gives these as whole lists, so it would undo what others have done to them. */
-const maskLists: Record<string, Path> = { "privacy masks": ["privacy_masks"], "motion masks": ["motion", "masks"] };
+const listsOf = (patch: Patch): [name: string, path: Path][] => [
+  ["privacy masks", ["privacy_masks"]],
+  ["motion masks", ["motion", "masks"]],
+  ["silenced things", ["dismissed"]],
+  ...Object.keys(patch.objects ?? {}).map((label): [string, Path] => ["label masks", ["objects", label, "masks"]]),
+];
 
 /** Where each kind is kept, and a key that no whole one lacks. */
 const namedShapes = { zone: ["zones", "polygon"], line: ["lines", "from"] } as const;
@@ -11,7 +16,7 @@ const changedElsewhere = (what: string) =>
   new ApiError(`${what}, perhaps in another tab. Nothing was saved. Look at the picture, and try again.`, 409);
 
 export const touchesShapes = (patch: Patch) =>
-  [...Object.values(maskLists), ["zones"], ["lines"]].some((path) => valueAt(patch, path) !== undefined);
+  [...listsOf(patch).map(([, path]) => path), ["zones"], ["lines"]].some((path) => valueAt(patch, path) !== undefined);
 
 /** Why a patch that was made for the camera as `base` does not fit it as it is `now`. Null if it fits. */
 export function conflict(base: object, now: object, patch: Patch): ApiError | null {
@@ -19,7 +24,7 @@ export function conflict(base: object, now: object, patch: Patch): ApiError | nu
   // A save whose answer was lost is sent again.
   const isDone = (path: Path) => textAt(now, path) === textAt(applied(now, patch), path);
 
-  for (const [name, path] of Object.entries(maskLists)) {
+  for (const [name, path] of listsOf(patch)) {
     if (!isDone(path) && textAt(now, path) !== textAt(base, path)) {
       return changedElsewhere(`The ${name} have been changed`);
     }

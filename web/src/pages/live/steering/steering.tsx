@@ -2,6 +2,7 @@ import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../../../api/client.ts";
 import { type Preset, type Ptz, ptzOf, type PtzStatus } from "../../../api/ptz.ts";
 import { causeText, TrustButton } from "../../../cameras/certificate.tsx";
+import { ResumeButtons } from "../../../cameras/suspension.tsx";
 import { useRights } from "../../../session/rights.ts";
 import { AddButton } from "../../../ui/card.tsx";
 import { Field } from "../../../ui/field.tsx";
@@ -21,7 +22,7 @@ function PresetDialog({ ptz, onClose }: { ptz: Ptz; onClose: () => void }) {
 }
 
 /** The pad and the presets of a camera that has an ONVIF address. Absent if it turns out to be fixed. */
-export function Steering({ camera, masked }: { camera: string; masked: boolean }) {
+export function Steering({ camera, masked, suspended }: { camera: string; masked: boolean; suspended: boolean }) {
   const { owner } = useRights();
   const ptz = useMemo(() => ptzOf(camera), [camera]);
   const [status, setStatus] = useState<PtzStatus | null>(null);
@@ -116,7 +117,13 @@ export function Steering({ camera, masked }: { camera: string; masked: boolean }
         </div>
         <ErrorText error={error && new Error(causeText(error.message))} />
         <TrustButton error={error?.message ?? null} onTrusted={reload} />
-        {!error && <p class="hint">Hold to move. Motion and lines pause meanwhile; zones stay where they are in the picture.</p>}
+        {suspended && (
+          <div class="suspended">
+            <p class="hint">Zones and lines are suspended while it is away from home.</p>
+            <ResumeButtons camera={camera} />
+          </div>
+        )}
+        {!error && !suspended && <p class="hint">Hold to move. That suspends zones and lines until the camera is home.</p>}
       </div>
       {dialog === "new" && <PresetDialog ptz={ptz} onClose={close} />}
       {dialog && dialog !== "new" && (

@@ -4,11 +4,13 @@ import { useFetched } from "../../../api/use-fetched.ts";
 import { heading } from "../../../events/wording.ts";
 import { useRights } from "../../../session/rights.ts";
 import { minute } from "../../../time/period.ts";
+import { Picks } from "../../../ui/picks.tsx";
+import { SelectField } from "../../../ui/select-field.tsx";
 import type { Editor } from "../editor.ts";
 import { type Path, patchAt, valueAt } from "../merge-patch.ts";
 import { TextSetting } from "../text-setting.tsx";
 import { crossesItself } from "./outline.ts";
-import { isMask, type Kind, type Shape } from "./shapes.ts";
+import { isMask, type Kind, maskedLabel, modelLabels, type Shape } from "./shapes.ts";
 import type { Sketch } from "./use-sketch.ts";
 
 export const purposes: Record<Kind, string> = {
@@ -16,6 +18,7 @@ export const purposes: Record<Kind, string> = {
   line: "Raises an event when something crosses, and counts each way. Draw it on the ground, with room on both sides.",
   motion: "Ignores movement, such as a tree, a road or the camera's clock. The picture stays as it is.",
   privacy: "Blacks out a part of the picture, such as a neighbour's window. Nothing there is detected.",
+  label: "Ignores one label where its feet are, such as cars on the road. Other labels are still reported there.",
 };
 
 export function PrivacyCover() {
@@ -62,6 +65,18 @@ function DwellField({ editor, path }: { editor: Editor; path: Path }) {
   );
 }
 
+function LabelsField({ editor, path }: { editor: Editor; path: Path }) {
+  return (
+    <Picks
+      label="Only for"
+      none="Any label"
+      options={editor.camera.labels}
+      value={(valueAt(editor.camera, path) ?? []) as string[]}
+      onChange={(labels) => void editor.change(patchAt(path, labels.length > 0 ? labels : null))}
+    />
+  );
+}
+
 export function ShapeDetails({ editor, sketch, shape }: { editor: Editor; sketch: Sketch; shape: Shape }) {
   const { kind, name, points } = shape;
   return (
@@ -79,6 +94,15 @@ export function ShapeDetails({ editor, sketch, shape }: { editor: Editor; sketch
             Turn round
           </button>
         </div>
+      )}
+      {!isMask(kind) && <LabelsField editor={editor} path={[`${kind}s`, name, "labels"]} />}
+      {kind === "label" && (
+        <SelectField
+          label="Ignore"
+          value={maskedLabel(shape)}
+          options={[...new Set([...modelLabels(editor.camera), maskedLabel(shape)])].map((label) => [label, label])}
+          onChange={(label) => sketch.relabel(shape, label)}
+        />
       )}
       {kind === "privacy" && <PrivacyCover />}
     </div>

@@ -1,6 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Server } from "../../../api/use-server.ts";
 import { Screen } from "../../../cameras/screen.tsx";
+import { isSuspended } from "../../../cameras/states.ts";
+import { ResumeButtons } from "../../../cameras/suspension.tsx";
 import { noLayers } from "../../../overlay/layers.ts";
 import { href } from "../../../route.ts";
 import { useRights } from "../../../session/rights.ts";
@@ -8,6 +10,7 @@ import { Card } from "../../../ui/card.tsx";
 import { IconButton } from "../../../ui/icon-button.tsx";
 import { Icon } from "../../../ui/icon.tsx";
 import type { Editor } from "../editor.ts";
+import { DismissedBoxes, DismissedCard } from "./dismissed.tsx";
 import { DrawCanvas } from "./draw-canvas.tsx";
 import { EditCanvas } from "./edit-canvas.tsx";
 import { PrivacyCover, purposes, ShapeDetails } from "./shape-details.tsx";
@@ -123,6 +126,7 @@ export function ShapesSection({ server, editor, sketch }: { server: Server; edit
       <div class="bench">
         <div class="bench-picture">
           <Screen server={server} camera={editor.camera} layers={layers}>
+            <DismissedBoxes camera={editor.camera} />
             {draft ? <DrawCanvas sketch={sketch} draft={draft} /> : <EditCanvas sketch={sketch} />}
           </Screen>
         </div>
@@ -153,6 +157,11 @@ export function ShapesSection({ server, editor, sketch }: { server: Server; edit
         )}
       </div>
       <div class="panel">
+        {isSuspended(editor.camera) && (
+          <Card title="Zones and lines are suspended" about="The camera is away from home, so they may be out of place.">
+            <ResumeButtons camera={editor.camera.id} />
+          </Card>
+        )}
         {draft ? (
           <Card title={`New ${kindNames[draft.kind].toLowerCase()}`} about={purposes[draft.kind]}>
             {draft.kind === "privacy" && <PrivacyCover />}
@@ -170,6 +179,7 @@ export function ShapesSection({ server, editor, sketch }: { server: Server; edit
                 <ShapeList sketch={sketch} />
               </Card>
             )}
+            <DismissedCard editor={editor} />
             {owner && shapes.some(({ kind }) => !isMask(kind)) && (
               <a class="button" href={href({ page: "alerts", camera: editor.camera.id })}>
                 <Icon name="bell" />

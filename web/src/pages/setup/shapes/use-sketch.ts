@@ -2,7 +2,18 @@ import { useState } from "preact/hooks";
 import type { Point } from "../../../api/types.ts";
 import type { Editor } from "../editor.ts";
 import { hasArea } from "./outline.ts";
-import { freeName, isSame, type Kind, leastPoints, renaming, reshaping, type ShapeId, shapesOf } from "./shapes.ts";
+import {
+  freeName,
+  isSame,
+  type Kind,
+  leastPoints,
+  relabelling,
+  renaming,
+  reshaping,
+  type Shape,
+  type ShapeId,
+  shapesOf,
+} from "./shapes.ts";
 
 /** A shape that is being drawn. */
 export interface Draft {
@@ -68,6 +79,12 @@ export function useSketch(editor: Editor) {
     remove(id: ShapeId) {
       choose(null);
       void editor.change(reshaping(editor.camera, id, null));
+    },
+
+    relabel(mask: Shape, label: string) {
+      const to = { kind: mask.kind, name: freeName(editor.camera, mask.kind, label) };
+      follow(mask, to);
+      void editor.change(relabelling(editor.camera, mask, to));
     },
 
     async rename(id: ShapeId, name: string): Promise<Error | null> {

@@ -47,6 +47,26 @@ export const gapKnob: Knob = {
   most: 3600,
 };
 
+/** Each with the value that it has until it is set. */
+export function objectKnobs(label: string): [Knob, usual: number][] {
+  const areas = [0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 70, 100];
+  const scores = [0, ...upTo(100, 5)];
+  const knob = (key: string, name: string, stops: number[], hint: string): Knob => ({
+    path: ["objects", label, key],
+    label: name,
+    hint,
+    unit: "%",
+    stops,
+    most: 100,
+  });
+  return [
+    [knob("min_area", "Least size", areas, "As a share of the picture. Raise it for what is too far away."), 0],
+    [knob("max_area", "Greatest size", areas, "Lower it for a wall or a shadow that is taken for this label."), 1],
+    [knob("min_score", "Least score", scores, "Weaker detections neither start a track nor continue one."), 0],
+    [knob("max_score", "Greatest score", scores, "Stronger detections are dropped."), 1],
+  ];
+}
+
 export function loopKnobs(loop: Loop): Knob[] {
   const knobs: Knob[] = [
     {

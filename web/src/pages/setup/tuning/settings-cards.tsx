@@ -1,12 +1,15 @@
+import { useState } from "preact/hooks";
 import type { Loop, Tuning } from "../../../api/setup.ts";
 import type { Stats } from "../../../api/types.ts";
 import { Card } from "../../../ui/card.tsx";
 import { Check, Picks } from "../../../ui/picks.tsx";
 import { SelectField } from "../../../ui/select-field.tsx";
 import type { Editor } from "../editor.ts";
+import { valueAt } from "../merge-patch.ts";
+import { modelLabels } from "../shapes/shapes.ts";
 import { KnobField, Origin } from "./knob-field.tsx";
-import { gapKnob, type Knob, loopKnobs, motionKnobs } from "./knobs.ts";
-import { tunableAt } from "./tunable.ts";
+import { gapKnob, type Knob, loopKnobs, motionKnobs, objectKnobs } from "./knobs.ts";
+import { ownTunable, tunableAt } from "./tunable.ts";
 
 const models = ["auto", "yolox-nano", "yolox-tiny", "yolox-s", "detr-resnet-50"];
 const loops = {
@@ -50,6 +53,27 @@ function LabelsCard({ editor, tuning }: Props) {
           ))}
         </select>
       )}
+    </Card>
+  );
+}
+
+function ObjectCard({ editor }: { editor: Editor }) {
+  const [chosen, setChosen] = useState("");
+  const labels = modelLabels(editor.camera);
+  const label = labels.includes(chosen) ? chosen : labels[0];
+  if (label === undefined) return null;
+  const isLimited = (each: string) => objectKnobs(each).some(([{ path }]) => valueAt(editor.camera, path) !== undefined);
+  return (
+    <Card title="Size and score" about="A detection outside its label's limits is dropped.">
+      <SelectField
+        label="Limits of"
+        value={label}
+        options={labels.map((each) => [each, isLimited(each) ? `${each} (limited)` : each])}
+        onChange={setChosen}
+      />
+      {objectKnobs(label).map(([knob, usual]) => (
+        <KnobField key={knob.path.join(".")} knob={knob} tunable={ownTunable(editor, knob.path, usual)} />
+      ))}
     </Card>
   );
 }
@@ -100,6 +124,7 @@ export function SettingsCards({ stats, ...props }: Props & { stats: Stats | null
         <Knobs {...props} knobs={motionKnobs} />
       </Card>
       <LabelsCard {...props} />
+      <ObjectCard editor={props.editor} />
       <Card title="Tracking">
         <Knobs {...props} knobs={[gapKnob]} />
       </Card>

@@ -11,6 +11,14 @@ export interface Tunable<T> {
   set: (value: T | null) => Promise<Error | null>;
 }
 
+const setterAt = (editor: Editor, path: Path) => (value: unknown) => editor.change(patchAt(path, value), path.join("."));
+
+/** For a number that only a camera can set, and that the server's `Tuning` therefore leaves out. */
+export function ownTunable(editor: Editor, path: Path, inherited: number): Tunable<number> {
+  const own = valueAt(editor.camera, path) as number | undefined;
+  return { value: own ?? inherited, inherited, own: own !== undefined, set: setterAt(editor, path) };
+}
+
 export function tunableAt<T>(editor: Editor, tuning: Tuning, path: Path): Tunable<T> {
   const own = valueAt(editor.camera, path);
   const inherited = valueAt(tuning.inherited, path) as T;
@@ -20,6 +28,6 @@ export function tunableAt<T>(editor: Editor, tuning: Tuning, path: Path): Tunabl
     value: (readable ? (own ?? inherited) : valueAt(tuning.effective, path)) as T,
     inherited,
     own: own !== undefined,
-    set: (value) => editor.change(patchAt(path, value), path.join(".")),
+    set: setterAt(editor, path),
   };
 }
