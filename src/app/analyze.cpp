@@ -154,7 +154,11 @@ Result<> analyze(const Options& options) {
 
   auto video = media::VideoReader::open(options.inputs.front());
   if (!video) return std::unexpected(video.error());
-  if (std::error_code absent; std::filesystem::equivalent(options.inputs.front(), options.draw, absent)) {
+  std::error_code absent;
+  // The camera's clips carry its rotation as a tag, and must not be turned twice.
+  if (!video->has_rotation_tag() || std::filesystem::equivalent(options.inputs.front(), camera->source.url, absent))
+    video->rotate(camera->source.rotate);
+  if (std::filesystem::equivalent(options.inputs.front(), options.draw, absent)) {
     return fail(Fault::invalid, "--draw would overwrite the video itself; give it another name");
   }
   return load_detectors(options, camera->analysis, configuration->server().detector_device)

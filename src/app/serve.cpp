@@ -196,7 +196,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_video_route(router, fleet);
   add_live_route(router, fleet, feed, relay.get());
   add_tuning_route(router, fleet);
-  add_probe_route(router, store, certificates.trust());
+  add_probe_route(router, store, fleet, certificates.trust());
   add_onvif_routes(router, onvif, certificates.trust());
   add_ptz_routes(router, fleet, onvif, certificates.trust());
   add_event_routes(router, database);

@@ -7,6 +7,9 @@
 namespace watchword::camera {
 namespace {
 
+/// One clip has one rotation. This gap in the footage, longer than any frame, tells players where to start another.
+constexpr Duration gap_between_rotations = std::chrono::milliseconds(1500);
+
 bool needs_sound(const config::Camera& settings) { return settings.recording.sound || settings.transcription.enabled; }
 
 }  // namespace
@@ -25,16 +28,18 @@ Camera::Camera(const config::Camera& settings, const Services& services, const a
 }
 
 void Camera::apply(const config::Camera& settings) {
-  live_.mask(settings.analysis.vision.privacy_masks);
-  preview().mask(settings.analysis.vision.privacy_masks);
   const bool reconnect = settings.source != settings_.source || settings.enabled != settings_.enabled ||
                          needs_sound(settings) != needs_sound(settings_);
+  // First, since the new masks may not fit the old stream's rotation.
   if (reconnect) disconnect();
+  live_.mask(settings.analysis.vision.privacy_masks);
+  preview().mask(settings.analysis.vision.privacy_masks);
+  const bool turned = settings.source.rotate != settings_.source.rotate;
   settings_ = settings;
   shows_sound_ = settings.recording.sound;
   pipeline_.configure(settings.analysis);
   transcriber_.configure(settings.transcription);
-  if (reconnect && settings.enabled) connect();
+  if (reconnect && settings.enabled) connect(turned ? gap_between_rotations : Duration());
 }
 
 void Camera::request_stop() {
@@ -88,7 +93,7 @@ std::vector<Subscription> Camera::subscribe_parts() {
   };
 }
 
-void Camera::connect() {
+void Camera::connect(Duration pause) {
   const config::Source& source = settings_.source;
   live_.stream().expect();
   analysed_ = nullptr;
@@ -99,8 +104,9 @@ void Camera::connect() {
     Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
                                     std::bind_front(&Camera::take_failure, this, std::ref(link))};
     if (viewed && needs_sound(settings_)) callbacks.sound = std::cref(packets_.sound);
-    link.connection.emplace(media::SourceAddress{url, source.username, source.password, services_.outputs.trust},
-                            std::move(callbacks));
+    link.connection.emplace(
+        media::SourceAddress{url, source.username, source.password, services_.outputs.trust, source.rotate},
+        std::move(callbacks), pause);
   };
   add_link(source.url, true);
   if (!source.analysis_url.empty()) add_link(source.analysis_url, false);

@@ -77,7 +77,7 @@ class Camera {
   };
 
   std::vector<Subscription> subscribe_parts();
-  void connect();
+  void connect(Duration pause = {});
   void take_packet(Link& link, const media::Packet& packet);
   void analyse(Link& link, const media::Packet& packet);
   void take_failure(Link& link, const Error& error);

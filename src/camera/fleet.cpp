@@ -87,14 +87,13 @@ std::shared_ptr<const Fleet::Snapshot> Fleet::snapshot() const {
 }
 
 std::vector<Polygon> Fleet::masks(const std::string& camera, TimeRange range) const {
-  std::vector<Polygon> masks = history_.past()->masks(camera, range);
   // Another node's file may say otherwise, and have been stored last.
   const auto now = snapshot();
-  if (const config::Camera* found = now->configuration.find_camera(camera)) {
-    std::ranges::copy_if(found->analysis.vision.privacy_masks, std::back_inserter(masks),
-                         [&](const Polygon& mask) { return !std::ranges::contains(masks, mask); });
-  }
-  return masks;
+  return history_.past()->masks(camera, range, now->configuration.find_camera(camera));
+}
+
+std::vector<Polygon> Fleet::live_masks(const config::Camera& settings) const {
+  return history_.past()->live_masks(settings);
 }
 
 std::map<std::string, Past::Record> Fleet::removed() const {
@@ -149,6 +148,13 @@ void Fleet::apply(const config::Configuration& configuration) {
   after->here = here_;
   for (config::Camera settings : configuration.cameras()) {
     settings.enabled = settings.enabled && after->is_here(settings.id);
+    std::vector<Polygon>& masks = settings.analysis.vision.privacy_masks;
+    if (const auto stated = std::exchange(masks, live_masks(settings)); stated != masks) {
+      log::warning(
+          "camera \"{}\": its privacy masks were drawn for another rotation, so the places that they hid then "
+          "stay hidden too; draw them again",
+          settings.id);
+    }
     const auto running = before->find(settings.id);
     if (running) (*running)->apply(settings);
     after->cameras.push_back(

@@ -55,6 +55,9 @@ class Fleet {
   /// What must be hidden in a camera's pictures from this range of time.
   std::vector<Polygon> masks(const std::string& camera, TimeRange range) const;
 
+  /// What must be hidden in the live picture of a camera with these settings.
+  std::vector<Polygon> live_masks(const config::Camera& settings) const;
+
   /// The cameras that are gone from the settings, and whose footage or events may be left.
   std::map<std::string, Past::Record> removed() const;
 

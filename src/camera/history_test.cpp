@@ -48,6 +48,39 @@ TEST(Past, ARemovedCamerasMasksHoldEvenWhenItsNameIsUsedAgain) {
   EXPECT_THAT(masks_at(past, 45), IsEmpty());
 }
 
+config::Camera gate_turned(int rotate, std::vector<Polygon> masks) {
+  config::Camera camera = gate_with(std::move(masks));
+  camera.source.rotate = rotate;
+  return camera;
+}
+
+const Polygon top_left{{0, 0}, {0.25F, 0}, {0, 0.5F}};
+const Polygon top_right{{1, 0}, {1, 0.25F}, {0.5F, 0}};  // The same place, after a quarter turn.
+
+TEST(Past, AMaskCoversItsPlaceInFootageOfEitherRotation) {
+  Past past;
+  past.update({gate_with({})}, "", from_epoch_ms(10'000));
+  past.update({gate_turned(90, {})}, "", from_epoch_ms(20'000));
+  past.update({gate_turned(90, {top_right})}, "", from_epoch_ms(30'000));
+  EXPECT_THAT(masks_at(past, 15'000), ElementsAre(top_left));
+  EXPECT_THAT(masks_at(past, 20'500), ElementsAre(top_left, top_right));
+  EXPECT_THAT(masks_at(past, 28'000), ElementsAre(top_right));
+  EXPECT_THAT(past.masks("gate", {from_epoch_ms(15'000), from_epoch_ms(20'500)}), ElementsAre(top_left));
+}
+
+TEST(Past, AMaskThatIsNotDrawnAgainKeepsHidingItsPlaceAfterATurn) {
+  Past past;
+  const auto live_after = [&](const config::Camera& camera, int moment) {
+    past.update({camera}, "", from_epoch_ms(moment));
+    return Past::parse(past.text()).value().live_masks(camera);
+  };
+  EXPECT_THAT(live_after(gate_with({top_left}), 10'000), ElementsAre(top_left));
+  EXPECT_THAT(live_after(gate_turned(90, {top_left}), 20'000), ElementsAre(top_left, top_right));
+  EXPECT_THAT(live_after(gate_turned(90, {top_left, garden}), 30'000), ElementsAre(top_left, garden, top_right));
+  EXPECT_THAT(live_after(gate_turned(90, {garden}), 40'000), ElementsAre(garden));
+  EXPECT_THAT(masks_at(past, 28'000), ElementsAre(top_left, top_right, garden));
+}
+
 TEST(Past, ANodeThatNeverHadACameraDoesNotRemoveIt) {
   Past past;
   past.update({gate_with({})}, "a", from_epoch_ms(10));

@@ -50,6 +50,9 @@ struct Decoder::State {
       decoded.corrupt |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
       const MediaTime time{Duration(picture->best_effort_timestamp)};
       const auto arrival = std::bit_cast<MonoTime>(picture->opaque);
+      // As in players, the container's word on the pixels' shape outranks the bitstream's.
+      if (const AVRational shape = format->parameters->sample_aspect_ratio; shape.num > 0)
+        picture->sample_aspect_ratio = shape;
       auto frame = in_main_memory(std::move(picture)).and_then([&](FrameHandle pixels) {
         return to_upright_frame(std::move(pixels), *scaler);
       });

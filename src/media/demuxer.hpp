@@ -29,7 +29,7 @@ class Demuxer {
   Result<PacketHandle> read(const TakeSound& take_sound = {});
 
   /// Known after read() has given a packet.
-  const AVCodecParameters& parameters() const { return *input_->streams[stream_]->codecpar; }
+  ParametersHandle parameters() const { return parameters_of(*input_->streams[stream_]); }
 
   std::optional<Duration> duration() const;
 

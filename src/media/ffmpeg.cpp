@@ -21,6 +21,12 @@ ParametersHandle copy_parameters(const AVCodecParameters& parameters) {
   return copy;
 }
 
+ParametersHandle parameters_of(const AVStream& stream) {
+  ParametersHandle parameters = copy_parameters(*stream.codecpar);
+  parameters->sample_aspect_ratio = stream.sample_aspect_ratio;
+  return parameters;
+}
+
 CodecHandle make_codec_context(const AVCodecParameters& parameters) {
   CodecHandle context(avcodec_alloc_context3(avcodec_find_decoder(parameters.codec_id)));
   if (!context || avcodec_parameters_to_context(context.get(), &parameters) < 0) throw std::bad_alloc();

@@ -60,6 +60,9 @@ std::string describe_status(int status);
 
 ParametersHandle copy_parameters(const AVCodecParameters& parameters);
 
+/// With the pixels' shape that the container states, if any. A guess from the first pictures may not hold for the rest.
+ParametersHandle parameters_of(const AVStream& stream);
+
 CodecHandle make_codec_context(const AVCodecParameters& parameters);
 
 /// As RFC 6381 spells it. Empty if it has no such name.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "media/display.hpp"
 
 namespace watchword::media {
 namespace {
@@ -64,14 +65,15 @@ FormatTracker::FormatTracker(const AVCodecParameters& declared) : declared_(copy
   if (declared.codec_id == AV_CODEC_ID_H264 || declared.codec_id == AV_CODEC_ID_HEVC) {
     filter_ = make_annex_b_filter(declared);
   }
-  if (!filter_) {
-    format_ = std::make_shared<VideoFormat>(VideoFormat{.codec = avcodec_get_name(declared.codec_id),
-                                                        .size = {declared.width, declared.height},
-                                                        .parameters = copy_parameters(declared)});
-  }
 }
 
 bool FormatTracker::take(AVPacket& packet) {
+  if (!filter_ && !format_) {
+    ParametersHandle parameters = copy_parameters(*declared_);
+    // A stream that states no size may change it with any picture.
+    if (parameters->width > 0) measure_picture(*parameters, packet);
+    format_ = make_format(std::move(parameters));
+  }
   if (!filter_) return true;
   if (av_bsf_send_packet(filter_.get(), &packet) < 0 || av_bsf_receive_packet(filter_.get(), &packet) < 0) return false;
   if ((packet.flags & AV_PKT_FLAG_KEY) != 0) {
@@ -92,13 +94,12 @@ void FormatTracker::adopt(std::string parameter_sets, const AVPacket& keyframe) 
   set_extradata(*parameters, parameter_sets);
   read_headers(*parameters, keyframe);
   if (parameters->width <= 0 || parameters->height <= 0) return;
+  measure_picture(*parameters, keyframe);
 
   // Apple's players take H.265 under this tag only.
   parameters->codec_tag = parameters->codec_id == AV_CODEC_ID_HEVC ? MKTAG('h', 'v', 'c', '1') : 0;
-  format_ = std::make_shared<VideoFormat>(VideoFormat{.codec = avcodec_get_name(parameters->codec_id),
-                                                      .codec_string = codec_string_of(*parameters),
-                                                      .size = {parameters->width, parameters->height},
-                                                      .parameters = std::move(parameters)});
+  std::string codec_string = codec_string_of(*parameters);
+  format_ = make_format(std::move(parameters), std::move(codec_string));
   parameter_sets_ = std::move(parameter_sets);
 }
 

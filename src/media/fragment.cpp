@@ -1,7 +1,6 @@
 #include "media/fragment.hpp"
 
-#include "media/decoder.hpp"
-#include "media/ffmpeg.hpp"
+#include "media/display.hpp"
 #include "media/sound.hpp"
 
 namespace watchword::media {
@@ -61,6 +60,7 @@ class MemoryMuxer {
     AVStream* stream = avformat_new_stream(context_, nullptr);
     if (stream == nullptr || avcodec_parameters_copy(stream->codecpar, &parameters) < 0) throw std::bad_alloc();
     if (parameters.codec_id != AV_CODEC_ID_HEVC) stream->codecpar->codec_tag = 0;  // Another container's.
+    stream->sample_aspect_ratio = parameters.sample_aspect_ratio;
     stream->time_base = {1, ticks_per_second};
   }
 
@@ -75,15 +75,10 @@ std::unexpected<Error> mux_failure(int status) {
 
 Result<std::shared_ptr<const VideoFormat>> sized_format(const Packet& keyframe) {
   if (keyframe.format->size.width > 0) return keyframe.format;
-  const auto decoded = Decoder().decode(keyframe);
-  if (!decoded || decoded->frames.empty()) return mux_failure(AVERROR_INVALIDDATA);
-  auto format = std::make_shared<VideoFormat>(*keyframe.format);
-  format->size = decoded->frames.front().size();
-  ParametersHandle parameters = copy_parameters(*format->parameters);
-  parameters->width = format->size.width;
-  parameters->height = format->size.height;
-  format->parameters = std::move(parameters);
-  return format;
+  ParametersHandle parameters = copy_parameters(*keyframe.format->parameters);
+  measure_picture(*parameters, *keyframe.data);
+  if (parameters->width <= 0) return mux_failure(AVERROR_INVALIDDATA);
+  return make_format(std::move(parameters));
 }
 
 Result<std::string> mux_header(const Tracks& tracks) {

@@ -14,7 +14,7 @@ namespace watchword::media {
 struct VideoFormat {
   std::string codec;         ///< FFmpeg's name: h264, hevc, mjpeg and so on.
   std::string codec_string;  ///< RFC 6381. Empty unless the stream can go to a browser as MP4.
-  Size size;                 ///< Zero when only decoding tells.
+  Size size;                 ///< As it is shown: upright, with square pixels. Zero when only decoding tells.
   std::shared_ptr<const AVCodecParameters> parameters;
 };
 

@@ -2,23 +2,12 @@
 
 #include <opencv2/core.hpp>
 
+#include "media/convert.hpp"
+#include "media/decoder.hpp"
+#include "media/display.hpp"
+
 namespace watchword::media {
 namespace {
-
-struct Orientation {
-  bool transpose = false;
-  bool flip_x = false;
-  bool flip_y = false;
-};
-
-/// Phones and some cameras store the picture sideways, with a matrix that says how to show it.
-Orientation orientation_of(const AVFrame& frame) {
-  const AVFrameSideData* tag = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  if (tag == nullptr) return {};
-  const auto* matrix = reinterpret_cast<const std::int32_t*>(tag->data);
-  if (std::llabs(matrix[0]) >= std::llabs(matrix[1])) return {false, matrix[0] < 0, matrix[4] < 0};
-  return {true, matrix[3] < 0, matrix[1] < 0};
-}
 
 cv::Mat turn_upright(const Plane& plane, Orientation orientation) {
   cv::Mat turned = orientation.transpose ? cv::Mat(view_of(plane).t()) : view_of(plane).clone();
@@ -76,6 +65,10 @@ FrameHandle borrow_picture(const Frame& frame) {
 
 Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler) {
   const Orientation orientation = orientation_of(*decoded);
+  const Size square = with_square_pixels({decoded->width, decoded->height}, decoded->sample_aspect_ratio);
+  if (auto fits = Decoder::check_size(square); !fits) return std::unexpected(fits.error());
+  // As players do, take untagged high-definition video for BT.709.
+  if (decoded->colorspace == AVCOL_SPC_UNSPECIFIED && decoded->height >= 720) decoded->colorspace = AVCOL_SPC_BT709;
   auto converted = to_yuv420(std::move(decoded), scaler);
   if (!converted) return std::unexpected(converted.error());
 
@@ -85,14 +78,13 @@ Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler) {
               .blue = {source->data[1], source->linesize[1], chroma},
               .red = {source->data[2], source->linesize[2], chroma},
               .pixels = source};
-  if (orientation.transpose || orientation.flip_x || orientation.flip_y) {
+  frame = scaled_frame(frame, square);
+  if (orientation != Orientation()) {
     frame = frame_of_planes({turn_upright(frame.luma, orientation), turn_upright(frame.blue, orientation),
                              turn_upright(frame.red, orientation)});
   }
   frame.full_range = source->color_range == AVCOL_RANGE_JPEG || source->format == AV_PIX_FMT_YUVJ420P;
-  // As players do, take untagged high-definition video for BT.709.
-  frame.bt709 =
-      source->colorspace == AVCOL_SPC_BT709 || (source->colorspace == AVCOL_SPC_UNSPECIFIED && source->height >= 720);
+  frame.bt709 = source->colorspace == AVCOL_SPC_BT709;
   return frame;
 }
 

@@ -10,7 +10,8 @@ namespace watchword::media {
 
 // Private to this module.
 
-/// Gives whatever a decoder made the one layout that Frame has. The usual camera picture is not copied.
+/// Gives whatever a decoder made the one layout that Frame has, upright and with square pixels. The usual camera
+/// picture is not copied.
 Result<Frame> to_upright_frame(FrameHandle decoded, SwsContext& scaler);
 
 /// For an encoder. It points into the frame, which must outlive it.

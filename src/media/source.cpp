@@ -4,6 +4,7 @@
 #include "base/wait.hpp"
 #include "media/decoder.hpp"
 #include "media/demuxer.hpp"
+#include "media/display.hpp"
 #include "media/format_tracker.hpp"
 #include "media/sound.hpp"
 #include "media/timeline.hpp"
@@ -35,6 +36,7 @@ struct Source::State {
   std::filesystem::path file;  ///< Empty for a camera.
   std::unique_ptr<Demuxer> demuxer;
   TakeSound take_sound;
+  int rotate = 0;
   std::optional<FormatTracker> formats;
   Timeline timeline;
   std::shared_ptr<const SoundFormat> sound_format;
@@ -96,7 +98,8 @@ Result<Source> Source::open(const SourceAddress& address, std::stop_token stop, 
                      ? Demuxer::open_file(address.url)
                      : Demuxer::open_url(url_with_login(address), address.trust, timeout, take_sound != nullptr, stop);
   if (!demuxer) return std::unexpected(demuxer.error());
-  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound)));
+  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound),
+                                        address.rotate));
 }
 
 Source::Source(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -113,8 +116,9 @@ Result<Packet> Source::read() {
 
     AVPacket& packet = **data;
     if (!state.formats) {
-      state.formats.emplace(state.demuxer->parameters());
-      state.timeline.expect_reordering(state.demuxer->parameters().video_delay);
+      const ParametersHandle declared = rotated(*state.demuxer->parameters(), state.rotate);
+      state.formats.emplace(*declared);
+      state.timeline.expect_reordering(declared->video_delay);
     }
     if (!state.formats->take(packet)) {
       if (!state.started || arrival < asked + timeout) continue;

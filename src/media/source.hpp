@@ -15,7 +15,8 @@ struct SourceAddress {
   std::string url;  ///< A camera's URL, or a file's path.
   std::string username;
   std::string password;
-  Trust trust;  ///< Judges its TLS certificate.
+  Trust trust;     ///< Judges its TLS certificate.
+  int rotate = 0;  ///< Degrees clockwise, a multiple of 90. The packets' format gets them as its display matrix.
 };
 
 /// One connection to a camera, or a file played as if it were one: paced and looped. It belongs to one thread, and is

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "media/decoder.hpp"
-#include "media/ffmpeg.hpp"
+#include "media/display.hpp"
 
 namespace watchword::media {
 namespace {
@@ -29,7 +29,7 @@ ParametersHandle first_track_of(std::string_view header) {
   context->pb = bytes.get();
   avformat_open_input(&context, nullptr, av_find_input_format("mp4"), nullptr);
   const InputHandle input(context);
-  return input && input->nb_streams > 0 ? copy_parameters(*input->streams[0]->codecpar) : nullptr;
+  return input && input->nb_streams > 0 ? parameters_of(*input->streams[0]) : nullptr;
 }
 
 }  // namespace
@@ -37,12 +37,8 @@ ParametersHandle first_track_of(std::string_view header) {
 Result<std::shared_ptr<const VideoFormat>> stored_format(std::string_view header) {
   ParametersHandle parameters = first_track_of(header);
   if (!parameters) return fail(Fault::internal, "the recorded picture cannot be decoded");
-  const Size size{parameters->width, parameters->height};
-  const std::string codec = avcodec_get_name(parameters->codec_id);
-  return Decoder::check_size(size).transform([&] {
-    return std::make_shared<const VideoFormat>(
-        VideoFormat{.codec = codec, .size = size, .parameters = std::move(parameters)});
-  });
+  const auto format = make_format(std::move(parameters));
+  return Decoder::check_size(format->size).transform([&] { return format; });
 }
 
 Packet stored_packet(std::shared_ptr<const VideoFormat> format, std::string_view sample, MediaTime time) {

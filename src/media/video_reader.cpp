@@ -4,6 +4,7 @@
 
 #include "media/decoder.hpp"
 #include "media/demuxer.hpp"
+#include "media/display.hpp"
 #include "media/timeline.hpp"
 
 namespace watchword::media {
@@ -34,10 +35,7 @@ struct VideoReader::State {
 Result<VideoReader> VideoReader::open(const std::filesystem::path& file) {
   auto demuxer = Demuxer::open_file(file);
   if (!demuxer) return fail(demuxer.error().fault, "{}: {}", file.string(), demuxer.error().message);
-  const AVCodecParameters& parameters = (*demuxer)->parameters();
-  auto format = std::make_shared<VideoFormat>(VideoFormat{.codec = avcodec_get_name(parameters.codec_id),
-                                                          .size = {parameters.width, parameters.height},
-                                                          .parameters = copy_parameters(parameters)});
+  auto format = make_format((*demuxer)->parameters());
   const FileClock clock((*demuxer)->clock_may_jump());
   return VideoReader(std::make_unique<State>(file, std::move(*demuxer), std::move(format), clock));
 }
@@ -46,6 +44,10 @@ VideoReader::VideoReader(std::unique_ptr<State> state) : state_(std::move(state)
 VideoReader::VideoReader(VideoReader&&) noexcept = default;
 VideoReader& VideoReader::operator=(VideoReader&&) noexcept = default;
 VideoReader::~VideoReader() = default;
+
+bool VideoReader::has_rotation_tag() const { return orientation_of(*state_->demuxer->parameters()) != Orientation(); }
+
+void VideoReader::rotate(int degrees) { state_->format = make_format(rotated(*state_->format->parameters, degrees)); }
 
 Result<std::optional<Frame>> VideoReader::next() {
   State& state = *state_;

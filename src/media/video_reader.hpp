@@ -17,6 +17,11 @@ class VideoReader {
   VideoReader& operator=(VideoReader&&) noexcept;
   ~VideoReader();
 
+  bool has_rotation_tag() const;
+
+  /// Turns the frames further than any tag does, clockwise by a multiple of 90 degrees. Call it before next().
+  void rotate(int degrees);
+
   /// Empty at the end of the file.
   Result<std::optional<Frame>> next();
 

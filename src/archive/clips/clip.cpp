@@ -38,11 +38,12 @@ class Clip::Maker {
   Result<> add(const store::Recording& recording, const Footage& footage) {
     const Duration begins = footage.label.start.time_since_epoch();
     if (begins < to_) {
-      if (codec_.empty()) codec_ = footage.tracks[video_track].codec();
-      if (codec_ != footage.tracks[video_track].codec()) {
+      const Track& track = footage.tracks[video_track];
+      if (!first_) first_ = track;
+      if (track.codec() != first_->codec() || track.matrix != first_->matrix) {
         return fail(Fault::conflict,
-                    "the camera's codec changed at {}, and one MP4 holds one; end or start the clip there",
-                    format_rfc3339(footage.label.start));
+                    "the camera's {} changed at {}, and one MP4 holds one; end or start the clip there",
+                    track.codec() != first_->codec() ? "codec" : "rotation", format_rfc3339(footage.label.start));
       }
       if (!video_.empty()) bridge(begins);
     }
@@ -163,7 +164,7 @@ class Clip::Maker {
   Duration to_;
   SampleTable video_{SampleTable::Kind::video};
   SampleTable sound_{SampleTable::Kind::sound};
-  std::string codec_;
+  std::optional<Track> first_;  ///< The video track of the first file.
   Duration skipped_{};
   bool decodable_ = false;
 };

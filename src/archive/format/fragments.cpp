@@ -64,7 +64,10 @@ std::vector<Track> read_tracks(std::string_view moov) {
     media.bytes(media.word() >> 24 == 1 ? 16 : 8);
     Fields descriptions(body_at(trak, {"mdia", "minf", "stbl", "stsd"}));
     descriptions.bytes(8);
-    tracks.push_back({media.word(), std::string(descriptions.rest())});
+    Fields header(body_at(trak, {"tkhd"}));
+    header.bytes(header.word() >> 24 == 1 ? 48 : 36);
+    tracks.push_back(
+        {media.word(), std::string(descriptions.rest()), std::string(header.bytes(36)), std::string(header.bytes(8))});
     if (tracks.back().ticks_per_second < 1000 || tracks.back().description.size() < 36) throw Malformed();
   }
   if (tracks.empty() || tracks.size() > 2) throw Malformed();

@@ -18,6 +18,8 @@ inline constexpr std::uint32_t aac_frame_ticks = 1024;
 struct Track {
   std::uint32_t ticks_per_second = 0;
   std::string description;  ///< The sample entry, whole: the codec and its parameters.
+  std::string matrix;       ///< The display matrix, as `tkhd` holds it. It says how the picture is turned.
+  std::string size;         ///< The width and height that follow it, which are those of the picture with square pixels.
 
   std::string_view codec() const { return std::string_view(description).substr(4, 4); }
   Duration time_of(std::int64_t ticks) const { return Duration(ticks * 1'000'000 / ticks_per_second); }

@@ -17,7 +17,7 @@ std::string empty_track(bool video, std::span<const Track> formats) {
   std::vector<std::string> descriptions;
   for (const Track& format : formats) descriptions.push_back(format.description);
   return track_box({.video = video,
-                    .ticks_per_second = formats.front().ticks_per_second,
+                    .first = formats.front(),
                     .descriptions = descriptions,
                     .tables = table_box("stts", 0, "") + table_box("stsc", 0, "") + box("stsz", zeros(12)) +
                               table_box("stco", 0, "")});
@@ -78,16 +78,12 @@ std::string movie_header(Duration length) {
 std::string track_box(const TrackParts& parts) {
   constexpr std::uint64_t enabled = 3;
   constexpr std::uint64_t unknown_language = 0x55c4;
-  constexpr std::size_t size_in_description = 32;
   const bool video = parts.video;
-  Fields size(std::string_view(parts.descriptions.front()).substr(size_in_description));
-  const std::uint64_t width = video ? size.number(2) : 0;
-  const std::uint64_t height = video ? size.number(2) : 0;
 
-  const std::string header = box("tkhd", words({version_one | enabled, 0, 0, 0, 0, video ? 1U : 2U, 0}) +
-                                             movie_ticks(parts.length) + words({0, 0, 0, video ? 0 : 1U << 24}) +
-                                             upright_matrix() + words({width * fixed_one, height * fixed_one}));
-  const std::string clock = box("mdhd", words({version_one, 0, 0, 0, 0}) + big_endian(parts.ticks_per_second, 4) +
+  const std::string header =
+      box("tkhd", words({version_one | enabled, 0, 0, 0, 0, video ? 1U : 2U, 0}) + movie_ticks(parts.length) +
+                      words({0, 0, 0, video ? 0 : 1U << 24}) + parts.first.matrix + parts.first.size);
+  const std::string clock = box("mdhd", words({version_one, 0, 0, 0, 0}) + big_endian(parts.first.ticks_per_second, 4) +
                                             big_endian(parts.ticks, 8) + words({unknown_language << 16}));
   const std::string handler = box("hdlr", zeros(8) + (video ? "vide" : "soun") + zeros(13));
   const std::string kind = video ? box("vmhd", words({1, 0, 0})) : box("smhd", zeros(8));

@@ -20,7 +20,7 @@ std::string movie_header(Duration length);
 /// What a `trak` box holds.
 struct TrackParts {
   bool video = true;
-  std::int64_t ticks_per_second = 0;
+  const Track& first;  ///< It gives the clock, the display matrix and the size.
   std::span<const std::string> descriptions;
   Duration length{};
   std::int64_t ticks = 0;  ///< Of all its samples.

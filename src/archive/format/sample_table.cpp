@@ -9,7 +9,7 @@ namespace watchword::archive {
 
 void SampleTable::add(const Track& track, const Sample& sample, Duration time, std::uint64_t offset) {
   if (empty()) {
-    ticks_per_second_ = track.ticks_per_second;
+    first_ = track;
     origin_ = time;
   } else {
     const std::int64_t tick = std::max(ticks_in(time - origin_), last_tick_ + 1);
@@ -32,7 +32,7 @@ void SampleTable::add(const Track& track, const Sample& sample, Duration time, s
   if (sample.keyframe && kind_ == Kind::video) keyframes_ += big_endian(count_, 4);
 }
 
-std::int64_t SampleTable::ticks_in(Duration length) const { return ticks_of(length, ticks_per_second_); }
+std::int64_t SampleTable::ticks_in(Duration length) const { return ticks_of(length, first_.ticks_per_second); }
 
 void SampleTable::extend(std::vector<Run>& runs, std::uint32_t value) {
   if (runs.empty() || runs.back().value != value) runs.push_back({0, value});
@@ -40,8 +40,8 @@ void SampleTable::extend(std::vector<Run>& runs, std::uint32_t value) {
 }
 
 std::string SampleTable::trak(Duration start, std::uint64_t data_offset) const {
-  return track_box({kind_ == Kind::video, ticks_per_second_, descriptions_, shown_end() - start,
-                    last_tick_ + last_duration_, box("edts", edits(start)), tables(data_offset)});
+  return track_box({kind_ == Kind::video, first_, descriptions_, shown_end() - start, last_tick_ + last_duration_,
+                    box("edts", edits(start)), tables(data_offset)});
 }
 
 std::string SampleTable::edits(Duration start) const {

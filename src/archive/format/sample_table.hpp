@@ -37,13 +37,13 @@ class SampleTable {
   };
 
   static void extend(std::vector<Run>& runs, std::uint32_t value);
-  Duration time_of(std::int64_t ticks) const { return origin_ + Duration(ticks * 1'000'000 / ticks_per_second_); }
+  Duration time_of(std::int64_t ticks) const { return origin_ + first_.time_of(ticks); }
   std::int64_t ticks_in(Duration length) const;
   std::string edits(Duration start) const;
   std::string tables(std::uint64_t data_offset) const;
 
   Kind kind_;
-  std::int64_t ticks_per_second_ = 1;
+  Track first_{.ticks_per_second = 1};
   Duration origin_{};
   std::vector<std::string> descriptions_;
 

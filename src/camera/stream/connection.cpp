@@ -27,9 +27,10 @@ Error read_until_failure(const media::SourceAddress& address, const Connection::
   return {Fault::internal, exception.what()};
 }
 
-void supervise(const std::stop_token& stop, const media::SourceAddress& address,
-               const Connection::Callbacks& callbacks) {
+void supervise(const std::stop_token& stop, const media::SourceAddress& address, const Connection::Callbacks& callbacks,
+               Duration first_pause) {
   pthread_setname_np(pthread_self(), "connection");
+  if (!sleep_until(mono_now() + first_pause, stop)) return;
   for (Duration pause = shortest_pause;; pause = std::min(pause * 2, longest_pause)) {
     const Error error = read_until_failure(address, callbacks, stop, pause);
     if (stop.stop_requested()) return;
@@ -40,7 +41,7 @@ void supervise(const std::stop_token& stop, const media::SourceAddress& address,
 
 }  // namespace
 
-Connection::Connection(media::SourceAddress address, Callbacks callbacks)
-    : thread_(supervise, std::move(address), std::move(callbacks)) {}
+Connection::Connection(media::SourceAddress address, Callbacks callbacks, Duration first_pause)
+    : thread_(supervise, std::move(address), std::move(callbacks), first_pause) {}
 
 }  // namespace watchword::camera

@@ -17,7 +17,7 @@ class Connection {
     media::Source::TakeSound sound;  ///< Without it, the camera is not asked for sound.
   };
 
-  Connection(media::SourceAddress address, Callbacks callbacks);
+  Connection(media::SourceAddress address, Callbacks callbacks, Duration first_pause = {});
 
   /// Does not wait, so that many connections can wind down at once.
   void request_stop() { thread_.request_stop(); }

@@ -34,7 +34,7 @@ void add_picture_routes(Router& router, const camera::Fleet& fleet);
 void add_video_route(Router& router, const camera::Fleet& fleet);
 void add_live_route(Router& router, const camera::Fleet& fleet, LiveFeed& feed, Relay* relay);
 void add_tuning_route(Router& router, const camera::Fleet& fleet);
-void add_probe_route(Router& router, const config::SettingsStore& settings, Trust trust);
+void add_probe_route(Router& router, const config::SettingsStore& settings, const camera::Fleet& fleet, Trust trust);
 void add_onvif_routes(Router& router, onvif::Service& onvif, const Trust& trust);
 void add_ptz_routes(Router& router, const camera::Fleet& fleet, onvif::Service& onvif, const Trust& trust);
 

@@ -52,14 +52,17 @@ std::string stream_address(const std::string& text) {
   return host + percent_decode(url->rest);
 }
 
-/// Its own, and those of every camera that reads this stream.
-std::vector<Polygon> masks_for(const config::Camera& probed, const config::Configuration& configuration) {
+/// Its own, and those of every camera that reads this stream, turned to fit its picture.
+std::vector<Polygon> masks_for(const config::Camera& probed, const config::Configuration& configuration,
+                               const camera::Fleet& fleet) {
   std::vector<Polygon> masks = probed.analysis.vision.privacy_masks;
   const std::string address = stream_address(probed.source.url);
   for (const config::Camera& camera : configuration.cameras()) {
     const bool same = camera.id == probed.id || stream_address(camera.source.url) == address ||
                       stream_address(camera.source.analysis_url) == address;
-    if (same) std::ranges::copy(camera.analysis.vision.privacy_masks, std::back_inserter(masks));
+    if (!same) continue;
+    std::ranges::copy(camera::turned(fleet.live_masks(camera), probed.source.rotate - camera.source.rotate),
+                      std::back_inserter(masks));
   }
   return masks;
 }
@@ -99,7 +102,8 @@ void describe_probe(JsonObject& out, const ProbeAnswer& answer) {
 
 class Prober {
  public:
-  Prober(const config::SettingsStore& settings, Trust trust) : settings_(settings), trust_(std::move(trust)) {}
+  Prober(const config::SettingsStore& settings, const camera::Fleet& fleet, Trust trust)
+      : settings_(settings), fleet_(fleet), trust_(std::move(trust)) {}
   ~Prober() { closing_.request_stop(); }
 
   void receive(const Call& call, const ProbeRequest& request) {
@@ -123,13 +127,16 @@ class Prober {
     const auto camera = camera_to_probe(settings_.current(), request);
     if (!camera) return error_reply(camera.error());
     const config::Source& source = camera->source;
-    ProbeAnswer answer{camera::probe_source({source.url, source.username, source.password, trust_}, stop.get_token())};
+    ProbeAnswer answer{
+        camera::probe_source({source.url, source.username, source.password, trust_, source.rotate}, stop.get_token())};
     if (answer.seen)
-      answer.picture = picture_url(vision::paint_out(answer.seen->picture, masks_for(*camera, settings_.current())));
+      answer.picture =
+          picture_url(vision::paint_out(answer.seen->picture, masks_for(*camera, settings_.current(), fleet_)));
     return json_reply(to_json(answer, describe_probe));
   }
 
   const config::SettingsStore& settings_;
+  const camera::Fleet& fleet_;
   const Trust trust_;
   std::stop_source closing_;
   std::atomic<int> in_hand_ = 0;
@@ -138,11 +145,12 @@ class Prober {
 
 }  // namespace
 
-void add_probe_route(Router& router, const config::SettingsStore& settings, Trust trust) {
+void add_probe_route(Router& router, const config::SettingsStore& settings, const camera::Fleet& fleet, Trust trust) {
   router.add({"POST", "/api/v1/probe", Right::owner, On::network, "probe",
               "Test a camera's connection for a few seconds, and save nothing"},
              read_probe_request,
-             std::bind_front(&Prober::receive, std::make_shared<Prober>(settings, std::move(trust))), describe_probe);
+             std::bind_front(&Prober::receive, std::make_shared<Prober>(settings, fleet, std::move(trust))),
+             describe_probe);
 }
 
 }  // namespace watchword::server

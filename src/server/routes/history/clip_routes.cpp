@@ -164,7 +164,7 @@ void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sch
               Right::camera_viewer,
               On::history,
               "getClip",
-              "A recorded range; 404 without footage, 409 if the codec changes in it",
+              "A recorded range; 404 without footage, 409 if the codec or rotation changes in it",
               {200, 206}},
              read_camera_clip, video, mp4);
   router.add({"GET", "/api/v1/cameras/{id}/clip.vtt", Right::camera_viewer, On::history, "getClipCaptions",

@@ -7,7 +7,9 @@ import { noLayers } from "../../overlay/layers.ts";
 import { useRights } from "../../session/rights.ts";
 import { Card } from "../../ui/card.tsx";
 import { Check } from "../../ui/picks.tsx";
+import { SelectField } from "../../ui/select-field.tsx";
 import type { Editor } from "./editor.ts";
+import { rotating } from "./rotation.ts";
 import { TextSetting } from "./text-setting.tsx";
 
 const layers = { ...noLayers, captions: true };
@@ -42,6 +44,20 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
               ))}
           </dl>
           <CameraActions camera={editor.saved} />
+        </Card>
+        <Card title="Picture">
+          <SelectField<string>
+            label="Rotate"
+            value={String(camera.rotate ?? 0)}
+            options={[
+              ["0", "Not at all"],
+              ["90", "90° clockwise"],
+              ["180", "180°"],
+              ["270", "90° anticlockwise"],
+            ]}
+            hint="The camera reconnects. Zones, lines and masks turn with the picture, and earlier footage stays as it is."
+            onChange={(degrees) => void editor.change(rotating(camera, Number(degrees)))}
+          />
         </Card>
         <Card title="Footage">
           <RecordField value={camera.record ?? "events"} onChange={(record) => void editor.change({ record })} />
