@@ -120,7 +120,11 @@ Result<std::vector<std::vector<Detection>>> NetworkDetector::search_sheets(const
   std::vector<media::Size> views;
   for (const Region& region : regions) {
     const media::Rect area = areas.emplace_back(network_area(region.area, frame.size()));
-    views.push_back(area.width == 0 || area.height == 0 ? media::Size() : network_view_size(region, area, traits_));
+    if (area.width == 0 || area.height == 0) {
+      views.emplace_back();
+    } else {
+      views.push_back(format_.stretched ? traits_.native_size : network_view_size(region, area, traits_));
+    }
   }
 
   std::vector<std::vector<Detection>> lists(regions.size());

@@ -14,7 +14,8 @@ struct InputFormat {
   bool blue_first = false;
   std::array<float, 3> scale{1, 1, 1};
   std::array<float, 3> offset{};
-  int multiple = 1;  ///< Of the width and height.
+  int multiple = 1;        ///< Of the width and height.
+  bool stretched = false;  ///< The picture fills a fixed input, whatever its own shape.
 };
 
 /// `image` at the top left of a grey canvas, as a batch of one.

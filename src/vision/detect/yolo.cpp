@@ -6,6 +6,7 @@
 #include "infer/free_axes.hpp"
 #include "infer/mapped_file.hpp"
 #include "infer/session.hpp"
+#include "vision/detect/picodet.hpp"
 #include "vision/detect/yolo_output.hpp"
 
 namespace watchword::vision {
@@ -84,13 +85,14 @@ Result<YoloLayout> try_yolo(const infer::Session& session, media::Size size, std
   return *layout;
 }
 
-Result<std::vector<std::string>> yolo_labels(const infer::Session& session, int classes) {
+Result<std::vector<std::string>> yolo_labels(const infer::Session& session, const YoloLayout& layout) {
   if (const std::string task = session.metadata("task").value_or("detect"); task != "detect") {
     return fail(Fault::invalid, "it was made for the task \"{}\"", task);
   }
   std::vector<std::string> names = events::parse_class_names(session.metadata("names").value_or(""));
+  const int classes = layout.classes;
   if (names.empty()) return events::default_labels(classes);
-  if (std::ssize(names) != classes)
+  if (std::ssize(names) != classes && layout.family != YoloFamily::end_to_end)
     return fail(Fault::invalid, "it names {} classes but scores {}", names.size(), classes);
   return names;
 }
@@ -117,19 +119,22 @@ Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& f
   const auto refuse = [&](const Error& error) -> std::unexpected<Error> {
     if (error.fault == Fault::cancelled) return std::unexpected(error);
     return fail(Fault::invalid,
-                "{} cannot be used as a detector: {}. Use a YOLOX, YOLOv5, YOLOv8 or YOLO11 detection model, exported "
-                "without NMS",
+                "{} cannot be used as a detector: {}. Use a YOLOX, PicoDet or Ultralytics YOLO detection model",
                 file.string(), error.message);
   };
 
   auto traits = yolo_traits(*session);
   if (!traits) return refuse(traits.error());
-  const auto layout = try_yolo(*session, traits->native_size, stop);
+  if (is_picodet(*session, traits->native_size)) return make_picodet(std::move(*session), traits->native_size);
+  auto layout = try_yolo(*session, traits->native_size, stop);
   if (!layout) return refuse(layout.error());
-  auto labels = yolo_labels(*session, layout->classes);
+  auto labels = yolo_labels(*session, *layout);
   if (!labels) return refuse(labels.error());
+  layout->classes = static_cast<int>(labels->size());
 
-  if (traits->any_size) {
+  if (layout->family == YoloFamily::end_to_end) {
+    traits->any_size = false;  // A small input has fewer cells than the rows that it must fill.
+  } else if (traits->any_size) {
     traits->any_size = try_yolo(*session, yolo_trial_size, stop) == *layout;
   } else if (layout->family == YoloFamily::yolox) {
     if (auto freed = yolox_for_any_size(file, *session, *layout, device, threads, stop)) {

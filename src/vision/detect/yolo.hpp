@@ -9,7 +9,7 @@
 
 namespace watchword::vision {
 
-/// Loads a YOLOX, YOLOv5, YOLOv8 or YOLO11 detector from an ONNX file. A trial run tells which it is.
+/// Loads a YOLOX, Ultralytics YOLO or PicoDet detector from an ONNX file. A trial run tells which it is.
 Result<std::shared_ptr<const Detector>> load_yolo(const std::filesystem::path& file, infer::Device device, int threads,
                                                   std::stop_token stop);
 

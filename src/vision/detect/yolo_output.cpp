@@ -7,6 +7,8 @@ namespace watchword::vision {
 namespace {
 
 constexpr int yolo_min_stride = 8;
+constexpr int max_end_to_end_rows = 1000;
+constexpr int coco_classes = 80;
 
 Box yolox_box(std::span<const float> row, int cell, media::Size input) {
   int stride = yolo_min_stride;
@@ -54,9 +56,20 @@ std::vector<Proposal> decode_yolo_columns(int classes, std::span<const float> va
   return proposals;
 }
 
+std::vector<Proposal> decode_yolo_corners(int classes, std::span<const float> values, float min_score) {
+  std::vector<Proposal> proposals;
+  for (std::size_t start = 0; start < values.size(); start += 6) {
+    const auto row = values.subspan(start, 6);
+    if (row[4] >= min_score && row[5] >= 0 && row[5] < classes)
+      proposals.push_back({{row[0], row[1], row[2] - row[0], row[3] - row[1]}, row[4], static_cast<int>(row[5])});
+  }
+  return proposals;
+}
+
 }  // namespace
 
 infer::Shape YoloLayout::output_shape(media::Size input) const {
+  if (family == YoloFamily::end_to_end) return {1, rows, 6};
   std::int64_t cells = 0;
   for (int stride = yolo_min_stride; stride <= max_stride; stride *= 2) {
     cells += (input.width / stride) * (input.height / stride);
@@ -74,6 +87,8 @@ std::optional<YoloLayout> recognise_yolo(const infer::Shape& output, media::Size
       if (classes > 0 && layout.output_shape(input) == output) return layout;
     }
   }
+  if (output[0] == 1 && output[1] > 0 && output[1] <= max_end_to_end_rows && output[2] == 6)
+    return YoloLayout{.family = YoloFamily::end_to_end, .classes = coco_classes, .rows = static_cast<int>(output[1])};
   return std::nullopt;
 }
 
@@ -83,6 +98,7 @@ Result<std::vector<Proposal>> decode_yolo(const YoloLayout& layout, const infer:
     return fail(Fault::invalid, "the model's output has the wrong shape for a {}x{} input; export it with a fixed size",
                 input.width, input.height);
   }
+  if (layout.family == YoloFamily::end_to_end) return decode_yolo_corners(layout.classes, output.values(), min_score);
   if (layout.family == YoloFamily::yolov8) return decode_yolo_columns(layout.classes, output.values(), min_score);
   return decode_yolo_rows(layout, output.values(), input, min_score);
 }

@@ -12,7 +12,7 @@ TEST(YoloLayout, IsRecognisedFromTheOutputsShape) {
   EXPECT_EQ(recognise_yolo({1, 25200, 6}, {640, 640}), (YoloLayout{YoloFamily::yolov5, 1}));
   EXPECT_EQ(recognise_yolo({1, 102000, 85}, {1280, 1280}), (YoloLayout{YoloFamily::yolov5, 80, 64}));
   EXPECT_EQ(recognise_yolo({1, 7, 5040}, {640, 384}), (YoloLayout{YoloFamily::yolov8, 3}));
-  for (const infer::Shape& other : {infer::Shape{1, 300, 6}, {1, 1000}, {1, 4, 8400}, {2, 84, 8400}}) {
+  for (const infer::Shape& other : {infer::Shape{1, 300, 7}, {1, 1000}, {1, 4, 8400}, {2, 84, 8400}}) {
     EXPECT_FALSE(recognise_yolo(other, {640, 640})) << infer::shape_text(other);
   }
 }
@@ -58,6 +58,18 @@ TEST(ClassNames, AreReadFromPythonAndJsonLiterals) {
 TEST(ClassNames, DefaultToCocoOrNumbers) {
   EXPECT_EQ(events::default_labels(80).at(67), "cell phone");
   EXPECT_THAT(events::default_labels(2), ::testing::ElementsAre("class_0", "class_1"));
+}
+
+TEST(YoloOutput, AnEndToEndOutputGivesCornersScoresAndClasses) {
+  const auto layout = recognise_yolo({1, 3, 6}, {640, 640});
+  ASSERT_TRUE(layout.has_value());
+  const infer::Tensor output({1, 3, 6}, std::vector<float>{10, 20, 110, 70, 0.9F, 2,  //
+                                                           0, 0, 5, 5, 0.1F, 0,       // Too weak.
+                                                           0, 0, 5, 5, 0.9F, 80});    // No such class.
+  const auto found = decode_yolo(layout.value(), output, {640, 640}, 0.25F).value();
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0].box, (Box{10, 20, 100, 50}));
+  EXPECT_EQ(found[0].class_index, 2);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ import { KnobField, Origin } from "./knob-field.tsx";
 import { gapKnob, type Knob, loopKnobs, motionKnobs, objectKnobs } from "./knobs.ts";
 import { ownTunable, tunableAt } from "./tunable.ts";
 
-const models = ["auto", "yolox-nano", "yolox-tiny", "yolox-s", "detr-resnet-50"];
+const models = ["auto", "yolox-nano", "yolox-tiny", "yolox-s", "picodet-s", "detr-resnet-50"];
 const loops = {
   region: { title: "Region loop", about: "Runs the model on crops of what moves. It names most things." },
   sweep: { title: "Sweep", about: "Runs the model on the whole picture, for what is too small or slow for motion." },
