@@ -45,7 +45,7 @@ Result<DetectionsByFrame> read_detections(const std::string& path, const Footage
 }
 
 void print_tracks(DetectionsByFrame frames, const Footage& footage) {
-  Tracker tracker(Settings{}, true);
+  Tracker tracker(config::Vision{}, true);
   const int last = frames.empty() ? 0 : frames.rbegin()->first;
   for (int frame = 1; frame <= last; ++frame) {
     const MediaTime time(from_seconds((frame - 1.0) / footage.fps));

@@ -4,10 +4,12 @@
 #include <ranges>
 
 #include "events/labels.hpp"
+#include "vision/brightener.hpp"
 #include "vision/describe/explain.hpp"
 #include "vision/detect/planner.hpp"
 #include "vision/motion/motion.hpp"
 #include "vision/rules/rules.hpp"
+#include "vision/steady.hpp"
 #include "vision/track/tracker.hpp"
 
 namespace watchword::vision {
@@ -18,6 +20,7 @@ using namespace std::chrono_literals;
 constexpr Duration motion_start_delay = 150ms;
 constexpr Duration motion_end_delay = 3s;
 constexpr Duration search_shown_for = 2s;
+constexpr Duration sparse_frame_gap = 400ms;
 constexpr int idle_sweep_slowdown = 10;
 constexpr int fruitless_sweep_slowdown = 4;
 
@@ -43,8 +46,12 @@ struct Analyzer::State {
   MotionDetector motion{settings.motion};
   Tracker tracker{settings, false};
   Rules rules;
+  Brightener brightener;
 
   std::optional<MediaTime> now;
+  Duration frame_gap{};
+  media::Size size;
+  std::vector<events::Event> raised_since;  // Since the last frame.
   std::optional<MediaTime> last_region;
   std::optional<MediaTime> last_sweep;
   int sweep_slowdown = 1;  // It grows while sweeps add nothing to what the region loop knows.
@@ -72,10 +79,18 @@ struct Analyzer::State {
     }
   }
 
+  bool wants_sweep() const {
+    if (!models.region && last_sweep) {
+      // Only the sweep names things now, and a newer frame would take the place of one that still waits for the model.
+      if (tracker.awaits_label_from(*last_sweep)) return false;
+      if (tracker.has_newcomer_since(*last_sweep)) return true;
+    }
+    return is_due(last_sweep, settings.sweep.interval * (last_motion ? sweep_slowdown : idle_sweep_slowdown), *now);
+  }
+
   void plan(const media::Frame& frame, const Motion& found, Analysis& analysis) {
     if (tracker.sees_creeping()) sweep_slowdown = 1;
-    const Duration sweep_interval = settings.sweep.interval * (last_motion ? sweep_slowdown : idle_sweep_slowdown);
-    if (models.sweep && is_due(last_sweep, sweep_interval, *now)) {
+    if (models.sweep && wants_sweep()) {
       analysis.sweep_task = {Loop::sweep, frame, plan_sweep(frame.size(), settings.sweep, *models.sweep),
                              settings.sweep.min_score, found.foreground};
       last_sweep = now;
@@ -84,6 +99,9 @@ struct Analyzer::State {
       auto regions = plan_regions(tracker.targets(), frame.size(), settings.region, *models.region,
                                   std::bind_front(&Tracker::follows, &tracker));
       if (regions.empty()) return;
+      // Between frames that are far apart, things may have gone anywhere.
+      if (frame_gap > sparse_frame_gap)
+        regions = plan_sweep(frame.size(), {.size = settings.region.size}, *models.region);
       analysis.region_task = {Loop::region, frame, std::move(regions), settings.region.min_score, found.foreground};
       last_region = now;
     }
@@ -114,17 +132,22 @@ void Analyzer::configure(const config::Vision& settings, const LoopModels& model
 
 Analysis Analyzer::analyze(const media::Frame& frame) {
   State& state = *state_;
+  state.frame_gap = frame.time - state.now.value_or(frame.time);
   state.now = frame.time;
-  const Motion& motion = state.newest_motion = state.motion.detect(frame);
-  state.tracker.advance(frame, motion);
+  state.size = frame.size();
+  state.newest_motion = state.motion.detect(frame);
+  // Tracks, zones and lines belong to the scene, which stays put while the camera shakes.
+  const auto [still, motion] = steady(frame, state.newest_motion);
+  const media::Frame bright = state.has_model() ? state.brightener.apply(still) : still;
+  state.tracker.advance(bright, motion);
 
-  Analysis analysis;
+  Analysis analysis{.events = std::exchange(state.raised_since, {})};
   state.follow_motion(motion, analysis.events);
   analysis.motion = state.last_motion.has_value();
   std::ranges::move(state.rules.update(state.settings, state.tracker.report(), frame.time, frame.size()),
                     std::back_inserter(analysis.events));
   analysis.tracks = tracks();
-  state.plan(frame, motion, analysis);
+  state.plan(bright, motion, analysis);
   return analysis;
 }
 
@@ -133,6 +156,9 @@ void Analyzer::accept(const DetectionResult& result) {
   if (!state.now || result.time > *state.now) return;
   const std::int64_t started = state.tracker.started();
   state.tracker.accept(result);
+  // By the next frame, which may be a second away, the boxes would be guesses again.
+  std::ranges::move(state.rules.update(state.settings, state.tracker.report(), *state.now, state.size),
+                    std::back_inserter(state.raised_since));
   if (result.loop == Loop::sweep) {
     // Tiles are asked for to find what the region loop cannot.
     const bool fruitless = state.models.region && state.settings.sweep.tiles == 1 && state.tracker.started() == started;
@@ -160,7 +186,9 @@ Insight Analyzer::insight() const {
 std::vector<events::TrackView> Analyzer::tracks() const {
   std::vector<events::TrackView> views;
   for (TrackReport& track : state_->tracker.report()) {
-    if (track.visible) views.push_back(std::move(track.view));
+    if (state_->newest_motion.shake != Point())
+      track.view.box = intersection(moved_by(track.view.box, state_->newest_motion.shake), whole_picture);
+    if (track.visible && track.view.box.area() > 0) views.push_back(std::move(track.view));
   }
   return views;
 }
@@ -168,10 +196,12 @@ std::vector<events::TrackView> Analyzer::tracks() const {
 std::vector<events::Event> Analyzer::finish() {
   State& state = *state_;
   if (!state.now) return {};
-  std::vector<events::Event> events = state.rules.update(state.settings, {}, *state.now, {});
+  std::vector<events::Event> events = std::exchange(state.raised_since, {});
+  std::ranges::move(state.rules.update(state.settings, {}, *state.now, {}), std::back_inserter(events));
   if (state.last_motion) events.push_back({.type = events::Type::motion_end, .media_time = *state.now});
   state.tracker.clear();
   state.newest_results.clear();
+  state.brightener = {};
   state.motion = MotionDetector(state.settings.motion);
   state.now = state.last_region = state.last_sweep = state.stirring_since = state.last_motion = std::nullopt;
   return events;

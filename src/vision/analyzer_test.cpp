@@ -120,7 +120,7 @@ TEST_F(Watching, SweepsThatAddNothingGrowRareUnlessTheyHaveTiles) {
 }
 
 TEST_F(Watching, ASignpostThatLooksLikeAPersonRaisesNothingAsPeoplePass) {
-  const Scene signpost{{figure_at(0.5, 0.38, 190)}};
+  const Scene signpost{{{figure_at(0.5, 0.38).box, 190, "person", 0.6F}}};
   hold(1, signpost);
   for (int pass = 0; pass < 2; ++pass) {
     walk_across(figure_at(-0.2), signpost);
@@ -193,11 +193,73 @@ TEST_F(Watching, AThingAtRestThatDisappearsEnds) {
   EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
 }
 
-TEST_F(Watching, AThingThatWasAlwaysThereCountsOnceItMoves) {
+TEST_F(Watching, ACarThatWasAlwaysThereIsShownButCountsOnlyOnceItMoves) {
+  const staged::Thing car{{0.2F, 0.4F, 0.3F, 0.2F}, 190, "car"};
+  hold(8, {{car}});
+  EXPECT_THAT(told(), IsEmpty());
+  ASSERT_EQ(last.tracks.size(), 1U);
+  EXPECT_EQ(last.tracks[0].label, "car");
+  walk_across(car);
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+}
+
+TEST_F(Watching, APersonWhoWasAlwaysThereCountsAtOnce) {
+  hold(1, {{figure_at(0.3)}});
+  EXPECT_THAT(told(), ElementsAre("object.start"));
+  hold(20, {{figure_at(0.3)}});
+  walk_across(figure_at(0.3));
+  EXPECT_THAT(told(), ElementsAre("object.end"));
+}
+
+TEST_F(Watching, ADismissedThingIsSilentButSomeoneWhoWalksToItsPlaceIsNot) {
+  settings.dismissed = {{"person", figure_at(0.7).box}};
+  hold(5, {{figure_at(0.7)}});
+  EXPECT_THAT(told(), IsEmpty());
+  hold(15);
+  move(figure_at(-0.2), 0.7F);
+  hold(5, {{figure_at(0.7)}});
+  EXPECT_THAT(told(), ElementsAre("object.start"));
+}
+
+TEST_F(Watching, ADismissedThingCountsOnceItWalksOff) {
+  settings.dismissed = {{"person", figure_at(0.3).box}};
   hold(3, {{figure_at(0.3)}});
   EXPECT_THAT(told(), IsEmpty());
   walk_across(figure_at(0.3));
   EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+}
+
+TEST_F(Watching, ALabelsFilterLeavesOutOnlyThatLabel) {
+  settings.objects = {{.label = "person", .min_area = 0.1F}};
+  walk_across();
+  EXPECT_THAT(told(), IsEmpty());
+  walk_across({figure_at(-0.2).box, 30, "car"});
+  EXPECT_THAT(told(), ElementsAre("object.start", "object.end"));
+}
+
+TEST_F(Watching, AParkedCarKeepsItsTrackBehindATruck) {
+  staged::Thing car{{-0.3F, 0.4F, 0.2F, 0.15F}, 190, "car"};
+  staged::Thing truck{{-0.5F, 0.3F, 0.4F, 0.4F}, 20, "truck"};
+  move(car, 0.4F);
+  car.box.left = 0.4F;
+  hold(4, {{car}});
+  const auto id = confirmed().at(0).id;
+  move(truck, 0.3F, {{car}});
+  truck.box.left = 0.3F;
+  hold(20, {{car, truck}});
+  walk_across(truck, {{car}});
+  ASSERT_EQ(confirmed().size(), 1U);
+  EXPECT_EQ(confirmed()[0].id, id);
+}
+
+TEST_F(Watching, APersonWhoGetsIntoATruckEndsWhileItStays) {
+  staged::Thing truck{{-0.5F, 0.3F, 0.4F, 0.4F}, 190, "truck"};
+  hold(4, {{figure_at(0.5)}});
+  move(truck, 0.3F, {{figure_at(0.5)}});
+  truck.box.left = 0.3F;
+  hold(25, {{truck}});
+  ASSERT_EQ(confirmed().size(), 1U);
+  EXPECT_EQ(confirmed()[0].label, "truck");
 }
 
 TEST_F(Watching, TwoPeopleWhoCrossKeepTheirIdentities) {
@@ -229,6 +291,18 @@ TEST_F(Watching, ALateSweepLabelsTheTrackThatWasThereAndNotTheOneThatIsNow) {
   EXPECT_EQ(confirmed()[0].label, "person");
   EXPECT_GT(iou(confirmed()[0].box, figure_at(0.825).box), 0.7);
   EXPECT_THAT(told(), ElementsAre("object.start", "line.cross left_to_right"));
+}
+
+TEST_F(Watching, AVisitorWhoHasLeftWhenASlowModelAnswersIsStillReported) {
+  models.region.reset();
+  delay = 6;
+  settings.lines = {{"middle", {0.5F, 0}, {0.5F, 1}}};
+  hold(7);
+  play(1.8, [](double time) { return Scene{{figure_at(-0.1 + time / 1.5)}}; });
+  hold(2);
+  EXPECT_THAT(told(), IsEmpty());
+  hold(8);
+  EXPECT_THAT(told(), ElementsAre("object.start", "line.cross left_to_right", "object.end"));
 }
 
 TEST_F(Watching, AnUnwantedThingCountsOnlyAsUnknown) {
@@ -281,7 +355,7 @@ TEST_F(Watching, NothingInAMaskCountsHoweverSlowlyItMoves) {
 
 TEST_F(Watching, AThingThatCreepsIsNoticed) {
   fps = 1;
-  play(200, [](double time) { return Scene{{figure_at(0.1 + time / 500)}}; });
+  play(200, [](double time) { return Scene{{{figure_at(0.1 + time / 500).box, 30, "car"}}}; });
   EXPECT_THAT(told(), ElementsAre("object.start"));
 }
 

@@ -21,6 +21,7 @@ struct Thing {
   Box box;
   int shade = 30;
   std::string label = "person";
+  float score = 0.8F;
 };
 
 inline Thing figure_at(double x, double y = 0.4, int shade = 30) {
@@ -86,7 +87,7 @@ class SceneDetector : public Detector {
                                         [&](const Thing& other) { return share_inside(thing->box, other.box) > 0.5F; });
         const auto label = std::ranges::find(labels_, thing->label);
         if (hidden || label == labels_.end() || seen.area() < 0.3F * thing->box.area()) continue;
-        found.push_back({seen, 0.8F, static_cast<int>(label - labels_.begin()), *label});
+        found.push_back({seen, thing->score, static_cast<int>(label - labels_.begin()), *label});
       }
     }
     return found;

@@ -29,8 +29,8 @@ struct Loop {
   bool enabled = true;
   int size = 0;              ///< The longest side of the model's input, in pixels; 0 lets the model choose.
   Duration interval{};       ///< The least time between two runs.
-  float min_score = 0.1F;    ///< Weaker detections are dropped; those above can continue a track.
-  float label_score = 0.5F;  ///< A detection this strong can start a track or label one.
+  float min_score = 0.3F;    ///< Weaker detections are dropped; those above can continue a track.
+  float label_score = 0.4F;  ///< A detection this strong can start a track or label one.
   int tiles = 1;             ///< Sweep only: the picture is also searched as tiles by tiles overlapping parts.
 
   bool operator==(const Loop&) const = default;

@@ -1,5 +1,7 @@
 #include "vision/describe/explain.hpp"
 
+#include "vision/rules/filters.hpp"
+
 namespace watchword::vision {
 namespace {
 
@@ -20,7 +22,8 @@ SearchInsight weigh_search(const DetectionResult& result, const config::Vision& 
   SearchInsight search{result.loop, result.time, result.searched};
   for (const Detection& detection : result.detections) {
     const Weight by_score = detection.score >= loop.label_score ? Weight::strong : Weight::weak;
-    const bool wanted = std::ranges::contains(settings.labels, detection.label);
+    const bool wanted = std::ranges::contains(settings.labels, detection.label) &&
+                        passes_filters(settings, detection.label, detection.box, detection.score);
     search.detections.emplace_back(detection, wanted ? by_score : Weight::unwanted);
   }
   return search;
@@ -30,7 +33,7 @@ std::string explain_standing(const events::TrackView& track, Standing standing, 
                              bool has_model) {
   switch (standing) {
     case Standing::confirmed:
-      return "It has moved and is wanted, so it raises events.";
+      return "It is wanted, and has moved or is plainly a person, so it raises events.";
     case Standing::not_moved:
       return "It has not gone anywhere yet. Parked things, swaying leaves and changing light raise no events.";
     case Standing::awaiting_model:
@@ -46,7 +49,7 @@ std::string explain_standing(const events::TrackView& track, Standing standing, 
            "none.";
   }
   if (const auto label = unwanted_label_at(track.box, searches)) {
-    return formatted("The model calls it \"{}\", which is not among this camera's labels.", *label);
+    return formatted("The model calls it \"{}\", which this camera's labels or filters leave out.", *label);
   }
   return "It moves, but the model finds none of this camera's labels there. The label \"unknown\" takes such things.";
 }

@@ -7,11 +7,11 @@ namespace watchword::vision {
 namespace {
 
 constexpr int model_stride = 32;
-constexpr float target_pixels = 44;    // The side of a square with the area at which the model sees a target.
-constexpr float followed_pixels = 38;  // Finding a thing again takes less than naming it.
+constexpr float target_pixels = 50;    // The side of a square with the area at which the model sees a target.
+constexpr float followed_pixels = 48;  // Finding a thing again takes less than naming it.
 constexpr float target_margin = 0.45F;
 constexpr float far_target_scale = 0.1F;
-constexpr float max_enlargement = 2;
+constexpr float max_enlargement = 1.25F;  // A blurred picture misleads the model more than a small one.
 constexpr float call_overhead_pixels = 64 * 64;
 constexpr float tile_overlap = 0.2F;
 constexpr std::size_t max_fixed_inputs = 2;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int edge_grid = 14;
 constexpr std::size_t min_edges = edge_grid * edge_grid / 5;
-constexpr double max_shift_share = 0.03;
+constexpr double max_shift_share = 0.06;  // From one end of a swing to the other.
 constexpr Duration shake_hold = std::chrono::seconds(2);
 constexpr Duration steady_interval = std::chrono::milliseconds(90);
 constexpr Duration usual_place_memory = std::chrono::seconds(10);
@@ -52,10 +52,9 @@ float misfit_of(const std::vector<EdgeProfile>& profiles, Read read, float enoug
 }
 
 /// Tries every whole shift on some of the edges.
-cv::Point best_whole_shift(const std::vector<EdgeProfile>& profiles, const cv::Mat& picture) {
+cv::Point best_whole_shift(const std::vector<EdgeProfile>& profiles, const cv::Mat& picture, int reach) {
   std::vector<EdgeProfile> some;
   for (std::size_t i = 0; i < profiles.size(); i += profiles.size() / min_edges) some.push_back(profiles[i]);
-  const int reach = max_shift_in(picture);
   cv::Point best;
   float least = 1;
   for (int y = -reach; y <= reach; ++y) {
@@ -75,7 +74,9 @@ cv::Point2f find_shift(const std::vector<EdgeProfile>& profiles, const cv::Mat& 
   const float unshifted = misfit_of(profiles, [&](cv::Point at) { return picture.at<std::uint8_t>(at); });
   if (!shaking && unshifted < steady_misfit) return {};
 
-  cv::Point2f best = best_whole_shift(profiles, picture);
+  // A swing passes through small shifts too, so a camera that has been steady is spared the wide search.
+  cv::Point2f best =
+      best_whole_shift(profiles, picture, shaking ? max_shift_in(picture) : (max_shift_in(picture) + 1) / 2);
   float least = misfit_at(best);
   for (const float step : {0.5F, 0.25F, 0.125F}) {
     for (const cv::Point2f move : {cv::Point2f(step, 0), {-step, 0}, {0, step}, {0, -step}}) {

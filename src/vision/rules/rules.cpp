@@ -151,7 +151,16 @@ std::vector<events::Event> Rules::update(const config::Vision& settings, std::sp
   });
 
   for (const TrackReport& track : tracks) {
-    if (!track.visible) continue;
+    if (!track.visible) {
+      // A slow model may name a thing that is out of sight by then.
+      const auto known = records_.find(track.view.id);
+      if (known == records_.end() || known->second.started || !track.view.confirmed) continue;
+      const Box last_seen = known->second.view.box;
+      known->second.view = track.view;
+      known->second.view.box = last_seen;
+      known->second.release(events, time);
+      continue;
+    }
     const auto [entry, is_new] = records_.try_emplace(track.view.id);
     Record& record = entry->second;
     record.view = track.view;

@@ -7,8 +7,8 @@ namespace {
 constexpr float first_position_noise = 0.08F;
 constexpr float first_velocity_noise = 3;
 constexpr float velocity_drift = 0.6F;
-constexpr float extent_drift = 0.2F;
-constexpr float flow_drift = 0.35F;
+constexpr float extent_drift = 0.3F;
+constexpr float flow_drift = 0.7F;
 constexpr float flow_noise = 0.1F;
 constexpr float extent_noise_ratio = 1.6F;  // A size is measured less surely than a centre.
 

@@ -25,10 +25,10 @@ bool claims(const Track& track, const Box& blob) {
 
 /// Whether `part` may be no thing of its own, given that it shares a blob with `whole`.
 bool may_be_part(const Track& part, const Track& whole) {
-  if (part.labelled() || part.rest || whole.ended || (whole.rest && !whole.moved)) return false;
-  const bool outranked = whole.labelled() || (whole.moved != part.moved ? whole.moved : whole.id < part.id);
+  if (part.labelled() || part.rest || whole.ended || (whole.rest && !whole.active)) return false;
+  const bool outranked = whole.labelled() || (whole.active != part.active ? whole.active : whole.id < part.id);
   if (!outranked) return false;
-  if (!part.moved) return true;
+  if (!part.active) return true;
   if (whole.rest) return false;
   const Point drift = part.path.now().velocity() - whole.path.now().velocity();
   return length(drift) < 0.5F * whole.box().scale() &&
@@ -47,7 +47,7 @@ void end_parts(std::span<Track> tracks, std::span<Claimants> claimants, MediaTim
       continue;
     }
     if (!track.redundant_since) track.redundant_since = now;
-    if (!track.moved || now - *track.redundant_since >= redundant_after) track.ended = true;
+    if (!track.active || now - *track.redundant_since >= redundant_after) track.ended = true;
   }
   for (Claimants& group : claimants) std::erase_if(group, [](const Track* track) { return track->ended; });
 }
@@ -75,7 +75,8 @@ void recover_by_blobs(std::span<Track> tracks, std::vector<Box>& unclaimed, Medi
     const Box box = track.box();
     const Box& blob = unclaimed[column];
     const float ratio = blob.scale() / box.scale();
-    if (track.seen == now || track.ended || track.rest || ratio < 0.6F || ratio > 1.6F) return 0.0F;
+    const bool left_to_model = track.labelled() && now - track.detected < detection_outranks_blobs;
+    if (track.seen == now || left_to_model || track.ended || track.rest || ratio < 0.6F || ratio > 1.6F) return 0.0F;
     const float reach = std::min(0.5F * box.scale() + 2 * track.path.now().position_spread(), 1.5F * box.scale());
     return 1 - length(blob.centre() - box.centre()) / reach;
   });
@@ -101,7 +102,7 @@ BlobLeftovers match_blobs(std::span<Track> tracks, std::span<const Box> blobs, M
   BlobLeftovers leftovers;
   for (std::size_t i = 0; i < blobs.size(); ++i) {
     // What never moved is background, and has no share in the blob of a thing that passes it.
-    std::erase_if(claimants[i], [](const Track* track) { return track->rest && !track->moved; });
+    std::erase_if(claimants[i], [](const Track* track) { return track->rest && !track->active; });
     if (claimants[i].empty()) {
       leftovers.unclaimed.push_back(blobs[i]);
       continue;

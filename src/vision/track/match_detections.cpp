@@ -9,12 +9,16 @@ namespace {
 
 constexpr float min_strong_overlap = 0.3F;
 constexpr float min_weak_overlap = 0.4F;
-constexpr float close_overlap = 0.55F;  // Enough to overrule a colour or a label.
+constexpr float close_overlap = 0.55F;  // Enough to overrule a label.
+constexpr float unrefused_overlap = 0.6F;
 constexpr float max_height_ratio = 1.35F;
 constexpr float nearness_weight = 0.7F;
+constexpr float max_reach = 3;  // In box sizes.
 constexpr float usual_colour_gap = 0.15F;
+constexpr float colour_doubt = 2;
+constexpr float usual_height_gap = 0.1F;
 constexpr float other_label_doubt = 0.2F;
-constexpr float moved_bonus = 0.1F;
+constexpr float active_bonus = 0.1F;
 
 /// A track as it was in the searched frame, beside one candidate.
 struct Meeting {
@@ -25,6 +29,14 @@ struct Meeting {
   float overlap() const { return iou(intersection(then.box(), whole_picture), candidate.detection.box); }
   bool same_label() const { return track.label == candidate.detection.label; }
 
+  /// Of two things on the ground that overlap, the nearer is taller. The border cuts heights, so there they say little.
+  float height_gap() const {
+    const Box& found = candidate.detection.box;
+    const float gap = std::abs(std::log(found.height / intersection(then.box(), whole_picture).height));
+    return found.top < 0.01F || found.bottom() > 0.99F || track.hits < 3 ? std::min(gap / 3, 0.2F)
+                                                                         : std::min(gap, 1.0F);
+  }
+
   float colour_gap() const {
     return track.colours && candidate.look ? colour_distance(*track.colours, candidate.look->colours) : 0;
   }
@@ -32,6 +44,8 @@ struct Meeting {
   /// Keeps a passer's track off a signpost, and a parked car's track off a passer.
   bool plausible() const {
     if (track.rest) return !track.rest->intact() || iou(track.rest->box(), candidate.detection.box) > 0.45F;
+    // A person in the colour of the ground shows as little foreground.
+    if (candidate.detection.label == "person" && candidate.detection.score > 0.75F) return true;
     return !candidate.still() || (overlap() > 0.4F && length(then.velocity()) < 0.7F * then.box().scale());
   }
 
@@ -41,14 +55,15 @@ struct Meeting {
     const Box& found = candidate.detection.box;
     const float ratio = found.height / was.height;
     if (track.rest || ratio * max_height_ratio < 1 || ratio > max_height_ratio) return 0;
-    const float reach = std::min(0.5F * was.scale() + 2.5F * then.position_spread(), 2 * was.scale());
+    const float reach = std::min(0.5F * was.scale() + 2.5F * then.position_spread(), max_reach * was.scale());
     return std::max(0.0F, 1 - length(found.centre() - was.centre()) / reach);
   }
 
   /// Of two tracks that fit, the better established and the more alike wins. A close fit is never refused.
   float weigh(float fit) const {
-    const float doubt = std::max(0.0F, colour_gap() - usual_colour_gap) + (same_label() ? 0 : other_label_doubt);
-    return std::max(overlap() > close_overlap ? 0.01F : 0, fit + (track.moved ? moved_bonus : 0) - doubt);
+    const float doubt = colour_doubt * std::max(0.0F, colour_gap() - usual_colour_gap) +
+                        std::max(0.0F, height_gap() - usual_height_gap) + (same_label() ? 0 : other_label_doubt);
+    return std::max(overlap() > unrefused_overlap ? 0.01F : 0, fit + (track.active ? active_bonus : 0) - doubt);
   }
 };
 

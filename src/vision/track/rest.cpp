@@ -15,6 +15,7 @@ void Rest::check(const media::Frame& frame, bool stirred, bool passed) {
   const float similarity = likeness(pattern, pattern_);
   checked_ = frame.time;
   intact_ = similarity > intact_likeness;
+  if (intact_) last_intact_ = frame.time;
   absorbed_ = absorbed_ || !stirred;
   if (passed) return;
   // A faint thing on a busy background can leave with its pattern nearly intact.

@@ -24,6 +24,9 @@ struct Track {
   Box origin;
   MediaTime born;
   MediaTime seen;
+  MediaTime detected;
+  MediaTime surely_detected;
+  MediaTime hidden;    ///< When another thing last covered it.
   MediaTime searched;  ///< When a model last looked at its place.
   int misses = 0;      ///< Searches in a row that did not find it.
 
@@ -33,10 +36,13 @@ struct Track {
   std::optional<Colours> colours;
   std::optional<Box> first_detection;
 
-  Point travel;          ///< The sum of the shifts measured in its pixels.
-  float usual_fill = 0;  ///< The share of its box that it fills when nothing hides it.
-  bool carried = false;  ///< Its pixels were found in the newest frame.
-  bool moved = false;
+  Point travel;            ///< The sum of the shifts measured in its pixels.
+  float usual_fill = 0;    ///< The share of its box that it fills when nothing hides it.
+  bool carried = false;    ///< Its pixels were found in the newest frame.
+  int hits = 0;            ///< Detections that were its own.
+  int lively_hits = 0;     ///< Those whose pixels differed from the background, with nothing else near.
+  bool active = false;     ///< It has shown that it is no part of the scenery.
+  bool travelled = false;  ///< It has gone somewhere, which makes it active too.
   bool confirmed = false;
   bool ended = false;
 
@@ -44,6 +50,7 @@ struct Track {
   MediaTime pause_began;
   std::optional<Rest> rest;
   std::optional<Box> ghost;  ///< The place that it is leaving, where foreground does not tell it from the ground.
+  std::optional<MediaTime> doubled_since;    ///< Since when another track has had the same box and no thing of its own.
   std::optional<MediaTime> redundant_since;  ///< Since when it has looked like a part of another track.
 
   Box box() const { return path.now().box(); }
@@ -61,6 +68,8 @@ struct Track {
   /// How long after its last search it deserves another. Empty if the sweep is enough.
   std::optional<Duration> search_interval(bool alone) const;
 
+  /// Whether it is on its way out at the left or the right.
+  bool is_leaving() const;
   bool shown(MediaTime now) const;
   bool over(MediaTime now, Duration max_gap) const;
 };

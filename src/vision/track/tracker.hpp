@@ -11,6 +11,7 @@
 #include "vision/detect/detection_task.hpp"
 #include "vision/motion/motion.hpp"
 #include "vision/track/match_detections.hpp"
+#include "vision/track/neighbours.hpp"
 #include "vision/track/track.hpp"
 
 namespace watchword::vision {
@@ -58,6 +59,12 @@ class Tracker {
   /// Whether a thing that does not count as moving yet is slowly leaving its place.
   bool sees_creeping() const;
 
+  /// Whether a moving thing with no label has come into clear view since the frame of this time.
+  bool has_newcomer_since(MediaTime time) const;
+
+  /// Whether a thing that left with no label was in the frame of this time.
+  bool awaits_label_from(MediaTime time) const;
+
   /// How many tracks there have been.
   std::int64_t started() const { return started_; }
 
@@ -71,19 +78,24 @@ class Tracker {
   void apply(Track& track, const Candidate& candidate, MediaTime time);
   void start_detected(const Candidate& candidate, MediaTime time);
   Track* start(Trajectory path, const Box& origin, MediaTime time);
+  void label_departed(std::vector<Candidate>& candidates, MediaTime time);
+  void end_if_doubled(Track& track);
   void review();
-  bool has_travelled(const Track& track) const;
   bool is_wanted(const Track& track) const;
-  bool detected_elsewhere(const Track& track, const Box& box) const;
-  std::vector<Box> passers(const Track& track) const;
+  bool was_just_detected(const Track& track) const;
+  bool is_masked(const Box& box) const;
+  bool is_dismissed(const Track& track) const;
+  Neighbours around(const Track& track) const { return {track, tracks_, now_}; }
 
   config::Vision settings_;
   bool has_model_ = false;
-  std::vector<Track> tracks_;  ///< Oldest first.
+  std::vector<Track> tracks_;    ///< Oldest first.
+  std::vector<Track> departed_;  ///< Those that left before a slow model could name them.
   std::vector<Box> crowded_;
   NextTrackNumber next_number_;
   std::int64_t started_ = 0;
   MediaTime now_;
+  Duration frame_gap_{};  ///< Between the last two frames, and at most a second.
   media::Frame frame_;
   std::shared_ptr<const Foreground> foreground_;  ///< Of `frame_`; null when there are no pixels.
 };

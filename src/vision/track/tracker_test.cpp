@@ -29,9 +29,9 @@ class TrackerAlone : public ::testing::Test {
 };
 
 TEST_F(TrackerAlone, AWeakDetectionContinuesATrackButStartsNone) {
-  EXPECT_TRUE(see({walker(0.2F)}).empty());
+  EXPECT_TRUE(see({walker(0.35F)}).empty());
   for (int i = 0; i < 5; ++i) see({walker()});
-  for (int i = 0; i < 30; ++i) see({walker(0.2F)});
+  for (int i = 0; i < 30; ++i) see({walker(0.35F)});
   const auto tracks = tracker.report();
   ASSERT_EQ(tracks.size(), 1U);
   EXPECT_TRUE(tracks[0].visible && tracks[0].view.confirmed);
@@ -57,7 +57,7 @@ TEST_F(TrackerAlone, TheLabelFollowsTheMajority) {
 }
 
 TEST_F(TrackerAlone, ABoxThatOnlyChangesSizeHasNotMoved) {
-  for (int i = 0; i < 20; ++i) see({{{0.4F, 0.4F, 0.08F, i % 2 == 0 ? 0.25F : 0.18F}, 0.9F, 0, "person"}});
+  for (int i = 0; i < 20; ++i) see({{{0.4F, 0.4F, 0.08F, i % 2 == 0 ? 0.25F : 0.18F}, 0.9F, 0, "car"}});
   EXPECT_FALSE(tracker.report().at(0).view.confirmed);
 }
 

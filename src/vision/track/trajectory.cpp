@@ -9,12 +9,11 @@ using namespace std::chrono_literals;
 
 constexpr Duration max_history = 15s;
 constexpr std::size_t max_history_steps = 450;
-constexpr Duration detection_outranks_blobs = 500ms;
 constexpr float bare_blob_noise = 0.03F;
 constexpr float blob_noise = 0.12F;
 
 constexpr double independent_seconds = 0.2;
-constexpr float odd_height_doubt = 5;
+constexpr float odd_height_doubt = 2;
 constexpr float min_guiding_area = 0.3F;
 
 /// The box, moved as little as needed to lie within the blob, or around it where the blob is the smaller.

@@ -8,6 +8,9 @@
 
 namespace watchword::vision {
 
+/// For this long after a detection, blobs do not move a box: they hold shadows and companions.
+inline constexpr Duration detection_outranks_blobs = std::chrono::seconds(2);
+
 /// A box's recent past, with what each frame measured. A late detection is applied at its own frame, and the frames
 /// since are replayed on top of it. Keeps at most 15 seconds and 450 frames.
 class Trajectory {
