@@ -20,15 +20,17 @@ from bench.speech import engines
 from bench.speech import speed as speech
 from bench.store import history, kills
 from bench.support.accuracy import SHARED
-from bench.vision import offline
+from bench.vision import offline, suite
 
 PEERS = [offline.street, capacity.still, capacity.many, capacity.growth, speech.speech, speech.file, targets.targets]
+ACCURACY = [suite.scenes, suite.variants, suite.hard, suite.models, suite.rtsp]
 OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, deadlines.burst, sharing.flood, sharing.crowd]
 CLUSTER = [nodes.owners, nodes.restarts, nodes.routing, nodes.scaling, sizing.units]
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in [
         *PEERS,
+        *ACCURACY,
         offline.crossings,
         offline.cars,
         offline.tracker,
@@ -57,6 +59,7 @@ BENCHMARKS = {
 GROUPS = {
     None: [name for name in BENCHMARKS if name not in {"soak", "fuzz"}],
     "live": ["live", "view"],
+    "accuracy": [benchmark.__name__ for benchmark in ACCURACY],
     "peers": [benchmark.__name__ for benchmark in PEERS],
     "overload": [benchmark.__name__ for benchmark in OVERLOAD],
     "cluster": [benchmark.__name__ for benchmark in CLUSTER],
@@ -76,7 +79,10 @@ def describe_machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument(
-        "name", nargs="?", choices=[*BENCHMARKS, "peers", "overload", "cluster"], help="default: all but soak and fuzz"
+        "name",
+        nargs="?",
+        choices=[*BENCHMARKS, "accuracy", "peers", "overload", "cluster"],
+        help="default: all but soak and fuzz",
     )
     parser.add_argument("--minutes", type=float, help="how long view, soak and each fuzzer run")
     parser.add_argument("--url", help="an OpenAI-compatible server to add to the speech peers, up to its /v1")

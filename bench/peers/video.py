@@ -51,15 +51,18 @@ def track(video: str, model: str, every: int) -> dict[str, Any]:
     cv2.setNumThreads(0)
     people, capture = People(model), cv2.VideoCapture(video, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     tracker = ByteTrackTracker(frame_rate=capture.get(cv2.CAP_PROP_FPS) / every)
-    rows, number = [], 0
+    rows, detections, number = [], [], 0
     while capture.grab():
         if number % every == 0:
-            tracks = tracker.update(people.detect(capture.retrieve()[1]))
+            found = people.detect(capture.retrieve()[1])
+            for left, top, right, bottom in found.xyxy[found.confidence > 0.3]:
+                detections.append(f"{number + 1},-1,{left},{top},{right - left},{bottom - top}")
+            tracks = tracker.update(found)
         number += 1
         for (left, top, right, bottom), identity in zip(tracks.xyxy, tracks.tracker_id, strict=True):
             if identity >= 0:
                 rows.append(f"{number},{identity},{left},{top},{right - left},{bottom - top}")
-    return {"tracks": "\n".join(rows), "cpu_seconds": time.process_time() - start}
+    return {"tracks": "\n".join(rows), "detections": "\n".join(detections), "cpu_seconds": time.process_time() - start}
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ STREET_FRAMES, STREET_FPS, STREET_WIDTH, STREET_HEIGHT = 795, 10, 768, 576
 
 MIDDLE_LINE = {"middle": {"from": [0.5, 0], "to": [0.5, 1]}}
 TRUE_CROSSINGS = {"left_to_right": 14, "right_to_left": 18}
-LEAST_MOTA, LEAST_IDF1, CROSSINGS_MARGIN = 78, 70, 2
+LEAST_MOTA, LEAST_IDF1, CROSSINGS_MARGIN = 80, 85, 2
 TRUE_CARS = 4
-REFERENCE_AP50 = {"yolox_nano": 46.6, "yolov5n_fp16": 55.0, "yolov8n_int8": 57.7}
+REFERENCE_AP50 = {"yolox_nano": 46.6, "yolov5n_fp16": 55.0, "yolov8n_int8": 57.7, "picodet_s_416": 58.0}
 AP50_MARGIN = 3
 
 
