@@ -43,9 +43,14 @@ def test_an_idle_camera_decodes_keyframes_until_one_shows_motion(serve, clips, t
     assert all(map(balances, server.get("/api/v1/stats")["stages"]))
 
 
-def test_people_who_have_never_moved_do_not_keep_a_camera_awake(serve, shared_data, tmp_path):
+def test_cars_that_have_never_moved_do_not_keep_a_camera_awake(serve, shared_data, tmp_path):
     ffmpeg("-i", STREET, "-vf", "trim=end_frame=1,loop=-1:1", "-t", 20, "-bf", 0, "-g", 5, tmp_path / "frozen.mp4")
-    camera = {"url": str(tmp_path / "frozen.mp4"), "idle_frames": "keyframes", "enabled": False}
+    camera = {
+        "url": str(tmp_path / "frozen.mp4"),
+        "idle_frames": "keyframes",
+        "labels": ["car", "truck"],
+        "enabled": False,
+    }
     server = serve("--models", MODELS, cameras={"gate": camera})
     server.wait_for_models()
     server.patch("gate", enabled=True)
