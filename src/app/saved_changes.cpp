@@ -137,7 +137,7 @@ void SavedChanges::scrub() const {
 }
 
 void SavedChanges::take_note(const config::Configuration& configuration) {
-  if (const std::string outline = configuration.file_outline(); !outline.empty() && outline != outline_) {
+  if (std::string outline = configuration.file_outline(); !outline.empty() && outline != outline_) {
     const bool shared = !database_.node().empty();
     if (shared) database_.set_local_setting(file_outline_key, outline);
     if (shared || database_.update_setting(file_outline_key, [&](const std::string&) { return outline; }))

@@ -31,7 +31,7 @@ class Reporter {
   };
 
   /// `fixed` has the name, address, pin and cores.
-  Reporter(Report fixed, Sources sources) : fixed_(std::move(fixed)), sources_(std::move(sources)) {}
+  Reporter(Report fixed, Sources sources) : fixed_(std::move(fixed)), sources_(sources) {}
 
   Report report() const;
 

@@ -86,7 +86,8 @@ Value list(std::size_t least, std::size_t most, Value each);
 /// A member of any type, which `read` gives.
 template <class Member, class Read>
 Value custom(Value::Kind kind, Member& member, Read read, nlohmann::json current = nullptr) {
-  return {kind, [&member, read](const Field& field) { member = std::invoke(read, field); }, std::move(current)};
+  return {kind, [&member, read = std::move(read)](const Field& field) { member = std::invoke(read, field); },
+          std::move(current)};
 }
 
 /// Gives the index of the word, in any case, among `choices`.

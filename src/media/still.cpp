@@ -37,7 +37,7 @@ ParametersHandle first_track_of(std::string_view header) {
 Result<std::shared_ptr<const VideoFormat>> stored_format(std::string_view header) {
   ParametersHandle parameters = first_track_of(header);
   if (!parameters) return fail(Fault::internal, "the recorded picture cannot be decoded");
-  const auto format = make_format(std::move(parameters));
+  auto format = make_format(std::move(parameters));
   return Decoder::check_size(format->size).transform([&] { return format; });
 }
 

@@ -99,7 +99,7 @@ Result<> Input::finish() {
 std::optional<Json> Input::take(Place place, const std::string& name, const Field& field, const Rule& rule) {
   if (operation_ != nullptr) document(place, name, field, rule);
   if (operation_ != nullptr || (place == Place::body && allows_no_body_ && body_.empty())) return std::nullopt;
-  const auto given = find(place, name, field.kind, rule);
+  auto given = find(place, name, field.kind, rule);
   if (given ? given->is_null() && rule.nullable : !rule.required) return given;
   auto value = given ? checked(*given, field.kind, rule) : std::nullopt;
   if (!value && place == Place::path && !problem_) problem_ = {Fault::not_found, "the " + name + " must be a number"};

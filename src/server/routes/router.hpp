@@ -24,7 +24,7 @@ class Router {
   /// Each may be in a Result. A handler that gives void answers through the exchange, now or later.
   template <class In, class Handle, class Output>
   void add(Route route, Read<In> read, Handle handle, const Output& output) {
-    const auto with_input = [read, handle](const Call& call, const auto& answer) {
+    const auto with_input = [read, handle](const Call& call, [[maybe_unused]] const auto& answer) {
       const Result<In> input = read_input(Input(call.request(), call.names, call.body, call.names), read);
       if constexpr (std::invocable<Handle, const Call&, const Result<In>&>) {
         handle(call, input);
@@ -79,27 +79,27 @@ class Router {
     return {{json_content(describe)}};
   }
 
+  /// Takes temporaries only, so `Value` is never a reference.
   template <class Value, class Output>
-  static Response response_of(Value value, const Output& output, int status) {
+  static Response response_of(Value&& value, const Output& output, int status) {
     if constexpr (std::same_as<Value, Result<>>) {
       return value ? Response{204} : error_reply(value.error());
     } else if constexpr (requires { value.error(); }) {
       return value ? response_of(std::move(*value), output, status) : error_reply(value.error());
     } else if constexpr (std::same_as<Value, Response>) {
-      return value;
+      return std::forward<Value>(value);
     } else if constexpr (!std::same_as<Output, Replies>) {
       return json_reply(to_json(value, output), status);
     } else if constexpr (std::same_as<Value, Json>) {
       return json_reply(value, status);
     } else {
-      return {status, output.contents.front().type, std::move(value)};
+      return {status, output.contents.front().type, std::forward<Value>(value)};
     }
   }
 
   template <class Run, class Output>
-  void add_answering(Route route, std::function<void(Input&)> input, Run run, const Output& given) {
-    const std::decay_t<const Output&> output = given;
-    Handler handler = [run, output, status = route.statuses.front()](const Call& call) {
+  void add_answering(Route route, std::function<void(Input&)> input, const Run& run, const Output& given) {
+    Handler handler = [run, output = given, status = route.statuses.front()](const Call& call) {
       run(call, [&](const auto& handle) {
         if constexpr (std::is_void_v<decltype(handle())>) {
           handle();
@@ -108,7 +108,7 @@ class Router {
         }
       });
     };
-    add_entry({std::move(route), {}, std::move(input), replies_of(output), std::move(handler)});
+    add_entry({std::move(route), {}, std::move(input), replies_of(given), std::move(handler)});
   }
 
   void add_entry(Entry entry);
