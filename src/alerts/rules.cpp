@@ -1,7 +1,6 @@
 #include "alerts/rules.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -115,33 +114,8 @@ struct Reach {
 
 }  // namespace
 
-const std::chrono::time_zone& server_time_zone() {
-  static const std::chrono::time_zone* const zone = [] {
-    // The library does not read TZ, which is how a container is given its zone.
-    const char* variable = std::getenv("TZ");
-    const std::string_view named = variable == nullptr ? "" : variable;
-    try {
-      if (named.empty()) return std::chrono::current_zone();
-      return std::chrono::locate_zone(named.substr(named.starts_with(':') ? 1 : 0));
-    } catch (const std::runtime_error&) {
-      return std::chrono::locate_zone("UTC");
-    }
-  }();
-  return *zone;
-}
-
 bool is_on_schedule(const config::AlertRule& rule, UtcTime time) {
-  if (rule.schedule.empty()) return true;
-  const auto& zone = rule.time_zone.empty() ? server_time_zone() : *std::chrono::locate_zone(rule.time_zone);
-  const auto local = zone.to_local(time);
-  const auto day = std::chrono::floor<std::chrono::days>(local);
-  const auto clock = local - day;
-  const unsigned today = std::chrono::weekday(day).iso_encoding() - 1;
-  return std::ranges::any_of(rule.schedule, [&](const config::TimeWindow& window) {
-    const bool begun = window.days[today] && clock >= window.from;
-    if (window.from < window.to) return begun && clock < window.to;
-    return begun || (window.days[(today + 6) % 7] && clock < window.to);
-  });
+  return rule.schedule.empty() || config::window_start(rule.schedule, rule.time_zone, time);
 }
 
 bool watches_camera(const config::AlertRule& rule, const std::string& camera) {

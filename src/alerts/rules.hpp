@@ -9,9 +9,6 @@
 /// Which events are alerts. No threads and no I/O; an event's own time is the clock.
 namespace watchword::alerts {
 
-/// The one that TZ names, or else the system's.
-const std::chrono::time_zone& server_time_zone();
-
 bool is_on_schedule(const config::AlertRule& rule, UtcTime time);
 bool watches_camera(const config::AlertRule& rule, const std::string& camera);
 

@@ -59,7 +59,7 @@ class Report {
   void add_frame(const vision::Analysis& analysis, MediaTime time, media::Size size) {
     ++frames_;
     add_events(analysis.events, time - events::max_delay);
-    for (const auto& [id, label, score, box, confirmed] : analysis.tracks) {
+    for (const auto& [id, label, score, box, confirmed, still] : analysis.tracks) {
       if (!mot_ || !confirmed) continue;
       print_line("{},{},{:.1f},{:.1f},{:.1f},{:.1f},{:.2f},-1,-1,-1", frames_, id, box.left * size.width,
                  box.top * size.height, box.width * size.width, box.height * size.height, score);

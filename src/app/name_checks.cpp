@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "camera/problems.hpp"
 #include "events/labels.hpp"
+#include "review/mode_rules.hpp"
 
 namespace watchword::app {
 namespace {
@@ -89,6 +90,7 @@ Result<> check_names(const infer::ModelStore& store, const config::Configuration
     const std::string problem = alerts::find_problem(rule, configuration.cameras());
     if (!problem.empty()) log::warning("alerts.rules.{}: {}", name, problem);
   }
+  for (const Problem& problem : review::mode_problems(configuration)) log::warning("{}", problem.message);
   LabelCheck labels(store);
   for (const config::Camera& camera : configuration.cameras()) {
     if (Result<> known = labels.check(camera, {}); !known) return known;

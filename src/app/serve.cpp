@@ -8,7 +8,9 @@
 #include "base/log.hpp"
 #include "camera/onvif/service.hpp"
 #include "cluster/remote_footage.hpp"
+#include "review/mode_service.hpp"
 #include "sched/cores.hpp"
+#include "search/describer.hpp"
 #include "server/routes/api.hpp"
 #include "server/routes/system/monitoring.hpp"
 #include "store/setting_watch.hpp"
@@ -114,6 +116,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
       std::bind_front(&SavedChanges::catch_up, &saved));
   Signal<events::Event> raised;
   Signal<std::string, camera::Observation> observed;
+  Signal<store::Entry> stored;
   Signal<> cameras_changed;
   const std::shared_ptr<cluster::Directory> nodes = cluster::open_directory(database);
   const auto opened = archive::Archive::open(settings.data, settings.storage, database, std::cref(cameras_changed),
@@ -151,21 +154,29 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
                        .changed = std::cref(cameras_changed),
                        .folder = settings.data / "sound",
                        .has_room = [&](std::uint64_t bytes) { return budget->check(bytes).has_value(); }});
+  review::ModeService modes(database, store);
+  const auto apply_mode = [&](const review::ModeState& state) {
+    const config::Mode& mode = state.settings();
+    fleet.restrict({mode.no_recording, mode.no_listening, mode.cameras_off});
+    feed.publish_mode_changed();
+  };
+  apply_mode(*modes.state());
+  const Subscription mode_news = modes.subscribe(apply_mode);
+  if (Result<> read = modes.refresh(); !read) return read;
   alerts::Service alerts(database, store, fleet, viewer_address(settings));
-  store::EventWriter event_writer(
-      database,
-      [&](const store::Entry& event) {
-        feed.publish_event(event);
-        alerts.take_stored(event);
-      },
-      std::bind_front(&DiskBudget::has_room, budget), std::bind_front(&alerts::Service::alerts_for, &alerts));
+  const std::array listeners_of_stored{stored.subscribe(std::bind_front(&server::LiveFeed::publish_event, &feed)),
+                                       stored.subscribe(std::bind_front(&alerts::Service::take_stored, &alerts))};
+  store::EventWriter event_writer(database, std::cref(stored), std::bind_front(&DiskBudget::has_room, budget),
+                                  {.find_alerts = std::bind_front(&alerts::Service::alerts_for, &alerts),
+                                   .grouping = std::bind_front(&review::ModeService::grouping, &modes),
+                                   .announce = std::bind_front(&server::LiveFeed::publish_visit, &feed)});
   const std::array subscriptions{
       raised.subscribe(std::bind_front(&archive::Archive::note, &archive)),
       raised.subscribe(
           [&](const events::Event& event) { event_writer.submit(event, nodes ? nodes->epoch_of(event.camera) : 0); }),
       observed.subscribe(std::bind_front(&server::LiveFeed::publish_tracks, &feed)),
       observed.subscribe([&](const std::string& camera, const camera::Observation& seen) {
-        event_writer.note_seen(camera, to_utc(seen.time), seen.motion, seen.tracks);
+        event_writer.note_seen(camera, to_utc(seen.time), seen.motion, seen.tracks, seen.portrait);
       }),
       cameras_changed.subscribe(std::bind_front(&server::LiveFeed::publish_cameras_changed, &feed)),
       cameras_changed.subscribe(std::bind_front(&alerts::Service::take_change, &alerts))};
@@ -174,6 +185,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
         .refresh()
         .and_then([&] { return certificates.refresh(); })
         .and_then([&] { return store.catch_up(); })
+        .and_then([&] { return modes.refresh(); })
         .and_then([&] { return fleet.refresh_history(); });
   });
   overload::Governor governor(fleet, speech, settings.shares);
@@ -183,7 +195,12 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   const Subscription node_news = cameras_changed.subscribe(std::bind_front(&Node::take_change, &node));
   server::Monitoring monitoring(
       {fleet, archive, database, event_writer, alerts, onvif, governor, speech, node.batches(), nodes.get()},
-      node.reporter(), [&] { return saved.problems(); });
+      node.reporter(), [&] {
+        Problems problems = saved.problems();
+        std::ranges::move(review::mode_problems(store.current()), std::back_inserter(problems));
+        return problems;
+      });
+  search::Describer describer(database, stored, monitoring.add_stage("describe"));
 
   // The API.
   const server::Guard guard(settings, gate, http.on_loopback());
@@ -205,7 +222,13 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_recording_routes(router, records);
   add_timeline_route(router, records);
   add_star_routes(router, records);
-  add_clip_routes(router, records, monitoring.masking());
+  add_clip_routes(router, records, monitoring.add_stage("mask.footage"));
+  add_visit_routes(router, records);
+  add_preview_route(router, records, monitoring.add_stage("previews"));
+  add_mode_routes(router, modes);
+  add_track_routes(router, records, describer);
+  add_change_routes(router, records, monitoring.add_stage("changes"));
+  add_evidence_routes(router, records, store, gate, monitoring.add_stage("exports"));
   add_speech_routes(router, speech, settings.wyoming.has_value());
   add_openai_routes(router, speech);
   add_batch_routes(router, store, database, speech, node.batches());

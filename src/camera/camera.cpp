@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
+#include "camera/analysis/thumbnail.hpp"
+#include "config/field.hpp"
 
 namespace watchword::camera {
 namespace {
@@ -63,6 +66,23 @@ void Camera::remove() {
   request_stop();
   disconnect();
   transcriber_.stop();
+}
+
+Result<> Camera::trigger(std::string_view name) {
+  if (const auto fault = config::name_fault(trim(name)))
+    return std::unexpected(Error{Fault::invalid, "name: a name " + *fault, "name"});
+  const MediaTime now = to_media_time(mono_now());
+  events::Event event{.camera = id_,
+                      .type = events::Type::trigger,
+                      .time = to_utc(now),
+                      .media_time = now,
+                      .text = std::string(trim(name))};
+  if (const auto frame = preview().newest()) {
+    event.thumbnail = make_thumbnail(*frame);
+    event.portrait = make_portrait(*frame, event.time);
+  }
+  services_.outputs.event(std::move(event));
+  return {};
 }
 
 CameraStatus Camera::status() const {

@@ -54,6 +54,9 @@ class Camera {
   /// A later call replaces the time.
   void pause_analysis_until(MonoTime time) { pipeline_.pause_until(time); }
 
+  /// Raises the event of a doorbell or sensor, with the picture of this moment if there is one. It encodes that first.
+  Result<> trigger(std::string_view name);
+
   const std::string& id() const { return id_; }
   CameraStatus status() const;
   PipelineStats stats() const { return pipeline_.stats(); }

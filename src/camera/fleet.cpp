@@ -73,6 +73,21 @@ void Fleet::place(std::optional<Ids> here) {
   apply(config::Configuration(snapshot()->configuration));
 }
 
+void Fleet::restrict(Restrictions restrictions) {
+  const std::scoped_lock lock(change_mutex_);
+  if (stopped_ || restrictions_ == restrictions) return;
+  restrictions_ = std::move(restrictions);
+  apply(config::Configuration(snapshot()->configuration));
+}
+
+config::Camera Fleet::restricted(config::Camera settings) const {
+  const auto is_among = [&](const std::vector<std::string>& ids) { return std::ranges::contains(ids, settings.id); };
+  if (is_among(restrictions_.no_recording)) settings.recording.mode = config::RecordMode::manual;
+  if (is_among(restrictions_.no_listening)) settings.recording.sound = settings.transcription.enabled = false;
+  if (is_among(restrictions_.off)) settings.enabled = false;
+  return settings;
+}
+
 void Fleet::stop() {
   const std::scoped_lock lock(change_mutex_);
   stopped_ = true;
@@ -125,7 +140,7 @@ Problems Fleet::problems() const {
 void Fleet::configure_archive(const config::Configuration& configuration) {
   archive::SettingsByCamera recorded;
   archive::SettingsByCamera removed;
-  for (const config::Camera& settings : configuration.cameras()) recorded[settings.id] = settings.recording;
+  for (const config::Camera& settings : configuration.cameras()) recorded[settings.id] = restricted(settings).recording;
   for (const auto past = history_.past(); const auto& [id, record] : past->cameras) {
     if (!recorded.contains(id)) removed[id] = record.recording;
   }
@@ -146,7 +161,8 @@ void Fleet::apply(const config::Configuration& configuration) {
 
   auto after = std::make_shared<Snapshot>(configuration);
   after->here = here_;
-  for (config::Camera settings : configuration.cameras()) {
+  for (const config::Camera& configured : configuration.cameras()) {
+    config::Camera settings = restricted(configured);
     settings.enabled = settings.enabled && after->is_here(settings.id);
     std::vector<Polygon>& masks = settings.analysis.vision.privacy_masks;
     if (const auto stated = std::exchange(masks, live_masks(settings)); stated != masks) {

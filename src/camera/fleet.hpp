@@ -44,6 +44,16 @@ class Fleet {
   /// Runs these cameras, or with none named all, and stops the others.
   void place(std::optional<Ids> here);
 
+  /// What the mode has cameras leave undone, whatever their settings.
+  struct Restrictions {
+    std::vector<std::string> no_recording;
+    std::vector<std::string> no_listening;
+    std::vector<std::string> off;
+
+    bool operator==(const Restrictions&) const = default;
+  };
+  void restrict(Restrictions restrictions);
+
   /// Takes up what other nodes have stored of past masks and removed cameras.
   Result<> refresh_history();
 
@@ -71,6 +81,7 @@ class Fleet {
 
  private:
   void apply(const config::Configuration& configuration);
+  config::Camera restricted(config::Camera settings) const;
   void configure_archive(const config::Configuration& configuration);
   void expire_sound(const config::Configuration& configuration) const;
 
@@ -87,6 +98,7 @@ class Fleet {
   std::mutex change_mutex_;
   bool stopped_ = false;
   std::optional<Ids> here_ = Ids();
+  Restrictions restrictions_;
   mutable std::mutex snapshot_mutex_;
   std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
   std::jthread expiring_;

@@ -17,7 +17,8 @@ struct Observation {
   MediaTime time;
   bool motion = false;
   std::vector<events::TrackView> tracks;
-  std::shared_ptr<const vision::Insight> insight;  ///< Null unless the camera is being tuned.
+  std::shared_ptr<const events::Portrait> portrait;  ///< Now and then, while something moves.
+  std::shared_ptr<const vision::Insight> insight;    ///< Null unless the camera is being tuned.
 };
 
 /// Where cameras report to. These are called on any thread, and must not wait.

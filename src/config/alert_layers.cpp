@@ -14,7 +14,7 @@ using nlohmann::json;
 json flatten_alerts(const json& nested) {
   json flat = json::object();
   for (const auto& [key, value] : nested.items()) {
-    if (key != "rules" && key != "webhooks") {
+    if (key != "rules" && key != "webhooks" && key != "modes") {
       flat[key] = value;
       continue;
     }
@@ -65,7 +65,7 @@ void keep_hidden_parts(json& patch, const Alerts& before) {
 
 /// A merge patch on a rule that has gone would make one with few filters, or none. `exists` says what the client saw.
 void check_expectations(json& patch, const json& current) {
-  for (const std::string group : {"rules", "webhooks"}) {
+  for (const std::string group : {"rules", "webhooks", "modes"}) {
     if (!patch.contains(group) || !patch[group].is_object()) continue;
     for (const auto& [name, sent] : patch[group].items()) {
       if (!sent.contains("exists")) continue;
@@ -139,6 +139,15 @@ Alerts with_known_names(Alerts alerts, const std::vector<Camera>& cameras) {
     }
     match_names(rule.zones, zones);
     match_names(rule.lines, lines);
+  }
+  std::vector<std::string> all_zones;
+  for (const Camera& camera : cameras) {
+    for (const Zone& zone : camera.analysis.vision.zones) all_zones.push_back(zone.name);
+  }
+  for (auto& [name, mode] : alerts.modes) {
+    for (auto* names : {&mode.cameras, &mode.no_recording, &mode.no_listening, &mode.cameras_off})
+      match_names(*names, ids);
+    match_names(mode.zones, all_zones);
   }
   return alerts;
 }

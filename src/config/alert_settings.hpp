@@ -1,22 +1,15 @@
 #pragma once
 
-#include <bitset>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/time.hpp"
+#include "config/modes.hpp"
+#include "events/grouping.hpp"
 
 namespace watchword::config {
-
-/// Hours on the local clock. One whose `to` is not after its `from` ends on the next day.
-struct TimeWindow {
-  std::bitset<7> days = 0x7F;  ///< On which it starts. Monday is the first.
-  std::chrono::minutes from{};
-  std::chrono::minutes to = std::chrono::days(1);
-};
 
 /// An empty list matches anything.
 struct AlertRule {
@@ -60,6 +53,9 @@ struct Alerts {
   std::map<std::string, AlertRule> rules;
   std::map<std::string, Webhook> webhooks;
   std::optional<Mqtt> mqtt;
+  Modes modes;  ///< Those that are stated.
+  events::VisitLimits visits;
+  std::string time_zone;   ///< Of the schedules: an IANA name, or empty for the server's.
   std::string public_url;  ///< With no "/" at its end.
 };
 

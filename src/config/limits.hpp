@@ -17,6 +17,7 @@ inline constexpr std::size_t points = 500;
 inline constexpr std::size_t words = 1000;  ///< In a list of labels, hosts or watchwords.
 inline constexpr std::size_t rules = 200;
 inline constexpr std::size_t webhooks = 50;
-inline constexpr std::size_t time_windows = 50;  ///< In one rule's schedule.
+inline constexpr std::size_t modes = 20;
+inline constexpr std::size_t time_windows = 50;  ///< In one schedule.
 
 }  // namespace watchword::config::limits

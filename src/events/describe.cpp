@@ -25,6 +25,20 @@ void describe_point(JsonObject& out, const PathPoint& point) {
 
 std::string thumbnail_path(const Event& event) { return formatted("/api/v1/events/{}/thumbnail.jpg", event.id); }
 
+/// "a, b and c".
+std::string series(const std::vector<std::string>& parts) {
+  std::string text;
+  for (std::size_t index = 0; index < parts.size(); ++index)
+    text += (index == 0 ? "" : index + 1 == parts.size() ? " and " : ", ") + parts[index];
+  return text;
+}
+
+std::string counted(const std::string& label, bool several) {
+  if (label == unknown_label) return "something";
+  if (!several) return (std::string_view("aeiou").contains(label.front()) ? "an " : "a ") + label;
+  return label == "person" ? "people" : label == "bus" ? "buses" : label.ends_with('s') ? label : label + "s";
+}
+
 }  // namespace
 
 void describe_event(JsonObject& out, const Event& event) {
@@ -82,12 +96,46 @@ void describe_track(JsonObject& out, const Event& end) {
   out.add_or_null(end.has_thumbnail, "picture", thumbnail_path(end), "The path of its best picture");
 }
 
+void describe_visit(JsonObject& out, const Visit& visit) {
+  const auto path = [&](std::string_view leaf) { return formatted("/api/v1/visits/{}/{}", visit.id, leaf); };
+  std::vector<std::int64_t> tracks;
+  std::ranges::transform(visit.visitors, std::back_inserter(tracks), &Visitor::track);
+  out.name("Visit");
+  out.add("id", visit.id);
+  out.add("camera", visit.camera);
+  out.add("start", visit.start);
+  out.add_or_null(!visit.lasts, "end", visit.end, "Null while it lasts");
+  out.add("severity", choice(visit.severity, severity_names));
+  out.add("summary", summarise(visit), "Who came, in English, such as \"a person and a dog in porch\"");
+  out.add("labels", visit.labels());
+  out.add("zones", visit.zones());
+  out.add("lines", visit.lines());
+  out.add("tracks", tracks, "As in the events' `track`");
+  out.add("triggers", visit.triggers, "The names of the doorbells and sensors that were set off");
+  out.add("watchwords", visit.watchwords);
+  out.add("text", visit.text, "What was said");
+  out.add("revision", visit.revision, "Rises whenever any of this changes, or the picture");
+  out.add("picture", path("picture.jpg"), "The path of its best frame");
+  out.add("picture_time", visit.picture.time);
+  out.add("preview", path("preview.jpg"), "The path of some of its frames, side by side");
+  out.add("clip", path("clip.mp4"), "The path of its MP4");
+}
+
+std::string summarise(const Visit& visit) {
+  std::vector<std::string> parts;
+  for (const std::string& label : visit.labels()) parts.push_back(counted(label, visit.is_group(label)));
+  std::string text = series(parts);
+  if (const auto zones = visit.zones(); !zones.empty()) text += " in " + series(zones);
+  if (!visit.triggers.empty()) text += (text.empty() ? "" : "; ") + series(visit.triggers);
+  return text.empty() ? "a voice" : text;
+}
+
 std::string summarise(const Event& event) {
   const std::string_view phrase = info(event.type).phrase;
   if (event.subject() == Subject::words) return formatted("{}: {} \"{}\"", event.camera, phrase, event.text);
   std::string who;
   if (event.track) who = (event.track->label == unknown_label ? "something" : event.track->label) + " ";
-  return formatted("{}: {}{}{}{}", event.camera, who, phrase, event.zone, event.line);
+  return formatted("{}: {}{}{}{}{}", event.camera, who, phrase, event.zone, event.line, event.text);
 }
 
 }  // namespace watchword::events

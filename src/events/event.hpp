@@ -9,7 +9,7 @@
 namespace watchword::events {
 
 /// A track raises nothing until it is confirmed, so an event may come this long after its own time.
-inline constexpr Duration max_delay = std::chrono::seconds(30);
+inline constexpr std::chrono::seconds max_delay{30};
 
 inline constexpr std::array<std::string_view, 2> direction_names{"left_to_right", "right_to_left"};
 inline constexpr std::array<std::string_view, 4> heading_names{"left", "right", "up", "down"};
@@ -38,6 +38,8 @@ struct Event {
   bool has_thumbnail = false;
   std::vector<SpokenWord> words;
   std::shared_ptr<const TrackSummary> summary;  ///< With a track's end.
+  std::shared_ptr<const Portrait> portrait;     ///< For its visit. It does not wait out an outage of the database.
+  bool cut_short = false;                       ///< A track ended because its stream or its server did.
 
   Subject subject() const { return info(type).subject; }
   UtcTime end() const { return words.empty() ? time : time + words.back().end; }

@@ -13,6 +13,10 @@ float deviation(const PathPoint& before, const PathPoint& point, const PathPoint
 
 }  // namespace
 
+float picture_quality(const std::optional<TrackView>& track) {
+  return track ? (0.2F + track->score) * track->box.scale() * (touches_border(track->box) ? 0.5F : 1) : 0;
+}
+
 void TrackSummary::add_point(PathPoint point) {
   if (!path.empty() && point.time <= path.back().time) return;
   path.push_back(point);

@@ -16,6 +16,18 @@ struct TrackView {
   float score = 0;
   Box box;
   bool confirmed = false;  ///< It raises events.
+  bool still = false;      ///< It has not moved for some seconds. Only a live camera tells.
+};
+
+/// How well a frame shows a track: large, clearly recognised, and not cut off by the border. From 0 to about 1.
+float picture_quality(const std::optional<TrackView>& track);
+
+/// A whole frame that may become a visit's picture.
+struct Portrait {
+  std::int64_t track = 0;  ///< The one that it was taken for.
+  UtcTime time;
+  float quality = 0;
+  std::string jpeg;
 };
 
 struct PathPoint {

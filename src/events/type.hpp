@@ -18,6 +18,7 @@ enum class Type {
   line_cross,
   speech,
   watchword,
+  trigger,
   motion_start,
   motion_end,
   scene_change,
@@ -26,7 +27,7 @@ enum class Type {
 };
 
 /// What an event is about, and so which of its fields are set. One in a zone or on a line has a track too.
-enum class Subject { track, zone, line, words, motion, scene, connection };
+enum class Subject { track, zone, line, words, trigger, motion, scene, connection };
 
 /// A track, a stay in a zone and motion each last from one event to another.
 enum class Edge { none, begins, ends };
@@ -47,6 +48,7 @@ inline constexpr auto types = std::to_array<TypeInfo>({
     {"line.cross", Subject::line, "crossed "},
     {"speech", Subject::words, "heard"},
     {"watchword", Subject::words, "heard"},
+    {"trigger", Subject::trigger, "set off "},
     {"motion.start", Subject::motion, "motion began", Edge::begins},
     {"motion.end", Subject::motion, "motion ended", Edge::ends},
     {"scene.change", Subject::scene, "the scene changed"},

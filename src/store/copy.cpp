@@ -19,11 +19,18 @@ const std::array copied_tables{
     Table{.name = "events",
           .columns =
               "id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height, zone, line, "
-              "direction, text, uid, words, folded, heading",
+              "direction, text, uid, words, folded, heading, circumstance",
           .numbered = true},
     Table{"terms", "term, time_ms, event", 3},
     Table{"thumbnails", "event, jpeg", 1, 500},
     Table{"tracks", "event, start_ms, path, zones, lines", 1, 2000},
+    Table{.name = "visits",
+          .columns = "id, camera, start_ms, end_ms, closes_ms, raised_ms, revision, details",
+          .numbered = true},
+    Table{"visit_terms", "term, camera, start_ms, visit", 4},
+    Table{"visit_pictures", "visit, jpeg", 1, 100},
+    Table{"visit_views", "visit, account, seen_ms", 2},
+    Table{"visit_marks", "account, seen_ms"},
     Table{"recordings", "camera, start_ms, end_ms, bytes", 2},
     Table{"recording_totals", "camera, bytes"},
     Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},
@@ -45,6 +52,9 @@ const std::array copied_tables{
           .rows_at_once = 100,
           .numbered = true},
     Table{"webhook_faults", "webhook, error"},
+#include "store/pieces/E.copy.inc"
+#include "store/pieces/N.copy.inc"
+#include "store/pieces/S.copy.inc"
     Table{"counters", "name, unused"},
     Table{"settings", "key, value"},
 };
@@ -95,7 +105,7 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
     target.run(
         "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
         "DELETE FROM batches; DELETE FROM batch_pieces; DELETE FROM cooldowns; DELETE FROM broker_alerts;"
-        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters");
+        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

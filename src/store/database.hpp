@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "store/commit_policy.hpp"
 #include "store/entry.hpp"
 #include "store/records.hpp"
 
@@ -14,10 +15,6 @@ namespace watchword::store {
 
 class Engine;
 class Spool;
-struct Alert;
-
-/// The alerts that an event calls for, whatever their cool-downs. It runs inside a transaction, so it must not wait.
-using FindAlerts = std::function<std::vector<Alert>(const events::Event&)>;
 
 /// Events, the index of recordings, stars and settings, in SQLite in the data folder or, given a URL, in PostgreSQL.
 /// Safe on many threads; every call may block. Fault::unavailable marks a failure that may pass.
@@ -61,15 +58,18 @@ class Database {
   /// Differs after any process has changed a setting.
   Result<std::string> settings_revision() const;
 
-  /// Stores all or none, each with its alerts, and sets their ids. Gives the ends that it added for what an earlier run
-  /// left open and these events begin again.
-  Result<std::vector<Entry>> add_events(std::span<Entry> events, const FindAlerts& find_alerts = {});
+  /// Stores all or none, each with its alerts and its visit, and sets their ids. Gives the ends that it added for what
+  /// an earlier run left open and these events begin again.
+  Result<std::vector<Entry>> add_events(std::span<Entry> events, const CommitPolicy& policy = {});
 
   // These two end tracks, zone visits and motion at the last time that they were seen, and give the new events.
   /// For what this data folder's earlier runs left open. This run's uids count up from `first_uid`.
-  Result<std::vector<Entry>> end_earlier_runs(std::int64_t first_uid, const FindAlerts& find_alerts = {});
+  Result<std::vector<Entry>> end_earlier_runs(std::int64_t first_uid, const CommitPolicy& policy = {});
   /// For what other nodes left open, if they have gone or their cameras have moved here.
-  Result<std::vector<Entry>> end_other_nodes(const FindAlerts& find_alerts = {});
+  Result<std::vector<Entry>> end_other_nodes(const CommitPolicy& policy = {});
+
+  /// Ends the visits after which it has been quiet for long enough.
+  Result<> close_visits(const CommitPolicy& policy = {});
 
   Result<EventPage> find_events(const EventQuery& query) const;
 

@@ -55,12 +55,12 @@ TEST_P(Contract, AnEventAndItsAlertsAreCommittedTogetherAndOnce) {
   };
   std::vector<Entry> events{{{.camera = "gate"}, 1},
                             {{.camera = "yard", .text = std::string(WebhookMessage::max_payload_bytes + 1, ' ')}, 2}};
-  EXPECT_FALSE(database->add_events(events, alert_on_everything));
+  EXPECT_FALSE(database->add_events(events, {alert_on_everything}));
   EXPECT_TRUE(database->find_events({}).value().events.empty());
   EXPECT_THAT(alerts(), FieldsAre(0, 0));
 
   events[1].text.clear();
-  for (int time = 0; time < 2; ++time) ASSERT_TRUE(database->add_events(events, alert_on_everything));
+  for (int time = 0; time < 2; ++time) ASSERT_TRUE(database->add_events(events, {alert_on_everything}));
   EXPECT_THAT(alerts(), FieldsAre(2, 2));
   EXPECT_EQ(AlertTable(*database).trim({.pending = 1}, {}, utc_now()).value(), 1);
   EXPECT_EQ(AlertTable(*database).for_broker(9).value().at(0).camera, "yard");
@@ -70,7 +70,7 @@ TEST_P(Contract, ACoolDownOutlivesARestartAndCopesWithEventsOutOfOrder) {
   const auto fires = [&](const char* camera, std::chrono::seconds time) {
     const auto database = open();
     Entry event({.camera = camera, .time = UtcTime(time)});
-    database->add_events({&event, 1}, alert_on_everything).value();
+    database->add_events({&event, 1}, {alert_on_everything}).value();
     EXPECT_EQ(event.fired.size() + event.suppressed.size(), 1);
     return !event.fired.empty();
   };

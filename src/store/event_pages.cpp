@@ -1,41 +1,18 @@
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "base/text.hpp"
 #include "store/database.hpp"
 #include "store/event_table.hpp"
+#include "store/page_position.hpp"
 #include "store/search.hpp"
 
 namespace watchword::store {
 namespace {
 
-constexpr int largest_page = 1000;
 constexpr std::size_t most_types = 20;
 
-/// A place in the order of events. A page holds those before it.
-struct Position {
-  std::int64_t time_ms = 0;
-  std::int64_t id = 0;
-
-  auto operator<=>(const Position&) const = default;
-};
-
 Position position_of(const events::Event& event) { return {to_epoch_ms(event.time), event.id}; }
-
-std::string to_cursor(Position position) {
-  return formatted("{:016x}{:016x}", static_cast<std::uint64_t>(position.time_ms), position.id);
-}
-
-std::optional<Position> from_cursor(const std::string& cursor) {
-  if (cursor.size() != 32) return std::nullopt;
-  std::uint64_t time_ms = 0;
-  std::int64_t id = 0;
-  std::from_chars(cursor.data(), cursor.data() + 16, time_ms, 16);
-  std::from_chars(cursor.data() + 16, cursor.data() + 32, id, 16);
-  const Position position{static_cast<std::int64_t>(time_ms), id};
-  return id > 0 && to_cursor(position) == cursor ? std::optional(position) : std::nullopt;
-}
 
 /// One empty type stands for all.
 std::set<std::string> types_in(std::string_view list) {
@@ -95,24 +72,16 @@ struct Selection {
 }  // namespace
 
 Result<EventPage> Database::find_events(const EventQuery& query) const {
-  if (query.limit < 1) return std::unexpected(Error{Fault::invalid, "limit must be at least 1", "limit"});
   if (types_in(query.type).size() > most_types) {
     return std::unexpected(Error{Fault::invalid, formatted("type may list {} types at most", most_types), "type"});
   }
-  Position before{to_epoch_ms(query.to.value_or(all_time.to))};
-  if (!query.cursor.empty()) {
-    const auto position = from_cursor(query.cursor);
-    if (!position) {
-      return std::unexpected(
-          Error{Fault::invalid, "cursor must be the \"next\" of an earlier page, unchanged", "cursor"});
-    }
-    before = std::min(before, *position);
-  }
+  const auto before = Position::of_page(query.cursor, query.to, query.limit);
+  if (!before) return std::unexpected(before.error());
   auto search = Search::parse(query.text);
   if (!search) return std::unexpected(search.error());
 
   const int limit = std::min(query.limit, largest_page);
-  Selection selection{query, *search, before, limit + 1};  // The extra row shows whether there is another page.
+  Selection selection{query, *search, *before, limit + 1};  // The extra row shows whether there is another page.
   const auto cameras = query.among && query.camera.empty() ? *query.among : std::set{query.camera};
   return engine().run(Access::read, [&](Transaction& sql) {
     EventPage page;
@@ -123,7 +92,7 @@ Result<EventPage> Database::find_events(const EventQuery& query) const {
     std::ranges::sort(page.events, std::greater(), position_of);
     if (std::ssize(page.events) > limit) {
       page.events.resize(limit);
-      page.next = to_cursor(position_of(page.events.back()));
+      page.next = position_of(page.events.back()).cursor();
     }
     if (!trim(query.text).empty()) {
       for (const events::Event& event : page.events) page.matches[event.id] = search->first_match(event);

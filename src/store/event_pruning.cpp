@@ -1,6 +1,7 @@
 #include "store/event_pruning.hpp"
 
 #include "store/event_table.hpp"
+#include "store/visit_pruning.hpp"
 
 namespace watchword::store {
 namespace {
@@ -44,7 +45,7 @@ Value newest_thumbnail_past(Transaction& sql, std::optional<std::uint64_t> bytes
   return sql.value(R"(
       SELECT event FROM (SELECT event, sum(length(jpeg)) OVER (ORDER BY event DESC) AS total FROM thumbnails) AS sizes
       WHERE total > $1 ORDER BY event DESC LIMIT 1)",
-                   {*bytes});
+                   {room_for_thumbnails(sql, *bytes)});
 }
 
 std::vector<PruningRule> pruning_rules(Transaction& sql, const config::EventLimits& limits, UtcTime now) {
@@ -79,7 +80,7 @@ Result<std::vector<Pruned>> prune_events(Database& database, const config::Event
     return found;
   });
   if (!chosen) return std::unexpected(chosen.error());
-  if (chosen->empty()) return {};
+  if (chosen->empty()) return prune_visits(database, limits, now);
   return database.engine().run(Access::write, [&](Transaction& sql) {
     std::vector<Pruned> pruned;
     for (const auto& [rule, ids] : *chosen) {

@@ -2,12 +2,12 @@
 
 #include "store/database.hpp"
 
-/// Removes events and thumbnails that are past their limits and not starred. Every call may block.
+/// Removes events, visits and pictures that are past their limits and not starred. Every call may block.
 namespace watchword::store {
 
 /// What one limit takes.
 struct Pruned {
-  std::string what;   ///< "events", "transcripts" or "thumbnails".
+  std::string what;   ///< Such as "events", "transcripts" or "thumbnails".
   std::string limit;  ///< The setting's name.
   std::int64_t count = 0;
   std::int64_t among = 0;  ///< All of that kind. Only a survey counts them.

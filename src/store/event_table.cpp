@@ -11,6 +11,9 @@ namespace watchword::store {
 namespace {
 
 constexpr std::string_view sighting_type = "sighting";
+// The bits of `circumstance`.
+constexpr int cut_short_bit = 1;
+constexpr int still_bit = 2;
 
 Value or_null(std::string text) { return text.empty() ? Value() : Value(std::move(text)); }
 
@@ -53,6 +56,8 @@ Entry event_in(const Row& row) {
     throw Refused(fail(Fault::internal, "event {} has a type that this version does not know", event.id).error());
   if (!row[4].is_null())
     event.track = {row[4].integer(), row[5].text(), real(6), {real(7), real(8), real(9), real(10)}};
+  event.cut_short = (row[20].integer() & cut_short_bit) != 0;
+  if (event.track) event.track->still = (row[20].integer() & still_bit) != 0;
   return event;
 }
 
@@ -76,10 +81,12 @@ std::int64_t insert_event(Transaction& sql, const Entry& event) {
   values.resize(17);
   values.push_back(event.epoch == 0 ? Value() : event.epoch);
   values.push_back(or_null(event.heading));
+  const int circumstance = (event.cut_short ? cut_short_bit : 0) | (event.track && event.track->still ? still_bit : 0);
+  values.push_back(circumstance == 0 ? Value() : circumstance);
   const Value id = sql.value(R"(
       INSERT INTO events (time_ms, camera, type, zone, line, direction, text, words, folded, uid,
-                          track, label, score, box_left, box_top, box_width, box_height, epoch, heading)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
+                          track, label, score, box_left, box_top, box_width, box_height, epoch, heading, circumstance)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
       ON CONFLICT (uid) DO NOTHING RETURNING id)",
                              values);
   if (id.is_null()) return sql.value("SELECT id FROM events WHERE uid = $1", {event.uid}).integer();

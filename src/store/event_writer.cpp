@@ -37,6 +37,10 @@ std::size_t bytes_in_memory(const events::Event& event) {
          event.words.size() * sizeof(events::SpokenWord) + (event.track ? event.track->label.size() : 0);
 }
 
+std::size_t picture_bytes(const events::Event& event) {
+  return event.thumbnail.size() + (event.portrait ? event.portrait->jpeg.size() : 0);
+}
+
 /// Each run counts up from a place of its own, which keeps the index of uids cheap to add to.
 std::int64_t random_uid() {
   std::random_device random;
@@ -46,12 +50,12 @@ std::int64_t random_uid() {
 }  // namespace
 
 EventWriter::EventWriter(Database& database, std::function<void(const Entry&)> on_stored, HasRoom has_room,
-                         FindAlerts find_alerts)
+                         CommitPolicy policy)
     : database_(database),
       spool_(*database.spool()),
       on_stored_(std::move(on_stored)),
       has_room_(std::move(has_room)),
-      find_alerts_(std::move(find_alerts)),
+      policy_(std::move(policy)),
       first_uid_(random_uid()),
       spooled_since_(spool_.empty() ? std::nullopt : std::optional(mono_now())),
       writing_thread_(std::bind_front(&EventWriter::write_until, this)),
@@ -76,18 +80,21 @@ void EventWriter::submit(events::Event event, std::int64_t epoch) {
     ledger_.refuse();
     return count_lost(1, 0);
   }
+  if (thumbnail_bytes_ + picture_bytes(event) > most_thumbnail_bytes / 2) event.portrait.reset();
   if (thumbnail_bytes_ + event.thumbnail.size() > most_thumbnail_bytes) shed.swap(event.thumbnail);
   ledger_.accept();
   enqueue({std::move(event), ++last_uid_, epoch}, !shed.empty());
 }
 
 void EventWriter::note_seen(const std::string& camera, UtcTime time, bool motion,
-                            std::span<const events::TrackView> tracks) {
+                            std::span<const events::TrackView> tracks,
+                            std::shared_ptr<const events::Portrait> portrait) {
   std::vector<events::TrackView> confirmed;
   std::ranges::copy_if(tracks, std::back_inserter(confirmed), &events::TrackView::confirmed);
   if (!motion && confirmed.empty()) return;
   const std::scoped_lock lock(mutex_);
-  sightings_[camera] = {time, motion, std::move(confirmed)};
+  Sighting& newest = sightings_[camera];
+  newest = {time, motion, std::move(confirmed), portrait ? std::move(portrait) : std::move(newest.portrait)};
 }
 
 void EventWriter::flush(const std::function<void()>& still_working) {
@@ -152,7 +159,7 @@ std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
 
 void EventWriter::enqueue(Entry event, bool lost_thumbnail) {
   if (queue_.empty()) spool_fault_.clear();  // What the spool refused has been stored since.
-  thumbnail_bytes_ += event.thumbnail.size();
+  thumbnail_bytes_ += picture_bytes(event);
   event_bytes_ += bytes_in_memory(event);
   queue_.push_back({std::move(event), mono_now(), lost_thumbnail});
   changed_.notify_all();
@@ -166,6 +173,7 @@ void EventWriter::enqueue_sightings() {
     record.is_sighting = true;
     if (seen.motion) enqueue(record, false);
     for (events::TrackView& track : seen.tracks) {
+      record.portrait = seen.portrait && seen.portrait->track == track.id ? seen.portrait : nullptr;
       record.track = std::move(track);
       enqueue(record, false);
     }
@@ -183,7 +191,7 @@ void EventWriter::settle(const Batch& batch) {
   for (; settled_ < batch.first + batch.events.size(); ++settled_, queue_.pop_front()) {
     const Waiting& waiting = queue_.front();
     const Entry& stored = batch.events[settled_ - batch.first];
-    thumbnail_bytes_ -= waiting.event.thumbnail.size();
+    thumbnail_bytes_ -= picture_bytes(waiting.event);
     event_bytes_ -= bytes_in_memory(waiting.event);
     if (stored.is_sighting) continue;
     ledger_.start(batch.started - waiting.since);
@@ -233,7 +241,7 @@ void EventWriter::write_until(const std::stop_token& stop) {
 
 Result<> EventWriter::write(Batch batch) {
   if (database_.node().empty()) fit_thumbnails(batch);
-  return database_.add_events(batch.events, find_alerts_).transform([&](std::vector<Entry> ends) {
+  return database_.add_events(batch.events, policy_).transform([&](std::vector<Entry> ends) {
     announce(ends);
     announce(batch.events);
     for (const Entry& event : batch.events) announced_uid_ = std::max(announced_uid_, event.uid);
@@ -248,7 +256,7 @@ Result<> EventWriter::replay() {
   if (!events) return std::unexpected(events.error());
   if (events->empty()) return fail(Fault::internal, "{} has lost events; restart the server", Spool::file_name);
   const std::int64_t last = events->back().id;
-  auto ends = database_.add_events(*events, find_alerts_);
+  auto ends = database_.add_events(*events, policy_);
   if (!ends) return ends.error().fault == Fault::internal ? replay_singly() : std::unexpected(ends.error());
   announce(*ends);
   announce(*events);
@@ -264,7 +272,7 @@ Result<> EventWriter::replay_singly() {
   std::vector<std::int64_t> refused;
   for (Entry& event : *events) {
     const std::int64_t place = event.id;
-    auto ends = database_.add_events({&event, 1}, find_alerts_);
+    auto ends = database_.add_events({&event, 1}, policy_);
     if (!ends && ends.error().fault != Fault::internal) return std::unexpected(ends.error());
     if (!ends) {
       refusal = ends.error();
@@ -298,10 +306,11 @@ Result<> EventWriter::leave_spool(std::span<const Entry> events, std::int64_t la
 }
 
 void EventWriter::end_abandoned() {
-  auto ends = earlier_runs_ended_ ? database_.end_other_nodes(find_alerts_)
-                                  : database_.end_earlier_runs(first_uid_, find_alerts_);
+  auto ends =
+      earlier_runs_ended_ ? database_.end_other_nodes(policy_) : database_.end_earlier_runs(first_uid_, policy_);
   if (!ends) return;
   earlier_runs_ended_ = true;
+  std::ignore = database_.close_visits(policy_);
   if (ends->empty()) return;
   log::info("ended {} tracks, zone visits and motions that a server left open", ends->size());
   announce(*ends);
@@ -313,6 +322,7 @@ void EventWriter::announce(std::span<Entry> events) {
     const bool again = event.uid > first_uid_ && event.uid <= announced_uid_;
     if (event.id == 0 || again) continue;
     std::string().swap(event.thumbnail);
+    event.portrait.reset();
     try {
       if (on_stored_) on_stored_(event);
     } catch (const std::exception& error) {
@@ -364,10 +374,11 @@ void EventWriter::spill_until(const std::stop_token& stop) {
 
 void EventWriter::fit_thumbnails(Batch& batch) const {
   std::uint64_t bytes = 0;
-  for (const Entry& event : batch.events) bytes += event.thumbnail.size();
+  for (const Entry& event : batch.events) bytes += picture_bytes(event);
   const bool fit = bytes == 0 || !has_room_ || has_room_(bytes);
   for (Entry& event : batch.events) {
     if (!fit) event.thumbnail.clear();
+    if (!fit) event.portrait.reset();
     event.has_thumbnail = !event.thumbnail.empty();
   }
 }

@@ -28,7 +28,7 @@ class EventWriter {
 
   /// `on_stored` runs on the writer's thread. Its event has an id, and no longer the thumbnail's bytes.
   EventWriter(Database& database, std::function<void(const Entry&)> on_stored, HasRoom has_room = {},
-              FindAlerts find_alerts = {});
+              CommitPolicy policy = {});
 
   /// Flushes and joins. What is still in memory then is counted as cancelled.
   ~EventWriter();
@@ -36,9 +36,10 @@ class EventWriter {
   /// `epoch` is that of the camera's lease, if it has one. Any thread; never waits.
   void submit(events::Event event, std::int64_t epoch = 0);
 
-  /// Tells what a camera's newest frame shows, so that it can be ended at the right time after a crash. Any thread;
-  /// never waits.
-  void note_seen(const std::string& camera, UtcTime time, bool motion, std::span<const events::TrackView> tracks);
+  /// Tells what a camera's newest frame shows, which keeps its visit going, and ends it at the right time after a
+  /// crash. Any thread; never waits.
+  void note_seen(const std::string& camera, UtcTime time, bool motion, std::span<const events::TrackView> tracks,
+                 std::shared_ptr<const events::Portrait> portrait = {});
 
   /// Waits until what was submitted is in the database or the spool, unless the disk refuses it or hangs. Meanwhile it
   /// calls `still_working` several times a second.
@@ -70,6 +71,7 @@ class EventWriter {
     UtcTime time;
     bool motion = false;
     std::vector<events::TrackView> tracks;
+    std::shared_ptr<const events::Portrait> portrait;
   };
 
   // These need the lock.
@@ -97,7 +99,7 @@ class EventWriter {
   Spool& spool_;
   const std::function<void(const Entry&)> on_stored_;
   const HasRoom has_room_;
-  const FindAlerts find_alerts_;
+  const CommitPolicy policy_;
   const std::int64_t first_uid_;
   sched::Ledger ledger_;
 

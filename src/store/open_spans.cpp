@@ -57,8 +57,8 @@ void OpenSpans::end_repeated(const Entry& event, const Insert& insert) {
   }
 }
 
-void OpenSpans::follow(const Entry& event) {
-  if (!event.track && !event.is_sighting && !begins_span(event)) return;
+std::optional<std::vector<std::string>> OpenSpans::follow(const Entry& event) {
+  if (!event.track && !event.is_sighting && !begins_span(event)) return std::nullopt;
   const events::TrackView track = event.track.value_or(events::TrackView());
   Row values{event.camera,
              track.id,
@@ -74,14 +74,20 @@ void OpenSpans::follow(const Entry& event) {
   const Rows followed = sql_.run(R"(
       UPDATE open_spans SET seen_ms = $4, label = $5, score = $6, box_left = $7, box_top = $8, box_width = $9,
                             box_height = $10, pictured = coalesce($11, pictured)
-      WHERE camera = $1 AND track = $2 AND node = $3 AND seen_ms <= $4 RETURNING ended)",
+      WHERE camera = $1 AND track = $2 AND node = $3 AND seen_ms <= $4 RETURNING ended, zone)",
                                  values);
-  if (event.is_sighting) return;
+  std::optional<std::vector<std::string>> zones;
+  for (const Row& row : followed) {
+    if (!row[0].is_null()) continue;
+    if (!zones) zones.emplace();
+    if (!row[1].text().empty()) zones->push_back(row[1].text());
+  }
+  if (event.is_sighting) return zones;
   for (const Row& row : followed) {
     if (row[0].is_null()) continue;
     sql_.run("UPDATE events SET time_ms = $2 WHERE id = $1 AND time_ms < $2", {row[0], event.time});
   }
-  if (ends_span(event)) return;
+  if (ends_span(event)) return zones;
   values.insert(values.end(), {event.uid, ""});
   const auto open = [&] {
     sql_.run(R"(INSERT INTO open_spans (camera, track, node, seen_ms, label, score, box_left, box_top, box_width,
@@ -91,9 +97,10 @@ void OpenSpans::follow(const Entry& event) {
   };
   // Any of a track's events opens it, since its start may have come while another node had the camera.
   open();
-  if (event.type != events::Type::zone_enter) return;
+  if (event.type != events::Type::zone_enter) return zones;
   values.back() = event.zone;
   open();
+  return zones;
 }
 
 bool OpenSpans::end_earlier_runs(std::int64_t first_uid, const Insert& insert) {
@@ -134,6 +141,7 @@ std::int64_t OpenSpans::end(const Row& span, const Insert& insert) {
   if (span[1].integer() != 0) {
     event.type = event.zone.empty() ? events::Type::object_end : events::Type::zone_exit;
     event.track = {span[1].integer(), span[5].text(), real(6), {real(7), real(8), real(9), real(10)}};
+    event.cut_short = true;
     event.thumbnail = sql_.value("SELECT jpeg FROM thumbnails WHERE event = $1", {span[11]}).bytes();
   }
   insert(event);

@@ -25,8 +25,8 @@ class OpenSpans {
   /// Before an event is stored: ends what it begins again.
   void end_repeated(const Entry& event, const Insert& insert);
 
-  /// After an event is stored, or for a sighting.
-  void follow(const Entry& event);
+  /// After an event is stored, or for a sighting. Gives the zones that its track is in, if that track was open.
+  std::optional<std::vector<std::string>> follow(const Entry& event);
 
   /// Each takes the rows that it ends; with no `insert`, it only tells whether there are any.
   bool end_earlier_runs(std::int64_t first_uid, const Insert& insert);

@@ -7,6 +7,7 @@
 #include "base/url.hpp"
 #include "store/migrations.hpp"
 #include "store/socket_watch.hpp"
+#include "store/visit_table.hpp"
 
 namespace watchword::store {
 namespace {
@@ -100,6 +101,12 @@ void migrate_postgres(Transaction& transaction, const std::string& name) {
   } catch (const pqxx::sql_error& error) {
     if (error.sqlstate() != "42P07") throw;
     throw Refused({Fault::invalid, name + " holds another program's tables; give Watchword a database of its own"});
+  }
+  if (version < version_of_visits) {
+    transaction.run("SET LOCAL idle_in_transaction_session_timeout = 0");
+    group_past_events(transaction);
+    transaction.run(
+        "SELECT setval(pg_get_serial_sequence('visits', 'id'), coalesce(max(id), 0) + 1, false) FROM visits");
   }
   transaction.run("UPDATE watchword_schema SET version = $1", {latest_version});
 }

@@ -10,6 +10,7 @@
 
 #include "base/log.hpp"
 #include "store/migrations.hpp"
+#include "store/visit_table.hpp"
 
 namespace watchword::store {
 namespace {
@@ -149,6 +150,16 @@ class SqliteTransaction final : public Transaction {
   std::map<std::string, SQLite::Statement> prepared_;
 };
 
+void migrate_sqlite(SQLite::Database& connection, int version, bool is_spool) {
+  if (version == latest_version) return;
+  std::ignore = SqliteTransaction(connection, SQLite::TransactionBehavior::IMMEDIATE).finish([&](Transaction& sql) {
+    for (const char* step : sqlite_migrations().subspan(version)) connection.exec(step);
+    // What a spool holds is grouped when the database takes it.
+    if (version < version_of_visits && !is_spool) group_past_events(sql);
+    connection.exec(formatted("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, latest_version));
+  });
+}
+
 class SqliteEngine final : public Engine {
  public:
   SqliteEngine(std::filesystem::path file, std::optional<SQLite::Database> writer, std::uintmax_t log_bytes = 0)
@@ -212,14 +223,6 @@ class SqliteEngine final : public Engine {
   std::vector<SQLite::Database> idle_readers_;  // Closed before the writer, which then folds its log into the file.
 };
 
-void migrate_sqlite(SQLite::Database& connection, int version) {
-  if (version == latest_version) return;
-  SQLite::Transaction transaction(connection, SQLite::TransactionBehavior::IMMEDIATE);
-  for (const char* step : sqlite_migrations().subspan(version)) connection.exec(step);
-  connection.exec(formatted("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, latest_version));
-  transaction.commit();
-}
-
 std::filesystem::space_info space_for(const std::filesystem::path& file) {
   std::error_code ignored;
   return std::filesystem::space(unambiguous(file).parent_path(), ignored);
@@ -261,7 +264,7 @@ Result<std::unique_ptr<Engine>> open_sqlite(const std::filesystem::path& file) {
     writer.exec(formatted(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
                              PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = {}; PRAGMA journal_size_limit = {})",
                           log_pages, 2 * log_pages * page_bytes));
-    migrate_sqlite(writer, *version);
+    migrate_sqlite(writer, *version, file.filename() != sqlite_name);
     make_shrinkable(writer, file);
     return std::make_unique<SqliteEngine>(file, std::move(writer), log_pages * page_bytes);
   });

@@ -25,6 +25,8 @@ FOR_ANY_LOGIN = {
     ("POST", "/api/v1/transcriptions"),
     ("DELETE", "/api/v1/transcriptions/{id}"),
     ("PUT", "/api/v1/session/password"),
+    *(("GET", f"/api/v1/{name}") for name in ["visits", "mode"]),
+    ("PUT", "/api/v1/seen"),
 }
 
 
@@ -44,7 +46,8 @@ def site(tmp_path_factory, rtsp):
         for name in cameras:
             event = wait_for(lambda name=name: server.events(camera=name, type="line.cross"), "a crossing")[0]
             star = server.http.post("/api/v1/stars", json={"camera": name, **around_now()}).json()
-            server.ids[name] = {"cameras": name, "events": event["id"], "stars": star["id"]}
+            visit = server.get("/api/v1/visits", camera=name)["visits"][0]
+            server.ids[name] = {"cameras": name, "events": event["id"], "stars": star["id"], "visits": visit["id"]}
         add_user(server, "viewer", cameras=["yard"])
         add_user(server, "keeper", "admin", cameras=["yard"])
         server.keys = {name: bearer(server, name) for name in ["owner", "viewer", "keeper"]} | {"stranger": {}}
@@ -99,7 +102,7 @@ def test_a_viewer_may_watch_their_own_camera_and_change_nothing(site, method, pa
     assert "rtsp://" not in body
 
 
-@pytest.mark.parametrize("name", ["cameras", "events", "recordings", "stars", "counts", "stats"])
+@pytest.mark.parametrize("name", ["cameras", "events", "visits", "recordings", "stars", "counts", "stats"])
 def test_lists_hold_the_viewer_s_own_camera(site, name):
     assert '"yard"' in call(site, "viewer", "GET", f"/api/v1/{name}")[1]
     assert '"vault"' in call(site, "owner", "GET", f"/api/v1/{name}")[1]

@@ -27,6 +27,12 @@ interface SetupRoute {
   section: string | null;
 }
 
+/** Its page reads and writes what follows the "?". */
+export interface QueryRoute {
+  page: "review" | "search" | "changes";
+  query: string;
+}
+
 const plainPages = ["speech", "diagnostics", "accounts"] as const;
 
 export type Route =
@@ -35,6 +41,7 @@ export type Route =
   | SetupRoute
   | HistoryRoute
   | CountsRoute
+  | QueryRoute
   /** With a camera, it offers a new rule for that one. */
   | { page: "alerts"; camera: string | null }
   | { page: (typeof plainPages)[number] };
@@ -60,6 +67,10 @@ export function href(route: Route): string {
     }
     case "alerts":
       return route.camera === null ? "#/alerts" : `#/alerts?camera=${encodeURIComponent(route.camera)}`;
+    case "review":
+    case "search":
+    case "changes":
+      return `#/${route.page}${route.query && `?${route.query}`}`;
     default:
       return `#/${route.page}`;
   }
@@ -110,6 +121,10 @@ export function parseRoute(hash: string): Route {
   switch (page) {
     case "history":
       return historyRoute(name === "" ? null : name, query);
+    case "review":
+    case "search":
+    case "changes":
+      return { page, query: search ?? "" };
     case "counts":
       return countsRoute(query);
     case "alerts":

@@ -17,8 +17,8 @@ class EventMaker {
   /// `frame` is the newest one, if the stream still runs, and `tracks` are those that it shows.
   events::Event complete(events::Event event, const media::Frame* frame, std::span<const events::TrackView> tracks);
 
-  /// Call it for each frame, after its events.
-  void follow(const media::Frame& frame, std::span<const events::TrackView> tracks);
+  /// Call it for each frame, after its events. It marks the tracks that are still, and now and then gives a portrait.
+  std::shared_ptr<const events::Portrait> follow(const media::Frame& frame, std::span<events::TrackView> tracks);
 
  private:
   struct OpenTrack {
@@ -27,9 +27,17 @@ class EventMaker {
     std::string best_picture;
     float best_quality = 0;
     MediaTime next_picture;
+    float portrait_quality = 0;
+    MediaTime portrayed;
+    Point anchor;  ///< Where it was when it last moved.
+    MediaTime moved;
+    bool still = false;
   };
 
+  std::shared_ptr<const events::Portrait> portray(const media::Frame& frame, const events::TrackView& track);
+
   std::string camera_;
+  MediaTime portrayed_;
   std::map<std::int64_t, OpenTrack> tracks_;
 };
 

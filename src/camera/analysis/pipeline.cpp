@@ -177,8 +177,8 @@ Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
   for (const events::Event& event : analysis.events) {
     services_.outputs.event(events_.complete(event, &picture, analysis.tracks));
   }
-  events_.follow(picture, analysis.tracks);
-  Observation observation{picture.time, analysis.motion, std::move(analysis.tracks)};
+  auto portrait = events_.follow(picture, analysis.tracks);
+  Observation observation{picture.time, analysis.motion, std::move(analysis.tracks), std::move(portrait)};
   if (services_.outputs.is_tuned(camera_)) {
     observation.insight =
         std::make_shared<vision::Insight>(paused ? vision::Insight{.paused = true} : analyzer_.insight());

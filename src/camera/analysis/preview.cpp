@@ -34,6 +34,14 @@ void Preview::mask(const std::vector<Polygon>& masks) {
   if (std::exchange(masks_, masks) != masks && newest_ && !watches_.empty()) stage_.put(*newest_);
 }
 
+std::optional<media::Frame> Preview::newest() {
+  std::unique_lock lock(mutex_);
+  const auto frame = newest_;
+  const auto masks = masks_;
+  lock.unlock();
+  return frame.transform([&](const media::Frame& shown) { return vision::paint_out(shown, masks); });
+}
+
 void Preview::clear() {
   std::optional<media::Frame> previous;
   const std::scoped_lock lock(mutex_);

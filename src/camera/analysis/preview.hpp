@@ -32,6 +32,9 @@ class Preview {
   /// No picture that is handed out from here on shows what these hide, though its frame came before them.
   void mask(const std::vector<Polygon>& masks);
 
+  /// With the masks painted on it.
+  std::optional<media::Frame> newest();
+
   /// The stream has ended.
   void clear();
 

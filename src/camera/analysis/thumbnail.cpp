@@ -56,6 +56,14 @@ std::string make_thumbnail(const media::Frame& frame, const std::optional<Box>& 
                    {area.left / width, area.top / height, area.width / width, area.height / height});
 }
 
+std::shared_ptr<const events::Portrait> make_portrait(const media::Frame& frame, UtcTime time,
+                                                      const std::optional<events::TrackView>& track) {
+  const media::Size size = media::fit_within(frame.size(), {960, 960});
+  return std::make_shared<events::Portrait>(
+      track ? track->id : 0, time, events::picture_quality(track),
+      media::encode_jpeg(media::to_image(frame, frame.bounds(), size), thumbnail_quality));
+}
+
 std::optional<std::string> mask_thumbnail(std::string jpeg, const events::Event& event,
                                           std::span<const Polygon> masks) {
   if (masks.empty()) return jpeg;

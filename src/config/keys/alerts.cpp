@@ -236,6 +236,13 @@ Value declare_alert_settings(Alerts& alerts) {
        "These receivers get alerts over HTTP.", trait::always_shown},
       {"mqtt", declare_mqtt(mqtt).called("Mqtt").read_by(read_mqtt),
        "This broker gets alerts, events, counts and pictures."},
+      {"modes", declare_modes(alerts.modes),
+       "The mode decides which visits are alerts. `home`, `away` and `night` are always there, and any others may be "
+       "added.",
+       trait::always_shown},
+      {"visits", declare_visit_limits(alerts.visits), "These decide where one visit ends and the next begins."},
+      {"time_zone", as::text(alerts.time_zone, read_time_zone).otherwise("`TZ`, or else the system's"),
+       "Schedules, and the times in messages, follow this IANA time zone, such as `Europe/Berlin`."},
       {"public_url", as::text(alerts.public_url, read_public_url).otherwise("from `listen`"),
        "Receivers reach this server here, so it starts every link."},
   });

@@ -34,6 +34,8 @@ Value declare_storage(Storage& storage);
 Value declare_footage_limits(FootageLimits& limits);
 Value declare_recording(Recording& recording);
 Value declare_schedule(std::vector<TimeWindow>& schedule);
+Value declare_modes(Modes& modes);
+Value declare_visit_limits(events::VisitLimits& limits);
 Value declare_masks(std::vector<Polygon>& masks);
 /// One whose outline crosses itself hides all that lies between its points.
 Value declare_privacy_masks(std::vector<Polygon>& masks);

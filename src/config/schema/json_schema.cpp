@@ -215,7 +215,7 @@ std::map<std::string, json> api_schemas() {
   }
   all["DetectorPatch"] = input_schema(detector, Input::patch, false);
   all["AlertsPatch"] = input_schema(alerts_description(), Input::patch, false);
-  for (const char* group : {"rules", "webhooks"}) {
+  for (const char* group : {"rules", "webhooks", "modes"}) {
     all["AlertsPatch"]["properties"][group]["additionalProperties"]["properties"]["exists"] = {
         {"type", "boolean"},
         {"description", "The patch gets 409 if this is true and the name has been removed, or false and it is taken."}};

@@ -15,6 +15,12 @@ namespace watchword::cluster {
 class Reporter;
 }
 
+namespace watchword::review {
+class ModeService;
+}
+namespace watchword::search {
+class Describer;
+}
 namespace watchword::onvif {
 class Service;
 }
@@ -56,6 +62,17 @@ void add_recording_routes(Router& router, const Records& records);
 void add_timeline_route(Router& router, const Records& records);
 void add_star_routes(Router& router, const Records& records);
 void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sched::Ledger> masking);
+
+// review/
+void add_visit_routes(Router& router, const Records& records);
+void add_preview_route(Router& router, const Records& records, std::shared_ptr<sched::Ledger> ledger);
+void add_mode_routes(Router& router, review::ModeService& modes);
+void add_track_routes(Router& router, const Records& records, search::Describer& describer);
+void add_change_routes(Router& router, const Records& records, std::shared_ptr<sched::Ledger> ledger);
+
+// evidence/
+void add_evidence_routes(Router& router, const Records& records, const config::SettingsStore& settings,
+                         const access::Gate& gate, std::shared_ptr<sched::Ledger> ledger);
 
 // speech/
 void add_speech_routes(Router& router, speech::Service* speech, bool serves_wyoming);

@@ -12,6 +12,7 @@ export const typeNames: Record<EventType, string> = {
   "line.cross": "Crossed a line",
   speech: "Speech",
   watchword: "Watchword",
+  trigger: "Doorbell or sensor",
   "motion.start": "Motion started",
   "motion.end": "Motion ended",
   "scene.change": "Scene changed",
@@ -42,6 +43,8 @@ export function describe(event: CameraEvent): string {
   switch (event.type) {
     case "object.start":
       return `${who} appeared`;
+    case "trigger":
+      return `${capitalise(event.text ?? "")} was set off`;
     case "object.end":
       return `${who} is gone`;
     case "zone.enter":

@@ -3,11 +3,14 @@ import { answeringNode } from "../api/nodes.ts";
 import { useServer } from "../api/use-server.ts";
 import { AccountsPage } from "../pages/accounts/accounts-page.tsx";
 import { AlertsPage } from "../pages/alerts/alerts-page.tsx";
+import { ChangesPage } from "../pages/changes/changes-page.tsx";
 import { CountsPage } from "../pages/counts/counts-page.tsx";
 import { DiagnosticsPage } from "../pages/diagnostics/diagnostics-page.tsx";
 import { useSamples } from "../pages/diagnostics/use-samples.ts";
 import { HistoryPage } from "../pages/history/history-page.tsx";
 import { LivePage } from "../pages/live/live-page.tsx";
+import { ReviewPage } from "../pages/review/review-page.tsx";
+import { SearchPage } from "../pages/search/search-page.tsx";
 import { SetupPage } from "../pages/setup/setup-page.tsx";
 import { SpeechPage } from "../pages/speech/speech-page.tsx";
 import { useTranscriber } from "../pages/speech/use-transcriber.ts";
@@ -79,6 +82,12 @@ export function Console() {
         return <SetupPage server={server} cameras={cameras} id={meant(route.id)} section={route.section} />;
       case "history":
         return <HistoryPage server={server} cameras={cameras} route={route} />;
+      case "review":
+        return <ReviewPage server={server} cameras={cameras} query={route.query} />;
+      case "search":
+        return <SearchPage server={server} cameras={cameras} query={route.query} />;
+      case "changes":
+        return <ChangesPage server={server} cameras={cameras} query={route.query} />;
       case "counts":
         return <CountsPage server={server} cameras={cameras} route={route} />;
       case "alerts":

@@ -6,6 +6,9 @@ import { Icon, type IconName } from "../ui/icon.tsx";
 
 export const pageNames = {
   cameras: "Cameras",
+  review: "Review",
+  search: "Search",
+  changes: "Who took this?",
   history: "History",
   counts: "Counts",
   speech: "Speech",

@@ -29,6 +29,13 @@ void describe_news(JsonObject& out, const events::Event& event) {
   out.add("event", event, events::describe_event);
 }
 
+void describe_visit_news(JsonObject& out, const events::Visit& visit) {
+  out.add("kind", Choice{"visit"});
+  out.add("visit", visit, events::describe_visit);
+}
+
+void describe_mode_change(JsonObject& out, const std::monostate& /*nothing*/) { out.add("kind", Choice{"mode"}); }
+
 void describe_caption(JsonObject& out, const Caption& caption) {
   out.add("kind", Choice{"caption"});
   out.add("camera", caption.camera);
@@ -72,11 +79,11 @@ void add_live_route(Router& router, const camera::Fleet& fleet, LiveFeed& feed, 
               Right::login,
               On::network,
               "followLive",
-              "A WebSocket of tracks, events, captions and changes",
+              "A WebSocket of tracks, events, visits, captions and changes",
               {101}},
              read_live_query, std::bind_front(follow_live, std::cref(fleet), std::ref(feed), relay),
-             messages("LiveMessage", describe_observation, describe_news, describe_change, describe_caption,
-                      describe_insight));
+             messages("LiveMessage", describe_observation, describe_news, describe_visit_news, describe_change,
+                      describe_mode_change, describe_caption, describe_insight));
 }
 
 void add_moment(JsonObject& out, const CameraFrame& frame) {
@@ -127,6 +134,14 @@ void LiveFeed::publish_tracks(const std::string& camera, const camera::Observati
 
 void LiveFeed::publish_event(const events::Event& event) {
   publish(event.camera, "", [&] { return to_json(event, describe_news); });
+}
+
+void LiveFeed::publish_visit(const events::Visit& visit) {
+  publish(visit.camera, "", [&] { return to_json(visit, describe_visit_news); });
+}
+
+void LiveFeed::publish_mode_changed() {
+  publish("", "mode", [] { return to_json(std::monostate(), describe_mode_change); });
 }
 
 void LiveFeed::publish_caption(const std::string& camera, const std::string& text, bool final) {

@@ -7,6 +7,7 @@
 #include "access/caller.hpp"
 #include "base/json_object.hpp"
 #include "camera/services.hpp"
+#include "events/visit.hpp"
 #include "server/http/send_queue.hpp"
 
 namespace watchword::server {
@@ -25,8 +26,8 @@ struct CameraFrame {
 /// Its camera and its times.
 void add_moment(JsonObject& out, const CameraFrame& frame);
 
-/// Tells WebSocket clients of tracks, events, captions and changes. A slow client skips tracks and captions, never
-/// events. Safe on any thread; nothing here waits.
+/// Tells WebSocket clients of tracks, events, visits, captions and changes. A slow client skips tracks and captions,
+/// never events. Safe on any thread; nothing here waits.
 class LiveFeed {
  public:
   /// How much of each camera's tracks is kept for replay().
@@ -43,6 +44,8 @@ class LiveFeed {
 
   void publish_tracks(const std::string& camera, const camera::Observation& observation);
   void publish_event(const events::Event& event);
+  void publish_visit(const events::Visit& visit);
+  void publish_mode_changed();
   void publish_caption(const std::string& camera, const std::string& text, bool final);
   void publish_cameras_changed();
 

@@ -15,12 +15,18 @@ struct Excerpt {
   std::string camera;
   TimeRange range;
 
-  std::string name() const { return formatted("{} {} {}", to_epoch_ms(range.from), to_epoch_ms(range.to), camera); }
+  std::int64_t visit = 0;  ///< Its range grows while it lasts, and a player that seeks must find the clip that it has.
+
+  std::string name() const {
+    if (visit != 0) return formatted("visit {}", visit);
+    return formatted("{} {} {}", to_epoch_ms(range.from), to_epoch_ms(range.to), camera);
+  }
 };
 
 struct ClipQuery {
   TimeRange range;
   std::optional<std::int64_t> event;
+  std::optional<std::int64_t> visit;
   std::string download;
 };
 
@@ -39,6 +45,11 @@ void read_event_clip(Input& in, ClipQuery& query) {
   read_download(in, query);
 }
 
+void read_visit_clip(Input& in, ClipQuery& query) {
+  in.read(Place::path, "id", query.visit);
+  read_download(in, query);
+}
+
 /// A removed camera keeps those that it had.
 config::Recording recording_settings(const camera::Fleet& fleet, const std::string& id) {
   if (const auto snapshot = fleet.snapshot(); const config::Camera* camera = snapshot->configuration.find_camera(id))
@@ -46,17 +57,29 @@ config::Recording recording_settings(const camera::Fleet& fleet, const std::stri
   return fleet.removed()[id].recording;
 }
 
+/// With the camera's pre-roll and post-roll.
+Excerpt with_rolls(const Records& records, const std::string& camera, TimeRange range) {
+  const config::Recording rolls = recording_settings(records.fleet, camera);
+  const auto margin = [](Duration roll) {
+    return std::chrono::ceil<UtcTime::duration>(std::max<Duration>(roll, std::chrono::seconds(1)));
+  };
+  return {camera, {range.from - margin(rolls.pre_roll), range.to + margin(rolls.post_roll)}};
+}
+
 Result<Excerpt> find_excerpt(const Records& records, const Call& call, const ClipQuery& query) {
+  if (query.visit) {
+    return visible_visit(records, call, *query.visit).transform([&](const events::Visit& visit) {
+      Excerpt excerpt = with_rolls(records, visit.camera, {visit.start, visit.end});
+      excerpt.visit = visit.id;
+      return excerpt;
+    });
+  }
   if (!query.event)
     return recorded_camera(call).transform([&](const std::string& camera) { return Excerpt{camera, query.range}; });
   return visible_event(records, call, *query.event).transform([&](const events::Event& event) {
-    const config::Recording rolls = recording_settings(records.fleet, event.camera);
-    const auto margin = [](Duration roll) {
-      return std::chrono::ceil<UtcTime::duration>(std::max<Duration>(roll, std::chrono::seconds(1)));
-    };
     // A camera is called offline some time after its last picture.
     const auto lead = event.type == events::Type::camera_offline ? archive::offline_lead : std::chrono::seconds();
-    return Excerpt{event.camera, {event.time - lead - margin(rolls.pre_roll), event.end() + margin(rolls.post_roll)}};
+    return with_rolls(records, event.camera, {event.time - lead, event.end()});
   });
 }
 
@@ -181,6 +204,17 @@ void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sch
   router.add({"GET", "/api/v1/events/{id}/clip.vtt", Right::login, On::history, "getEventCaptions",
               "What was said in an event's footage"},
              read_event_clip, captions, vtt);
+  router.add({"GET",
+              "/api/v1/visits/{id}/clip.mp4",
+              Right::login,
+              On::history,
+              "getVisitClip",
+              "A visit's footage so far, with pre-roll and post-roll",
+              {200, 206}},
+             read_visit_clip, video, mp4);
+  router.add({"GET", "/api/v1/visits/{id}/clip.vtt", Right::login, On::history, "getVisitCaptions",
+              "What was said in a visit's footage"},
+             read_visit_clip, captions, vtt);
   router.add({"GET", "/api/v1/cameras/{id}/clip.m3u8", Right::camera_viewer, On::history, "getClipPlaylist",
               "A recorded range as HLS"},
              read_range, std::bind_front(replay_playlist, records), bytes_of("application/vnd.apple.mpegurl"));

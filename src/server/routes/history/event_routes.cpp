@@ -1,11 +1,11 @@
-// Stored events and tracks.
+// Stored events.
 #include "events/describe.hpp"
 #include "server/routes/routes.hpp"
 
 namespace watchword::server {
 namespace {
 
-void read_track_query(Input& in, store::EventQuery& query) {
+void read_event_query(Input& in, store::EventQuery& query) {
   in.query("camera", query.camera);
   in.query("label", query.label);
   in.query("from", query.from);
@@ -13,10 +13,6 @@ void read_track_query(Input& in, store::EventQuery& query) {
   in.limit(query.limit);
   in.query("cursor", query.cursor);
   query.among = in.caller().rights.cameras;
-}
-
-void read_event_query(Input& in, store::EventQuery& query) {
-  read_track_query(in, query);
   in.query("type", query.type, {"One, or several with commas"});
   in.query("zone", query.zone);
   in.query("q", query.text, {"Words that were said; quotes make a phrase"});
@@ -44,21 +40,12 @@ void describe_event_page(JsonObject& out, const store::EventPage& page) {
   out.add("next", text_or_null(page.next), "The next page's cursor");
 }
 
-void describe_track_page(JsonObject& out, const store::EventPage& page) {
-  out.add("tracks", page.events, events::describe_track);
-  out.add("next", text_or_null(page.next), "The next page's cursor");
-}
-
 }  // namespace
 
 void add_event_routes(Router& router, const store::Database& database) {
   router.add(
       {"GET", "/api/v1/events", Right::login, On::history, "listEvents", "Events, newest first"}, read_event_query,
       [&](const Call&, const store::EventQuery& query) { return database.find_events(query); }, describe_event_page);
-  router.add(
-      {"GET", "/api/v1/tracks", Right::login, On::history, "listTracks", "Finished tracks by their ends, newest first"},
-      read_track_query, [&](const Call&, const store::EventQuery& query) { return database.find_tracks(query); },
-      describe_track_page);
 }
 
 }  // namespace watchword::server

@@ -66,7 +66,32 @@ class PastPictures {
     });
   }
 
+  /// The stored frame, or else that moment of the footage, or else the thumbnail of whoever came.
+  void send_visit_picture(const Call& call, std::int64_t id) const {
+    const auto visit = visible_visit(records_, call, id);
+    auto stored = visit.and_then([&](const events::Visit&) { return store::Visits(records_.database).picture(id); });
+    if (!stored) return call.exchange->respond(error_reply(stored.error()));
+    const UtcTime time = visit->picture.time;
+    const auto masks = records_.fleet.masks(visit->camera, {time, time + UtcTime::duration(1)});
+    if (auto masked = stored->empty() ? std::nullopt : camera::mask_thumbnail(std::move(*stored), {}, masks))
+      return call.exchange->respond({200, "image/jpeg", std::move(*masked)});
+    answer_by_masker(call, [*this, shown = *visit, time](const std::stop_token& stop) {
+      const auto frame = masked_still(shown.camera, time, archive::Precision::picture, stop);
+      return bytes_reply("image/jpeg", frame ? camera::make_portrait(*frame, time)->jpeg : stand_in_for(shown));
+    });
+  }
+
  private:
+  Result<std::string> stand_in_for(const events::Visit& visit) const {
+    const auto event = records_.database.event(visit.picture.event);
+    auto stored = records_.database.thumbnail(visit.picture.event);
+    if (event && stored) {
+      const auto masks = records_.fleet.masks(event->camera, {event->time, event->time + UtcTime::duration(1)});
+      if (auto masked = camera::mask_thumbnail(std::move(*stored), *event, masks)) return std::move(*masked);
+    }
+    return fail(Fault::not_found, "there is no picture or footage of visit {}", visit.id);
+  }
+
   media::Painter painter_for(const Call& call, const archive::Replay& replay) const {
     return vision::painter_of(records_.fleet.masks(call.id(), replay.pictured()));
   }
@@ -120,11 +145,21 @@ Result<events::Event> visible_event(const Records& records, const Call& call, st
   return event && !call.rights().sees(event->camera) ? not_your_camera() : event;
 }
 
+Result<events::Visit> visible_visit(const Records& records, const Call& call, std::int64_t id) {
+  return store::Visits(records.database).find_one(id).and_then([&](store::VisitPage page) -> Result<events::Visit> {
+    if (!call.rights().sees(page.visits.front().camera)) return not_your_camera();
+    return std::move(page.visits.front());
+  });
+}
+
 void add_past_picture_routes(Router& router, const Records& records, archive::Masker& masker) {
   const PastPictures pictures(records, masker);
   router.add(
       {"GET", "/api/v1/events/{id}/thumbnail.jpg", Right::login, On::history, "getThumbnail", "An event's picture"},
       read_event_id, std::bind_front(&PastPictures::send_thumbnail, pictures), bytes_of("image/jpeg"));
+  router.add(
+      {"GET", "/api/v1/visits/{id}/picture.jpg", Right::login, On::history, "getVisitPicture", "A visit's best frame"},
+      read_event_id, std::bind_front(&PastPictures::send_visit_picture, pictures), bytes_of("image/jpeg"));
   router.add({"GET", "/api/v1/cameras/{id}/frame.jpg", Right::camera_viewer, On::history, "getFrame",
               "The recorded keyframe at or before a time"},
              read_frame_query, std::bind_front(&PastPictures::frame, pictures), bytes_of("image/jpeg"));

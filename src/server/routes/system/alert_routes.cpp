@@ -31,7 +31,7 @@ void describe_rule(JsonObject& out, const alerts::RuleStatus& rule) {
 
 void describe_alert_status(JsonObject& out, const alerts::Status& status) {
   out.name("AlertStatus");
-  out.add("time_zone", alerts::server_time_zone().name());
+  out.add("time_zone", config::time_zone_named("").name());
   out.add("mqtt", status.broker, describe_broker);
   out.add("webhooks", status.webhooks, describe_webhook);
   out.add("rules", status.rules, describe_rule);

@@ -23,6 +23,11 @@ Monitoring::Monitoring(const Parts& parts, cluster::Reporter& reporter, std::fun
         return problems;
       }) {}
 
+std::shared_ptr<sched::Ledger> Monitoring::add_stage(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return stages_[name] = std::make_shared<sched::Ledger>();
+}
+
 Statistics Monitoring::statistics(const access::Rights& rights) const {
   Statistics statistics{.models = models(),
                         .storage = parts_.archive.storage().status(),
@@ -39,7 +44,10 @@ Statistics Monitoring::statistics(const access::Rights& rights) const {
     }
   }
   for (const auto& [camera, ledger] : parts_.onvif.ledgers()) statistics.stages.push_back({"ptz", camera, ledger});
-  statistics.stages.push_back({"mask.footage", "", masking_->snapshot()});
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [name, ledger] : stages_) statistics.stages.push_back({name, "", ledger->snapshot()});
+  }
   statistics.stages.push_back({"events", "", parts_.event_writer.ledger()});
   if (!parts_.database.node().empty()) statistics.database.kind = "postgresql";
   if (const auto spooled = parts_.event_writer.spool_ledger()) {

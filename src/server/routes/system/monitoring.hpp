@@ -75,8 +75,8 @@ class Monitoring {
   std::vector<Statistics::Model> models() const;
   std::map<std::string, const sched::Pool*> pools() const;
 
-  /// Of footage that is encoded again.
-  const std::shared_ptr<sched::Ledger>& masking() const { return masking_; }
+  /// Makes the ledger of a further stage that all cameras share.
+  std::shared_ptr<sched::Ledger> add_stage(const std::string& name);
 
   void stop() { monitor_.stop(); }
 
@@ -86,7 +86,8 @@ class Monitoring {
 
   const Parts parts_;
   const std::function<Problems()> others_;
-  const std::shared_ptr<sched::Ledger> masking_ = std::make_shared<sched::Ledger>();
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<sched::Ledger>> stages_;
 
   // The monitor's thread.
   std::optional<MonoTime> sampled_;

@@ -1,0 +1,6 @@
+import type { Camera } from "../../api/types.ts";
+import type { Server } from "../../api/use-server.ts";
+
+export function ChangesPage({ query }: { server: Server; cameras: Camera[]; query: string }) {
+  return <main>{query}</main>;
+}
