@@ -14,6 +14,7 @@ from bench.camera import capacity, listening, live, online
 from bench.cluster import nodes, sizing
 from bench.overload import deadlines, sharing
 from bench.overload import uploads as overload
+from bench.review import visits
 from bench.sched import pools
 from bench.speech import accuracy as speech_accuracy
 from bench.speech import engines
@@ -49,6 +50,7 @@ BENCHMARKS = {
         listening.talking,
         listening.hiss,
         history.history,
+        visits.visits,
         *OVERLOAD,
         sharing.steady,
         *CLUSTER,

@@ -66,6 +66,10 @@ class Placement {
     return before_ != nullptr && event_.time <= before_->quiet_until ? before_ : nullptr;
   }
 
+  std::list<Visit>::iterator place_of(const Visit& visit) const {
+    return std::ranges::find(visits_, &visit, [](const Visit& each) { return &each; });
+  }
+
   bool is_too_long(const Visit& visit) const { return event_.time >= visit.start + max_length_; }
 
   bool must_cut(const Visit& visit, const Visitor* known, bool alerting) const {
@@ -119,7 +123,7 @@ class Placement {
       return;
     }
     if (visit.visitors.size() >= Visit::most_visitors) return;
-    const auto place = std::ranges::find_if(visits_, [&](const Visit& each) { return &each == &visit; });
+    const auto place = place_of(visit);
     const Visitor* earlier = place == visits_.begin() ? nullptr : find_visitor(*std::prev(place), visitor.track);
     if (earlier != nullptr && earlier->alerting)
       visitor.absence = std::max(event_.time - earlier->seen.to, UtcTime::duration());
@@ -128,8 +132,9 @@ class Placement {
   }
 
   void extend(Visit& visit, bool alerting) const {
-    const bool followed = after_ != visits_.end() && &*after_ != &visit;
-    const UtcTime limit = followed ? after_->start - instant : visit.start + Visit::longest;
+    const auto next = std::next(place_of(visit));
+    const bool followed = next != visits_.end();
+    const UtcTime limit = followed ? next->start - instant : visit.start + Visit::longest;
     if (event_.time < visit.start)
       visit.start = before_ == nullptr ? event_.time : std::clamp(before_->end + instant, event_.time, visit.start);
     const bool is_newest = event_.time >= visit.end - sighting_age;

@@ -37,7 +37,7 @@ struct Sign {
 };
 
 /// Adds the sign to the visit that it belongs to, or to a new one, and gives that visit. Null if there is none.
-/// `visits` are one camera's, by their starts, and hold at least the last before the sign's time and the first after.
+/// `visits` are one camera's, by their starts, and hold at least the two before the sign's time and the two after.
 /// The one before a new visit may be shortened, so that they never overlap.
 Visit* group(std::list<Visit>& visits, const Sign& sign, const Grouping& grouping);
 

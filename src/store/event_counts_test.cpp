@@ -103,7 +103,7 @@ TEST_P(Summaries, CoarseSpansAreTheFineOnesJoined) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Summaries, ::testing::Values("SQLite", "PostgreSQL"),
-                         [](const auto& info) { return info.param; });
+                         [](const auto& each) { return each.param; });
 
 }  // namespace
 }  // namespace watchword::store

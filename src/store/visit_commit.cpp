@@ -38,9 +38,9 @@ void VisitCommit::load_round(Camera& camera, const events::Event& event) {
                   visit_columns, side, order, count),
         {event.camera, event.time});
   };
-  // The second from last tells whether a visitor is new.
+  // A sign joins one of the nearest two, and their other neighbours bound it and tell whether a visitor is new.
   const Rows before = select("<=", "DESC", 2);
-  const Rows after = select(">", "ASC", 1);
+  const Rows after = select(">", "ASC", 2);
   for (const Rows& rows : {before, after}) {
     for (const Row& row : rows) take(row);
   }

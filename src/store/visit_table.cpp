@@ -47,11 +47,17 @@ Row values_of(const events::Visit& visit) {
           visit.raised, visit.revision, details_of(visit)};
 }
 
+std::string track_term(std::int64_t track) { return formatted("#{}", track); }
+
 std::set<std::string> terms_of(const events::Visit& visit) {
-  std::set<std::string> terms{visit_term("severity", events::severity_names.at(std::to_underlying(visit.severity)))};
+  std::set<std::string> terms{visit_term(visit.severity, "", "")};
   for (const events::Visitor& visitor : visit.visitors) {
-    terms.insert({visit_term("label", visitor.label), visit_term("track", std::to_string(visitor.track))});
-    for (const std::string& zone : visitor.zones) terms.insert(visit_term("zone", zone));
+    terms.insert(track_term(visitor.track));
+    for (const auto severity : {std::optional(visit.severity), std::optional<events::Severity>()}) {
+      terms.insert(visit_term(severity, visitor.label, ""));
+      for (const std::string& zone : visitor.zones)
+        terms.insert({visit_term(severity, "", zone), visit_term(severity, visitor.label, zone)});
+    }
   }
   return terms;
 }
@@ -105,7 +111,10 @@ events::Visit visit_in(const Row& row) {
   return visit;
 }
 
-std::string visit_term(std::string_view kind, std::string_view value) { return formatted("{}:{}", kind, value); }
+std::string visit_term(std::optional<events::Severity> severity, std::string_view label, std::string_view zone) {
+  // No name holds a tab.
+  return formatted("{}\t{}\t{}", !severity ? "" : severity == events::Severity::alert ? "!" : "-", label, zone);
+}
 
 void insert_visits(Transaction& sql, std::span<events::Visit> visits) {
   Rows rows;
@@ -178,8 +187,8 @@ std::int64_t visit_of_track(Transaction& sql, const std::string& camera, std::in
       .value(R"(SELECT t.visit FROM visit_terms t CROSS JOIN visits v
                 WHERE t.term = $1 AND t.camera = $2 AND t.start_ms BETWEEN $3 AND $4 AND v.id = t.visit AND v.end_ms >= $5
                 ORDER BY t.start_ms LIMIT 1)",
-             {visit_term("track", std::to_string(track)), camera, during.from - events::Visit::longest,
-              during.to + events::max_delay, during.from - events::max_delay})
+             {track_term(track), camera, during.from - events::Visit::longest, during.to + events::max_delay,
+              during.from - events::max_delay})
       .integer();
 }
 

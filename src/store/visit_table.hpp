@@ -15,8 +15,8 @@ inline constexpr std::string_view visit_columns =
 
 events::Visit visit_in(const Row& row);
 
-/// Such as "label:person". The kinds are severity, label, zone and track.
-std::string visit_term(std::string_view kind, std::string_view value);
+/// Each way to combine these has a term, so a search reads only what it finds. An empty one is left open.
+std::string visit_term(std::optional<events::Severity> severity, std::string_view label, std::string_view zone);
 
 /// Keeps the ids that they have. Either all have one, or there is one visit, which then gets its id.
 void insert_visits(Transaction& sql, std::span<events::Visit> visits);

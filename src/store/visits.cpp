@@ -19,19 +19,16 @@ class VisitSelection {
  public:
   VisitSelection(Transaction& sql, const VisitQuery& query, std::string camera, Position before, int limit)
       : sql_(sql), query_(query), camera_(std::move(camera)), before_(before), limit_(limit) {
-    if (!query.zone.empty()) terms_.push_back(visit_term("zone", query.zone));
-    if (!query.label.empty()) terms_.push_back(visit_term("label", query.label));
-    if (query.severity)
-      terms_.push_back(visit_term("severity", events::severity_names.at(std::to_underlying(*query.severity))));
+    if (query.severity || !query.label.empty() || !query.zone.empty())
+      term_ = visit_term(query.severity, query.label, query.zone);
     if (query.unseen) skip_what_is_seen();
   }
 
-  /// Reads one index backwards: that of the rarest term, if there is one.
+  /// Reads one index backwards.
   std::vector<events::Visit> by_index() {
-    const std::string rarest = take_rarest_term();
-    const auto [table, id] = rarest.empty() ? std::pair("v", "v.id") : std::pair("t", "t.visit");
-    Statement made = start(rarest.empty() ? "visits v" : "visit_terms t CROSS JOIN visits v", table, id);
-    if (!rarest.empty()) made.sql += formatted(" AND t.term = {} AND v.id = t.visit", made.bind(rarest));
+    const auto [table, id] = term_.empty() ? std::pair("v", "v.id") : std::pair("t", "t.visit");
+    Statement made = start(term_.empty() ? "visits v" : "visit_terms t CROSS JOIN visits v", table, id);
+    if (!term_.empty()) made.sql += formatted(" AND t.term = {} AND v.id = t.visit", made.bind(term_));
     made.sql += formatted(" ORDER BY {}.start_ms DESC, {} DESC LIMIT {}", table, id, limit_);
     return read(made);
   }
@@ -50,6 +47,11 @@ class VisitSelection {
       if (!ids.empty()) {
         Statement made = start("visits v", "v", "v.id");
         made.sql += formatted(" AND v.id IN ({})", ids.substr(1));
+        if (!term_.empty()) {
+          made.sql += formatted(R"( AND (SELECT 1 FROM visit_terms t WHERE t.term = {} AND t.camera = v.camera
+                                         AND t.start_ms = v.start_ms AND t.visit = v.id) = 1)",
+                                made.bind(term_));
+        }
         std::ranges::move(read(made), std::back_inserter(found));
       }
       if (spoken.size() < speech_at_once) break;
@@ -75,32 +77,12 @@ class VisitSelection {
     if (unseen[0].integer() < many) from_ = std::max(from_, unseen[1].is_null() ? all_time.to : unseen[1].time());
   }
 
-  std::string take_rarest_term() {
-    if (terms_.empty()) return {};
-    const auto count = [&](const std::string& term) {
-      return sql_
-          .value("SELECT count(*) FROM (SELECT 1 FROM visit_terms WHERE term = $1 LIMIT $2) AS found", {term, many})
-          .integer();
-    };
-    std::vector<std::int64_t> counts(terms_.size());
-    if (terms_.size() > 1) std::ranges::transform(terms_, counts.begin(), count);
-    const auto rarest = terms_.begin() + (std::ranges::min_element(counts) - counts.begin());
-    std::string term = std::move(*rarest);
-    terms_.erase(rarest);
-    return term;
-  }
-
   /// `ordered` is the table whose index is read.
   Statement start(std::string_view tables, std::string_view ordered, std::string_view id) const {
     Statement made{formatted("SELECT {0} FROM {1} WHERE {2}.start_ms >= $1 AND ({2}.start_ms, {3}) < ($2, $3)",
                              visit_columns, tables, ordered, id),
                    {from_, before_.time_ms, before_.id}};
     if (!camera_.empty()) made.sql += formatted(" AND {}.camera = {}", ordered, made.bind(camera_));
-    for (const std::string& term : terms_) {
-      made.sql += formatted(R"( AND EXISTS (SELECT 1 FROM visit_terms o WHERE o.term = {0} AND o.camera = {1}.camera
-                                            AND o.start_ms = {1}.start_ms AND o.visit = {2}))",
-                            made.bind(term), ordered, id);
-    }
     if (query_.unseen) {
       made.sql += formatted(" AND v.raised_ms > {}", made.bind(mark_));
       made.sql += formatted(R"( AND NOT EXISTS (SELECT 1 FROM visit_views w WHERE w.visit = v.id AND w.account = {}
@@ -137,7 +119,7 @@ class VisitSelection {
   const int limit_;
   UtcTime from_ = query_.from.value_or(all_time.from);
   UtcTime mark_;
-  std::vector<std::string> terms_;
+  std::string term_;  ///< Empty unless a severity, label or zone is asked for.
 };
 
 /// Adds the words, and what the account has seen.
