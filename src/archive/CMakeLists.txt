@@ -1,2 +1,2 @@
-# Footage: its file format, recording, the disk budget and clips.
-watchword_module(THREADED LIBRARIES PkgConfig::ZLIB)
+# Footage: its file format, recording, the disk budget, clips and the parts of exports.
+watchword_module(THREADED LIBRARIES PkgConfig::ZLIB OpenSSL::Crypto)

@@ -122,18 +122,26 @@ void Archive::flush(const std::string& camera, TimeRange range) const {
   if (const auto found = recorder(camera)) found->flush(range.to);
 }
 
-Result<> Archive::delete_footage(const std::string& camera) {
+Result<> Archive::finish_files(const std::string& camera, UtcTime begun_before) {
   // A file in hand ends at its next keyframe.
-  const UtcTime asked = utc_now();
   if (const auto found = recorder(camera)) found->end_files();
   const MonoTime limit = mono_now() + std::chrono::seconds(12);
-  while (catalog_.available() && catalog_.is_writing(camera, asked) && mono_now() < limit)
+  while (catalog_.available() && catalog_.is_writing(camera, begun_before) && mono_now() < limit)
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  return storage_.delete_footage(camera).and_then([&]() -> Result<> {
-    if (!catalog_.is_writing(camera, asked)) return {};
-    return fail(Fault::unavailable, "the newest file of camera \"{}\" is still being written; ask again in a moment",
-                camera);
-  });
+  if (!catalog_.is_writing(camera, begun_before)) return {};
+  return fail(Fault::unavailable, "the newest file of camera \"{}\" is still being written; ask again in a moment",
+              camera);
+}
+
+Result<> Archive::delete_footage(const std::string& camera) {
+  Result<> finished = finish_files(camera, utc_now());
+  return storage_.delete_footage(camera).and_then([&] { return finished; });
+}
+
+Result<> Archive::delete_range(const std::string& camera, TimeRange range) {
+  flush(camera, range);
+  Result<> finished = catalog_.is_writing(camera, range.to) ? finish_files(camera, range.to) : Result<>();
+  return storage_.delete_range(camera, range).and_then([&] { return finished; });
 }
 
 Problems Archive::problems() const {

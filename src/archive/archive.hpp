@@ -39,6 +39,9 @@ class Archive {
   /// Deletes what this node has of a camera until now, but for what is starred.
   Result<> delete_footage(const std::string& camera);
 
+  /// Deletes what this node has of a range that is past, starred or not. After a failure, it may be called again.
+  Result<> delete_range(const std::string& camera, TimeRange range);
+
   /// Never waits.
   Problems problems() const;
 
@@ -59,6 +62,7 @@ class Archive {
           std::function<void()> changed, std::shared_ptr<DiskBudget> budget);
   Result<> hold_volume();
   void look_for_mismatches();
+  Result<> finish_files(const std::string& camera, UtcTime begun_before);
   Problems writing_problems() const;
   Recorders recorders() const;
   void write(bool last);

@@ -37,9 +37,11 @@ Statement recording_selection(const RecordingQuery& query, const std::string& no
         formatted(" AND (start_ms > {0} OR (start_ms = {0} AND camera > {1}))", start, made.bind(query.after->camera));
   }
   if (query.unstarred) {
-    made.sql +=
-        " AND NOT EXISTS (SELECT 1 FROM stars s WHERE s.camera = r.camera AND s.to_ms > r.start_ms AND s.from_ms < "
-        "r.end_ms)";
+    for (const std::string_view table : {"stars", "shares"}) {
+      made.sql += formatted(R"( AND NOT EXISTS (
+          SELECT 1 FROM {} s WHERE s.camera = r.camera AND s.to_ms > r.start_ms AND s.from_ms < r.end_ms))",
+                            table);
+    }
   }
   if (query.uneventful_within) {
     made.sql += formatted(R"( AND (

@@ -10,7 +10,9 @@ Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& datab
     std::map<std::string, std::uint64_t> totals;
     for (const Row& row : sql.run(R"(
         SELECT camera, sum(bytes) FROM (
-          SELECT DISTINCT r.camera, r.start_ms, r.bytes FROM stars s CROSS JOIN recordings r
+          SELECT DISTINCT r.camera, r.start_ms, r.bytes
+          FROM (SELECT camera, from_ms, to_ms FROM stars UNION ALL SELECT camera, from_ms, to_ms FROM shares) AS s
+            CROSS JOIN recordings r
           WHERE r.camera = s.camera AND r.start_ms >= s.from_ms - $2 AND r.start_ms < s.to_ms
             AND r.end_ms > s.from_ms AND r.node = $1) AS starred
         GROUP BY camera)",
@@ -18,6 +20,18 @@ Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& datab
       totals[row[0].text()] = row[1].integer();
     }
     return totals;
+  });
+}
+
+Result<std::vector<TimeRange>> kept_ranges(const Database& database, const std::string& camera) {
+  return database.engine().run(Access::read, [&](Transaction& sql) {
+    std::vector<TimeRange> ranges;
+    for (const Row& row : sql.run(R"(SELECT from_ms, to_ms FROM stars WHERE camera = $1
+                                     UNION ALL SELECT from_ms, to_ms FROM shares WHERE camera = $1)",
+                                  {camera})) {
+      ranges.push_back({row[0].time(), row[1].time()});
+    }
+    return ranges;
   });
 }
 

@@ -5,8 +5,11 @@
 /// What takes room on the disk. Every call may block.
 namespace watchword::store {
 
-/// Of this node's files that a star keeps, by camera.
+/// Of this node's files that a star or a share link keeps, by camera.
 Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& database);
+
+/// Those of a camera's stars and share links.
+Result<std::vector<TimeRange>> kept_ranges(const Database& database, const std::string& camera);
 
 /// Of the SQLite files in a data folder, with their logs.
 std::uint64_t sqlite_bytes(const std::filesystem::path& folder);

@@ -25,6 +25,8 @@ std::string_view silent_frame(const Track& track) {
   return channels == 1 ? "\x01\x18\x20\x07"sv : channels == 2 ? "\x21\x10\x04\x60\x8c\x1c"sv : ""sv;
 }
 
+std::system_error has_shrunk() { return {std::make_error_code(std::errc::io_error), "a recording has shrunk"}; }
+
 }  // namespace
 
 class Clip::Maker {
@@ -47,7 +49,7 @@ class Clip::Maker {
       }
       if (!video_.empty()) bridge(begins);
     }
-    clip_.recordings_.push_back(recording);
+    clip_.recordings_.emplace_back(recording).bytes = footage.bytes;
     if (auto listed = list_formats(recording, footage); !listed) return listed;
     const Duration entry =
         video_.empty() ? footage.time_of(video_track, entry_point(footage, from_).decode_time) : Duration::min();
@@ -199,12 +201,30 @@ Result<std::string> Clip::read(std::uint64_t offset, std::uint64_t count) const 
       if (std::exchange(opened, extent.recording) != extent.recording || !file)
         file.emplace(open_(recordings_[opened]));
       const std::string read = file->read(extent.file_offset + into, wanted);
-      if (read.size() != wanted)
-        throw std::system_error(std::make_error_code(std::errc::io_error), "a recording has shrunk");
+      // One that was cut has its new index where the footage was.
+      if (read.size() != wanted || file->size() < recordings_[opened].bytes) throw has_shrunk();
       bytes += read;
     }
     return std::move(bytes);
   });
+}
+
+Result<> Clip::check_data(std::uint64_t first, std::uint64_t last) const {
+  const auto recording_at = [&](std::uint64_t offset) {
+    return std::prev(std::ranges::upper_bound(extents_, offset, {}, &Extent::start))->recording;
+  };
+  return on_disk([&] {
+    for (std::size_t index = recording_at(first); index <= recording_at(last); ++index) {
+      if (open_(recordings_[index]).size() < recordings_[index].bytes) throw has_shrunk();
+    }
+  });
+}
+
+UtcTime Clip::moment_of(Duration listed) const {
+  const auto next =
+      std::ranges::upper_bound(skips_, listed, {}, [](const Skip& skip) { return skip.time - skip.total; });
+  const Duration skipped = next == skips_.begin() ? Duration() : std::prev(next)->total;
+  return UtcTime(std::chrono::floor<UtcTime::duration>(listed + skipped));
 }
 
 Duration Clip::offset_of(UtcTime time) const {

@@ -15,6 +15,7 @@ class Clip {
   /// Every sample of a clip. The offsets are in its data, and the times share the origin of `start`.
   struct Listing {
     Duration start{};
+    Duration end = Duration::max();  ///< Lower it to leave out of a masked clip all that is shown or heard later.
     PictureList video;
     std::vector<ListedSample> sound;
     std::vector<Track> sound_formats;
@@ -28,11 +29,17 @@ class Clip {
 
   std::uint64_t size() const { return head_.size() + data_bytes_; }
 
-  /// Fails once the footage has been pruned.
+  /// Fails once the footage has been pruned or cut.
   Result<std::string> read(std::uint64_t offset, std::uint64_t count) const;
   Result<std::string> read_data(std::uint64_t offset, std::uint64_t count) const {
     return read(head_.size() + offset, count);
   }
+
+  /// Fails if reading these bytes of the data would, and reads none.
+  Result<> check_data(std::uint64_t first, std::uint64_t last) const;
+
+  /// The files that it is made of, each with the bytes that it had then.
+  const std::vector<store::Recording>& recordings() const { return recordings_; }
 
   /// What time zero shows: the range's start, or else the first picture after it.
   UtcTime start() const { return UtcTime(std::chrono::floor<UtcTime::duration>(start_)); }
@@ -45,6 +52,9 @@ class Clip {
 
   /// Where in the clip a moment falls. Negative before its start.
   Duration offset_of(UtcTime time) const;
+
+  /// The moment that a time in its listing shows.
+  UtcTime moment_of(Duration listed) const;
 
   /// The same for equal bytes.
   const std::string& fingerprint() const { return fingerprint_; }

@@ -20,7 +20,11 @@ Result<MaskedClip> MaskedClip::make(std::shared_ptr<const Clip> source, Clip::Li
   clip.source_ = std::move(source);
   clip.listing_ = std::move(listing);
   // Without an edit list to cut it, sound from before the start would put the rest late.
-  std::erase_if(clip.listing_.sound, [&](const ListedSample& sample) { return sample.time < clip.listing_.start; });
+  std::erase_if(clip.listing_.sound, [&](const ListedSample& sample) {
+    const Duration ends = sample.time + clip.listing_.sound_formats[sample.format].time_of(aac_frame_ticks);
+    return sample.time < clip.listing_.start || ends > clip.listing_.end;
+  });
+  if (clip.listing_.end <= clip.listing_.start) return fail(Fault::not_found, "this range holds no picture");
   const auto format = format_to_hold(clip.listing_.video, clip.reader());
   const auto track = format.and_then(Masker::track_for);
   if (!track) return std::unexpected(track.error());
@@ -30,7 +34,7 @@ Result<MaskedClip> MaskedClip::make(std::shared_ptr<const Clip> source, Clip::Li
   if (clip.parts_.size() > FragmentedMovie::most_references) return too_much_to_mask();
 
   const std::vector<ListedSample>& sound = clip.listing_.sound;
-  const Duration length = clip.source_->length();
+  const Duration length = clip.length();
   std::vector<FragmentedMovie::Reference> references;
   for (const Part& part : clip.parts_) {
     const Duration heard = part.first_sound < sound.size() ? clip.elapsed(sound[part.first_sound].time) : length;
@@ -44,8 +48,9 @@ Result<MaskedClip> MaskedClip::make(std::shared_ptr<const Clip> source, Clip::Li
 
 void MaskedClip::cut_into_parts() {
   const std::vector<ListedSample>& pictures = listing_.video.pictures;
-  const std::vector<std::uint32_t> order = listing_.video.showing_order();
+  std::vector<std::uint32_t> order = listing_.video.showing_order();
   const auto time_of = [&](std::uint32_t place) { return pictures[place].time; };
+  std::erase_if(order, [&](std::uint32_t place) { return time_of(place) >= listing_.end; });
   auto first = std::ranges::upper_bound(order, listing_.start, {}, time_of);
   if (first != order.begin()) --first;
   std::uint64_t bytes = 0;
@@ -57,7 +62,7 @@ void MaskedClip::cut_into_parts() {
     add_part({std::exchange(first, next), next}, time, time);
     bytes = 0;
   }
-  add_part({first, order.end()}, listing_.start + source_->length(), Duration::max());
+  add_part({first, order.end()}, listing_.start + length(), Duration::max());
 }
 
 void MaskedClip::add_part(std::span<const std::uint32_t> pictures, Duration end, Duration sound_end) {
@@ -79,28 +84,34 @@ void MaskedClip::add_part(std::span<const std::uint32_t> pictures, Duration end,
 Result<MaskedClip::Piece> MaskedClip::read_part(std::uint64_t offset, Masker& masker) const {
   const auto after = std::ranges::upper_bound(parts_, offset - head_.size(), {}, &Part::offset);
   const Part& part = *std::prev(after);
-  const auto encoded = masker.encode(order_, listing_.video, part.run, reader());
+  // The masker may still hold pictures whose footage has been deleted.
+  const auto sources = part.run.to_decode(listing_.video);
+  const auto encoded = source_->check_data(sources.front().offset, sources.back().offset).and_then([&] {
+    return masker.encode(order_, listing_.video, part.run, reader());
+  });
   if (!encoded) return std::unexpected(encoded.error());
   FragmentedMovie::Samples pictures{.end = elapsed(part.end)};
   for (auto sample = (*encoded)->begin(); const Duration time : part.run.times(listing_.video))
     pictures.add(elapsed(time), *sample++);
-  return read_sound(part).transform([&](const FragmentedMovie::Samples& sound) {
-    return Piece{head_.size() + part.offset, movie_.fragment(after - parts_.begin(), pictures, sound, part.bytes)};
-  });
+  const auto heard = std::span(listing_.sound).subspan(part.first_sound, part.sounds);
+  return read_fragment_sound(heard, movie_, listing_.start, reader())
+      .transform([&](const FragmentedMovie::Samples& sound) {
+        return Piece{head_.size() + part.offset, movie_.fragment(after - parts_.begin(), pictures, sound, part.bytes)};
+      });
 }
 
-Result<FragmentedMovie::Samples> MaskedClip::read_sound(const Part& part) const {
-  const auto listed = std::span(listing_.sound).subspan(part.first_sound, part.sounds);
+Result<FragmentedMovie::Samples> read_fragment_sound(std::span<const ListedSample> listed, const FragmentedMovie& movie,
+                                                     Duration start, const ReadBytes& read) {
   if (listed.empty()) return {};
   // A fragment has one format. Where it changes, the few samples of the old one are left out.
   const ListedSample& last = listed.back();
-  FragmentedMovie::Samples sound{.end = elapsed(last.time) + movie_.sounds[last.format].time_of(aac_frame_ticks),
+  FragmentedMovie::Samples sound{.end = last.time - start + movie.sounds[last.format].time_of(aac_frame_ticks),
                                  .description = last.format};
   const auto add = [&](const ListedSample& sample, std::string_view bytes) {
-    if (sample.format == last.format) sound.add(elapsed(sample.time), bytes);
+    if (sample.format == last.format) sound.add(sample.time - start, bytes);
     return Result<>();
   };
-  return read_samples(listed, reader(), add).transform([&] { return std::move(sound); });
+  return read_samples(listed, read, add).transform([&] { return std::move(sound); });
 }
 
 ReadBytes MaskedClip::reader() const { return std::bind_front(&Clip::read_data, source_.get()); }

@@ -17,6 +17,9 @@ class MaskedClip {
 
   std::uint64_t size() const { return size_; }
 
+  /// How long it plays.
+  Duration length() const { return std::min(source_->length(), listing_.end - listing_.start); }
+
   /// The same for equal bytes.
   const std::string& fingerprint() const { return fingerprint_; }
 
@@ -46,7 +49,6 @@ class MaskedClip {
   MaskedClip() = default;
   void cut_into_parts();
   void add_part(std::span<const std::uint32_t> pictures, Duration end, Duration sound_end);
-  Result<FragmentedMovie::Samples> read_sound(const Part& part) const;
   ReadBytes reader() const;
 
   /// On the clip's clock. The picture that is on show at the start counts from there.
@@ -61,5 +63,9 @@ class MaskedClip {
   std::uint64_t size_ = 0;
   std::string fingerprint_;
 };
+
+/// The sound of one fragment of a movie that begins at `start`.
+Result<FragmentedMovie::Samples> read_fragment_sound(std::span<const ListedSample> listed, const FragmentedMovie& movie,
+                                                     Duration start, const ReadBytes& read);
 
 }  // namespace watchword::archive

@@ -210,6 +210,21 @@ Result<> Catalog::remove(std::span<const Recording> recordings) {
   return result;
 }
 
+Result<> Catalog::take_up(const Recording& named) {
+  return on_disk([&] { recover_file(named); });
+}
+
+Result<> Catalog::shorten(const Recording& recording, Footage footage, std::size_t fragments) {
+  footage.fragments.resize(fragments);
+  footage.bytes = footage.fragments.back().offset + sealed_bytes(footage.fragments.back());
+  footage.indexed = false;
+  const auto cut = [&] {
+    const auto unfiled = layout_.unfiled(recording);
+    return finish_file(File(exists(unfiled) ? unfiled : layout_.filed(recording), O_RDWR), std::move(footage));
+  };
+  return on_disk(cut).and_then([&](const Recording& left) { return database_.add_recordings({&left, 1}); });
+}
+
 Result<> Catalog::forget_removed() {
   const auto all = removed();
   std::vector<Recording> gone;

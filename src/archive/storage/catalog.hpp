@@ -56,6 +56,12 @@ class Catalog {
   /// Deletes the files now, even if the database is down or the disk is full. settle() removes the rows.
   Result<> remove(std::span<const store::Recording> recordings);
 
+  /// Takes up a file that has been put among the unfiled ones. settle() adds its row.
+  Result<> take_up(const store::Recording& named);
+
+  /// Cuts a file that has a row after so many of its fragments, which are at least one, and corrects the row.
+  Result<> shorten(const store::Recording& recording, Footage footage, std::size_t fragments);
+
   /// What can be played: the rows, and the files that have none yet, of all nodes.
   Result<std::vector<store::Recording>> find(const store::RecordingQuery& query) const;
 

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "archive/storage/cutting.hpp"
 #include "base/log.hpp"
 #include "store/spool.hpp"
 #include "store/usage.hpp"
@@ -253,6 +254,12 @@ Result<> StorageManager::delete_footage(const std::string& camera) {
   });
   log_.flush();
   return deleted.and_then([&] { return catalog_.settle(); });
+}
+
+Result<> StorageManager::delete_range(const std::string& camera, TimeRange range) {
+  const std::scoped_lock lock(pruning_);
+  retention_.forget_spares();
+  return catalog_.available().and_then([&] { return cut_out(catalog_, camera, range); });
 }
 
 Room foresee_room(const Layout& layout, const Limits& limits, std::uint64_t footage_bytes) {

@@ -41,11 +41,17 @@ class StorageManager {
   Result<store::Star> add_star(const store::Star& star);
   Result<> remove_star(std::int64_t id);
 
+  /// The same for a share link, whose row `add` stores.
+  Result<> add_share(const std::string& camera, TimeRange range, const std::function<Result<>()>& add);
+
   /// Lets a pending deletion go ahead.
   Result<> confirm_deletion();
 
   /// Of the files that are finished and have no star.
   Result<> delete_footage(const std::string& camera);
+
+  /// Of the files that are finished. Those that reach out of the range are cut.
+  Result<> delete_range(const std::string& camera, TimeRange range);
 
   // These two never wait.
   StorageStatus status() const;
@@ -76,6 +82,8 @@ class StorageManager {
   void make_room();
   Result<> prune_events();
   Result<> look_at_stars();
+  Result<> protect(const std::string& camera, TimeRange range, std::string_view verb,
+                   const std::function<Result<>()>& add);
   std::string limit_filled_by(const Totals& starred, const std::string& camera) const;
   void publish(const std::string& failure);
 

@@ -1,7 +1,8 @@
-// Stars: how much of each limit they keep, and their copies beside the footage.
+// Stars and share links: how much of each limit they keep, and the stars' copies beside the footage.
 #include <algorithm>
 
 #include "archive/storage/manager.hpp"
+#include "store/usage.hpp"
 
 namespace watchword::archive {
 
@@ -34,36 +35,43 @@ std::string StorageManager::limit_filled_by(const Totals& starred, const std::st
              : filled(bytes_in(starred), fits, "the disk has for footage");
 }
 
-Result<store::Star> StorageManager::add_star(const store::Star& star) {
+Result<> StorageManager::protect(const std::string& camera, TimeRange range, std::string_view verb,
+                                 const std::function<Result<>()>& add) {
   const std::scoped_lock lock(pruning_);
   auto starred = catalog_.starred_bytes();
-  const auto others = database_.stars(star.camera);
+  const auto others = store::kept_ranges(database_, camera);
   if (!starred || !others) return std::unexpected(starred ? others.error() : starred.error());
   std::uint64_t more = 0;
-  const Result<> counted =
-      catalog_.each({.camera = star.camera, .range = star.range}, [&](const store::Recording& file) {
-        const auto keeps = [&](const store::Star& other) {
-          return other.range.from < file.end && other.range.to > file.start;
-        };
-        if (file.node.empty() && std::ranges::none_of(*others, keeps)) more += file.bytes;
-        return true;
-      });
+  const Result<> counted = catalog_.each({.camera = camera, .range = range}, [&](const store::Recording& file) {
+    const auto keeps = [&](TimeRange other) { return other.from < file.end && other.to > file.start; };
+    if (file.node.empty() && std::ranges::none_of(*others, keeps)) more += file.bytes;
+    return true;
+  });
   if (!counted) return std::unexpected(counted.error());
-  (*starred)[star.camera] += more;
-  for (const std::string& camera : {star.camera, std::string()}) {
-    if (const std::string filled = limit_filled_by(*starred, camera); more > 0 && !filled.empty()) {
+  (*starred)[camera] += more;
+  for (const std::string& limited : {camera, std::string()}) {
+    if (const std::string filled = limit_filled_by(*starred, limited); more > 0 && !filled.empty()) {
       return fail(Fault::conflict,
-                  "stars would then keep {}, which leaves too little room to record; star a shorter range, download "
-                  "this one, remove other stars, or make more room for footage",
-                  filled);
+                  "{} would then keep {}, which leaves too little room to record; {} a shorter range, download "
+                  "this one, remove other stars or share links, or make more room for footage",
+                  verb == "star" ? "stars" : "stars and share links", filled, verb);
     }
   }
   retention_.forget_spares();
-  return database_.add_star(star).transform([&](store::Star added) {
+  return add().transform([&] {
     if (!database_.node().empty()) std::ignore = retention_.prepare_for_outage();
     std::ignore = look_at_stars();  // The next round tries again, and tells.
-    return added;
   });
+}
+
+Result<store::Star> StorageManager::add_star(const store::Star& star) {
+  store::Star added;
+  const auto add = [&] { return database_.add_star(star).transform([&](const store::Star& row) { added = row; }); };
+  return protect(star.camera, star.range, "star", add).transform([&] { return added; });
+}
+
+Result<> StorageManager::add_share(const std::string& camera, TimeRange range, const std::function<Result<>()>& add) {
+  return protect(camera, range, "share", add);
 }
 
 Result<> StorageManager::remove_star(std::int64_t id) {

@@ -32,7 +32,7 @@ void StorageManager::publish(const std::string& failure) {
     if (filled.empty()) continue;
     problems.push_back({"storage.starred", camera, "",
                         formatted("Stars keep {}, so new footage is kept only briefly.", filled),
-                        "Remove stars, or make more room for footage.", Severity::warning});
+                        "Remove stars or share links, or make more room for footage.", Severity::warning});
   }
   const std::string error = problems.empty() ? "" : problems.front().message;
   if (cramped_until_) {

@@ -42,6 +42,9 @@ struct Request {
 struct LongBody {
   std::uint64_t bytes = 0;
   std::function<void(std::function<void(std::string)>)> next;
+
+  /// Set in place of `bytes` where the length is not known. If it gives true, an empty piece ends the body well.
+  std::function<bool()> is_whole;
 };
 
 struct Response {

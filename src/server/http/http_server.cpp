@@ -87,8 +87,12 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
 
   void respond(Response response) override {
     if (!parser_->is_done()) keep_alive_ = false;
-    if (response.status != 204)
+    if (response.long_body.is_whole) {
+      if (takes_chunks()) response.headers["Transfer-Encoding"] = "chunked";
+      keep_alive_ = keep_alive_ && takes_chunks();
+    } else if (response.status != 204) {
       response.headers["Content-Length"] = std::to_string(response.body.size() + response.long_body.bytes);
+    }
     if (request_.method != "HEAD") unsent_ = std::move(response.long_body);
     outgoing_ = {head_of(response), request_.method == "HEAD" ? "" : std::move(response.body)};
     asio::post(executor_, [self = shared_from_this()] {
@@ -188,10 +192,22 @@ class Session final : public Exchange, public std::enable_shared_from_this<Sessi
     asio::async_write(channel_, std::array{asio::buffer(outgoing_[0]), asio::buffer(outgoing_[1])}, then(next));
   }
 
+  bool takes_chunks() const { return parser_->get().version() >= 11; }
+
+  /// Only a whole body gets the last, empty chunk, so a client can tell it from one that was broken off.
+  void send_chunk(std::string piece) {
+    if (piece.empty() && !unsent_.is_whole()) return stream_.close();
+    if (piece.empty()) unsent_ = {};
+    outgoing_ = {takes_chunks() ? formatted("{:x}\r\n", piece.size()) : "", std::move(piece)};
+    if (takes_chunks()) outgoing_[1] += "\r\n";
+    write_outgoing(&Session::send_rest);
+  }
+
   void send_rest() {
-    if (unsent_.bytes == 0) return finish_exchange();
+    if (unsent_.bytes == 0 && !unsent_.is_whole) return finish_exchange();
     unsent_.next([self = shared_from_this()](std::string piece) {
       asio::post(self->executor_, [self, piece = std::move(piece)]() mutable {
+        if (self->unsent_.is_whole) return self->send_chunk(std::move(piece));
         if (piece.empty() || piece.size() > self->unsent_.bytes) return self->stream_.close();
         self->unsent_.bytes -= piece.size();
         self->outgoing_ = {"", std::move(piece)};

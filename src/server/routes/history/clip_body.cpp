@@ -39,30 +39,65 @@ struct ClipReader {
   }
 };
 
+Result<ServedClip> read_clip(const Records& records, const std::string& camera, TimeRange range,
+                             archive::Clip::Listing* listing) {
+  return archive::Clip::make(records.archive.catalog(), camera, range, listing).transform([&](archive::Clip recorded) {
+    return ServedClip{camera, records.fleet.masks(camera, recorded.pictured()),
+                      std::make_shared<const archive::Clip>(std::move(recorded))};
+  });
+}
+
+Result<ServedClip> encoded_clip(const Records& records, const std::string& camera, TimeRange range, bool exact) {
+  archive::Clip::Listing listing;
+  return read_clip(records, camera, range, &listing).and_then([&](ServedClip clip) {
+    // Reordered pictures that are decoded within the range may be shown after it.
+    if (exact) listing.end = listing.start + clip.recorded->offset_of(range.to);
+    return archive::MaskedClip::make(clip.recorded, std::move(listing), camera, vision::painter_of(clip.masks))
+        .transform([&](archive::MaskedClip masked) {
+          clip.masked = std::move(masked);
+          return std::move(clip);
+        });
+  });
+}
+
 }  // namespace
 
 Result<ServedClip> ServedClip::make(const Records& records, const std::string& camera, TimeRange range) {
   records.archive.flush(camera, range);
-  ServedClip clip{camera};
-  const auto read = [&](archive::Clip::Listing* listing) {
-    return archive::Clip::make(records.archive.catalog(), camera, range, listing)
-        .transform([&](archive::Clip recorded) {
-          clip.masks = records.fleet.masks(camera, recorded.pictured());
-          clip.recorded = std::make_shared<const archive::Clip>(std::move(recorded));
-        });
-  };
   // Only the clip tells which pictures it holds, and so whether their listing is needed.
-  if (const Result<> plain = read(nullptr); !plain) return std::unexpected(plain.error());
-  if (clip.masks.empty()) return clip;
-  archive::Clip::Listing listing;
-  return read(&listing)
-      .and_then([&] {
-        return archive::MaskedClip::make(clip.recorded, std::move(listing), camera, vision::painter_of(clip.masks));
-      })
-      .transform([&](archive::MaskedClip masked) {
-        clip.masked = std::move(masked);
-        return std::move(clip);
-      });
+  auto plain = read_clip(records, camera, range, nullptr);
+  if (!plain || plain->masks.empty()) return plain;
+  return encoded_clip(records, camera, range, false);
+}
+
+Result<ServedClip> ServedClip::make_exact(const Records& records, const std::string& camera, TimeRange range) {
+  records.archive.flush(camera, range);
+  return encoded_clip(records, camera, range, true);
+}
+
+Response ClipBodies::reply(const Request& request, const std::shared_ptr<const ServedClip>& clip) const {
+  const std::string validator = field(request.headers, "if-range");
+  const std::string tag = formatted("\"{}\"", clip->fingerprint());
+  const auto part = validator.empty() || validator == tag
+                        ? parse_byte_range(field(request.headers, "range"), clip->size())
+                        : std::nullopt;
+  if (part && part->count == 0) {
+    Response refusal = error_reply(416, formatted("the clip has only {} bytes", clip->size()));
+    refusal.headers["Content-Range"] = formatted("bytes */{}", clip->size());
+    return refusal;
+  }
+  Response response{part ? 206 : 200, "video/mp4"};
+  response.headers = {{"Accept-Ranges", "bytes"},
+                      {"ETag", tag},
+                      {"X-Clip-Start", format_rfc3339(clip->recorded->start())},
+                      {"X-Clip-Duration", formatted("{:.3f}", to_seconds(clip->length()))}};
+  if (part)
+    response.headers["Content-Range"] =
+        formatted("bytes {}-{}/{}", part->first, part->first + part->count - 1, clip->size());
+  auto body = open(clip, part.value_or(ByteRange{0, clip->size()}));
+  if (!body) return error_reply(body.error());
+  response.long_body = std::move(*body);
+  return response;
 }
 
 Result<LongBody> ClipBodies::open(std::shared_ptr<const ServedClip> clip, ByteRange range) const {

@@ -22,6 +22,25 @@ class ClipCache {
     return found == entries_.end() ? nullptr : found->clip;
   }
 
+  using Make = std::function<Result<ServedClip>()>;
+
+  /// A request that goes on with a clip gets that one, unless its masks have changed. Any other gets a new one.
+  Result<Kept> find_or_make(const std::string& name, const Request& request, const camera::Fleet& fleet,
+                            const Make& make_clip) {
+    const std::string asked = field(request.headers, "range");
+    const std::string validator = field(request.headers, "if-range");
+    const std::string fingerprint = validator.size() > 2 ? validator.substr(1, validator.size() - 2) : "";
+    const bool continues = !asked.empty() && (!validator.empty() || !asked.starts_with("bytes=0-"));
+    const Kept kept = continues ? find(name, fingerprint) : nullptr;
+    return kept && kept->is_current(fleet) ? kept : make(name, make_clip);
+  }
+
+  Result<Kept> make(const std::string& name, const Make& make_clip) {
+    if (!has_room()) return fail(Fault::overloaded, "too many long clips are being sent; try again soon");
+    return make_clip().transform([&](ServedClip clip) { return keep(name, std::move(clip)); });
+  }
+
+ private:
   Kept keep(const std::string& name, ServedClip made) {
     // All who play one clip share its head.
     Kept clip = find(name, made.fingerprint());
@@ -50,7 +69,6 @@ class ClipCache {
     return bytes <= 2 * most_bytes;
   }
 
- private:
   static constexpr std::size_t most_clips = 256;
   static constexpr std::size_t most_bytes = std::size_t{64} << 20;
 

@@ -102,35 +102,13 @@ class ClipServer {
     const auto found = find_excerpt(records_, call, query);
     if (!found) return std::unexpected(found.error());
     const Excerpt& excerpt = *found;
-    const Request& request = call.request();
-    const std::string asked = field(request.headers, "range");
-    const std::string validator = field(request.headers, "if-range");
-    const std::string fingerprint = validator.size() > 2 ? validator.substr(1, validator.size() - 2) : "";
-    const bool continues = !asked.empty() && (!validator.empty() || !asked.starts_with("bytes=0-"));
-    const ClipCache::Kept kept = continues ? cache_.find(excerpt.name(), fingerprint) : nullptr;
-    const bool current = kept && kept->is_current(records_.fleet);
-    return (current ? kept : make(excerpt)).transform([&](const ClipCache::Kept& clip) {
-      const std::string tag = formatted("\"{}\"", clip->fingerprint());
-      const auto part = validator.empty() || validator == tag ? parse_byte_range(asked, clip->size()) : std::nullopt;
-      if (part && part->count == 0) {
-        Response refusal = error_reply(416, formatted("the clip has only {} bytes", clip->size()));
-        refusal.headers["Content-Range"] = formatted("bytes */{}", clip->size());
-        return refusal;
-      }
-      Response response{part ? 206 : 200, "video/mp4"};
-      response.headers = {{"Accept-Ranges", "bytes"},
-                          {"ETag", tag},
-                          {"X-Clip-Start", format_rfc3339(clip->recorded->start())},
-                          {"X-Clip-Duration", formatted("{:.3f}", to_seconds(clip->recorded->length()))}};
-      if (part)
-        response.headers["Content-Range"] =
-            formatted("bytes {}-{}/{}", part->first, part->first + part->count - 1, clip->size());
-      if (query.download == "1") response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "mp4");
-      auto body = bodies_.open(clip, part.value_or(ByteRange{0, clip->size()}));
-      if (!body) return error_reply(body.error());
-      response.long_body = std::move(*body);
-      return response;
-    });
+    return cache_.find_or_make(excerpt.name(), call.request(), records_.fleet, [&] { return make(excerpt); })
+        .transform([&](const ClipCache::Kept& clip) {
+          Response response = bodies_.reply(call.request(), clip);
+          if (query.download == "1" && response.long_body.next)
+            response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "mp4");
+          return response;
+        });
   }
 
   Result<Response> captions(const Call& call, const ClipQuery& query) {
@@ -138,23 +116,21 @@ class ClipServer {
     if (!found) return std::unexpected(found.error());
     const Excerpt& excerpt = *found;
     const ClipCache::Kept kept = cache_.find(excerpt.name(), "");
-    return (kept ? kept : make(excerpt)).and_then([&](const ClipCache::Kept& clip) {
-      return clip_captions(records_.database, excerpt.camera, excerpt.range, *clip->recorded)
-          .transform([&](std::string text) {
-            Response response{200, "text/vtt; charset=utf-8", std::move(text)};
-            if (query.download == "1")
-              response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "vtt");
-            return response;
-          });
-    });
+    return (kept ? kept : cache_.make(excerpt.name(), [&] { return make(excerpt); }))
+        .and_then([&](const ClipCache::Kept& clip) {
+          return clip_captions(records_.database, excerpt.camera, excerpt.range, *clip->recorded)
+              .transform([&](std::string text) {
+                Response response{200, "text/vtt; charset=utf-8", std::move(text)};
+                if (query.download == "1")
+                  response.headers["Content-Disposition"] = attachment(excerpt, *clip->recorded, "vtt");
+                return response;
+              });
+        });
   }
 
  private:
-  Result<ClipCache::Kept> make(const Excerpt& excerpt) {
-    if (!cache_.has_room()) return fail(Fault::overloaded, "too many long clips are being sent; try again soon");
-    return ServedClip::make(records_, excerpt.camera, excerpt.range).transform([&](ServedClip clip) {
-      return cache_.keep(excerpt.name(), std::move(clip));
-    });
+  Result<ServedClip> make(const Excerpt& excerpt) const {
+    return ServedClip::make(records_, excerpt.camera, excerpt.range);
   }
 
   const Records records_;

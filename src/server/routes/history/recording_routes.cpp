@@ -2,6 +2,7 @@
 #include "base/number.hpp"
 #include "camera/condition.hpp"
 #include "server/routes/history/past_pictures.hpp"
+#include "store/shares.hpp"
 
 namespace watchword::server {
 namespace {
@@ -108,6 +109,8 @@ void read_confirmation(Input& in, std::string& camera) {
 Result<> delete_footage(const Records& records, const Call& call, const std::string& confirmed) {
   const auto camera = recorded_camera(call);
   if (!camera) return std::unexpected(camera.error());
+  if (call.request().query.contains("from") || call.request().query.contains("to"))
+    return fail(Fault::invalid, "this route deletes all of a camera's footage; for a range, use /range in its place");
   if (confirmed != *camera)
     return bad_field("confirm", "must repeat the camera's id, since deleted footage cannot be brought back");
   const auto footage = records.archive.catalog().find({.camera = *camera, .limit = 1});
@@ -116,7 +119,10 @@ Result<> delete_footage(const Records& records, const Call& call, const std::str
   if (const auto running = records.fleet.snapshot()->find(*camera);
       !running && footage->empty() && events && events->events.empty())
     return std::unexpected(running.error());
-  return records.archive.delete_footage(*camera).and_then([&] { return check_none_elsewhere(records, *camera); });
+  return store::Shares(records.database)
+      .remove_all(*camera)
+      .and_then([&] { return records.archive.delete_footage(*camera); })
+      .and_then([&] { return check_none_elsewhere(records, *camera); });
 }
 
 }  // namespace
@@ -136,7 +142,7 @@ void add_recording_routes(Router& router, const Records& records) {
       {"GET", "/api/v1/recordings", Right::login, On::history, "listRecordings", "Files of footage, oldest first"},
       read_recording_query, std::bind_front(list_recordings, records), describe_recording_page);
   router.add({"DELETE", "/api/v1/cameras/{id}/footage", Right::owner, On::history, "deleteFootage",
-              "Delete a camera's footage that has no star"},
+              "Delete a camera's footage that has no star, and end its share links"},
              read_confirmation, std::bind_front(delete_footage, records), no_content);
   router.add(
       {"POST", "/api/v1/storage/confirm-deletion", Right::owner, On::history, "confirmDeletion",

@@ -12,6 +12,7 @@ import { IconButton } from "../../ui/icon-button.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { ErrorText } from "../../ui/notice.tsx";
 import { clock } from "../../ui/wording.ts";
+import { EvidenceButtons } from "./evidence/evidence-buttons.tsx";
 import { type Download, downloadOf, outOfReachText } from "./footage.ts";
 import { StarDialog, UnstarDialog } from "./star-dialogs.tsx";
 
@@ -53,10 +54,12 @@ interface Props {
   star?: Star;
   onChange: (range: Period | null) => void;
   onStarsChanged: () => void;
+  /** The range has been deleted, so what is on show is out of date. */
+  onDeleted?: () => void;
 }
 
 /** What can be done with the selected range. */
-export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }: Props) {
+export function RangeBar({ camera, range, time, star, onChange, onStarsChanged, onDeleted }: Props) {
   const { busy, error: lastError, run: start } = useAction();
   // A refusal is about the range as it was.
   const [tried, setTried] = useState(range);
@@ -101,6 +104,11 @@ export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }
     else throw new ApiError("This range has no footage for a star to keep. Move its ends.", 404);
   }
 
+  function clearDeleted() {
+    onChange(null);
+    onDeleted?.();
+  }
+
   return (
     <div ref={element} class="range-bar" role="group" aria-label="Selected range">
       <p>
@@ -139,8 +147,10 @@ export function RangeBar({ camera, range, time, star, onChange, onStarsChanged }
             {star ? "Unstar" : "Star"}
           </button>
         )}
-        <IconButton icon="close" label="Clear the range" onClick={() => onChange(null)} />
       </div>
+      <EvidenceButtons camera={camera} range={range} run={run} onDeleted={clearDeleted}>
+        <IconButton icon="close" label="Clear the range" onClick={() => onChange(null)} />
+      </EvidenceButtons>
       {file && <Differences file={file} range={range} />}
       {away && !error && <p class="hint left-out">A download leaves out what is {away}.</p>}
       <ErrorText error={error} />
