@@ -18,12 +18,13 @@ constexpr std::size_t least_fragment_pictures = 25;
 }  // namespace
 
 Result<std::string> Rendition::begin_clip(std::shared_ptr<const Clip> clip, Clip::Listing listing, Draw draw) {
-  if (clip_) played_ += clip_->length();
+  if (clip_) played_ += length();
   clip_ = std::move(clip);
   listing_ = std::move(listing);
   draw_ = std::move(draw);
   std::erase_if(listing_.sound, [&](const ListedSample& sample) { return speed_ > 1 || sample.time < listing_.start; });
   order_ = listing_.video.showing_order();
+  while (order_.size() > 1 && time_of(order_.back()) >= listing_.end) order_.pop_back();
   // From the picture that is on show at the start.
   const auto later = std::ranges::upper_bound(order_, listing_.start, {}, std::bind_front(&Rendition::time_of, this));
   next_ = std::max<std::ptrdiff_t>(later - order_.begin() - 1, 0);
@@ -38,7 +39,7 @@ Result<std::string> Rendition::open() {
           [&](media::Encoder encoder) { return Masker::track_for(encoder_.emplace(std::move(encoder)).pictures()); })
       .transform([&](const Track& video) {
         movie_ = {video, listing_.sound.empty() ? std::vector<Track>() : listing_.sound_formats};
-        return movie_.header(speed_ == 1 ? std::optional(clip_->length()) : std::nullopt);
+        return movie_.header(speed_ == 1 ? std::optional(length()) : std::nullopt);
       });
 }
 
@@ -46,7 +47,7 @@ Result<std::string> Rendition::step(const std::stop_token& stop) {
   const std::size_t first = next_++;
   while (!clip_is_done() && next_ - first < most_step_pictures && !listing_.video.pictures[order_[next_]].keyframe)
     ++next_;
-  const Duration end = clip_is_done() ? listing_.start + clip_->length() : time_of(order_[next_]);
+  const Duration end = clip_is_done() ? listing_.start + length() : time_of(order_[next_]);
   if (auto encoded = encode(choose(std::span(order_).subspan(first, next_ - first), end), stop); !encoded)
     return std::unexpected(encoded.error());
   if (speed_ == 1) pictures_.end = elapsed(end);

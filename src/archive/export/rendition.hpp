@@ -30,6 +30,7 @@ class Rendition {
  private:
   Duration time_of(std::uint32_t place) const { return listing_.video.pictures[place].time; }
   Duration elapsed(Duration time) const { return std::max(time - listing_.start, Duration::zero()); }
+  Duration length() const { return std::min(clip_->length(), elapsed(listing_.end)); }
   Result<std::string> open();
   std::vector<std::uint32_t> choose(std::span<const std::uint32_t> run, Duration end);
   Result<> encode(std::span<const std::uint32_t> chosen, const std::stop_token& stop);

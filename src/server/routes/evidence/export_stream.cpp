@@ -90,6 +90,7 @@ Result<std::string> ExportStream::begin_rendition(const archive::Stretch& stretc
   if (!clip) return std::unexpected(clip.error());
   clip_ = std::make_shared<archive::Clip>(std::move(*clip));
   masks_ = records_.fleet.masks(camera_id(), clip_->pictured());
+  if (stretch.range.to == order_.range.to) listing.end = listing.start + clip_->offset_of(stretch.range.to);
 
   std::string header;
   if (!rendition_) {
