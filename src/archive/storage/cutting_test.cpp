@@ -50,6 +50,7 @@ struct CuttingTest : ::testing::Test {
     EXPECT_TRUE(audit(layout, database.get(), Depth::checksums).value().findings.empty());
     std::vector<Span> spans;
     const auto files = catalog->find({}).value();
+    spans.reserve(files.size());
     for (const auto& file : files) spans.emplace_back((file.start - noon) / 1ms, (file.end - noon) / 1ms);
     return spans;
   }
