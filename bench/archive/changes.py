@@ -30,6 +30,7 @@ LIGHTS = {
     "infrared": "colorchannelmixer=.7:.3:0:0:.7:.3:0:0:.7:.3:0,format=yuv420p,eq=contrast=0.7:gamma=0.8,"
     "vignette,noise=c0s=7:c0f=t",
 }
+SIDES = "before", "after"
 # From which hour each holds.
 DAY = [(0, "day"), (5, "shade"), (7, "day"), (11, "dusk"), (13, "infrared"), (20, "day")]
 
@@ -128,11 +129,14 @@ def search_day(scene: Scene, seed: int) -> Iterator[tuple[str, ...]]:
                 answer = reply.raise_for_status().json()
                 found = [seconds_of(change["time"]) - start for change in answer["changes"]]
                 errors = [min((abs(each - moment) for each in found), default=float("inf")) for moment in truth]
+                # While someone hides the spot, no picture can tell more than that it happened between these two.
+                sights = [[seconds_of(each[side]["time"]) - start for side in SIDES] for each in answer["changes"]]
                 false = sum(all(abs(each - moment) > 60 for moment in truth) for each in found)
                 yield (
                     thing,
                     ", ".join([name for hour, name in DAY if hour * 3600 <= moment][-1] for moment in truth),
                     ", ".join(f"{error:.1f}" if error <= 60 else "missed" for error in errors),
+                    ", ".join(f"{after - before:.1f}" for before, after in sights),
                     *map(str, [false, answer["shortest_stay"], answer["pictures"]]),
                     f"{took:.1f}",
                     f"{spent:.1f}",
@@ -141,7 +145,8 @@ def search_day(scene: Scene, seed: int) -> Iterator[tuple[str, ...]]:
 
 def changes(scenes: tuple[str, ...] = tuple(SCENES), seed: int = 1) -> Rows:
     """Things are taken at random moments of 24 hours that have shade, dusk and infrared, and a keyframe every 10 s."""
-    yield "Scene", "Thing", "Light", "Error, s", "False changes", "Shortest stay, s", "Pictures", "Time, s", "CPU, s"
+    findings = "Error, s", "Before to after, s", "False changes", "Shortest stay, s"
+    yield "Scene", "Thing", "Light", *findings, "Pictures", "Time, s", "CPU, s"
     for name in scenes:
         for row in search_day(SCENES[name], seed):
             yield name, *row

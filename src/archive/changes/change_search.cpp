@@ -60,7 +60,8 @@ class ChangeSearch {
     if (spans.empty()) return {};
     const Span length = length_of(spans);
     std::vector<UtcTime> times{spans.back().to - tick};
-    for (Span at{}; at < length; at += std::max(hold_ / 2, length / even_samples)) times.push_back(time_into(spans, at));
+    for (Span at{}; at < length; at += std::max(hold_ / 2, length / even_samples))
+      times.push_back(time_into(spans, at));
     const auto add_some = [&](const std::vector<UtcTime>& all) {
       const std::size_t count = std::min(all.size(), most_hints);
       for (std::size_t index = 0; index < count; ++index) times.push_back(all[index * all.size() / count]);
@@ -196,9 +197,9 @@ class ChangeSearch {
   /// Whether the spot is soon as it was, or was as it became just before.
   bool is_undone(const Look& early, const Look& late) {
     int against = 0;
-    for (int quarters = 1; quarters <= 4; ++quarters) {
-      const auto earlier = look_beside(early.time, -hold_ * quarters / 4);
-      const auto later = look_beside(late.time, hold_ * quarters / 4);
+    for (int eighths = 1; eighths <= 10; ++eighths) {
+      const auto earlier = look_beside(early.time, -hold_ * eighths / 8);
+      const auto later = look_beside(late.time, hold_ * eighths / 8);
       against += earlier && side_of(*earlier, early, late) == Side::after ? 1 : 0;
       against += later && side_of(*later, early, late) == Side::before ? 1 : 0;
     }

@@ -99,11 +99,11 @@ auto change_near(double seconds) {
 TEST(ChangeSearch, FindsTheMomentThoughPeoplePassAndPause) {
   for (const double taken : {333.3, 40'007.7, 86'290.0}) {
     const ChangeAnswer answer = search_yard([&](double time) {
-      const bool pausing = std::fmod(time, 1130) < 45;
+      const bool pausing = std::fmod(time, 1130) > 1085;
       return Yard{.parcel = time < taken, .person = pausing || std::fmod(time + 5, 23) < 3};
     });
     EXPECT_THAT(answer.changes, testing::ElementsAre(change_near(taken)));
-    EXPECT_LT(answer.pictures, 1000);
+    EXPECT_LT(answer.pictures, 2000);
   }
 }
 

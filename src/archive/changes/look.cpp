@@ -51,8 +51,8 @@ std::vector<Edge> edges_of(const Patch& patch, bool coloured) {
 }
 
 float unmatched_share(const Look& a, const Look& b, Patch Look::* part) {
-  constexpr float faintest_edge = 0.08F;
-  constexpr float full_edge = 0.25F;  // Stronger ones count no more, so that one bright line cannot outvote the rest.
+  constexpr float faintest_edge = 0.05F;
+  constexpr float full_edge = 0.15F;  // Stronger ones count no more, so that one bright line cannot outvote the rest.
   constexpr float noise_levels = 7;
   constexpr float glare_level = 245;
   constexpr float least_remainder = 0.35F;
@@ -80,6 +80,14 @@ float unmatched_share(const Look& a, const Look& b, Patch Look::* part) {
     }
   }
   return unmatched / all;
+}
+
+/// One thing may bring all the colour or the edges that a scene has, but leaves the rest as it was.
+bool differs_all_over(const Patch& a, const Patch& b) {
+  int differing = 0;
+  for (int cell = 0; cell < Patch::cells; ++cell)
+    differing += std::abs(grey_of(a.rgb[cell]) - grey_of(b.rgb[cell])) > 3 ? 1 : 0;
+  return differing > Patch::cells / 2;
 }
 
 Box turned_clockwise(Box box, int quarter_turns) {
@@ -131,7 +139,9 @@ Look Look::of(const media::Frame& frame, UtcTime time, Box box, int quarter_turn
     std::tie(reds[cell], blues[cell]) = tint_of(look.scene.rgb[cell]);
   }
   constexpr int least_colour = 12;
-  const auto varies = [](const auto& tints) { return std::ranges::max(tints) - std::ranges::min(tints) > least_colour; };
+  const auto varies = [](const auto& tints) {
+    return std::ranges::max(tints) - std::ranges::min(tints) > least_colour;
+  };
   look.coloured = varies(reds) || varies(blues);
 
   // The median, which one new thing in the picture does not move.
@@ -153,15 +163,13 @@ float difference(const Look& a, const Look& b) { return unmatched_share(a, b, &L
 bool light_differs(const Look& a, const Look& b) {
   constexpr float most_ratio = 1.3F;
   const float ratio = (a.brightness + dark_level) / (b.brightness + dark_level);
-  const auto is_apart = [](float one, float other) { return std::abs(one - other) > 3; };
-  int moved = 0;
-  for (int cell = 0; cell < Patch::cells; ++cell)
-    moved += is_apart(grey_of(a.scene.rgb[cell]), grey_of(b.scene.rgb[cell])) ? 1 : 0;
-  // One thing may bring all the colour that a scene has, or much of its light, but leaves the rest as it was.
-  return moved > Patch::cells / 2 && (a.coloured != b.coloured || ratio > most_ratio || ratio < 1 / most_ratio);
+  return differs_all_over(a.scene, b.scene) &&
+         (a.coloured != b.coloured || ratio > most_ratio || ratio < 1 / most_ratio);
 }
 
-bool view_differs(const Look& a, const Look& b) { return unmatched_share(a, b, &Look::scene) > 0.55F; }
+bool view_differs(const Look& a, const Look& b) {
+  return differs_all_over(a.scene, b.scene) && unmatched_share(a, b, &Look::scene) > 0.55F;
+}
 
 bool only_shade_differs(const Look& a, const Look& b) {
   constexpr float tolerance = 0.12F;

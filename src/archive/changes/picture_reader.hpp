@@ -27,8 +27,8 @@ class PictureReader {
 
   /// Hands over what is shown at each of these rising times, or a keyframe within `slack` of it, which is far cheaper.
   /// What is gone or damaged is passed over.
-  Result<> read(std::span<const UtcTime> times, UtcTime::duration slack, const std::function<void(const Picture&)>& take,
-                const std::stop_token& stop);
+  Result<> read(std::span<const UtcTime> times, UtcTime::duration slack,
+                const std::function<void(const Picture&)>& take, const std::stop_token& stop);
 
  private:
   struct OpenFile {

@@ -129,7 +129,8 @@ class ChangeServer {
           archive::find_still(records_.archive.catalog(), id, query.time, archive::Precision::picture, stop);
       return still.transform([&](const archive::Still& found) {
         constexpr int quality = 80;
-        const TimeRange shown{std::min(found.time, query.time), std::max(found.time, query.time) + UtcTime::duration(1)};
+        const TimeRange shown{std::min(found.time, query.time),
+                              std::max(found.time, query.time) + UtcTime::duration(1)};
         const media::Frame frame = vision::paint_out(found.frame, records_.fleet.masks(id, shown));
         const media::Size size = media::fit_within(frame.size(), {query.width, widest_picture});
         return media::encode_jpeg(media::to_image(frame, frame.bounds(), size), quality);

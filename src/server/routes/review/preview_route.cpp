@@ -74,7 +74,8 @@ class Previews {
     const std::vector<TimeRange> spans = archive::spans_within(reader->spans(), range);
     const auto part = archive::length_of(spans) / preview_frames;
     std::array<UtcTime, preview_frames> times;
-    for (int index = 0; index < preview_frames; ++index) times[index] = archive::time_into(spans, part * index + part / 2);
+    for (int index = 0; index < preview_frames; ++index)
+      times[index] = archive::time_into(spans, part * index + part / 2);
 
     std::vector<media::Image> frames;
     const auto add = [&](const archive::PictureReader::Picture& picture) {

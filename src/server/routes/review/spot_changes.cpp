@@ -39,11 +39,14 @@ Result<std::vector<std::int64_t>> visits_at(const store::Database& database, con
   std::vector<std::int64_t> passing;
   std::vector<std::int64_t> all;
   for (const events::Visit& visit : *visits) {
-    const auto ends = database.find_tracks(
-        {.camera = camera, .from = std::max(visit.start, during.from), .to = visit.end + std::chrono::minutes(1), .limit = 1000});
+    const auto ends = database.find_tracks({.camera = camera,
+                                            .from = std::max(visit.start, during.from),
+                                            .to = visit.end + std::chrono::minutes(1),
+                                            .limit = 1000});
     if (!ends) return std::unexpected(ends.error());
     const auto passed = [&](const events::Event& end) {
-      return end.track && end.summary && std::ranges::contains(visit.visitors, end.track->id, &events::Visitor::track) &&
+      return end.track && end.summary &&
+             std::ranges::contains(visit.visitors, end.track->id, &events::Visitor::track) &&
              passes_through(end.summary->path, change.box, during);
     };
     // A track's path is not stored until it ends.

@@ -2,7 +2,6 @@ import { useEffect, useState } from "preact/hooks";
 import { ApiError, asApiError, dataOf, http } from "../../api/client.ts";
 import type { Schemas } from "../../api/types.ts";
 import { fromTo, rfc3339 } from "../../time/period.ts";
-import { EventStreamParser } from "../speech/event-stream.ts";
 import { parseQuestion } from "./question.ts";
 
 export type Search =
@@ -11,20 +10,22 @@ export type Search =
   | { state: "failed"; error: ApiError }
   | { state: "done"; answer: Schemas["Changes"] };
 
-async function search(query: string, signal: AbortSignal, tell: (search: Search) => void): Promise<void> {
+async function search(query: string, signal: AbortSignal, tell: (search: Search) => void): Promise<Search> {
   const { camera, at, spot, hold, period } = parseQuestion(query);
-  if (!spot || !period) return tell({ state: "idle" });
+  if (!spot || !period) return { state: "idle" };
   tell({ state: "running", progress: 0 });
   const asked = { box: spot.join(), ...fromTo(period), hold, stream: true, ...(at !== null && { at: rfc3339(at) }) };
   const params = { path: { id: camera }, query: asked };
   const body = await dataOf(http.GET("/api/v1/cameras/{id}/changes", { params, parseAs: "stream", signal }));
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  const parser = new EventStreamParser();
+  let unfinished = "";
   for (let piece = await reader?.read(); piece?.value !== undefined; piece = await reader?.read()) {
-    for (const data of parser.push(piece.value)) {
-      const event = JSON.parse(data) as Schemas["ChangesEvent"];
+    const events = (unfinished + piece.value).split("\n\n");
+    unfinished = events.pop() ?? "";
+    for (const text of events) {
+      const event = JSON.parse(text.replace(/^data:/, "")) as Schemas["ChangesEvent"];
       if ("error" in event) throw new ApiError(event.error.message, 500);
-      if ("changes" in event) return tell({ state: "done", answer: event });
+      if ("changes" in event) return { state: "done", answer: event };
       tell({ state: "running", progress: event.progress });
     }
   }
@@ -40,7 +41,7 @@ export function useSearch(query: string): [Search, again: () => void] {
     const tell = (next: Search) => {
       if (!stop.signal.aborted) setCurrent(next);
     };
-    search(query, stop.signal, tell).catch((error: unknown) => tell({ state: "failed", error: asApiError(error) }));
+    search(query, stop.signal, tell).then(tell, (error: unknown) => tell({ state: "failed", error: asApiError(error) }));
     return () => stop.abort();
   }, [query, tries]);
   return [current, () => setTries(tries + 1)];
