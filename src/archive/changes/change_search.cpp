@@ -146,8 +146,9 @@ class ChangeSearch {
         stretches.emplace_back(*third, after);
         stretches.emplace_back(before, *third);
       } else if (!alike(early, late)) {  // Or else it came about slowly, as a shadow does.
-        refine(early, late, before, after);
-        judge(early, late);
+        const std::vector<Look> looks = refine(early, late, before, after);
+        // A change of exposure that comes with a visitor is over by the next sample.
+        judge(early, late, looks, light_differs(early, late) && light_differs(before, after));
       }
     }
   }
@@ -174,17 +175,18 @@ class ChangeSearch {
     return std::nullopt;
   }
 
-  /// The same over the pictures between two keyframes.
-  void refine(Look& early, Look& late, const Look& before, const Look& after) {
+  /// The same over the pictures between two keyframes, which it gives.
+  std::vector<Look> refine(Look& early, Look& late, const Look& before, const Look& after) {
     constexpr Span spacing{250};
     const std::vector<TimeRange> spans = spans_within(spans_, {early.time + tick, late.time});
     const Span length = length_of(spans);
-    if (length > std::chrono::minutes(2)) return;
+    if (length > std::chrono::minutes(2)) return {};
     std::vector<UtcTime> times;
     for (Span at = spacing; at < length; at += spacing) times.push_back(time_into(spans, at));
     answer_.pictures += static_cast<int>(times.size());
     std::optional<Look> first_after;
-    for (const Look& look : read_(times, {})) {
+    std::vector<Look> looks = read_(times, {});
+    for (const Look& look : looks) {
       const Side side = look.is_blank() ? Side::neither : side_of(look, before, after);
       if (side == Side::after && !first_after) first_after = look;
       if (side != Side::before) continue;
@@ -192,6 +194,21 @@ class ChangeSearch {
       first_after.reset();
     }
     late = first_after.value_or(late);
+    return looks;
+  }
+
+  /// Between the clear pictures, those in which enough of the spot shows narrow the time further.
+  static TimeRange glimpsed(const Look& early, const Look& late, std::span<const Look> looks) {
+    const auto shows = [](float own, float other) { return own >= 0.4F && own >= 2.5F * other; };
+    TimeRange between{early.time, late.time};
+    for (const Look& look : looks) {
+      if (look.time <= early.time || look.time >= late.time) continue;
+      const float old_share = share_like(look, early, late);
+      const float new_share = share_like(look, late, early);
+      if (shows(old_share, new_share)) between = {look.time, late.time};
+      if (shows(new_share, old_share)) between.to = std::min(between.to, look.time);
+    }
+    return between;
   }
 
   /// Whether the spot is soon as it was, or was as it became just before.
@@ -206,14 +223,14 @@ class ChangeSearch {
     return against >= 2;
   }
 
-  void judge(const Look& early, const Look& late) {
+  void judge(const Look& early, const Look& late, std::span<const Look> looks, bool relit) {
     const Span apart = late.time - early.time;
     const bool in_gap = apart - footage_in({early.time, late.time}) > std::chrono::seconds(1);
-    const bool relit = light_differs(early, late);
     const bool at_once = apart < std::chrono::seconds(10);
     if ((relit && at_once) || only_shade_differs(early, late) || is_undone(early, late)) return;
 
-    const UtcTime time = in_gap ? late.time : early.time + apart / 2;
+    const auto [from, to] = glimpsed(early, late, looks);
+    const UtcTime time = in_gap ? late.time : from + (to - from) / 2;
     if (late.time < question_.range.from || early.time >= question_.range.to) return;
     const bool brief = early.time - hold_ < spans_.front().from || late.time + hold_ > spans_.back().to;
     const Doubt doubt = relit                       ? Doubt::light

@@ -62,6 +62,13 @@ TEST(Look, TellsThingsFromShadows) {
   EXPECT_FALSE(only_shade_differs(look_of({.parcel = true}), look_of({.shade_until = 0.5F})));
 }
 
+TEST(Look, TellsWhichIsThereWhereThatShows) {
+  const Look parcel = look_of({.parcel = true});
+  EXPECT_EQ(share_like(parcel, parcel, look_of({})), 1);
+  EXPECT_EQ(share_like(look_of({}), parcel, look_of({})), 0);
+  EXPECT_EQ(share_like(look_of({.person = true}), parcel, look_of({})), 0);
+}
+
 TEST(Look, FollowsARotation) {
   constexpr Box corner{0.35F, 0.375F, 0.15F, 0.125F};
   EXPECT_TRUE(alike(look_of({.parcel = true}, corner), look_of({.parcel = true, .turned = true}, corner)));

@@ -160,6 +160,24 @@ bool Look::is_blank() const {
 
 float difference(const Look& a, const Look& b) { return unmatched_share(a, b, &Look::spot); }
 
+float share_like(const Look& look, const Look& one, const Look& other) {
+  constexpr int same_levels = 10;
+  int telling = 0;
+  int like = 0;
+  for (int cell = 0; cell < Patch::cells; ++cell) {
+    const auto apart = [&](const Look& from) {
+      const auto levels = [&](int colour) {
+        return std::abs(from.spot.rgb[cell][colour] - one.spot.rgb[cell][colour]);
+      };
+      return std::max({levels(0), levels(1), levels(2)});
+    };
+    if (apart(other) <= 2 * same_levels) continue;
+    ++telling;
+    like += apart(look) < same_levels ? 1 : 0;
+  }
+  return static_cast<float>(like) / static_cast<float>(std::max(telling, 1));
+}
+
 bool light_differs(const Look& a, const Look& b) {
   constexpr float most_ratio = 1.3F;
   const float ratio = (a.brightness + dark_level) / (b.brightness + dark_level);
@@ -172,7 +190,7 @@ bool view_differs(const Look& a, const Look& b) {
 }
 
 bool only_shade_differs(const Look& a, const Look& b) {
-  constexpr float tolerance = 0.12F;
+  constexpr float faintest_shade = 0.12F;
   constexpr float deepest_shade = 1.2F;
   // Under a shadow, each colour of each cell is scaled by one factor, and beside it by another.
   std::array<std::array<float, 3>, Patch::cells> gains{};
@@ -186,6 +204,8 @@ bool only_shade_differs(const Look& a, const Look& b) {
   }
   std::ranges::sort(sorted);
   const std::array levels{sorted[Patch::cells / 10], sorted[Patch::cells * 9 / 10]};
+  const float depth = levels[1] - levels[0];
+  const float tolerance = std::min(faintest_shade, depth / 4);
   int explained = 0;
   std::array<int, 2> on_border{};
   for (int cell = 0; cell < Patch::cells; ++cell) {
@@ -198,8 +218,7 @@ bool only_shade_differs(const Look& a, const Look& b) {
     const bool outermost = cell % Patch::side % (Patch::side - 1) == 0 || cell / Patch::side % (Patch::side - 1) == 0;
     if (outermost) ++on_border[level - levels.begin()];
   }
-  const float depth = levels[1] - levels[0];
-  return depth > tolerance && depth < deepest_shade && explained > Patch::cells * 4 / 5 &&
+  return depth > faintest_shade && depth < deepest_shade && explained > Patch::cells * 4 / 5 &&
          std::ranges::min(on_border) >= Patch::side / 3;
 }
 

@@ -41,6 +41,10 @@ inline constexpr float least_change = 0.2F;
 
 inline bool alike(const Look& a, const Look& b) { return difference(a, b) < least_change; }
 
+/// Of the cells in which two looks in the same light differ, the share that `look` has as `one` has them. It tells
+/// which of the two is there while someone hides a part of the spot.
+float share_like(const Look& look, const Look& one, const Look& other);
+
 /// The whole picture is much brighter or darker, or has gone to or from infrared.
 bool light_differs(const Look& a, const Look& b);
 

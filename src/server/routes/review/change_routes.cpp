@@ -61,7 +61,7 @@ void describe_spot_change(JsonObject& out, const SpotChange& found) {
   static constexpr std::array<std::string_view, 4> doubts{"none", "brief", "light", "view"};
   const archive::Change& change = found.change;
   out.name("Change");
-  out.add("time", change.time, "Midway between before and after or, across a gap, the same as after");
+  out.add("time", change.time, "The likeliest moment. Across a gap, the same as after");
   out.add("before", SpotPicture{found.camera, change.before}, describe_spot_picture, "The last sight of it as it was");
   out.add("after", SpotPicture{found.camera, change.after}, describe_spot_picture, "The first as it became");
   out.add("box", change.box, "Where the spot lies in the picture after");
