@@ -4,7 +4,7 @@ namespace watchword::server {
 
 DecodingJobs::DecodingJobs(const std::string& name, int threads, int most, std::string what,
                            std::shared_ptr<sched::Ledger> ledger)
-    : most_(most), what_(std::move(what)), ledger_(std::move(ledger)), lane_(name, threads, 10) {}
+    : most_(most), what_(std::move(what)), ledger_(std::move(ledger)), lane_(name, threads, 5) {}
 
 bool DecodingJobs::post(const std::shared_ptr<Exchange>& exchange, Job job) {
   if (++taken_ > most_) {
