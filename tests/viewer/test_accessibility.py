@@ -78,6 +78,9 @@ def check(page, name, *texts):
         ("camera", CAMERA_PAGE, [CAMERA, ZONE, SAID]),
         ("setup", f"{CAMERA_PAGE}/setup", [CAMERA]),
         ("history", f"history/{quote(CAMERA)}", [CAMERA, ZONE, SAID]),
+        ("review", "review", [CAMERA, f"in {ZONE}"]),
+        ("search", "search", []),
+        ("changes", f"changes?camera={quote(CAMERA)}", []),
         ("counts", "counts", [CAMERA, ZONE, LINE]),
         ("alerts", "alerts", [RULE, ZONE, "Delivered"]),
         ("diagnostics", "diagnostics", [CAMERA, "Ledger"]),
@@ -87,6 +90,7 @@ def check(page, name, *texts):
 def test_page(page, busy, name, address, texts):
     traffic = Traffic(page)
     page.goto(f"{busy.origin}/#/{address}")
+    expect(page.get_by_role("group", name="Mode", exact=True)).to_be_visible()
     check(page, name, *texts)
     assert traffic.outside(busy.origin) == []
 

@@ -19,6 +19,7 @@ import "./pages/live/steering/steering.css";
 import "./pages/setup/tuning/tuning.css";
 import "./pages/setup/setup.css";
 import "./shell/shell.css";
+import "./shell/modes/modes.css";
 import "./pages/speech/speech.css";
 import "./status/status.css";
 import { App } from "./app.tsx";

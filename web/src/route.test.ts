@@ -78,3 +78,9 @@ test("a camera's settings have an address, even if it is called setup", () => {
     assert.deepEqual(parseRoute(href({ page: "camera", id })), { page: "camera", id });
   }
 });
+
+test("the cameras that play in step are in the address", () => {
+  const route = { page: "history" as const, camera: "gate", at: Date.UTC(2026, 0, 2), companions: ["a&b +", "門"] };
+  assert.deepEqual(parseRoute(href(route)), route);
+  assert.equal(href({ ...route, at: null, companions: [] }), "#/history/gate");
+});

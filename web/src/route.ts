@@ -1,10 +1,12 @@
-import { parseDateValue, parseMoment } from "./time/period.ts";
+import { parseDateValue, parseMoment, rfc3339 } from "./time/period.ts";
 
 export interface HistoryRoute {
   page: "history";
   camera: string | null;
   /** The moment to play. */
   at: number | null;
+  /** The cameras that play in step with it. */
+  companions?: string[];
   /** What the address had for the moment, if that is no time. */
   unreadable?: string;
 }
@@ -56,8 +58,9 @@ export function href(route: Route): string {
       return `#/cameras/${encodeURIComponent(route.id)}/setup${route.section === null ? "" : `/${route.section}`}`;
     case "history": {
       if (route.camera === null) return "#/history";
-      const moment = route.at === null ? "" : `?at=${new Date(route.at).toISOString()}`;
-      return `#/history/${encodeURIComponent(route.camera)}${moment}`;
+      const parts = (route.companions ?? []).map((id) => `with=${encodeURIComponent(id)}`);
+      if (route.at !== null) parts.push(`at=${new Date(route.at).toISOString()}`);
+      return `#/history/${encodeURIComponent(route.camera)}${parts.length > 0 ? "?" : ""}${parts.join("&")}`;
     }
     case "counts": {
       const { camera = "", label = "", days = 1, day = "" } = route;
@@ -75,6 +78,10 @@ export function href(route: Route): string {
       return `#/${route.page}`;
   }
 }
+
+/** "Who took this?", on a camera's picture of that moment. */
+export const changesHref = (camera: string, at: number) =>
+  href({ page: "changes", query: `camera=${encodeURIComponent(camera)}&at=${rfc3339(at)}` });
 
 function decoded(text: string): string {
   try {
@@ -96,7 +103,14 @@ export function meantName(name: string, known: string[]): string {
 function historyRoute(camera: string | null, query: URLSearchParams): HistoryRoute {
   const text = query.get("at") ?? "";
   const at = parseMoment(text);
-  return { page: "history", camera, at, ...(at === null && text !== "" && { unreadable: text }) };
+  const companions = query.getAll("with").filter((id) => id !== "");
+  return {
+    page: "history",
+    camera,
+    at,
+    ...(companions.length > 0 && { companions }),
+    ...(at === null && text !== "" && { unreadable: text }),
+  };
 }
 
 function countsRoute(query: URLSearchParams): CountsRoute {

@@ -26,6 +26,7 @@ export type RemovedCamera = Schemas["RemovedCamera"];
 export type CameraPatch = Schemas["CameraPatch"];
 export type Track = Schemas["Track"];
 export type Star = Schemas["Star"];
+export type Visit = Schemas["Visit"];
 export type LiveMessage = Schemas["LiveMessage"];
 export type Caption = Extract<LiveMessage, { kind: "caption" }>;
 export type ActivityKind = Exclude<keyof Schemas["Timeline"]["activity"][number], "time">;

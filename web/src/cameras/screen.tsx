@@ -13,7 +13,10 @@ import { causeText } from "./certificate.tsx";
 import { LiveCaptions } from "./live-captions.tsx";
 import type { State } from "./states.ts";
 
-export const stateOf = (server: Server, camera: Camera): State => (server.problem ? "unknown" : camera.state);
+export function stateOf(server: Server, { state, enabled }: Camera): State {
+  if (server.problem) return "unknown";
+  return state === "stopped" && enabled ? "off" : state;
+}
 
 function NoPicture({ state, camera }: { state: State; camera: Camera }) {
   const cause = camera.error && causeText(camera.error);
@@ -41,6 +44,12 @@ function NoPicture({ state, camera }: { state: State; camera: Camera }) {
       return (
         <Notice icon="pause" title="Camera stopped">
           <p>An admin can choose Start on its page to watch it again.</p>
+        </Notice>
+      );
+    case "off":
+      return (
+        <Notice icon="home" title="Off in this mode">
+          <p>It starts again by itself in a mode that leaves it on.</p>
         </Notice>
       );
     case "unknown":

@@ -1,8 +1,8 @@
 import type { Camera } from "../api/types.ts";
 import type { Tone } from "../ui/card.tsx";
 
-/** A camera's state is unknown while the server does not answer. */
-export type State = Camera["state"] | "unknown";
+/** A camera's state is unknown while the server does not answer. It is off when the mode has stopped it. */
+export type State = Camera["state"] | "unknown" | "off";
 
 export interface Mark {
   text: string;
@@ -14,6 +14,7 @@ const marks: Record<State, Mark> = {
   connecting: { text: "Connecting", tone: "warn" },
   offline: { text: "Offline", tone: "bad" },
   stopped: { text: "Stopped" },
+  off: { text: "Off in this mode" },
   unknown: { text: "Unknown" },
 };
 

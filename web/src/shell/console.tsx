@@ -20,7 +20,12 @@ import { Banners } from "../status/banners.tsx";
 import { SpeechStatusLine, StatusLine, StorageStatusLine } from "../status/status-line.tsx";
 import { useBrowserValue } from "../ui/hooks.ts";
 import { Notice } from "../ui/notice.tsx";
-import { Masthead, pageNames } from "./masthead.tsx";
+import { Masthead } from "./masthead.tsx";
+import { ModeSwitch } from "./modes/mode-switch.tsx";
+import { SnoozeList } from "./modes/snoozes.tsx";
+import { useMode } from "./modes/use-mode.ts";
+import { Navigation, pageNames } from "./navigation.tsx";
+import { useUnseenAlerts } from "./use-unseen-alerts.ts";
 
 const currentRoute = () => parseRoute(location.hash);
 
@@ -44,6 +49,8 @@ export function Console() {
   const node = answeringNode(nodes);
   const samples = useSamples(stats, node?.id);
   const transcriber = useTranscriber();
+  const mode = useMode(server);
+  const unseenAlerts = useUnseenAlerts(server);
   const { refresh } = useContext(CurrentSession);
   const { admin, owner } = useRights();
   const route = useBrowserValue(window, "hashchange", currentRoute);
@@ -83,7 +90,7 @@ export function Console() {
       case "history":
         return <HistoryPage server={server} cameras={cameras} route={route} />;
       case "review":
-        return <ReviewPage server={server} cameras={cameras} query={route.query} />;
+        return <ReviewPage server={server} query={route.query} />;
       case "search":
         return <SearchPage server={server} cameras={cameras} query={route.query} />;
       case "changes":
@@ -103,7 +110,11 @@ export function Console() {
 
   return (
     <>
-      <Masthead page={page} camera={openId} />
+      <Masthead>
+        <Navigation page={page} camera={openId} unseenAlerts={unseenAlerts} />
+        {mode && <ModeSwitch {...mode} cameras={cameras ?? []} camera={openId} />}
+      </Masthead>
+      {mode && <SnoozeList {...mode} />}
       <Banners server={server} purpose={page === "speech" ? "speech" : "detector"} listed={problemsAreTold} />
       {content()}
       {page === "cameras" && <StatusLine stats={stats} node={node} camera={openId} />}

@@ -1,4 +1,4 @@
-import { isRepeated } from "./period.ts";
+import { contains, dayAround, isRepeated } from "./period.ts";
 
 function writer(options: Intl.DateTimeFormatOptions) {
   const format = new Intl.DateTimeFormat(undefined, options);
@@ -21,3 +21,8 @@ export const minuteText = clockWriter({ timeStyle: "short" });
 export const dateText = writer({ dateStyle: "medium" });
 export const shortDateText = writer({ month: "short", day: "numeric" });
 export const momentText = clockWriter({ dateStyle: "medium", timeStyle: "medium" });
+export const dayText = writer({ dateStyle: "full" });
+
+/** To the minute, and with its date unless that is today's. */
+export const nearMomentText = (time: number) =>
+  contains(dayAround(Date.now()), time) ? minuteText(time) : `${shortDateText(time)}, ${minuteText(time)}`;

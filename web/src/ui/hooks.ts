@@ -1,5 +1,5 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../api/client.ts";
 import type { Size } from "../overlay/geometry.ts";
 
@@ -12,6 +12,13 @@ export function useBrowserValue<T>(target: EventTarget, event: string, read: () 
     return () => target.removeEventListener(event, update);
   }, [target, event, read]);
   return value;
+}
+
+/** Whether a media query matches. */
+export function useMedia(query: string): boolean {
+  const list = useMemo(() => matchMedia(query), [query]);
+  const matches = useCallback(() => list.matches, [list]);
+  return useBrowserValue(list, "change", matches);
 }
 
 export function useSize(element: RefObject<Element | null>): Size {

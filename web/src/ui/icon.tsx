@@ -36,6 +36,12 @@ const paths = {
   person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM5 20a7 5.5 0 0 1 14 0",
   leave: "M10 4H5v16h5M10 12h10M16 8l4 4-4 4",
   chart: "M4 20h16M7 16v-5M12 16V5M17 16V9",
+  inbox: "M4 13l2.5-8h11l2.5 8v6H4zM4 13h4.5l1 2.5h5l1-2.5H20",
+  more: "M4 7h16M4 12h16M4 17h16",
+  link: "M10 14a4 4 0 0 0 5.7 0l3.1-3.1a4 4 0 0 0-5.7-5.7l-1 1M14 10a4 4 0 0 0-5.7 0l-3.1 3.1a4 4 0 0 0 5.7 5.7l1-1",
+  spot: "M4 8V4h4M16 4h4v4M20 16v4h-4M8 20H4v-4M9 9h6v6H9z",
+  snooze: "M6 17v-6a6 6 0 0 1 12 0v6M4.5 17h15M10 20.5h4M10.2 9.5h3.6l-3.6 4.2h3.6",
+  silenced: "M6 17v-6c0-1 .2-1.8.6-2.6M9.5 5.5A6 6 0 0 1 18 11v2.5M4.5 17H16M10 20.5h4M4 4l16 16",
 };
 
 export type IconName = keyof typeof paths;

@@ -9,6 +9,7 @@ import { DayPicker } from "../../time/day-picker.tsx";
 import { dayAround, lengthOf, minute, parsePeriod, type Period, second } from "../../time/period.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { ErrorText, Notice } from "../../ui/notice.tsx";
+import { MomentBar } from "./moment-bar.tsx";
 import { Player } from "./player.tsx";
 import { RangeBar } from "./range-bar.tsx";
 import { RangeHandles } from "./range-handles.tsx";
@@ -99,7 +100,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             No camera is named “{camera}”. Choose one from the list.
           </p>
         )}
-        <Player playback={playback} state={state} camera={current} scrub={scrub} coverage={coverage} />
+        <Player playback={playback} state={state} cameras={cameras} scrub={scrub} coverage={coverage} />
         <Timeline
           day={day}
           view={view}
@@ -125,6 +126,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             onStarsChanged={stars.reload}
           />
         )}
+        <MomentBar server={server} playback={playback} state={state} />
       </section>
       <SidePanel server={server} camera={camera} day={day} range={range}>
         <StarList

@@ -3,6 +3,7 @@ import { checkClip, clipUrl, fetchCoverage, fetchFirstFootage, fetchLastFootage 
 import { sleep } from "../../sleep.ts";
 import { clamp, contains, hour, type Period, second } from "../../time/period.ts";
 import { canSeekIn, clipFor, type Found, nearEnd, openingMoment, reachOf } from "./footage.ts";
+import { acrossGap, afterHandover, mostCompanions } from "./in-step.ts";
 
 const leadMs = 30 * second;
 const pollMs = 3 * second;
@@ -13,6 +14,8 @@ const writingMs = 15 * second;
 const passingStatuses = [0, 429, 502, 503, 504];
 /** A second failure this near to the first is the footage's fault. */
 const sameSpotMs = 5 * second;
+/** About as often as a video tells its time. */
+const tickMs = 200;
 
 const noAnswer = "It does not answer. The footage comes back by itself when it does.";
 
@@ -26,6 +29,8 @@ type Phase =
   | { name: "gap"; next: number | null; earlier: number | null }
   /** The moment's footage is on a node that does not answer. */
   | { name: "away"; node: string; next: number | null }
+  /** Only companions have footage of the moment, so the clock runs without a video. */
+  | { name: "beside"; node?: string }
   /** All footage has been played, and more is awaited. */
   | { name: "end" }
   /** The server does not answer, or is busy. It is asked again and again. */
@@ -34,6 +39,8 @@ type Phase =
 
 export interface PlaybackState {
   camera: string;
+  /** The cameras that follow its clock. */
+  companions: string[];
   time: number;
   /** The moment last chosen or paused at. */
   anchor: number;
@@ -60,7 +67,7 @@ export class Playback {
   #failedAt: number | null = null;
 
   constructor(camera: string, time: number, onChange: (state: PlaybackState) => void) {
-    this.#state = { camera, time, anchor: time, playing: false, phase: loading, clip: null, skipped: null };
+    this.#state = { camera, companions: [], time, anchor: time, playing: false, phase: loading, clip: null, skipped: null };
     this.#onChange = onChange;
     const { video } = this;
     // Where a browser knows only the sound's codec, it plays that and reports no error.
@@ -93,7 +100,7 @@ export class Playback {
     const loaded = clip && camera === this.#state.camera && canSeekIn(clip, time);
     this.#moveTo(camera, time, playing);
     if (loaded) this.video.currentTime = (time - clip.start) / second;
-    else this.#start((signal) => this.#open(time, signal));
+    else this.#reopen();
   }
 
   goToDay(camera: string, day: Period): void {
@@ -137,6 +144,13 @@ export class Playback {
     else if (playing && "next" in phase && phase.next !== null) this.go(camera, phase.next);
   }
 
+  setCompanions(cameras: string[], leader = this.#state.camera): void {
+    const { clip } = this.#state;
+    this.#set({ companions: [...new Set(cameras)].filter((id) => id !== leader).slice(0, mostCompanions) });
+    // What happens in a gap depends on them.
+    if (!clip) this.#reopen();
+  }
+
   /** Stops all requests. */
   stop(): void {
     this.#task.abort();
@@ -163,12 +177,12 @@ export class Playback {
   #moveTo(camera: string, time: number, playing: boolean): void {
     if (camera !== this.#state.camera) this.#clear();
     this.#failedAt = null;
-    this.#set({ camera, time, anchor: time, playing, phase: loading, skipped: null });
+    const companions = afterHandover(this.#state.companions, this.#state.camera, camera);
+    this.#set({ camera, companions, time, anchor: time, playing, phase: loading, skipped: null });
   }
 
   #reopen(): void {
-    const { time } = this.#state;
-    this.#start((signal) => this.#open(time, signal));
+    this.#start((signal) => this.#open(this.#state.time, signal));
   }
 
   /** Lets go of the clip, and runs a task in place of any earlier one. It is run again after a failure that may pass. */
@@ -188,25 +202,26 @@ export class Playback {
     void attempt();
   }
 
-  async #find(time: number, lead: number, signal: AbortSignal): Promise<Found> {
-    const { camera } = this.#state;
+  async #find(time: number, lead: number, signal: AbortSignal, camera = this.#state.camera): Promise<Found> {
     const reach = reachOf(time, lead);
     const found = clipFor(await fetchCoverage(camera, reach), time);
     if ("next" in found) {
-      found.next ??= await (found.node === undefined ? fetchFirstFootage(camera, reach.end) : this.#nextInReach(reach));
+      const inReach = found.node === undefined;
+      found.next ??= await (inReach ? fetchFirstFootage(camera, reach.end) : this.#nextInReach(camera, reach));
     }
     signal.throwIfAborted();
     return found;
   }
 
-  async #nextInReach({ end }: Period): Promise<number | null> {
-    const { camera, phase } = this.#state;
+  async #nextInReach(camera: string, { end }: Period): Promise<number | null> {
+    const { phase } = this.#state;
     // A day is too much to ask for at every poll.
     if (phase.name === "away") return phase.next;
     return (await fetchCoverage(camera, { start: end, end: end + 24 * hour })).spans[0]?.start ?? null;
   }
 
   async #open(time: number, signal: AbortSignal): Promise<void> {
+    if (this.#state.companions.length > 0) return this.#openTogether(time, false, signal);
     let last: Period | null | undefined;
     for (;;) {
       const found = await this.#find(time, leadMs, signal);
@@ -231,10 +246,58 @@ export class Playback {
     }
   }
 
+  /** Skips only what no camera has footage of. `played` says that the moment was reached, and not chosen. */
+  async #openTogether(from: number, played: boolean, signal: AbortSignal): Promise<void> {
+    for (let time = from; ; ) {
+      const own = await this.#find(time, played ? 0 : leadMs, signal);
+      if ("clip" in own && own.clip.start <= time) {
+        this.#load(own.clip, time);
+        return;
+      }
+      // A companion shows its own failure, which must not stop the others.
+      const find = (camera: string) => this.#find(time, 0, signal, camera).catch(() => ({ next: null }));
+      const step = acrossGap(own, await Promise.all(this.#state.companions.map(find)), time);
+      signal.throwIfAborted();
+      const node = "node" in own ? own.node : undefined;
+      if ("until" in step) {
+        this.#set({ time, phase: { name: "beside", node } });
+        await this.#runClock(step.until, signal);
+        [time, played] = [step.until, true];
+      } else if (step.next !== null && node === undefined && (played || "clip" in own)) {
+        const skipped = played && step.next - time >= second ? { start: time, end: step.next } : null;
+        this.#set({ time: (time = step.next), skipped });
+      } else {
+        const { next } = step;
+        if (node !== undefined) this.#set({ phase: { name: "away", node, next } });
+        else this.#set({ phase: played ? { name: "end" } : { name: "gap", next, earlier: null } });
+        if (next !== null) this.#set({ playing: false });
+        if (next !== null && node === undefined) return;
+        await sleep(isRecent(time) ? second : pollMs, signal);
+        signal.throwIfAborted();
+      }
+    }
+  }
+
+  /** Moves the time on as a video would. */
+  async #runClock(until: number, signal: AbortSignal): Promise<void> {
+    for (let before = performance.now(); ; ) {
+      await sleep(tickMs, signal);
+      signal.throwIfAborted();
+      const now = performance.now();
+      const time = Math.round(this.#state.time + (now - before) * this.video.playbackRate);
+      before = now;
+      if (!this.#state.playing) continue;
+      this.#set({ time: Math.min(time, until - 1) });
+      if (time >= until) return;
+    }
+  }
+
   #carryOn(): void {
     const reached = this.#state.clip?.end;
     if (reached === undefined) return;
     this.#start(async (signal) => {
+      // After a failure this is run again, when the clock may have moved on.
+      if (this.#state.companions.length > 0) return this.#openTogether(Math.max(reached, this.#state.time), true, signal);
       for (let time = reached; ; ) {
         const found = await this.#find(time, 0, signal);
         if ("clip" in found) {

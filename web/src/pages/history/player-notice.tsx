@@ -53,6 +53,8 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
           </div>
         </Notice>
       );
+    case "beside":
+      return <p class="companion-note">{phase.node === undefined ? "No footage" : `Out of reach on node “${phase.node}”`}</p>;
     case "away":
       return (
         <Notice icon="warning" title="This footage is out of reach">

@@ -8,6 +8,7 @@ import { useBrowserValue } from "../../ui/hooks.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { timeSpan } from "../../ui/wording.ts";
+import { Companion } from "./companion.tsx";
 import { absenceAt } from "./footage.ts";
 import type { Playback, PlaybackState } from "./playback.ts";
 import { PlayerNotice } from "./player-notice.tsx";
@@ -34,16 +35,17 @@ function useCaptionTrack(video: HTMLVideoElement, src: string | null) {
 interface Props {
   playback: Playback;
   state: PlaybackState;
-  camera?: Camera;
+  cameras: Camera[];
   /** The moment that the playhead is being dragged over. */
   scrub: number | null;
   /** The footage that can be dragged over. */
   coverage: Coverage;
 }
 
-export function Player({ playback, state, camera, scrub, coverage }: Props) {
+export function Player({ playback, state, cameras, scrub, coverage }: Props) {
+  const camera = cameras.find(({ id }) => id === state.camera);
   const { video, backdrop } = playback;
-  const { phase, time, playing, clip, skipped } = state;
+  const { phase, time, playing, clip, skipped, companions } = state;
   const frame = useRef<HTMLDivElement>(null);
   const stage = useRef<HTMLDivElement>(null);
   const [captions, setCaptions] = useState(true);
@@ -57,7 +59,8 @@ export function Player({ playback, state, camera, scrub, coverage }: Props) {
   useLayoutEffect(() => stage.current?.append(backdrop, video), [backdrop, video]);
 
   // What is loaded was made with the masks as they were.
-  const masks = JSON.stringify(camera?.privacy_masks ?? []);
+  const masksOf = (name: string) => JSON.stringify(cameras.find(({ id }) => id === name)?.privacy_masks ?? []);
+  const masks = masksOf(state.camera);
   const loadedWith = useRef({ id: state.camera, masks });
   useLayoutEffect(() => {
     const before = loadedWith.current;
@@ -88,16 +91,33 @@ export function Player({ playback, state, camera, scrub, coverage }: Props) {
 
   return (
     <div class="replay" ref={frame} data-phase={scrub === null ? phase.name : overGap ? "gap" : "scrubbing"}>
-      <div class="stage">
-        <div class="footage-layers" ref={stage} onClick={togglePlay} />
-        {still && <img src={still} alt="" />}
-        <div class="stage-notice" role="status">
-          {scrub === null && <PlayerNotice playback={playback} state={state} camera={camera} />}
-          {overGap && <Notice icon="history" title={capitalise(absence)} />}
-          {skipped && phase.name === "ready" && time - skipped.end < skipNoteMs * speed && (
-            <p class="skipped">Skipped {timeSpan(Math.round(lengthOf(skipped) / second))} with no footage</p>
+      <div class="stages" data-cameras={1 + companions.length}>
+        <div class="stage">
+          <div class="footage-layers" ref={stage} onClick={togglePlay} />
+          {still && <img src={still} alt="" />}
+          <div class="stage-notice" role="status">
+            {scrub === null && <PlayerNotice playback={playback} state={state} camera={camera} />}
+            {overGap && <Notice icon="history" title={capitalise(absence)} />}
+            {skipped && phase.name === "ready" && time - skipped.end < skipNoteMs * speed && (
+              <p class="skipped">Skipped {timeSpan(Math.round(lengthOf(skipped) / second))} with no footage</p>
+            )}
+          </div>
+          {companions.length > 0 && (
+            <div class="stage-name">
+              <bdi>{state.camera}</bdi>
+            </div>
           )}
         </div>
+        {companions.map((id) => (
+          <Companion
+            key={`${id} ${masksOf(id)}`}
+            camera={id}
+            state={state}
+            speed={speed}
+            onLead={() => playback.go(id, time)}
+            onRemove={() => playback.setCompanions(companions.filter((other) => other !== id))}
+          />
+        ))}
       </div>
       <div class="transport">
         <IconButton icon={playing ? "pause" : "play"} label={playing ? "Pause" : "Play"} onClick={togglePlay} />

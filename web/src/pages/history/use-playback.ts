@@ -8,7 +8,7 @@ import { Playback, type PlaybackState } from "./playback.ts";
 export function usePlayback(server: Server, route: HistoryRoute, firstCamera: string): [Playback, PlaybackState] {
   const [, setState] = useState<PlaybackState>();
   const [playback] = useState(() => new Playback(firstCamera, route.at ?? Date.now(), setState));
-  const { camera, anchor } = playback.state;
+  const { camera, companions, anchor } = playback.state;
   const removed = useRef(server.removed);
   removed.current = server.removed;
   const address = useRef("");
@@ -16,6 +16,8 @@ export function usePlayback(server: Server, route: HistoryRoute, firstCamera: st
   useLayoutEffect(() => {
     address.current = location.hash;
     const wanted = route.camera ?? playback.state.camera;
+    // A link in the list of events names none, and leaves them as they are.
+    if (route.companions) playback.setCompanions(route.companions, wanted);
     if (route.at !== null) playback.go(wanted, route.at, true);
     else if (removed.current.some(({ id }) => id === wanted)) playback.goToNewest(wanted);
     else playback.goToDay(wanted, dayAround(Date.now()));
@@ -30,9 +32,9 @@ export function usePlayback(server: Server, route: HistoryRoute, firstCamera: st
   useEffect(() => {
     // The address changes a moment before the page does.
     if (location.hash !== address.current) return;
-    history.replaceState(history.state, "", href({ page: "history", camera, at: anchor }));
+    history.replaceState(history.state, "", href({ page: "history", camera, at: anchor, companions }));
     address.current = location.hash;
-  }, [camera, anchor, route]);
+  }, [camera, companions, anchor, route]);
 
   return [playback, playback.state];
 }
