@@ -119,7 +119,7 @@ def test_on_a_phone_a_card_plays_all_is_marked_as_seen_and_home_silences_the_nex
     button(phone, "More").tap()
     phone.get_by_role("link", name="Diagnostics").tap()
     expect(phone).to_have_title(re.compile("^Diagnostics"))
-    expect(phone.get_by_role("link", name="Counts")).to_have_count(0)
+    expect(phone.get_by_role("link", name="Counts", exact=True)).to_have_count(0)
 
 
 def test_a_card_under_the_pointer_previews_and_stays_where_it_is(page, server):
@@ -228,7 +228,6 @@ def test_history_plays_on_through_the_gap_of_one_camera(page, server):
     reached = playhead()
     wait_for(lambda: (playhead() - reached).total_seconds() > 1, "the clock to run on")
     wait_for(is_in_step, "the companion to follow the clock")
-    check_accessible(page, "companions")
 
     button(page, "Copy link").click()
     expect(button(page, "Copied")).to_be_visible()

@@ -41,7 +41,8 @@ test("the filters and the open visit survive the address bar", () => {
 });
 
 test("a card says how long a visit was, and of which day", () => {
-  const stayed = (seconds: number) => happening({ summary: "a person", start: at(0), end: at(seconds) });
+  const stayed = (seconds: number) =>
+    happening({ summary: "a person", start: at(0), end: at(seconds) }).replaceAll("\u00a0", " ");
   const expected = ["a person", "a person for 40 s", "a person for 1 min", "a person for 2 min 5 s", "a person for 12 min"];
   assert.deepEqual([0, 40, 59.7, 125, 725].map(stayed), expected);
   const now = new Date(2026, 0, 2, 0, 5).getTime();

@@ -3,11 +3,11 @@ import { dayAround, second } from "../../time/period.ts";
 import { dayText } from "../../time/wording.ts";
 
 /** Such as "40 s" or "2 min 5 s". Past ten minutes, seconds are left out. */
-export function stayText(ms: number): string {
+function stayText(ms: number): string {
   const seconds = Math.round(ms / second);
-  if (seconds < 60) return `${seconds} s`;
-  if (seconds >= 600 || seconds % 60 === 0) return `${Math.round(seconds / 60)} min`;
-  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  if (seconds < 60) return `${seconds}\u00a0s`;
+  if (seconds >= 600 || seconds % 60 === 0) return `${Math.round(seconds / 60)}\u00a0min`;
+  return `${Math.floor(seconds / 60)}\u00a0min ${seconds % 60}\u00a0s`;
 }
 
 /** Such as "a person for 40 s". A ring at the door has no length. */

@@ -19,7 +19,7 @@ function ModeButtons({ mode, reload }: ModeProps) {
   const choose = (name: string) => name !== mode.mode && run(() => modes.choose(name).then(reload));
   return (
     <>
-      <div class="segments" role="group" aria-label="Mode" aria-busy={busy}>
+      <div class="mode-buttons" role="group" aria-label="Mode" aria-busy={busy}>
         {[...builtInModes, ...(own === undefined ? [] : [own])].map((name) => (
           <button key={name} type="button" aria-pressed={name === mode.mode} onClick={() => choose(name)}>
             {name === mode.mode && mode.held && <Icon name="lock" />}
