@@ -32,7 +32,7 @@ interface Props {
 /** Where there is no room for every page, those of daily use stay, and the others are under More. */
 export function Navigation({ page, camera, unseenAlerts }: Props) {
   const { owner } = useRights();
-  const roomy = useMedia("(min-width: 1180px)");
+  const roomy = useMedia("(min-width: 1240px)");
   const id = useId();
   const menu = useRef<HTMLDivElement>(null);
   const daily: Destination[] = [
