@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bench.app import fuzzing, soak, targets
-from bench.archive import recording
+from bench.archive import changes, recording
 from bench.camera import capacity, listening, live, online
 from bench.cluster import nodes, sizing
 from bench.overload import deadlines, sharing
@@ -51,6 +51,7 @@ BENCHMARKS = {
         listening.hiss,
         history.history,
         visits.visits,
+        changes.changes,
         *OVERLOAD,
         sharing.steady,
         *CLUSTER,

@@ -97,9 +97,20 @@ TEST(Triggers, AnObjectHoldsTheRecordingOnlyWhileSomethingMoves) {
   };
   EXPECT_FALSE(note("motion.start", 10));
   EXPECT_EQ(note("object.start", 11).value().from, MediaTime(6s));
-  EXPECT_TRUE(triggers.lasting(settings));
+  EXPECT_TRUE(triggers.lasting(settings, MediaTime(12s)));
   EXPECT_EQ(note("motion.end", 50).value().until, MediaTime(60s));
-  EXPECT_FALSE(triggers.lasting(settings));
+  EXPECT_FALSE(triggers.lasting(settings, MediaTime(51s)));
+}
+
+TEST(Triggers, APersonWhoStandsStillIsRecordedForMinutes) {
+  Triggers triggers;
+  events::Event event{.type = events::Type::object_start, .media_time = MediaTime(10s), .track = {{1, "person"}}};
+  triggers.note(event, {});
+  EXPECT_TRUE(triggers.lasting({}, MediaTime(4min)));
+  EXPECT_FALSE(triggers.lasting({}, MediaTime(6min)));
+  event.type = events::Type::object_end;
+  triggers.note(event, {});
+  EXPECT_FALSE(triggers.lasting({}, MediaTime(1min)));
 }
 
 }  // namespace

@@ -216,7 +216,7 @@ Recorder::Round Recorder::take_arrivals() {
   inbox_bytes_ = 0;
   const auto asked = std::exchange(asked_, std::nullopt);
   std::optional<MediaTime> since = manual_since_;
-  if (!since && triggers_.lasting(settings_)) since = now - settings_.pre_roll;
+  if (!since && triggers_.lasting(settings_, now)) since = now - settings_.pre_roll;
   if (settings_.mode == config::RecordMode::continuous) since = MediaTime();
   const Duration kept =
       settings_.mode == config::RecordMode::events ? settings_.pre_roll + event_lateness : std::chrono::seconds(1);

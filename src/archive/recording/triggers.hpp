@@ -21,28 +21,40 @@ class Triggers {
 
   /// The event's own stretch, with pre-roll and post-roll.
   std::optional<Span> note(const events::Event& event, const config::Recording& settings) {
-    const bool was_lasting = lasting(settings);
+    const MediaTime time = event.media_time;
+    const bool was_lasting = lasting(settings, time);
     if (event.subject() == events::Subject::motion) motion_ = event.type == events::Type::motion_start;
     if (event.type == events::Type::object_start && event.track) objects_.insert(event.track->id);
     if (event.type == events::Type::object_end && event.track) objects_.erase(event.track->id);
+    if (event.track && objects_.contains(event.track->id) && event.track->label == "person") {
+      people_.insert(event.track->id);
+    } else if (event.track) {
+      people_.erase(event.track->id);
+    }
+    if (event.type == events::Type::motion_end || event.type == events::Type::object_start) stirred_ = time;
 
     const bool triggers = settings.triggers.contains(group_of(event.type));
-    if (settings.mode != config::RecordMode::events || (!triggers && was_lasting == lasting(settings)))
+    if (settings.mode != config::RecordMode::events || (!triggers && was_lasting == lasting(settings, time)))
       return std::nullopt;
-    const MediaTime time = event.media_time;
     const Duration earlier = event.type == events::Type::camera_offline ? offline_lead : Duration();
     return Span{time - earlier - settings.pre_roll, time + (event.end() - event.time) + settings.post_roll};
   }
 
   /// Whether something is still going on. An object counts only while something moves, or a parked car would be
-  /// recorded all night.
-  bool lasting(const config::Recording& settings) const {
-    return settings.mode == config::RecordMode::events && motion_ &&
+  /// recorded all night. A person who stands still counts for as long as a visit usually may last.
+  bool lasting(const config::Recording& settings, MediaTime now) const {
+    if (settings.mode != config::RecordMode::events) return false;
+    if (settings.triggers.contains("object") && !people_.empty() && now < stirred_ + longest_stillness) return true;
+    return motion_ &&
            (settings.triggers.contains("motion") || (settings.triggers.contains("object") && !objects_.empty()));
   }
 
  private:
+  static constexpr std::chrono::minutes longest_stillness{5};
+
   bool motion_ = false;
+  MediaTime stirred_;
+  std::set<std::int64_t> people_;
   std::set<std::int64_t> objects_;
 };
 

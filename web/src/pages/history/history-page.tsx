@@ -124,6 +124,7 @@ function CameraHistory({ server, cameras, route, firstCamera }: Props & { firstC
             star={selectedStar}
             onChange={setRange}
             onStarsChanged={stars.reload}
+            onDeleted={showWhatIsLeft}
           />
         )}
         <MomentBar server={server} playback={playback} state={state} />
