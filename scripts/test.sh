@@ -21,11 +21,19 @@ threads() {
     ctest --test-dir build/tsan --output-on-failure --no-tests=error --timeout 600 --parallel "$(nproc)" -L threads
 }
 
+use_ntfy() {
+  local file=$root/tests/alerts/ntfy.yml folder
+  folder=$cache/ntfy-$(fingerprint "$file")
+  make_once "$folder" install_packages "$folder" "$file"
+  export PATH=$PATH:$folder/bin
+}
+
 e2e() {
   say "end-to-end tests"
   build release
   npm ci --prefix tests/camera/onvif_client --prefer-offline --silent
   use_python
+  use_ntfy
   # Most tests wait for live video, so there are more workers than cores.
   pytest --numprocesses 3 --dist loadfile "$@"
 }

@@ -15,16 +15,6 @@ bool lets_through(const std::vector<std::string>& filter, std::string_view value
   return filter.empty() || std::ranges::contains(filter, value);
 }
 
-bool has_label(const std::vector<std::string>& labels, const std::string& label) {
-  return std::ranges::contains(labels, to_lower(label), to_lower);
-}
-
-bool holds_phrase(const std::vector<std::string>& phrases, const std::string& text) {
-  const std::vector<std::string> said = folded_words(text);
-  return std::ranges::any_of(
-      phrases, [&](const std::string& phrase) { return Phrase{folded_words(phrase)}.find_in(said).has_value(); });
-}
-
 /// An event is in a zone or on a line, never both, so the two lists are one filter.
 bool is_in_place(const config::AlertRule& rule, const events::Event& event) {
   return (rule.zones.empty() && rule.lines.empty()) || std::ranges::contains(rule.zones, event.zone) ||
@@ -97,6 +87,12 @@ struct Reach {
           return unfiltered && rule.phrases.empty();
       }
     };
+    if (std::ranges::contains(rule.types, config::health_type)) return true;
+    if (std::ranges::contains(rule.types, config::visit_type)) {
+      const bool sees = anywhere ? rule.labels.empty() || wants_any(rule, labels)
+                                 : has_place(zones, rule.zones) || has_place(lines, rule.lines);
+      if (sees && (rule.phrases.empty() || hears)) return true;
+    }
     return std::ranges::any_of(events::type_names, [&](std::string_view name) {
       return lets_through(rule.types, name) && raises(*events::parse_type(name));
     });
@@ -114,19 +110,55 @@ struct Reach {
 
 }  // namespace
 
-bool is_on_schedule(const config::AlertRule& rule, UtcTime time) {
-  return rule.schedule.empty() || config::window_start(rule.schedule, rule.time_zone, time);
+bool has_label(const std::vector<std::string>& labels, const std::string& label) {
+  return std::ranges::contains(labels, to_lower(label), to_lower);
+}
+
+bool holds_phrase(const std::vector<std::string>& phrases, const std::string& text) {
+  const std::vector<std::string> said = folded_words(text);
+  return std::ranges::any_of(
+      phrases, [&](const std::string& phrase) { return Phrase{folded_words(phrase)}.find_in(said).has_value(); });
+}
+
+bool is_on_schedule(const config::AlertRule& rule, UtcTime time, const std::string& time_zone) {
+  return rule.schedule.empty() ||
+         config::window_start(rule.schedule, rule.time_zone.empty() ? time_zone : rule.time_zone, time);
 }
 
 bool watches_camera(const config::AlertRule& rule, const std::string& camera) {
   return lets_through(rule.cameras, camera);
 }
 
-bool matches(const config::AlertRule& rule, const events::Event& event) {
+bool matches(const config::AlertRule& rule, const events::Event& event, const std::string& time_zone) {
   return rule.enabled && watches_camera(rule, event.camera) && lets_through(rule.types, name_of(event.type)) &&
          (rule.labels.empty() || (event.track && has_label(rule.labels, event.track->label))) &&
          is_in_place(rule, event) && (rule.phrases.empty() || holds_phrase(rule.phrases, event.text)) &&
-         is_on_schedule(rule, event.time);
+         is_on_schedule(rule, event.time, time_zone);
+}
+
+bool awaits_watchword(const config::AlertRule& rule, const events::Event& event,
+                      const std::vector<std::string>& watchwords) {
+  if (event.type != events::Type::speech || rule.phrases.empty() || !lets_through(rule.types, "watchword"))
+    return false;
+  return std::ranges::all_of(rule.phrases, [&](const std::string& phrase) {
+    return !holds_phrase({phrase}, event.text) || std::ranges::contains(watchwords, folded_words(phrase), folded_words);
+  });
+}
+
+bool mode_allows(const config::AlertRule& rule, events::Type type, const std::string& name, const config::Mode& mode) {
+  if (!rule.modes.empty()) return std::ranges::contains(rule.modes, name);
+  switch (info(type).subject) {
+    case events::Subject::track:
+    case events::Subject::zone:
+    case events::Subject::line:
+      return !mode.labels || !mode.labels->empty();
+    case events::Subject::trigger:
+      return mode.triggers;
+    case events::Subject::words:
+      return mode.watchwords;
+    default:
+      return true;
+  }
 }
 
 std::string find_problem(const config::AlertRule& rule, const std::vector<config::Camera>& cameras,

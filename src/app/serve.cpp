@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include "alerts/health_alerts.hpp"
 #include "alerts/service.hpp"
 #include "app/node.hpp"
 #include "app/saved_changes.hpp"
@@ -84,6 +85,12 @@ void reload_certificate(const config::Server& settings, server::HttpServer& http
   node.take_change();
 }
 
+/// Makes the key that signs links before the first message needs it. Without one, the keys report a problem.
+void prepare_keys(alerts::Keys& keys, const config::Configuration& configuration) {
+  const config::Alerts& alerts = configuration.alerts();
+  std::ignore = keys.refresh(alerts.mqtt || !alerts.webhooks.empty());
+}
+
 /// What `serve` has opened before it reads the saved settings.
 struct Foundation {
   const Options& options;
@@ -108,10 +115,14 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   const auto configuration = saved.load(declared);
   if (!configuration) return std::unexpected(configuration.error());
   const infer::ModelStore models = model_store(options);
+  alerts::Keys keys(database, settings.key_file.empty() ? settings.data / "secrets.key" : settings.key_file);
+  prepare_keys(keys, *configuration);
   config::SettingsStore store(
       *configuration,
       [&](const config::Configuration& before, const config::Configuration& after) {
-        return check_change(models, before, after).and_then([&] { return saved.save(after); });
+        return check_change(models, before, after).and_then([&] { return saved.save(after); }).transform([&] {
+          prepare_keys(keys, after);
+        });
       },
       std::bind_front(&SavedChanges::catch_up, &saved));
   Signal<events::Event> raised;
@@ -163,13 +174,20 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   apply_mode(*modes.state());
   const Subscription mode_news = modes.subscribe(apply_mode);
   if (Result<> read = modes.refresh(); !read) return read;
-  alerts::Service alerts(database, store, fleet, viewer_address(settings));
+  alerts::Devices devices(database, gate, settings.token);
+  if (Result<> read = devices.refresh(); !read) log::warning("{}", read.error().message);
+  alerts::Service alerts(database, store, fleet, modes, keys, devices, viewer_address(settings));
+  const Subscription mode_alerts = modes.subscribe([&](const review::ModeState&) { alerts.take_change(); });
   const std::array listeners_of_stored{stored.subscribe(std::bind_front(&server::LiveFeed::publish_event, &feed)),
                                        stored.subscribe(std::bind_front(&alerts::Service::take_stored, &alerts))};
   store::EventWriter event_writer(database, std::cref(stored), std::bind_front(&DiskBudget::has_room, budget),
                                   {.find_alerts = std::bind_front(&alerts::Service::alerts_for, &alerts),
                                    .grouping = std::bind_front(&review::ModeService::grouping, &modes),
-                                   .announce = std::bind_front(&server::LiveFeed::publish_visit, &feed)});
+                                   .add_messages = std::bind_front(&alerts::Service::add_messages, &alerts),
+                                   .announce = [&](const events::Visit& visit) {
+                                     feed.publish_visit(visit);
+                                     alerts.take_visit(visit);
+                                   }});
   const std::array subscriptions{
       raised.subscribe(std::bind_front(&archive::Archive::note, &archive)),
       raised.subscribe(
@@ -186,7 +204,12 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
         .and_then([&] { return certificates.refresh(); })
         .and_then([&] { return store.catch_up(); })
         .and_then([&] { return modes.refresh(); })
-        .and_then([&] { return fleet.refresh_history(); });
+        .and_then([&] { return fleet.refresh_history(); })
+        .and_then([&] { return devices.refresh(); })
+        .transform([&] {
+          prepare_keys(keys, store.current());
+          alerts.take_change();
+        });
   });
   overload::Governor governor(fleet, speech, settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); },
@@ -200,6 +223,9 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
         std::ranges::move(review::mode_problems(store.current()), std::back_inserter(problems));
         return problems;
       });
+  alerts::HealthAlerts health_alerts(database, {std::bind_front(&server::Monitoring::problems_to_tell, &monitoring),
+                                                std::bind_front(&alerts::Service::situation, &alerts),
+                                                std::bind_front(&alerts::Service::take_fired, &alerts)});
   search::Describer describer(database, stored, monitoring.add_stage("describe"));
 
   // The API.
@@ -240,7 +266,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_user_routes(router, gate);
   add_certificate_routes(router, certificates);
   add_viewer_routes(router);
-  const server::Api api(http, settings.tls.has_value(), guard, open_requests, router, relay.get());
+  const server::Api api(http, settings.tls.has_value(), guard, open_requests, router, relay.get(), keys);
   print_line("Viewer: {}", viewer_address(settings));
 
   wait_for_stop([&] {
@@ -251,6 +277,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   node.drain(agent->get(), stop_signals);
   log::info("stopping");
   exit_soon_whatever_hangs();
+  health_alerts.stop();
   monitoring.stop();
   onvif.request_stop();
   governor.stop();

@@ -91,6 +91,7 @@ class HttpClient::Transfer {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call_.body->size()));
       set(CURLOPT_POSTFIELDS, call_.body->data());
     }
+    if (!call_.method.empty()) set(CURLOPT_CUSTOMREQUEST, call_.method.c_str());
     if (!call_.bearer_token.empty()) {
       set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
       set(CURLOPT_XOAUTH2_BEARER, call_.bearer_token.c_str());

@@ -17,7 +17,8 @@ namespace watchword {
 struct HttpCall {
   std::string url;
   std::vector<std::string> headers;  ///< Each as "Name: value".
-  std::optional<std::string> body;   ///< Makes it a POST.
+  std::optional<std::string> body;   ///< Makes it a POST,
+  std::string method;                ///< unless this names another method.
 
   std::string bearer_token;  ///< A redirect to another scheme, host or port never gets it.
   std::string digest_username;

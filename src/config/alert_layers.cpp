@@ -5,6 +5,7 @@
 #include "config/client_input.hpp"
 #include "config/keys/keys.hpp"
 #include "config/lists.hpp"
+#include "config/webhooks.hpp"
 
 namespace watchword::config {
 namespace {
@@ -52,11 +53,13 @@ void keep_hidden_parts(json& patch, const Alerts& before) {
   if (!patch.contains("webhooks") || !patch["webhooks"].is_object()) return;
   for (const auto& [name, sent] : patch["webhooks"].items()) {
     if (!sent.is_object()) continue;
-    if (sent.value("secret", json()) == json("")) sent.erase("secret");
+    for (const char* key : {"secret", "token"}) {
+      if (sent.value(key, json()) == json("")) sent.erase(key);
+    }
     const json url = sent.value("url", json());
     if (!url.is_string() || !url.get<std::string>().contains("***")) continue;
     const auto known = before.webhooks.find(name);
-    if (known == before.webhooks.end() || url != json(hide_url_password(known->second.url))) {
+    if (known == before.webhooks.end() || url != json(shown_url(known->second))) {
       throw Refusal(std::string(retype_hidden_password), "webhooks." + name + ".url");
     }
     sent.erase("url");
@@ -77,6 +80,29 @@ void check_expectations(json& patch, const json& current) {
                        path);
       }
       sent.erase("exists");
+    }
+  }
+}
+
+/// A client is not shown the headers, and so cannot name those that are to go.
+void drop_replaced_headers(json& wanted, const json& patch) {
+  const json sent = patch.value("webhooks", json());
+  for (const auto& [name, webhook] : wanted["webhooks"].items()) {
+    if (sent.contains(name) && sent[name].contains("headers")) webhook.erase("headers");
+  }
+}
+
+/// A stored token or header must not follow a webhook to another host.
+void check_moved_webhooks(const Alerts& before, const Alerts& after, const json& patch) {
+  const auto host_of = [](const Webhook& webhook) { return parse_url(webhook.url).value_or(Url()).host; };
+  for (const auto& [name, webhook] : after.webhooks) {
+    const auto known = before.webhooks.find(name);
+    if (known == before.webhooks.end() || host_of(known->second) == host_of(webhook)) continue;
+    const json sent = patch.value("webhooks", json::object()).value(name, json());
+    for (const auto& [key, kept] :
+         {std::pair{"token", !webhook.token.empty()}, {"headers", !webhook.headers.empty()}}) {
+      if (kept && !sent.contains(key))
+        throw Refusal("must be typed again, since the address has another host", "webhooks." + name + "." + key);
     }
   }
 }
@@ -157,9 +183,11 @@ void change_alerts(Layers& layers, json patch) {
   json wanted = spell_alerts(before);
   check_expectations(patch, wanted);
   keep_hidden_parts(patch, before);
+  drop_replaced_headers(wanted, patch);
   wanted.merge_patch(patch);
   Alerts after;
   read_alert_document(wanted, after);
+  check_moved_webhooks(before, after, patch);
 
   if (before.mqtt && after.mqtt && !before.mqtt->password.empty() && before.mqtt->url() != after.mqtt->url() &&
       !sends_broker_password(patch)) {

@@ -13,6 +13,7 @@
 #include "config/layers.hpp"
 #include "config/limits.hpp"
 #include "config/sources.hpp"
+#include "config/webhooks.hpp"
 
 namespace watchword::config {
 
@@ -294,7 +295,11 @@ json Configuration::describe_detector() const {
 
 json Configuration::describe_alerts() const {
   json described = spell_alerts(state_->alerts);
-  for (json& webhook : described["webhooks"]) webhook = {{"url", hide_url_password(webhook.value("url", ""))}};
+  for (const auto& [name, webhook] : state_->alerts.webhooks) {
+    json& shown = described["webhooks"][name];
+    for (const char* key : {"secret", "token", "headers"}) shown.erase(key);
+    shown["url"] = shown_url(webhook);
+  }
   if (described.contains("mqtt")) described["mqtt"].erase("password");
   return described;
 }
@@ -309,7 +314,8 @@ std::vector<Configuration::LockedSecret> Configuration::locked_secrets() const {
     if (holds_encrypted(document.dump())) locked.push_back({id, formatted("camera \"{}\"", id)});
   }
   for (const auto& [name, webhook] : alerts().webhooks) {
-    if (holds_encrypted(webhook.url + webhook.secret)) locked.push_back({{}, formatted("webhook \"{}\"", name)});
+    if (holds_encrypted(webhook.url + webhook.secret + webhook.token + json(webhook.headers).dump()))
+      locked.push_back({{}, formatted("webhook \"{}\"", name)});
   }
   if (alerts().mqtt && holds_encrypted(alerts().mqtt->password)) locked.push_back({{}, "the broker"});
   return locked;

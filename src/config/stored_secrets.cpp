@@ -5,6 +5,7 @@
 #include "config/cipher.hpp"
 #include "config/client_input.hpp"
 #include "config/keys/keys.hpp"
+#include "config/webhooks.hpp"
 
 namespace watchword::config {
 namespace {
@@ -48,6 +49,16 @@ Result<std::string> replace_secrets(std::string_view saved,
     if (name != "mqtt" && !name.starts_with("webhooks.")) continue;
     change.file = secret(change.file);
     for (const auto& [key, value] : change.patch.items()) replace_value(key, value);
+    if (name == "mqtt" || !change.patch.is_object()) continue;
+    if (const auto headers = change.patch.find("headers"); headers != change.patch.end()) {
+      for (nlohmann::json& value : *headers) {
+        if (value.is_string()) value = secret(value.get<std::string>());
+      }
+    }
+    // Where nothing signs, the address is all that keeps others out.
+    const nlohmann::json url = change.patch.value("url", nlohmann::json());
+    if (url.is_string() && (change.patch.contains("preset") || !change.patch.contains("secret")))
+      change.patch["url"] = replace_url_key(url.get<std::string>(), secret);
   }
   return changes.text();
 } catch (const Refusal& refusal) {

@@ -31,13 +31,17 @@ bool begin_cooldown(Transaction& sql, const Alert& alert, const events::Event& e
 
 bool add_alert(Transaction& sql, const Alert& alert, const events::Event& event, const std::string& node) {
   if (!begin_cooldown(sql, alert, event)) return false;
+  add_messages(sql, alert, event.camera, event.id, node);
+  return true;
+}
+
+void add_messages(Transaction& sql, const Alert& alert, const std::string& camera, std::int64_t event,
+                  const std::string& node) {
   const UtcTime now = utc_now();
   for (const WebhookMessage& message : alert.messages) add_to_outbox(sql, message, now);
-  if (!alert.broker_payload.empty()) {
-    sql.run("INSERT INTO broker_alerts (node, camera, event, created_ms, payload) VALUES ($1, $2, $3, $4, $5)",
-            {node, event.camera, event.id, now, alert.broker_payload});
-  }
-  return true;
+  if (alert.broker_payload.empty()) return;
+  sql.run("INSERT INTO broker_alerts (node, camera, event, created_ms, payload) VALUES ($1, $2, $3, $4, $5)",
+          {node, camera, event, now, alert.broker_payload});
 }
 
 Result<std::vector<BrokerAlert>> AlertTable::for_broker(int limit) const {

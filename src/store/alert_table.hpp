@@ -16,6 +16,10 @@ struct Alert {
 /// Adds an alert as part of the transaction that stores its event. False if the cool-down suppresses it.
 bool add_alert(Transaction& sql, const Alert& alert, const events::Event& event, const std::string& node);
 
+/// The same, whatever the cool-down. `camera` is empty and `event` zero where there is none.
+void add_messages(Transaction& sql, const Alert& alert, const std::string& camera, std::int64_t event,
+                  const std::string& node);
+
 /// An alert that the broker has not acknowledged.
 struct BrokerAlert {
   std::int64_t id = 0;

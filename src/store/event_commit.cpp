@@ -3,6 +3,7 @@
 #include "store/event_table.hpp"
 #include "store/open_spans.hpp"
 #include "store/visit_commit.hpp"
+#include "store/visit_outbox.hpp"
 
 namespace watchword::store {
 namespace {
@@ -89,6 +90,10 @@ Result<std::vector<Entry>> commit_events(const Database& database, const CommitP
     EventCommit commit(sql, database.node(), policy);
     work(commit);
     visits = commit.visits().write();
+    VisitOutbox outbox(sql, database.node());
+    for (const events::Visit& visit : visits) {
+      if (policy.add_messages) policy.add_messages(visit, outbox);
+    }
     return commit.take_ends();
   });
   if (ends && policy.announce) std::ranges::for_each(visits, policy.announce);

@@ -39,10 +39,12 @@ bool add_to_outbox(Transaction& sql, const WebhookMessage& message, UtcTime now)
                    formatted("a webhook's payload may have {} bytes at most", WebhookMessage::max_payload_bytes)});
   }
   const std::string id = "msg_" + sha256(message.webhook + '\n' + message.key).substr(0, 32);
-  return !sql.run(R"(INSERT INTO outbox (message, webhook, rule, event, created_ms, state, attempts, next_ms, payload)
-                     VALUES ($1, $2, $3, $4, $5, 'pending', 0, $5, $6) ON CONFLICT (message) DO NOTHING RETURNING id)",
+  return !sql.run(R"(INSERT INTO outbox (message, webhook, rule, event, created_ms, state, attempts, next_ms, payload,
+                                         thread)
+                     VALUES ($1, $2, $3, $4, $5, 'pending', 0, $5, $6, $7) ON CONFLICT (message) DO NOTHING RETURNING id)",
                   {id, message.webhook, message.rule.empty() ? Value() : Value(message.rule),
-                   message.event == 0 ? Value() : Value(message.event), now, message.payload})
+                   message.event == 0 ? Value() : Value(message.event), now, message.payload,
+                   message.thread.empty() ? Value() : Value(message.thread)})
               .empty();
 }
 
@@ -67,11 +69,12 @@ Result<std::map<std::string, bool>> Outbox::due(UtcTime now) const {
 Result<std::optional<Delivery>> Outbox::claim(const std::string& webhook, bool untried_only, UtcTime now,
                                               UtcTime lease_end) {
   return database_.engine().run(Access::write, [&](Transaction& sql) -> std::optional<Delivery> {
-    const Value id =
-        sql.value(formatted("SELECT id FROM outbox WHERE state = 'pending' AND webhook = $1 AND next_ms <= $2 "
-                            "{} ORDER BY next_ms, id LIMIT 1{}",
-                            untried_only ? "AND attempts = 0" : "", sql.skip_locked()),
-                  {webhook, now});
+    const Value id = sql.value(formatted(R"(
+        SELECT id FROM outbox o WHERE state = 'pending' AND webhook = $1 AND next_ms <= $2 {} AND NOT EXISTS (
+          SELECT 1 FROM outbox e WHERE e.state = 'pending' AND e.webhook = $1 AND e.thread = o.thread AND e.id < o.id)
+        ORDER BY next_ms, id LIMIT 1{})",
+                                         untried_only ? "AND attempts = 0" : "", sql.skip_locked()),
+                               {webhook, now});
     if (id.is_null()) return std::nullopt;
     const Rows rows =
         sql.run("UPDATE outbox SET attempts = attempts + 1, next_ms = $2, claimant = $3 WHERE id = $1 RETURNING " +

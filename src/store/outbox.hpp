@@ -22,6 +22,7 @@ struct WebhookMessage {
   std::string payload;  ///< JSON.
   std::string rule;     ///< Empty unless it is an alert.
   std::int64_t event = 0;
+  std::string thread;  ///< Messages to one webhook that share this leave in order, retries and all.
 };
 
 /// A webhook's body, in the shape that Standard Webhooks recommends.

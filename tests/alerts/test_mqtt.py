@@ -21,6 +21,7 @@ REQUIRED = {
     "sensor": {"state_topic"},
     "switch": {"command_topic"},
     "select": {"command_topic", "options"},
+    "button": {"command_topic"},
     "image": {"image_topic"},
     "event": {"state_topic", "event_types"},
 }
@@ -175,7 +176,7 @@ def test_home_assistant_finds_what_exists_and_nothing_else(serve, broker):
         component = re.fullmatch(r"homeassistant/(\w+)/[\w-]+/[\w-]+/config", topic, re.ASCII)[1]
         assert set(entity) >= REQUIRED[component] | {"name", "origin"}
         assert all(each["topic"] in retained for each in entity.get("availability", []))
-        assert component in ("image", "event") or entity["state_topic"] in retained
+        assert component in ("image", "event", "button") or entity["state_topic"] in retained
 
     with broker.subscribe() as heard:
         broker.publish("homeassistant/status", "online")
@@ -261,3 +262,25 @@ def test_a_refused_subscription_is_logged(serve):
                 heard += more
             client.sendall(b"\x90\x03" + asked[1] + b"\x80")  # SUBACK, with a failure
             wait_for(lambda: f"refused the subscription to {NODE}/+/+/+/set" in server.log, "the warning")
+
+
+def test_the_mode_the_snooze_and_a_doorbell_go_through_the_broker(serve, broker):
+    alerts = {"mqtt": {"url": broker.url, "switches": True}, "rules": {"visits": {"types": ["visit"]}}}
+    with broker.subscribe() as heard:
+        server = serve(node="rack", alerts=alerts, cameras={"gate": IDLE})
+        heard.wait_until(f"{NODE}/mode", "away")
+        wait_for_broker(server)
+        [select] = [each for each in entities(broker).values() if each["name"] == "Mode"]
+        assert select["options"] == ["away", "home", "night"]
+        broker.publish(select["command_topic"], "Night")
+        heard.wait_until(select["state_topic"], "night")
+
+        broker.publish(f"{GATE}/snooze/set", "60")
+        [snooze] = wait_for(lambda: server.get("/api/v1/mode")["snoozes"], "the snooze")
+        heard.wait_until(f"{GATE}/snooze", snooze["until"])
+        broker.publish(f"{GATE}/trigger/set", "knock")
+        wait_for(lambda: heard.json(f"{GATE}/visits"), "the visit")
+        broker.publish(f"{GATE}/snooze/set", "0")
+        broker.publish(f"{GATE}/trigger/set", "bell")
+        [alert] = wait_for(lambda: heard.json(f"{GATE}/alerts"), "the alert")
+        assert (alert["event_type"], alert["visit"]["triggers"]) == ("visits", ["knock", "bell"])

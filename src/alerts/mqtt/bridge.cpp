@@ -1,15 +1,19 @@
 #include "alerts/mqtt/bridge.hpp"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "camera/analysis/thumbnail.hpp"
 
 namespace watchword::alerts {
 
-Bridge::Bridge(config::SettingsStore& store, camera::Fleet& fleet, const store::Database& database)
+Bridge::Bridge(config::SettingsStore& store, camera::Fleet& fleet, review::ModeService& modes,
+               const store::Database& database)
     : store_(store),
       fleet_(fleet),
+      modes_(modes),
       database_(database),
       commands_(switching_, [this](const Command& command, std::stop_token) { return obey(command); }) {}
 
@@ -45,7 +49,7 @@ void Bridge::connect(const config::Mqtt& settings) {
   const Topics& topics = layout_->topics;
   const std::string birth = topics.discovery + "/status";
   const auto receive = [this, birth, queue = queue_](const std::string& topic, std::string_view payload) {
-    constexpr std::size_t longest_command = 64;
+    constexpr std::size_t longest_command = 256;
     if (topic == birth && payload == "online") queue->resend_states();
     if (!topic.ends_with("/set")) return;
     commands_.offer({topic, std::string(payload.substr(0, longest_command))}, 0, [](const sched::Backlog& backlog) {
@@ -59,7 +63,9 @@ void Bridge::connect(const config::Mqtt& settings) {
                                           topics.discovery + "/+/" + topics.id + "/+/config"},
                                 .receive = receive};
   if (settings.discovery) options.subscriptions.push_back(birth);
-  if (settings.switches) options.subscriptions.push_back(topics.base + "/+/+/+/set");
+  if (settings.switches) {
+    for (const char* filter : {"/+/+/+/set", "/+/set"}) options.subscriptions.push_back(topics.base + filter);
+  }
   auto client = std::make_unique<BrokerClient>(std::move(options), queue_);
   const std::scoped_lock lock(mutex_);
   client_ = std::move(client);
@@ -84,7 +90,16 @@ void Bridge::stop() {
 
 void Bridge::show_states(const camera::Fleet::Snapshot& snapshot) {
   if (!queue_) return;
+  const auto state = modes_.state();
+  const auto show_snooze = [&](const std::string& camera) {
+    // Home Assistant takes "None" for a time that is not known.
+    queue_->set_state(layout_->topics.root(camera) + "/snooze",
+                      state->snoozes.contains(camera) ? format_rfc3339(state->snoozes.at(camera)) : "None");
+  };
+  queue_->set_state(layout_->topics.base + "/mode", state->mode.name);
+  show_snooze("");
   for (const auto& camera : snapshot.cameras) {
+    show_snooze(camera->id());
     const bool online = camera->status().state == camera::State::online;
     queue_->set_state(layout_->topics.camera(camera->id()) + "/status", online ? "online" : "offline");
   }
@@ -101,10 +116,15 @@ void Bridge::publish(const events::Event& event, std::span<const std::string> ru
   queue_->announce(root + "/events", json_text(describe_event(event, sender)));
 }
 
+void Bridge::publish(const events::Visit& visit, const Sender& sender) {
+  if (queue_)
+    queue_->announce(layout_->topics.camera(visit.camera) + "/visits", json_text(describe_visit(visit, sender)));
+}
+
 void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
                            std::function<void()> acknowledged) {
   if (!queue_) return;
-  queue_->announce(layout_->topics.camera(camera) + "/" + leaf, std::move(payload), since, std::move(acknowledged));
+  queue_->announce(layout_->topics.root(camera) + "/" + leaf, std::move(payload), since, std::move(acknowledged));
 }
 
 void Bridge::show_gauges(const std::string& camera) {
@@ -146,6 +166,11 @@ sched::Verdict Bridge::obey(const Command& command) {
   lock.unlock();
   // Clearing a retained command comes back as an empty one.
   if (command.payload.empty()) return sched::Verdict::stale;
+  if (layout && layout->actions.contains(command.topic)) {
+    const Result<> done = act(layout->actions.at(command.topic), trim(command.payload));
+    if (!done) log::warning("MQTT command {}: {}", command.topic, done.error().message);
+    return done ? sched::Verdict::completed : sched::Verdict::failed;
+  }
   if (!layout || !layout->controls.contains(command.topic)) {
     log::warning("MQTT command {}: there is no such switch", command.topic);
     return sched::Verdict::failed;
@@ -157,6 +182,21 @@ sched::Verdict Bridge::obey(const Command& command) {
   });
   if (!changed) log::warning("MQTT command {}: {}", command.topic, changed.error().message);
   return changed ? sched::Verdict::completed : sched::Verdict::failed;
+}
+
+Result<> Bridge::act(const Layout::Action& action, std::string_view payload) {
+  if (action.kind == Layout::Action::Kind::mode) return modes_.choose(std::string(payload));
+  if (action.kind == Layout::Action::Kind::trigger)
+    return fleet_.snapshot()->find(action.camera).and_then([&](const auto& camera) {
+      return camera->trigger(payload);
+    });
+  const auto most = std::chrono::minutes(review::ModeService::longest_snooze).count();
+  const char* const end = std::to_address(payload.end());
+  double minutes = -1;
+  if (std::from_chars(std::to_address(payload.begin()), end, minutes).ptr == end && minutes >= 0 &&
+      minutes <= static_cast<double>(most))
+    return modes_.snooze(action.camera, from_seconds(minutes * 60));
+  return fail(Fault::invalid, "it takes a number of minutes from 0 to {}", most);
 }
 
 std::optional<BrokerStatus> Bridge::status() const {

@@ -12,16 +12,19 @@ class Bridge {
  public:
   static constexpr std::size_t most_commands = 100;
 
-  Bridge(config::SettingsStore& store, camera::Fleet& fleet, const store::Database& database);
+  Bridge(config::SettingsStore& store, camera::Fleet& fleet, review::ModeService& modes,
+         const store::Database& database);
   ~Bridge() { stop(); }
 
   /// Connects, reconnects or leaves, as the configuration says.
   void configure(const camera::Fleet::Snapshot& snapshot, const Sender& sender);
-  /// Publishes whether each camera is online.
+  /// Publishes whether each camera is online, the mode and the snoozes.
   void show_states(const camera::Fleet::Snapshot& snapshot);
   /// `rules` are those that it fired.
   void publish(const events::Event& event, std::span<const std::string> rules, const Sender& sender);
-  /// `leaf` follows the camera's topic. If the message is dropped, `acknowledged` is destroyed without a call.
+  void publish(const events::Visit& visit, const Sender& sender);
+  /// `leaf` follows the camera's topic, or with no camera the server's. If the message is dropped, `acknowledged` is
+  /// destroyed without a call.
   void publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
                      std::function<void()> acknowledged);
   void stop();
@@ -43,9 +46,11 @@ class Bridge {
   void withdraw_unmasked_pictures(const config::Configuration& configuration);
   void show_pictures(const events::Event& event);
   sched::Verdict obey(const Command& command);
+  Result<> act(const Layout::Action& action, std::string_view payload);
 
   config::SettingsStore& store_;
   camera::Fleet& fleet_;
+  review::ModeService& modes_;
   const store::Database& database_;
   const std::shared_ptr<sched::Ledger> ledger_ = std::make_shared<sched::Ledger>();
   std::map<std::string, Tally> tallies_;

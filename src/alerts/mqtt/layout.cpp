@@ -18,16 +18,16 @@ using nlohmann::json;
 std::string discovery_id(const std::string& topic) { return "watchword_" + sha256(topic).substr(0, 20); }
 
 /// Adds the entities of one Home Assistant device: the server, or a camera.
-class Device {
+class EntityGroup {
  public:
-  Device(Layout& layout, const config::Mqtt& settings, json description)
+  EntityGroup(Layout& layout, const config::Mqtt& settings, json description)
       : layout_(layout), settings_(settings), description_(std::move(description)) {}
 
   /// The entity is available while the server is, and `camera_status` too if that is given.
   void discover(const std::string& component, const std::string& topic, json entity,
                 const std::string& camera_status = {}) {
     if (!settings_.discovery) return;
-    entity[component == "image" ? "image_topic" : "state_topic"] = topic;
+    if (component != "button") entity[component == "image" ? "image_topic" : "state_topic"] = topic;
     entity["unique_id"] = discovery_id(topic);
     entity["device"] = description_;
     entity["origin"] = {{"name", "Watchword"}, {"sw_version", version}};
@@ -60,6 +60,31 @@ class Device {
     discover(control.is_switch() ? "switch" : "select", topic, entity);
   }
 
+  void add_mode(const config::Modes& modes) {
+    const std::string topic = layout_.topics.base + "/mode";
+    layout_.retained.insert(topic);
+    if (!settings_.switches) return discover("sensor", topic, {{"name", "Mode"}});
+    layout_.actions[topic + "/set"] = {Layout::Action::Kind::mode};
+    const auto names = modes | std::views::keys | std::ranges::to<std::vector>();
+    discover("select", topic, {{"name", "Mode"}, {"command_topic", topic + "/set"}, {"options", names}});
+  }
+
+  /// `camera` is empty for all.
+  void add_snooze(const std::string& camera) {
+    const std::string topic = layout_.topics.root(camera) + "/snooze";
+    layout_.retained.insert(topic);
+    discover("sensor", topic, {{"name", "Snoozed until"}, {"device_class", "timestamp"}});
+    add_button(topic, {Layout::Action::Kind::snooze, camera}, "Snooze for an hour", "60");
+    add_button(topic, {Layout::Action::Kind::snooze, camera}, "End the snooze", "0");
+  }
+
+  void add_button(const std::string& topic, const Layout::Action& action, const char* title, const char* payload) {
+    if (!settings_.switches) return;
+    layout_.actions[topic + "/set"] = action;
+    discover("button", topic + "/" + payload,
+             {{"name", title}, {"command_topic", topic + "/set"}, {"payload_press", payload}});
+  }
+
  private:
   void fix(const std::string& topic, const std::string& payload) {
     layout_.retained.insert(topic);
@@ -71,7 +96,7 @@ class Device {
   const json description_;
 };
 
-void add_gauges(Layout& layout, Device& device, const config::Camera& camera) {
+void add_gauges(Layout& layout, EntityGroup& device, const config::Camera& camera) {
   const std::string root = layout.topics.camera(camera.id);
   const auto add = [&](const std::string& component, const std::string& topic, const json& entity, const auto& read) {
     layout.retained.insert(topic);
@@ -117,16 +142,18 @@ void add_gauges(Layout& layout, Device& device, const config::Camera& camera) {
 
 void add_camera(Layout& layout, const config::Alerts& alerts, const config::Camera& camera, const Sender& sender) {
   const std::string root = layout.topics.camera(camera.id);
-  Device device(layout, *alerts.mqtt,
-                {{"identifiers", json::array({discovery_id(root)})},
-                 {"name", camera.id},
-                 {"manufacturer", "Watchword"},
-                 {"model", "Camera"},
-                 {"via_device", layout.topics.id},
-                 {"configuration_url", sender.url + "/#/cameras/" + percent_encode(camera.id)}});
+  EntityGroup device(layout, *alerts.mqtt,
+                     {{"identifiers", json::array({discovery_id(root)})},
+                      {"name", camera.id},
+                      {"manufacturer", "Watchword"},
+                      {"model", "Camera"},
+                      {"via_device", layout.topics.id},
+                      {"configuration_url", sender.url + "/#/cameras/" + percent_encode(camera.id)}});
   device.add_status(root + "/status");
   add_gauges(layout, device, camera);
   for (const Control& control : camera_controls(camera)) device.add_control(root, control);
+  device.add_snooze(camera.id);
+  device.add_button(root + "/trigger", {Layout::Action::Kind::trigger, camera.id}, "Raise a visit", "doorbell");
   for (const auto& [key, title] : {std::pair{"/snapshot", "Snapshot"}, {"/thumbnail", "Last object"}}) {
     layout.retained.insert(root + key);
     device.discover("image", root + key, {{"name", title}, {"content_type", "image/jpeg"}});
@@ -143,16 +170,24 @@ void add_camera(Layout& layout, const config::Alerts& alerts, const config::Came
 Layout::Layout(const config::Configuration& configuration, const Sender& sender)
     : topics(*configuration.alerts().mqtt, sender.node) {
   const config::Alerts& alerts = configuration.alerts();
-  Device server(*this, *alerts.mqtt,
-                {{"identifiers", json::array({topics.id})},
-                 {"name", "Watchword " + sender.node},
-                 {"manufacturer", "Watchword"},
-                 {"model", "Server"},
-                 {"sw_version", version},
-                 {"configuration_url", sender.url}});
+  EntityGroup server(*this, *alerts.mqtt,
+                     {{"identifiers", json::array({topics.id})},
+                      {"name", "Watchword " + sender.node},
+                      {"manufacturer", "Watchword"},
+                      {"model", "Server"},
+                      {"sw_version", version},
+                      {"configuration_url", sender.url}});
   server.add_status(topics.status());
   fixed[topics.status()] = "online";
-  for (const auto& [name, rule] : alerts.rules) server.add_control(topics.rule(name), rule_control(name, rule.enabled));
+  server.add_mode(config::complete_modes(alerts.modes));
+  server.add_snooze("");
+  std::vector<std::string> health_rules;
+  for (const auto& [name, rule] : alerts.rules) {
+    server.add_control(topics.rule(name), rule_control(name, rule.enabled));
+    if (std::ranges::contains(rule.types, config::health_type)) health_rules.push_back(name);
+  }
+  if (!health_rules.empty())
+    server.discover("event", topics.base + "/alerts", {{"name", "Alert"}, {"event_types", health_rules}});
   for (const config::Camera& camera : configuration.cameras()) add_camera(*this, alerts, camera, sender);
 }
 

@@ -15,6 +15,12 @@ struct Layout {
     std::function<std::string(const Tally&)> read;
   };
 
+  /// A command that changes no setting.
+  struct Action {
+    enum class Kind { mode, snooze, trigger } kind;
+    std::string camera;  ///< Empty for all.
+  };
+
   /// The configuration must have `alerts.mqtt`.
   Layout(const config::Configuration& configuration, const Sender& sender);
 
@@ -23,6 +29,7 @@ struct Layout {
   std::map<std::string, std::string> fixed;          ///< The states that follow from the configuration alone.
   std::map<std::string, std::vector<Gauge>> gauges;  ///< By camera.
   std::map<std::string, Control> controls;           ///< By the topic of their commands.
+  std::map<std::string, Action> actions;             ///< Likewise.
 };
 
 }  // namespace watchword::alerts

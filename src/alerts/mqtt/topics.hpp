@@ -15,6 +15,8 @@ struct Topics {
 
   std::string status() const { return base + "/status"; }
   std::string camera(const std::string& id) const { return base + "/cameras/" + topic_level(id); }
+  /// A camera's, or with no id the server's.
+  std::string root(const std::string& camera_id) const { return camera_id.empty() ? base : camera(camera_id); }
   std::string rule(const std::string& name) const { return base + "/rules/" + topic_level(name); }
 
   std::string base;

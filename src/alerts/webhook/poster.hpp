@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "base/http_client.hpp"
-#include "config/alert_settings.hpp"
+#include "alerts/webhook/presets.hpp"
 
 namespace watchword::alerts {
 
@@ -13,13 +12,15 @@ std::string sign_webhook(const std::string& key, const std::string& id, std::int
 
 /// How one attempt ended.
 struct Receipt {
-  std::string error;  ///< Empty for a success.
-  bool gone = false;  ///< The receiver does not want it, now or later.
+  std::string error;      ///< Empty for a success.
+  bool gone = false;      ///< The receiver does not want it, now or later.
+  bool withheld = false;  ///< It was not sent, and never will be.
   bool cancelled = false;
   std::chrono::seconds retry_after{};
+  std::string remote;  ///< The id that the receiver gave the message.
 };
 
-/// Makes signed POST requests side by side; its caller bounds their number. wake() is for any thread, and the rest for
+/// Makes requests side by side; its caller bounds their number. wake() is for any thread, and the rest for
 /// one.
 class Poster {
  public:
@@ -28,7 +29,7 @@ class Poster {
   using Done = std::function<void(const Receipt&)>;
 
   /// `done` is called once, by run() or cancel().
-  void post(const config::Webhook& webhook, const std::string& id, const std::string& body, Done done);
+  void post(Request request, Done done);
 
   /// Waits for the network, for at most `longest` or until wake(). True if a request has ended.
   bool run(std::chrono::milliseconds longest) { return client_.run(longest); }

@@ -20,8 +20,8 @@ constexpr std::size_t messages_between_trims = 100;
 
 }  // namespace
 
-WebhookSender::WebhookSender(store::Database& database)
-    : outbox_(database), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+WebhookSender::WebhookSender(store::Database& database, Courier courier)
+    : outbox_(database), courier_(courier), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void WebhookSender::configure(Webhooks webhooks) {
   const std::scoped_lock lock(mutex_);
@@ -58,6 +58,13 @@ Problems WebhookSender::problems() const {
   const std::scoped_lock lock(mutex_);
   Problems found;
   for (const auto& [name, error] : faults_) {
+    if (name.starts_with(device_prefix)) {
+      found.push_back({.kind = "push.failing",
+                       .message = formatted("Notifications do not reach a device: {}.", error),
+                       .advice = "Check that this server can reach the internet, or turn them off and on again there.",
+                       .severity = Problem::Severity::warning});
+      continue;
+    }
     found.push_back({.kind = "webhook.failing",
                      .subject = name,
                      .message = formatted("The webhook \"{}\" fails: {}.", name, error),
@@ -100,7 +107,7 @@ void WebhookSender::take_requests() {
 
   for (const Test& test : tests) {
     const std::string id = "msg_" + sha256(test.webhook.url + test.payload).substr(0, 32);
-    poster_.post(test.webhook, id, test.payload, std::bind_front(&WebhookSender::settle_test, this, test));
+    post(test.name, test.webhook, id, Notice(test.payload), std::bind_front(&WebhookSender::settle_test, this, test));
   }
   if (!configured) return;
   std::erase_if(routes_, [&](const auto& entry) {
@@ -134,32 +141,45 @@ void WebhookSender::dispatch() {
     route.busy = true;
     ledger_.accept();
     ledger_.start(std::max(now - message->created, 0ms));
-    const std::string payload = std::exchange(message->payload, {});
-    poster_.post(route.webhook, message->message, payload,
-                 std::bind_front(&WebhookSender::settle, this, *message, started));
+    Notice notice(std::exchange(message->payload, {}));
+    const std::int64_t visit = notice.visit;
+    post(name, route.webhook, message->message, std::move(notice),
+         std::bind_front(&WebhookSender::settle, this, *message, visit, started));
   }
 }
 
-void WebhookSender::settle(const store::Delivery& message, MonoTime started, const Receipt& receipt) {
+void WebhookSender::post(const std::string& name, const config::Webhook& webhook, const std::string& id, Notice notice,
+                         Poster::Done done) {
+  auto request = courier_.prepare(name, webhook, id, std::move(notice));
+  if (request) return poster_.post(std::move(*request), std::move(done));
+  done({.error = request.error().message, .withheld = request.error().fault == Fault::forbidden});
+  note_added(0);
+}
+
+void WebhookSender::settle(const store::Delivery& message, std::int64_t visit, MonoTime started,
+                           const Receipt& receipt) {
   const bool delivered = receipt.error.empty();
   const sched::Outcome failure = receipt.cancelled ? sched::Outcome::cancelled : sched::Outcome::failed;
   ledger_.finish(delivered ? sched::Outcome::completed : failure, mono_now() - started);
   if (receipt.cancelled) return;
+  courier_.settle(message.webhook, visit, receipt);
 
   const UtcTime now = utc_now();
   const UtcTime retry =
       now + std::max<UtcTime::duration>(back_off(message.attempts, longest_message_pause), receipt.retry_after);
   const Result<> marked =
       delivered ? outbox_.mark_delivered(message, now)
-                : outbox_.mark_failed(message, receipt.error, now, receipt.gone ? std::nullopt : std::optional(retry));
+                : outbox_.mark_failed(message, receipt.error, now,
+                                      receipt.gone || receipt.withheld ? std::nullopt : std::optional(retry));
   if (!marked)
     log::warning("webhook \"{}\": {} will be sent again: {}", message.webhook, message.message, marked.error().message);
 
   const auto found = routes_.find(message.webhook);
   if (found == routes_.end()) return;
-  note_fault(message.webhook, receipt.error);
+  if (receipt.withheld) std::ignore = outbox_.note_test(message.webhook, "");
+  note_fault(message.webhook, receipt.withheld ? "" : receipt.error);
   Route& route = found->second;
-  if (delivered) {
+  if (delivered || receipt.withheld) {
     if (route.failures > 0) log::info("webhook \"{}\" works again", message.webhook);
     route = {route.webhook};
     return;
@@ -171,6 +191,7 @@ void WebhookSender::settle(const store::Delivery& message, MonoTime started, con
 }
 
 void WebhookSender::settle_test(const Test& test, const Receipt& receipt) {
+  courier_.settle(test.name, 0, receipt);
   if (!receipt.cancelled && routes_.contains(test.name)) {
     std::ignore = outbox_.note_test(test.name, receipt.error);
     note_fault(test.name, receipt.error);

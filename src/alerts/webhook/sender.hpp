@@ -4,15 +4,15 @@
 #include <mutex>
 #include <thread>
 
-#include "alerts/webhook/poster.hpp"
+#include "alerts/courier.hpp"
 #include "base/problem.hpp"
 #include "sched/ledger.hpp"
 #include "store/outbox.hpp"
 
 namespace watchword::alerts {
 
-/// Takes messages from the outbox to their webhooks, on its own thread. Each webhook has one request at a time, so one
-/// that hangs holds up only its own. Safe on any thread; no call waits for a receiver.
+/// Takes messages from the outbox to their webhooks and devices, on its own thread. Each has one request at a time, so
+/// one that hangs holds up only its own. Safe on any thread; no call waits for a receiver.
 class WebhookSender {
  public:
   static constexpr std::size_t most_tests = 8;
@@ -20,7 +20,7 @@ class WebhookSender {
   using Webhooks = std::map<std::string, config::Webhook>;
   using Tested = std::function<void(const Result<Receipt>&)>;
 
-  explicit WebhookSender(store::Database& database);
+  WebhookSender(store::Database& database, Courier courier);
   ~WebhookSender() { stop(); }
 
   /// What waits for a webhook that has gone is given up.
@@ -61,7 +61,9 @@ class WebhookSender {
   void run(const std::stop_token& stop);
   void take_requests();
   void dispatch();
-  void settle(const store::Delivery& message, MonoTime started, const Receipt& receipt);
+  void post(const std::string& name, const config::Webhook& webhook, const std::string& id, Notice notice,
+            Poster::Done done);
+  void settle(const store::Delivery& message, std::int64_t visit, MonoTime started, const Receipt& receipt);
   void settle_test(const Test& test, const Receipt& receipt);
   void retry_now(const std::string& webhook);
   void read_faults();
@@ -70,6 +72,7 @@ class WebhookSender {
   void count_given_up(sched::Dropped why, std::int64_t count);
 
   store::Outbox outbox_;
+  const Courier courier_;
   sched::Ledger ledger_;
   std::atomic<std::size_t> added_since_trim_ = 0;
   std::atomic<bool> news_ = false;

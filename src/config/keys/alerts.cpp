@@ -1,5 +1,3 @@
-#include <sodium.h>
-
 #include <algorithm>
 #include <memory>
 #include <ranges>
@@ -9,6 +7,7 @@
 #include "base/url.hpp"
 #include "config/configuration.hpp"
 #include "config/keys/keys.hpp"
+#include "config/keys/webhooks.hpp"
 #include "config/limits.hpp"
 #include "config/lists.hpp"
 #include "events/type.hpp"
@@ -16,16 +15,25 @@
 namespace watchword::config {
 namespace {
 
+const std::vector<std::string_view>& rule_types() {
+  static const auto names = [] {
+    std::vector<std::string_view> all{"visit", "health"};
+    all.insert(all.end(), events::type_names.begin(), events::type_names.end());
+    return all;
+  }();
+  return names;
+}
+
 /// "zone" stands for all the types that begin with it.
 std::vector<std::string> read_event_types(const Field& field) {
   std::vector<std::string> types;
   for (const std::string& word : field.words()) {
     const std::string typed = to_lower(word);
     const auto is_meant = [&](std::string_view type) { return type == typed || type.starts_with(typed + "."); };
-    if (std::ranges::none_of(events::type_names, is_meant)) {
-      field.refuse("takes " + spell_series({events::type_names.begin(), events::type_names.end()}, ", "));
+    if (std::ranges::none_of(rule_types(), is_meant)) {
+      field.refuse("takes " + spell_series(rule_types(), ", "));
     }
-    for (const std::string_view type : events::type_names) {
+    for (const std::string_view type : rule_types()) {
       if (is_meant(type) && !std::ranges::contains(types, type)) types.emplace_back(type);
     }
   }
@@ -43,43 +51,14 @@ void check_can_fire(const Field& field, const AlertRule& rule) {
             (on_line && !rule.lines.empty())) &&
            (rule.phrases.empty() || type.subject == events::Subject::words);
   };
+  const bool is_plain = rule.labels.empty() && rule.zones.empty() && rule.lines.empty() && rule.phrases.empty();
+  if (std::ranges::contains(rule.types, visit_type) || (is_plain && std::ranges::contains(rule.types, health_type)))
+    return;
   if (std::ranges::none_of(events::types, can_pass)) {
     field.refuse(
         "can never fire: zones go with zone events, lines with crossings, labels with those and with objects, "
         "and phrases with speech and watchwords; choose other events, or make two rules");
   }
-}
-
-/// Takes HOST or HOST:PORT.
-std::optional<Address> parse_remote(const std::string& host, int usual_port) {
-  const bool has_port = host.contains(':') && !host.ends_with(']');
-  const auto address = parse_address(has_port ? host : formatted("{}:{}", host, usual_port));
-  if (!address || address->port == 0 || host.starts_with(':') || host.empty()) return std::nullopt;
-  return *address;
-}
-
-Url read_web_address(const Field& field, const std::string& text, std::string_view example) {
-  const auto url = parse_url(text);
-  if (!url || (url->scheme != "http" && url->scheme != "https") || !parse_remote(url->host, 80)) {
-    field.refuse(formatted("must be an http:// or https:// address, such as {}", example));
-  }
-  if (url->host.contains(' ') || url->rest.contains(' ')) field.refuse("holds a space; write it as %20");
-  return *url;
-}
-
-void read_signing_secret(const Field& field, Webhook& webhook) {
-  constexpr std::string_view mark = "whsec_";
-  webhook.key = webhook.secret = field.text();
-  if (!webhook.secret.starts_with(mark)) return;
-  const std::string encoded = webhook.secret.substr(mark.size());
-  std::size_t size = 0;
-  if (sodium_base642bin(reinterpret_cast<unsigned char*>(webhook.key.data()), webhook.key.size(), encoded.data(),
-                        encoded.find_last_not_of('=') + 1, nullptr, &size, nullptr,
-                        sodium_base64_VARIANT_ORIGINAL_NO_PADDING) != 0 ||
-      size == 0) {
-    field.refuse("starts with whsec_, so the rest must be base64; `openssl rand -base64 32` makes some");
-  }
-  webhook.key.resize(size);
 }
 
 std::string read_public_url(const Field& field) {
@@ -135,16 +114,20 @@ Value declare_rule_webhooks(std::optional<std::vector<std::string>>& names, cons
   return {Value::Kind::words, read, names ? nlohmann::json(*names) : nlohmann::json()};
 }
 
+std::vector<std::string> read_rule_modes(const Field& field) {
+  std::vector<std::string> names = field.names();
+  for (std::string& name : names) name = to_lower(name);
+  return names;
+}
+
 Value declare_rule(AlertRule& rule, const Alerts& alerts) {
   Value keys = as::map({
       {"enabled", as::flag(rule.enabled), "`false` keeps the rule from firing."},
       {"cameras", as::words(rule.cameras, &Field::names).otherwise("all"),
        "The event comes from a camera with one of these ids."},
-      {"types",
-       as::words(rule.types, read_event_types)
-           .among({events::type_names.begin(), events::type_names.end()})
-           .otherwise("all"),
-       "A first part, such as `zone`, stands for all the types that begin with it."},
+      {"types", as::words(rule.types, read_event_types).among(rule_types()).otherwise("all raw events"),
+       "`visit` sends one message for each visit, and `health` one when something fails or is mended. The others are "
+       "raw events. A first part, such as `zone`, stands for all the types that begin with it."},
       {"labels", as::words(rule.labels, &Field::labels).otherwise("any"),
        "The track has one of these labels, in any case. The camera's own `labels` must have it."},
       {"zones", as::words(rule.zones, &Field::names).otherwise("anywhere"), "The event is in one of these zones."},
@@ -153,28 +136,20 @@ Value declare_rule(AlertRule& rule, const Alerts& alerts) {
       {"phrases", as::words(rule.phrases, &Field::phrases).otherwise("any"),
        "A `speech` or `watchword` event has these whole words, whatever their case and accents. The camera needs "
        "`transcribe`."},
+      {"modes", as::words(rule.modes, read_rule_modes).otherwise("those that alert"),
+       "The rule fires only in these modes, even if they make no alerts themselves, as `home` does not."},
       {"schedule", declare_schedule(rule.schedule), "The rule fires only within these windows."},
-      {"time_zone", as::text(rule.time_zone, read_time_zone).otherwise("`TZ`, or else the system's"),
+      {"time_zone", as::text(rule.time_zone, read_time_zone).otherwise("`alerts.time_zone`"),
        "The schedule follows this IANA time zone, such as `Europe/Berlin`."},
       {"cooldown", as::duration(rule.cooldown, {}, std::chrono::days(30)),
-       "After an alert, the rule is quiet for this long for that camera."},
+       "After an alert on a raw event, the rule is quiet for this long for that camera. For visits, it is quiet only "
+       "about the same visitor."},
       {"webhooks", declare_rule_webhooks(rule.webhooks, alerts).otherwise("all"),
        "The alert goes to the webhooks with these names. `[]` leaves only MQTT."},
+      {"push", only_if(rule.push, as::flag(rule.push)).otherwise("`false`"),
+       "The alert also goes to the devices that have notifications on. They get alert visits without any rule."},
   });
   return std::move(keys).then([&rule](const Field& field) { check_can_fire(field, rule); });
-}
-
-Value declare_webhook(Webhook& webhook) {
-  const auto read_url = [](const Field& field) {
-    return read_web_address(field, field.text(), "https://example.org/hook").text();
-  };
-  const auto read_secret = [&webhook](const Field& field) { read_signing_secret(field, webhook); };
-  return as::map({
-      {"url", as::text(webhook.url, read_url), "Each alert is posted to this `http` or `https` URL.", trait::required},
-      {"secret", as::text(webhook.secret).read_by(read_secret),
-       "This signs each request. After `whsec_` it is the key in base64; any other text is the key itself.",
-       trait::required | trait::secret},
-  });
 }
 
 Value declare_topic_prefix(std::string& prefix) {
@@ -245,6 +220,12 @@ Value declare_alert_settings(Alerts& alerts) {
        "Schedules, and the times in messages, follow this IANA time zone, such as `Europe/Berlin`."},
       {"public_url", as::text(alerts.public_url, read_public_url).otherwise("from `listen`"),
        "Receivers reach this server here, so it starts every link."},
+      {"link_life", as::duration(alerts.link_life, std::chrono::seconds(1), std::chrono::days(90)),
+       "The links to a message's picture and clip open without a login for this long."},
+      {"health_delay", as::duration(alerts.health_delay, std::chrono::seconds(1), std::chrono::hours(1)),
+       "A failure is told of once it has lasted this long, and its end once it has stayed away as long."},
+      {"push_hosts", as::words(alerts.push_hosts).otherwise("none"),
+       "Beside the browsers' own push services, any account's devices may use these, each as `HOST` or `HOST:PORT`."},
   });
   return std::move(keys).then([&alerts, rules](const Field&) {
     for (const Field& field : std::exchange(*rules, {})) {

@@ -13,7 +13,7 @@ endforeach()
 set(web ${PROJECT_SOURCE_DIR}/web)
 set(viewer ${CMAKE_CURRENT_BINARY_DIR}/viewer)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/*)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${web}/src/* ${web}/public/* ${web}/icons.ts)
 list(FILTER viewer_sources EXCLUDE REGEX "schema\\.d\\.ts$") # It is generated from the built server.
 
 add_custom_command(

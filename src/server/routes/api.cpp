@@ -1,14 +1,47 @@
 #include "server/routes/api.hpp"
 
+#include "base/text.hpp"
+
 namespace watchword::server {
+namespace {
+
+bool is_signed_link(const Request& request, const Router::Match& match) {
+  return match.entry != nullptr && request.query.contains("signature") &&
+         is_among(match.entry->route.id, {"getVisitPicture", "getVisitClip", "getThumbnail", "getEventClip"});
+}
+
+/// Lets the pages of a mail or chat program show what a signed link gives.
+class EmbeddableExchange final : public Exchange {
+ public:
+  explicit EmbeddableExchange(std::shared_ptr<Exchange> inner) : inner_(std::move(inner)) {}
+
+  const Request& request() const override { return inner_->request(); }
+  void read_body(TakePiece take) override { inner_->read_body(std::move(take)); }
+  std::stop_token watch_client() override { return inner_->watch_client(); }
+  std::shared_ptr<SendQueue> stream(Response head) override { return inner_->stream(std::move(head)); }
+  std::shared_ptr<SendQueue> accept_websocket(Receive receive) override {
+    return inner_->accept_websocket(std::move(receive));
+  }
+
+  void respond(Response response) override {
+    response.headers["Cross-Origin-Resource-Policy"] = "cross-origin";
+    inner_->respond(std::move(response));
+  }
+
+ private:
+  const std::shared_ptr<Exchange> inner_;
+};
+
+}  // namespace
 
 Api::Api(HttpServer& server, bool has_tls, const Guard& guard, OpenRequests& open_requests, const Router& router,
-         const Relay* relay)
+         const Relay* relay, const alerts::Keys& keys)
     : server_(server),
       guard_(guard),
       open_requests_(open_requests),
       router_(router),
       relay_(relay),
+      keys_(keys),
       tls_is_for_nodes_(relay != nullptr && !has_tls) {
   if (tls_is_for_nodes_) server.offer_tls(relay_->nodes().identity());
   guard_.gate().accounts().on_change([this] { open_requests_.review(); });
@@ -43,6 +76,11 @@ void Api::admit(const std::shared_ptr<Exchange>& exchange, const Router::Match& 
   request.is_public = match.is_public;
   request.from_node = request.headers.contains(cluster::signature_header);
   if (match.entry != nullptr && match.entry->route.live) request.live_camera = match.names.at("id");
+  if (!request.from_node && is_signed_link(request, match)) {
+    if (auto refusal = identify_link(request)) return exchange->respond(std::move(*refusal));
+    return Router::dispatch(open_requests_.admit(std::make_shared<EmbeddableExchange>(exchange), std::move(request)),
+                            match);
+  }
   if (auto refusal = request.from_node ? identify_node(request) : identify_client(request))
     return exchange->respond(std::move(*refusal));
   Router::Handler relayed;
@@ -58,6 +96,18 @@ std::optional<Response> Api::identify_node(Request& request) const {
                                                   field(request.headers, cluster::signature_header));
   if (!rights) return error_reply(401, "this is not from a node of the same database");
   request.caller = {.rights = *rights};
+  return std::nullopt;
+}
+
+/// The signature stands for a login, for this one path.
+std::optional<Response> Api::identify_link(Request& request) const {
+  std::string path;
+  for (const std::string& segment : request.path) path += "/" + segment;
+  const Result<> valid =
+      keys_.check(path, field(request.query, "expires"), field(request.query, "signature"), utc_now());
+  if (!valid) return error_reply(valid.error());
+  request.is_public = true;
+  request.caller = {.rights = {access::Role::viewer}, .max_priority = sched::Priority::low};
   return std::nullopt;
 }
 

@@ -10,6 +10,8 @@ export type Delivery = Schemas["Delivery"];
 export type Rule = Partial<Schemas["AlertRule"]>;
 export type Weekday = NonNullable<Window["days"]>[number];
 export type RuleStatus = AlertStatus["rules"][string];
+export type Webhook = Schemas["Webhook"];
+export type Preset = NonNullable<Webhook["preset"]>;
 export type WebhookStatus = AlertStatus["webhooks"][string];
 
 /** Longer than the server waits for a receiver. */
@@ -25,4 +27,13 @@ export const alerts = {
     const signal = AbortSignal.timeout(testTimeoutMs);
     return dataOf(http.POST("/api/v1/alerts/webhooks/{name}/test", { params: { path: { name } }, signal }));
   },
+};
+
+export const push = {
+  key: async () => (await dataOf(http.GET("/api/v1/push"))).key,
+  subscribe: (body: { endpoint: string; p256dh: string; auth: string }) =>
+    http.PUT("/api/v1/push/subscription", { body }),
+  unsubscribe: (endpoint: string) => http.POST("/api/v1/push/unsubscribe", { body: { endpoint } }),
+  test: (endpoint: string) =>
+    dataOf(http.POST("/api/v1/push/test", { body: { endpoint }, signal: AbortSignal.timeout(testTimeoutMs) })),
 };

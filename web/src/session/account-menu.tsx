@@ -1,11 +1,14 @@
-import { useContext, useId, useRef, useState } from "preact/hooks";
+import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
 import { accounts } from "../api/accounts.ts";
 import { href } from "../route.ts";
+import { Dialog } from "../ui/dialog.tsx";
 import { Field } from "../ui/field.tsx";
 import { FormDialog, useForm } from "../ui/form-dialog.tsx";
 import { useAction } from "../ui/hooks.ts";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorText } from "../ui/notice.tsx";
+import { renew, turnOff } from "./notifications.ts";
+import { NotifySwitch } from "./notify-switch.tsx";
 import { checkRepeated, passwordHint } from "./password.ts";
 import { CurrentSession, useRights } from "./rights.ts";
 import { reach, roleNames } from "./wording.ts";
@@ -15,13 +18,14 @@ function PasswordDialog({ onClose }: { onClose: () => void }) {
   async function change() {
     checkRepeated(form.typed);
     await accounts.changePassword(form.typed.current, form.typed.password);
+    await renew().catch(() => null);
   }
   return (
     <FormDialog title="Change your password" form={form} action="Save" onSubmit={change} onClose={onClose}>
       <Field label="Current password" secret="current-password" required {...form.text("current")} />
       <Field label="New password" secret="new-password" required hint={passwordHint} {...form.text("password")} />
       <Field label="Repeat it" secret="new-password" required {...form.text("again")} />
-      <p class="hint">Your other browsers will be logged out.</p>
+      <p class="hint">Your other browsers will be logged out, and get no notifications until they log in again.</p>
     </FormDialog>
   );
 }
@@ -35,7 +39,19 @@ export function AccountMenu() {
   const { busy, error, run } = useAction();
   const hide = () => menu.current?.hidePopover();
 
+  const [notifying, setNotifying] = useState(false);
+  const loggedIn = user !== null;
+  useEffect(() => {
+    if (loggedIn) void renew().catch(() => null); // The switch says what is wrong.
+  }, [loggedIn]);
+
+  function showNotifications() {
+    hide();
+    setNotifying(true);
+  }
+
   async function logOut() {
+    await turnOff().catch(() => null);
     await accounts.logOut();
     location.reload(); // Leaves no picture or transcript behind.
   }
@@ -71,6 +87,10 @@ export function AccountMenu() {
             Accounts
           </a>
         )}
+        <button type="button" class="button quiet" onClick={showNotifications}>
+          <Icon name="bell" />
+          Notifications
+        </button>
         {user.name !== null && (
           <button type="button" class="button quiet" onClick={changePassword}>
             <Icon name="lock" />
@@ -83,6 +103,11 @@ export function AccountMenu() {
         </button>
         <ErrorText error={error} />
       </div>
+      {notifying && (
+        <Dialog title="Notifications" onClose={() => setNotifying(false)}>
+          <NotifySwitch />
+        </Dialog>
+      )}
       {changing && <PasswordDialog onClose={() => setChanging(false)} />}
     </>
   );

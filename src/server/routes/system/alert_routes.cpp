@@ -1,6 +1,7 @@
 // The alerts' settings, and how their delivery fares.
 #include "alerts/rules.hpp"
 #include "alerts/service.hpp"
+#include "base/text.hpp"
 #include "server/routes/routes.hpp"
 
 namespace watchword::server {
@@ -31,7 +32,8 @@ void describe_rule(JsonObject& out, const alerts::RuleStatus& rule) {
 
 void describe_alert_status(JsonObject& out, const alerts::Status& status) {
   out.name("AlertStatus");
-  out.add("time_zone", config::time_zone_named("").name());
+  out.add("time_zone", status.time_zone, "Of the schedules that name none");
+  out.add("devices", status.devices, "How many have notifications on");
   out.add("mqtt", status.broker, describe_broker);
   out.add("webhooks", status.webhooks, describe_webhook);
   out.add("rules", status.rules, describe_rule);
@@ -41,7 +43,7 @@ void describe_delivery(JsonObject& out, const store::Delivery& delivery) {
   static constexpr std::array<std::string_view, 3> states{"pending", "delivered", "failed"};
   out.name("Delivery");
   out.add("id", delivery.message, "The webhook-id that the receiver sees");
-  out.add("webhook", delivery.webhook);
+  out.add("webhook", trim(delivery.webhook), "Or \"device\" and an id, for Web Push");
   out.add("rule", text_or_null(delivery.rule));
   out.add_or_null(delivery.event != 0, "event", delivery.event);
   out.add("created", delivery.created);
@@ -65,10 +67,55 @@ Result<Json> patch_alerts(config::SettingsStore& settings, const Call& /*call*/,
       .transform(&config::Configuration::describe_alerts);
 }
 
-void test_webhook(alerts::Service& service, const Call& call) {
-  service.test_webhook(call.names.at("name"), [exchange = call.exchange](const Result<std::string>& fault) {
+std::function<void(const Result<std::string>&)> answer_test(const Call& call) {
+  return [exchange = call.exchange](const Result<std::string>& fault) {
     exchange->respond(fault ? json_reply(to_json(*fault, describe_test)) : error_reply(fault.error()));
-  });
+  };
+}
+
+void test_webhook(alerts::Service& service, const Call& call) {
+  service.test_webhook(call.names.at("name"), answer_test(call));
+}
+
+void read_endpoint(Input& in, std::string& endpoint) {
+  in.body("endpoint", endpoint, {.about = "As the browser's PushSubscription has it", .required = true, .most = 2000});
+}
+
+void read_device(Input& in, alerts::Device& device) {
+  read_endpoint(in, device.endpoint);
+  in.body("p256dh", device.p256dh, {.about = "The browser's public key, in base64url", .required = true, .most = 100});
+  in.body("auth", device.auth, {.about = "Its secret, in base64url", .required = true, .most = 100});
+}
+
+void describe_push_key(JsonObject& out, const std::string& key) {
+  out.add("key", key, "The applicationServerKey, in base64url");
+}
+
+void add_push_routes(Router& router, alerts::Service& alerts) {
+  router.add(
+      {"GET", "/api/v1/push", Right::login, On::history, "getPushKey", "What a browser needs to subscribe to Web Push"},
+      [&](const Call&) { return alerts.push_key(); }, describe_push_key);
+  router.add(
+      {"PUT", "/api/v1/push/subscription", Right::login, On::changes, "subscribeDevice",
+       "Send a device the alerts of the caller's cameras"},
+      read_device,
+      [&](const Call& call, const alerts::Device& device) { return alerts.subscribe(device, call.request().caller); },
+      no_content);
+  router.add(
+      {"POST", "/api/v1/push/unsubscribe", Right::login, On::changes, "unsubscribeDevice", "Send it no more"},
+      read_endpoint,
+      [&](const Call& call, const std::string& endpoint) {
+        return alerts.unsubscribe(endpoint, call.request().caller);
+      },
+      no_content);
+  router.add(
+      {"POST", "/api/v1/push/test", Right::login, On::network, "testDevice",
+       "Send one of the caller's devices a test, and wait up to 15 s for its push service"},
+      read_endpoint,
+      [&](const Call& call, const std::string& endpoint) {
+        alerts.test_device(endpoint, call.request().caller, answer_test(call));
+      },
+      describe_test);
 }
 
 }  // namespace
@@ -91,8 +138,9 @@ void add_alert_routes(Router& router, config::SettingsStore& settings, alerts::S
       read_delivery_limit, [&](const Call&, int limit) { return store::Outbox(database).recent(limit); },
       describe_deliveries);
   router.add({"POST", "/api/v1/alerts/webhooks/{name}/test", Right::owner, On::network, "testWebhook",
-              "Post one signed test message, and wait up to 15 s for the answer"},
+              "Post one test message, and wait up to 15 s for the answer"},
              std::bind_front(test_webhook, std::ref(alerts)), describe_test);
+  add_push_routes(router, alerts);
 }
 
 }  // namespace watchword::server

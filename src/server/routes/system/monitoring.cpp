@@ -19,9 +19,23 @@ Monitoring::Monitoring(const Parts& parts, cluster::Reporter& reporter, std::fun
     : parts_(parts), others_(std::move(others)), monitor_([this, &reporter] {
         Problems problems = own_problems();
         reporter.set_problems(problems);
-        if (parts_.nodes != nullptr) std::ranges::copy(parts_.nodes->problems(), std::back_inserter(problems));
+        Problems to_tell = problems;
+        for (const Problem& problem : parts_.nodes != nullptr ? parts_.nodes->problems() : Problems()) {
+          problems.push_back(problem);
+          if (problem.kind.starts_with("node.") || problem.kind == "camera.no_node") to_tell.push_back(problem);
+        }
+        const std::scoped_lock lock(mutex_);
+        to_tell_ = std::move(to_tell);
         return problems;
       }) {}
+
+Problems Monitoring::problems_to_tell() const {
+  const health::Entries entries = monitor_.entries();
+  const std::scoped_lock lock(mutex_);
+  Problems problems = to_tell_;
+  if (!entries.empty() && entries.front().problem.kind == "health.stalled") problems.push_back(entries.front().problem);
+  return problems;
+}
 
 std::shared_ptr<sched::Ledger> Monitoring::add_stage(const std::string& name) {
   const std::scoped_lock lock(mutex_);

@@ -72,6 +72,9 @@ class Monitoring {
   Statistics statistics(const access::Rights& rights = {}) const;
   health::Entries health(const access::Rights& rights) const;
 
+  /// This node's problems and the whole cluster's, without those that other nodes have and tell of themselves.
+  Problems problems_to_tell() const;
+
   std::vector<Statistics::Model> models() const;
   std::map<std::string, const sched::Pool*> pools() const;
 
@@ -88,6 +91,7 @@ class Monitoring {
   const std::function<Problems()> others_;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<sched::Ledger>> stages_;
+  Problems to_tell_;
 
   // The monitor's thread.
   std::optional<MonoTime> sampled_;

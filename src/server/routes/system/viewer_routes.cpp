@@ -13,6 +13,8 @@ Response asset_reply(const Asset& asset) {
                             {".js", "text/javascript; charset=utf-8"},
                             {".css", "text/css; charset=utf-8"},
                             {".json", "application/json"},
+                            {".webmanifest", "application/manifest+json"},
+                            {".png", "image/png"},
                             {".svg", "image/svg+xml"}};
   // Files under assets/ are named for their content.
   return {200,
@@ -39,6 +41,10 @@ void add_viewer_routes(Router& router) {
   router.add(
       {"GET", "/assets/{file}", Right::anyone},
       [](const Call& call) { return find_asset("assets/" + call.names.at("file")); }, no_content);
+  // A service worker covers only what lies below it, and an installed app keeps its manifest's address.
+  for (const std::string file : {"service-worker.js", "app.webmanifest"}) {
+    router.add({"GET", "/" + file, Right::anyone}, [file](const Call&) { return find_asset(file); }, no_content);
+  }
   const auto description =
       std::async(std::launch::deferred, [&router] { return json_text(router.description()); }).share();
   const auto describe = [description](const Call&) {

@@ -3,8 +3,9 @@ import { useState } from "preact/hooks";
 import { alerts } from "../../api/alerts.ts";
 import type { Camera } from "../../api/types.ts";
 import { useFetched } from "../../api/use-fetched.ts";
+import { NotifySwitch } from "../../session/notify-switch.tsx";
 import { Banner } from "../../ui/banner.tsx";
-import { Loading } from "../../ui/card.tsx";
+import { Card, Loading } from "../../ui/card.tsx";
 import { ErrorText } from "../../ui/notice.tsx";
 import { Broker } from "./broker.tsx";
 import { Deliveries } from "./deliveries.tsx";
@@ -38,24 +39,30 @@ export function AlertsPage({ cameras, offered, current }: Props) {
 
   const [settings, status] = value;
   const section = { settings, status: current && !error ? status : null, open: setDialog, done, reload };
-  const hasWebhooks = Object.keys(settings.webhooks).length > 0;
+  const hasReceivers = Object.keys(settings.webhooks).length > 0 || status.devices > 0;
   return (
     <main class="sheets">
       <header>
         <h1>Alerts</h1>
       </header>
       {current && <ErrorText error={error} />}
-      {Object.keys(settings.rules).length > 0 && !hasWebhooks && !settings.mqtt && (
+      {Object.keys(settings.rules).length > 0 && !hasReceivers && !settings.mqtt && (
         <Banner warning title="Alerts have nowhere to go">
-          <p>Add a webhook or an MQTT broker below.</p>
+          <p>Turn on notifications, or add a receiver or an MQTT broker below.</p>
         </Banner>
       )}
+      <Card
+        title="Notifications"
+        about={status.devices > 0 ? `They are on for ${status.devices} ${status.devices === 1 ? "device" : "devices"}.` : ""}
+      >
+        <NotifySwitch />
+      </Card>
       <Rules {...section} cameras={cameras} offered={offered} timeZone={status.time_zone} />
       <Webhooks {...section} />
       <Broker {...section} />
       <Links {...section} />
-      {hasWebhooks && current && !deliveries.error && deliveries.value && <Deliveries deliveries={deliveries.value} />}
-      {hasWebhooks && current && <ErrorText error={deliveries.error} />}
+      {hasReceivers && current && !deliveries.error && deliveries.value && <Deliveries deliveries={deliveries.value} />}
+      {hasReceivers && current && <ErrorText error={deliveries.error} />}
       {dialog}
     </main>
   );

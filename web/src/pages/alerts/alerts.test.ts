@@ -15,7 +15,7 @@ test("a patch holds only what differs, and removes what was emptied", () => {
 });
 
 test("a rule is told in words", () => {
-  assert.deepEqual(describeRule({ types: [] }), ["Any activity", "on any camera"]);
+  assert.deepEqual(describeRule({ types: [] }), ["Any raw event", "on any camera"]);
   const schedule: Window[] = [{ days: ["sat", "sun"], from: "22:00", to: "06:00" }];
   assert.deepEqual(describeRule({ types: ["zone.enter"], labels: ["person", "car"], zones: ["porch"], schedule }), [
     "Entered a zone",
@@ -23,5 +23,10 @@ test("a rule is told in words", () => {
     "on any camera",
     "in “porch”",
     "Sat, Sun 22:00–06:00",
+  ]);
+  assert.deepEqual(describeRule({ types: ["visit"], schedule }, "Europe/Berlin"), [
+    "A visit",
+    "on any camera",
+    "Sat, Sun 22:00–06:00 in Europe/Berlin",
   ]);
 });

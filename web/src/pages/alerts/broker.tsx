@@ -47,7 +47,7 @@ function BrokerDialog({ mqtt, onClose }: { mqtt?: Mqtt; onClose: () => void }) {
       <Field label="Topic prefix" placeholder="watchword" {...form.text("prefix")} />
       <Check label="Announce the cameras to Home Assistant" {...form.choice("discovery")} />
       <Check label="Let the broker's clients switch cameras and recording" {...form.choice("switches")} />
-      {form.typed.switches && <p class="hint">Whoever can publish to the broker can then stop a camera.</p>}
+      {form.typed.switches && <p class="hint">Whoever can publish to the broker can then stop a camera, change the mode, snooze and raise a visit.</p>}
     </FormDialog>
   );
 }

@@ -10,7 +10,7 @@ const badges = {
 
 function entry({ id, webhook, rule, created, state, attempts, next_attempt, error }: Delivery) {
   return (
-    <Entry key={id} name={`${rule ?? "Alert"} → ${webhook}`} badge={badges[state]}>
+    <Entry key={id} name={`${rule ?? "Alert"} → ${/^device [0-9a-f]{16}$/.test(webhook) ? "a device" : webhook}`} badge={badges[state]}>
       <p class="hint">
         {momentText(Date.parse(created))}
         {attempts > 1 && ` · ${attempts} tries`}

@@ -42,7 +42,7 @@ export function Rules({ settings, status, timeZone, cameras, offered, open, done
   useEffect(() => {
     if (offered === null) return;
     location.replace(href({ page: "alerts", camera: null }));
-    edit(null, { cameras: [offered] });
+    edit(null, { types: ["visit"], cameras: [offered] });
     // eslint-disable-next-line hooks/exhaustive-deps -- An offer is taken up once.
   }, [offered]);
 
@@ -75,7 +75,7 @@ export function Rules({ settings, status, timeZone, cameras, offered, open, done
     );
     return (
       <Entry key={name} name={name} badge={<RuleBadge paused={paused} status={known} />} actions={actions}>
-        <p>{describeRule(rule).join(" · ")}</p>
+        <p>{describeRule(rule, timeZone).join(" · ")}</p>
         {known && <p class="hint">{record(known)}</p>}
         {known?.problem && <p class="error">{sentence(known.problem)}</p>}
       </Entry>
@@ -83,13 +83,13 @@ export function Rules({ settings, status, timeZone, cameras, offered, open, done
   }
 
   return (
-    <Card title="Rules" action={<AddButton primary text="Add rule" onClick={() => edit(null, {})} />}>
+    <Card title="Rules" action={<AddButton primary text="Add rule" onClick={() => edit(null, { types: ["visit"] })} />}>
       <ErrorText error={error} />
       {rules.length > 0 ? (
         <ul>{rules.map(entry)}</ul>
       ) : (
         <Notice icon="bell" title="No rules yet">
-          <p>A rule picks the events worth telling you of, such as a person on the porch at night. Add one to begin.</p>
+          <p>A rule picks the visits or failures that the receivers below are told of. Devices need none.</p>
         </Notice>
       )}
     </Card>

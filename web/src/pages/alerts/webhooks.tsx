@@ -3,56 +3,13 @@ import { alerts, type WebhookStatus } from "../../api/alerts.ts";
 import { sentence } from "../../api/refusal.ts";
 import { momentText } from "../../time/wording.ts";
 import { AddButton, Badge, Card, Entry } from "../../ui/card.tsx";
-import { CopyButton } from "../../ui/copy-button.tsx";
-import { Field } from "../../ui/field.tsx";
-import { ConfirmDialog, FormDialog, useForm } from "../../ui/form-dialog.tsx";
+import { ConfirmDialog } from "../../ui/form-dialog.tsx";
 import { useAction } from "../../ui/hooks.ts";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { ErrorText } from "../../ui/notice.tsx";
-import { addEntry, changeEntry, changes } from "./patch.ts";
 import type { SectionProps } from "./section.ts";
+import { type NamedWebhook, services, WebhookDialog } from "./webhook-dialog.tsx";
 import { entryOf } from "./wording.ts";
-
-const newSecret = () => `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
-
-interface Webhook {
-  name: string;
-  url: string;
-}
-
-function WebhookDialog({ webhook, onClose }: { webhook?: Webhook; onClose: () => void }) {
-  const form = useForm(() => ({ name: "", url: webhook?.url ?? "", secret: webhook ? "" : newSecret() }));
-  const { url, secret } = form.typed;
-  async function save() {
-    const patch = changes({ url: webhook?.url }, { url: url.trim(), secret });
-    await (webhook ? changeEntry("webhooks", webhook.name, patch) : addEntry("webhooks", form.typed.name, patch));
-  }
-  return (
-    <FormDialog
-      title={webhook ? `Change “${webhook.name}”` : "New webhook"}
-      form={form}
-      action={webhook ? "Save" : "Add webhook"}
-      onSubmit={save}
-      onClose={onClose}
-    >
-      {!webhook && <Field label="Name" placeholder="home" required {...form.text("name")} />}
-      <Field label="URL" placeholder="http://192.168.1.5:8123/api/webhook/gate" required {...form.text("url")} />
-      <Field
-        label="Secret"
-        placeholder={webhook && "Unchanged"}
-        required={!webhook}
-        hint="Each request is signed with it. Copy it for the receiver now: it is not shown again."
-        {...form.text("secret")}
-      />
-      <div class="actions secret-actions">
-        <button type="button" class="button" onClick={() => form.choice("secret").onChange(newSecret())}>
-          Generate
-        </button>
-        {secret && <CopyButton text={secret} />}
-      </div>
-    </FormDialog>
-  );
-}
 
 function deliveredText({ pending, last_success }: WebhookStatus): string {
   const last = last_success
@@ -80,8 +37,8 @@ function useTest(name: string, known: WebhookStatus | undefined, reload: () => v
   return { ...action, tested, start: () => action.run(test), forget: () => setTested(null) };
 }
 
-function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { webhook: Webhook }) {
-  const { name, url } = webhook;
+function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { webhook: NamedWebhook }) {
+  const { name, url, chat, preset = "webhook" } = webhook;
   const known = entryOf(status?.webhooks ?? {}, name);
   const { busy, error, tested, start, forget } = useTest(name, known, reload);
 
@@ -94,7 +51,7 @@ function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { 
     open(
       <ConfirmDialog
         title={`Remove “${name}”?`}
-        action="Remove webhook"
+        action="Remove receiver"
         onSubmit={() => alerts.change({ webhooks: { [name]: null } })}
         onClose={done}
       >
@@ -121,7 +78,9 @@ function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { 
   );
   return (
     <Entry name={name} badge={badge} actions={actions}>
-      <p>{url}</p>
+      <p>
+        {services[preset].name} · {chat ?? url}
+      </p>
       {known && <p class="hint">{deliveredText(known)}</p>}
       {known?.last_error && known.last_error !== tested?.error && <p class="error">{sentence(known.last_error)}</p>}
       <p role="status" class={tested?.ok === false ? "error" : "hint"}>
@@ -135,17 +94,17 @@ function WebhookEntry({ webhook, status, open, done, reload }: SectionProps & { 
 
 export function Webhooks(props: SectionProps) {
   const { settings, open, done } = props;
-  const webhooks = Object.entries(settings.webhooks).map(([name, { url }]) => ({ name, url }));
+  const webhooks = Object.entries(settings.webhooks).map(([name, webhook]) => ({ name, ...webhook }));
   return (
     <Card
-      title="Webhooks"
-      about="Each alert is posted as signed JSON, and tried again until it arrives."
-      action={<AddButton text="Add webhook" onClick={() => open(<WebhookDialog onClose={done} />)} />}
+      title="Receivers"
+      about="ntfy, Telegram, Discord, Slack or any webhook. They get what the rules pick, tried again until it arrives."
+      action={<AddButton text="Add receiver" onClick={() => open(<WebhookDialog onClose={done} />)} />}
     >
       {webhooks.length > 0 && (
         <ul>
           {webhooks.map((webhook) => (
-            <WebhookEntry key={`${webhook.name} ${webhook.url}`} webhook={webhook} {...props} />
+            <WebhookEntry key={`${webhook.name} ${webhook.url ?? ""}`} webhook={webhook} {...props} />
           ))}
         </ul>
       )}

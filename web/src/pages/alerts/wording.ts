@@ -6,7 +6,9 @@ export const weekdays: Weekday[] = ["mon", "tue", "wed", "thu", "fri", "sat", "s
 const either = new Intl.ListFormat("en", { type: "disjunction" });
 const both = new Intl.ListFormat("en");
 
-export const typeName = (type: string) => new Map(Object.entries(typeNames)).get(type) ?? type;
+const ruleTypeNames = new Map(Object.entries({ visit: "A visit", health: "A failure", ...typeNames }));
+
+export const typeName = (type: string) => ruleTypeNames.get(type) ?? type;
 
 function windowText({ days = [], from, to }: Window): string {
   const everyDay = days.length === 0 || weekdays.every((day) => days.includes(day));
@@ -14,19 +16,22 @@ function windowText({ days = [], from, to }: Window): string {
 }
 
 /** What a rule asks for, as short phrases. What it leaves open is left out, but for the type and the camera. */
-export function describeRule(rule: Rule): string[] {
+export function describeRule(rule: Rule, timeZone = ""): string[] {
   const quoted = (lead: string, names: string[] = [], list = either) =>
     names.length > 0 ? `${lead} ${list.format(names.map((name) => `“${name}”`))}` : "";
   const schedule = rule.schedule?.map(windowText).join("; ");
+  const zone = rule.time_zone ?? timeZone;
   return [
-    either.format(rule.types?.map(typeName) ?? []) || "Any activity",
+    either.format(rule.types?.map(typeName) ?? []) || "Any raw event",
     either.format(rule.labels ?? []),
     quoted("on", rule.cameras) || "on any camera",
     quoted("in", rule.zones),
     quoted("across", rule.lines),
     quoted("saying", rule.phrases),
-    schedule && rule.time_zone ? `${schedule} in ${rule.time_zone}` : (schedule ?? ""),
-    rule.webhooks?.length === 0 ? "to MQTT only" : quoted("to", rule.webhooks, both),
+    quoted("in the mode", rule.modes),
+    schedule && zone ? `${schedule} in ${zone}` : (schedule ?? ""),
+    rule.webhooks?.length === 0 ? `to MQTT${rule.push ? "" : " only"}` : quoted("to", rule.webhooks, both),
+    rule.push ? "also to devices" : "",
   ].filter((part) => part !== "");
 }
 
