@@ -126,12 +126,14 @@ void HealthAlerts::look() try {
   for (const auto& [key, failure] : hold_off_.ripe(delay)) {
     const Problem& problem = failure.problem;
     any_new |= !failure.stored;
-    failures.push_back({key, json_text({{"kind", problem.kind},
-                                        {"camera", problem.camera},
-                                        {"subject", problem.subject},
-                                        {"message", problem.message},
-                                        {"advice", problem.advice},
-                                        {"since", format_rfc3339(failure.since)}})});
+    failures.push_back({key,
+                        json_text({{"kind", problem.kind},
+                                   {"camera", problem.camera},
+                                   {"subject", problem.subject},
+                                   {"message", problem.message},
+                                   {"advice", problem.advice},
+                                   {"since", format_rfc3339(failure.since)}}),
+                        !is_of_all_nodes(problem)});
   }
   if (!any_new && mono_now() < next_round_) return;
   const auto round = std::min<UtcTime::duration>(delay / 3, std::chrono::seconds(10));

@@ -79,7 +79,7 @@ class Judgement {
       const auto rule = std::ranges::find_if(
           rules, [&](const auto& each) { return receiver.is_served_by(each.first, *each.second); });
       if (past_.records.contains(receiver.name)) {
-        if (receiver.takes_updates && !state_.is_snoozed(visit_.camera)) update(receiver);
+        if (receiver.takes_updates) update(receiver);
       } else if (rule != rules.end()) {
         send(receiver, {{"rule", rule->first}, {"sent", 0}}, false);
       }
@@ -122,6 +122,13 @@ class Judgement {
 
   void update(const Receiver& receiver) {
     Json record = record_of(past_.records, receiver.name);
+    if (state_.is_snoozed(visit_.camera)) {
+      // What rings meanwhile must not be heard when the snooze ends.
+      record["rang"] = to_epoch_ms(past_.last_trigger);
+      if (!visit_.watchwords.empty()) record["called"] = true;
+      news_.records[receiver.name] = json_text(record);
+      return;
+    }
     const auto spend = [&](const char* count, int most) {
       const int spent = record.value(count, 0);
       if (spent < most) record[count] = spent + 1;

@@ -87,6 +87,11 @@ TEST_F(VisitAlerts, ARingIsHeardButNotEachPress) {
     past.last_trigger = visit.start + after;
     EXPECT_EQ(judge(), heard);
   }
+  state.snoozes[""] = utc_now() + 1h;
+  past.last_trigger += 1min;
+  EXPECT_EQ(judge(), nothing);
+  state.snoozes.clear();
+  EXPECT_EQ(judge(), nothing);
 }
 
 TEST_F(VisitAlerts, TheCooldownHidesOnlyAVisitorWhoWasToldOf) {

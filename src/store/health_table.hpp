@@ -8,7 +8,8 @@ namespace watchword::store {
 struct ToldFailure {
   std::string key;
   std::string details;
-  std::string camera;  ///< Not stored: it says where the broker's message goes.
+  bool is_local = false;  ///< Only this node can see it, and so only this node can say that it has ended.
+  std::string camera;     ///< Not stored: it says where the broker's message goes.
 };
 
 /// Keeps which failures have been told of, so that all nodes and runs together tell of each once. Every call may block.

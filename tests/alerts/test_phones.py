@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 import pytest
 
-from bench.support.processes import free_port, wait_for
+from bench.support.processes import ffmpeg, free_port, wait_for
 from tests.conftest import start_server
 from tests.support.accounts import add_user, bearer, stranger, take_over
 from tests.support.phones import Device, Ntfy, Services, form_of
@@ -21,9 +21,19 @@ VISITS = {"types": ["visit"]}
 MODES = {"away": {"labels": ["unknown"]}}
 
 
+def approach(file):
+    """The scene's box grows as it goes, so that it gives a better picture later."""
+    box = "color=s=48x64:r=10,format=yuv420p,geq=lum='20+210*mod(floor(X/8)+floor(Y/8),2)':cb=100:cr=170"
+    grown = "scale=w='24*clip(3*t-5,2,5.5)':h='32*clip(3*t-5,2,5.5)':eval=frame"
+    moved = "overlay=x='min(110*t-160,100)+150*max(t-3.6,0)':y=205-h"
+    graph = f"color=gray:s=320x240:r=10[a];{box},{grown}[b];[a][b]{moved}"
+    ffmpeg("-f", "lavfi", "-i", graph, "-t", 7, "-preset", "veryfast", "-g", 10, file)
+    return file
+
+
 @pytest.fixture(scope="module")
 def home(tmp_path_factory, clips, require):
-    """Something passes the gate every 6 s, and the yard has only a doorbell."""
+    """Something passes the gate every few seconds, and the yard has only a doorbell."""
     require(shutil.which("ntfy"), "ntfy, which `./run test` installs")
     with ExitStack() as stack:
         ntfy = stack.enter_context(Ntfy(tmp_path_factory.mktemp("ntfy")))
@@ -39,8 +49,12 @@ def home(tmp_path_factory, clips, require):
         rules = {"visits": VISITS, "porch": VISITS | {"zones": ["porch"]}, "health": {"types": ["health"]}}
         alerts = {"rules": rules, "webhooks": webhooks, "modes": MODES, "visits": {"gap": "2s"}}
         alerts |= {"push_hosts": [services.host], "health_delay": "1s"}
-        cameras = {GATE: watching(clips["h264"], record="continuous"), "yard": watching(clips["h264"], enabled=False)}
-        server = start_server(stack, tmp_path_factory.mktemp("home"), alerts=alerts, cameras=cameras)
+        folder = tmp_path_factory.mktemp("home")
+        cameras = {
+            GATE: watching(approach(folder / "gate.mp4"), record="continuous"),
+            "yard": watching(clips["h264"], enabled=False),
+        }
+        server = start_server(stack, folder, alerts=alerts, cameras=cameras)
         take_over(server)
         yield SimpleNamespace(server=server, ntfy=ntfy, services=services, hook=hook)
 
@@ -84,6 +98,17 @@ def test_each_visit_is_one_message_at_every_receiver(home):
     assert plain["blocks"] == refused["blocks"][:-1] and plain["text"].startswith('門 "1" &lt;@a&gt;&amp;')
     own = home.services.to("/own")[0]
     assert (json.loads(own.body), own.headers["x-key"]) == ({"at": GATE}, "sesame")
+
+
+def test_an_ntfy_that_takes_no_uploads_gets_a_link_to_the_picture(home, tmp_path):
+    with Ntfy(tmp_path, attachments=False) as ntfy:
+        webhook = {"preset": "ntfy", "url": f"{ntfy.url}/bare"}
+        home.server.http.patch("/api/v1/alerts", json={"webhooks": {"bare": webhook}}).raise_for_status()
+        ring(home.server, GATE)
+        [message, *_] = wait_for(lambda: ntfy.messages("bare"), "a message")
+        home.server.http.patch("/api/v1/alerts", json={"webhooks": {"bare": None}}).raise_for_status()
+    assert message["attachment"]["url"].startswith(home.server.origin)
+    assert jpeg_size(httpx.get(message["attachment"]["url"], trust_env=False).content)
 
 
 def test_links_open_one_path_with_no_login_until_they_expire(home):

@@ -7,6 +7,6 @@ CREATE TABLE visit_messages (
 );
 CREATE TABLE health_alerts (
   problem text COLLATE "C" PRIMARY KEY, details text NOT NULL, seen_ms bigint NOT NULL, lasts bigint NOT NULL,
-  relapses bigint NOT NULL
+  relapses bigint NOT NULL, node text NOT NULL
 );
 )"

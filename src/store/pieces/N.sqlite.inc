@@ -7,6 +7,6 @@ CREATE TABLE visit_messages (
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE health_alerts (
   problem TEXT PRIMARY KEY, details TEXT NOT NULL, seen_ms INTEGER NOT NULL, lasts INTEGER NOT NULL,
-  relapses INTEGER NOT NULL
+  relapses INTEGER NOT NULL, node TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 )"

@@ -51,6 +51,11 @@ export function AlertsPage({ cameras, offered, current }: Props) {
           <p>Turn on notifications, or add a receiver or an MQTT broker below.</p>
         </Banner>
       )}
+      {Object.keys(settings.rules).length === 0 && Object.keys(settings.webhooks).length > 0 && (
+        <Banner warning title="The receivers get nothing yet">
+          <p>Add a rule below, such as one for visits and failures.</p>
+        </Banner>
+      )}
       <Card
         title="Notifications"
         about={status.devices > 0 ? `They are on for ${status.devices} ${status.devices === 1 ? "device" : "devices"}.` : ""}
