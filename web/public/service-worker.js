@@ -1,5 +1,5 @@
 // Shows the server's pushes, and opens the viewer on a tap. It caches nothing, so no picture stays on the device.
-const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (globalThis));
 
 /**
  * @typedef {Record<"title" | "body" | "tag" | "time" | "link" | "picture" | "clip", string> & {quiet: boolean}} Push
