@@ -36,7 +36,7 @@ const std::array copied_tables{
     Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},
     Table{.name = "outbox",
           .columns =
-              "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, payload",
+              "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, payload, thread",
           .rows_at_once = 100,
           .numbered = true},
     Table{"batches", "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome", 1,
@@ -105,7 +105,7 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
     target.run(
         "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
         "DELETE FROM batches; DELETE FROM batch_pieces; DELETE FROM cooldowns; DELETE FROM broker_alerts;"
-        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks");
+        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks; DELETE FROM health_alerts");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

@@ -14,7 +14,7 @@ from tests.support.accounts import add_user, bearer, stranger, take_over
 from tests.support.description import DESCRIPTION, OPERATIONS
 from tests.support.scene import watching
 
-PUBLIC = {"/", "/healthz", "/readyz", "/api/v1/session"}
+PUBLIC = {"/", "/healthz", "/readyz", "/api/v1/session", "/share/{secret}", "/share/{secret}/clip.mp4"}
 # What a viewer may call with no camera of their own in it. All else must be refused.
 FOR_ANY_LOGIN = {
     *(("GET", f"/api/v1/{name}") for name in ["cameras", "events", "tracks", "recordings", "stars", "counts", "live"]),
@@ -25,9 +25,12 @@ FOR_ANY_LOGIN = {
     ("POST", "/api/v1/transcriptions"),
     ("DELETE", "/api/v1/transcriptions/{id}"),
     ("PUT", "/api/v1/session/password"),
-    *(("GET", f"/api/v1/{name}") for name in ["visits", "mode"]),
-    ("PUT", "/api/v1/seen"),
+    *(("GET", f"/api/v1/{name}") for name in ["visits", "mode", "push"]),
+    *(("PUT", f"/api/v1/{name}") for name in ["seen", "push/subscription"]),
+    *(("POST", f"/api/v1/push/{name}") for name in ["unsubscribe", "test"]),
 }
+# An admin of any camera may call these, and finds only that camera's links.
+FOR_ANY_ADMIN = {("GET", "/api/v1/shares"), ("DELETE", "/api/v1/shares/{id}")}
 
 
 def around_now():
@@ -57,14 +60,15 @@ def site(tmp_path_factory, rtsp):
 def call(site, who, method, path, camera="vault", **options):
     """Gives the status, and the body unless it has no end. A body that is no JSON keeps a call from changing much."""
     kind = path.split("/")[3] if path.startswith("/api/v1/") else ""
-    target = path.format(id=site.ids[camera].get(kind, "absent"), name="absent", token="absent", file="0.m4s", start=0)
+    absent = dict.fromkeys(["name", "token", "secret"], "absent")
+    target = path.format(id=site.ids[camera].get(kind, "absent"), file="0.m4s", start=0, **absent)
     if "101" in DESCRIPTION["paths"][path][method.lower()]["responses"]:
         try:
             with site.websocket(target, additional_headers=site.keys[who]):
                 return 101, ""
         except InvalidStatus as refusal:
             return refusal.response.status_code, ""
-    params = around_now() | {"time": datetime.now(UTC).isoformat()} | options.pop("params", {})
+    params = around_now() | {"time": datetime.now(UTC).isoformat(), "cameras": camera} | options.pop("params", {})
     options = options or ({} if method in {"GET", "DELETE"} else {"content": "?"})
     with (
         stranger(site, headers=site.keys[who]) as client,
@@ -84,9 +88,10 @@ def test_a_stranger_gets_only_the_login_page_and_the_health_checks(site, method,
 @pytest.mark.parametrize("who", ["viewer", "keeper"])
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
 def test_one_who_is_limited_to_another_camera_learns_nothing_of_this(site, who, method, path):
-    body = {"json": {"camera": "vault", **around_now()}} if (method, path) == ("POST", "/api/v1/stars") else {}
+    body = {"json": {"camera": "vault", **around_now()}} if method == "POST" and path.endswith(("/stars", "/shares")) else {}
     status, text = call(site, who, method, path, **body)
-    assert (status == 403) == (path not in PUBLIC and (method, path) not in FOR_ANY_LOGIN)
+    allowed = FOR_ANY_LOGIN | (FOR_ANY_ADMIN if who == "keeper" else set())
+    assert (status == 403) == (path not in PUBLIC and (method, path) not in allowed)
     assert status != 401
     assert "vault" not in text
     if path not in PUBLIC and status != 101:
@@ -98,7 +103,7 @@ def test_one_who_is_limited_to_another_camera_learns_nothing_of_this(site, who, 
 )
 def test_a_viewer_may_watch_their_own_camera_and_change_nothing(site, method, path):
     status, body = call(site, "viewer", method, path, "yard")
-    assert (status != 403) == (method == "GET" and not path.endswith(("/tuning", "/ptz")))
+    assert (status != 403) == (method == "GET" and not path.endswith(("/tuning", "/ptz", "/range")))
     assert "rtsp://" not in body
 
 

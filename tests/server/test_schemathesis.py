@@ -17,7 +17,7 @@ from tests.support.description import OPERATIONS
 from tests.support.scene import watching
 
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "8"))
-ADDRESS_KEYS = {"url", "analysis_url", "onvif_url", "address"}
+ADDRESS_KEYS = {"url", "analysis_url", "onvif_url", "address", "endpoint"}
 
 
 def kept_on_loopback(value, closed):
@@ -26,6 +26,8 @@ def kept_on_loopback(value, closed):
         return [kept_on_loopback(item, closed) for item in value]
     if not isinstance(value, dict):
         return value
+    if "preset" in value:  # Some have an address of their own.
+        value = value | {"url": closed}
     return {key: closed if key in ADDRESS_KEYS else kept_on_loopback(item, closed) for key, item in value.items()}
 
 

@@ -80,7 +80,7 @@ def test_nothing_looks_well_while_the_server_does_not_answer(page, serve, rtsp, 
 def test_a_test_that_arrived_is_forgotten_once_the_webhook_fails(page, serve):
     with WebhookReceiver() as receiver:
         server = serve(alerts={"webhooks": {"home": receiver.settings}})
-        webhooks = page.get_by_role("region", name="Webhooks")
+        webhooks = page.get_by_role("region", name="Receivers")
         page.goto(f"{server.origin}/#/alerts")
         button(page, "Test home").click()
         expect(webhooks).to_contain_text("The test arrived.")

@@ -71,6 +71,8 @@ def test_from_an_address_to_an_alert_and_its_clip(require, stack, serve, rtsp, t
     page.get_by_role("link", name="Zones and masks").click()
     page.get_by_role("link", name="Add an alert for this camera").click()
     dialog.get_by_label("Name").fill("Someone on the path")
+    dialog.get_by_label("A visit").uncheck()
+    dialog.get_by_label("Show raw events").check()
     for choice in ["Crossed a line", "person", "path"]:
         dialog.get_by_label(choice, exact=True).check()
     dialog.get_by_label("Cool-down").fill("1s")
@@ -78,11 +80,11 @@ def test_from_an_address_to_an_alert_and_its_clip(require, stack, serve, rtsp, t
     button(page, "Add broker").click()
     dialog.get_by_label("URL").fill(broker.url)
     button(dialog, "Save").click()
-    button(page, "Add webhook").click()
+    button(page, "Add receiver").click()
     receiver = stack.enter_context(WebhookReceiver(secret=dialog.get_by_label("Secret").input_value()))
     dialog.get_by_label("Name").fill("home")
     dialog.get_by_label("URL").fill(receiver.url)
-    button(dialog, "Add webhook").click()
+    button(dialog, "Add receiver").click()
 
     def heard_by_both():
         published = [alert["event"] for alert in subscriber.json("watchword/+/cameras/gate/alerts")]

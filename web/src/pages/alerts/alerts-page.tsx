@@ -10,6 +10,7 @@ import { ErrorText } from "../../ui/notice.tsx";
 import { Broker } from "./broker.tsx";
 import { Deliveries } from "./deliveries.tsx";
 import { Links } from "./links.tsx";
+import { ModesCard } from "./modes/modes-card.tsx";
 import { Rules } from "./rules.tsx";
 import { Webhooks } from "./webhooks.tsx";
 
@@ -62,6 +63,7 @@ export function AlertsPage({ cameras, offered, current }: Props) {
       >
         <NotifySwitch />
       </Card>
+      <ModesCard cameras={cameras} />
       <Rules {...section} cameras={cameras} offered={offered} timeZone={status.time_zone} />
       <Webhooks {...section} />
       <Broker {...section} />
