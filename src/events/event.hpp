@@ -14,6 +14,8 @@ inline constexpr std::chrono::seconds max_delay{30};
 inline constexpr std::array<std::string_view, 2> direction_names{"left_to_right", "right_to_left"};
 inline constexpr std::array<std::string_view, 4> heading_names{"left", "right", "up", "down"};
 
+struct Crops;
+
 /// Its times count from its event's.
 struct SpokenWord {
   std::string text;
@@ -39,6 +41,7 @@ struct Event {
   std::vector<SpokenWord> words;
   std::shared_ptr<const TrackSummary> summary;  ///< With a track's end.
   std::shared_ptr<const Portrait> portrait;     ///< For its visit. It does not wait out an outage of the database.
+  std::shared_ptr<const Crops> crops;           ///< With a track's end. Nor do these.
   bool cut_short = false;                       ///< A track ended because its stream or its server did.
 
   Subject subject() const { return info(type).subject; }

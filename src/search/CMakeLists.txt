@@ -1,2 +1,2 @@
 # What tracks look like, and the search for them.
-watchword_module()
+watchword_module(THREADED)

@@ -5,6 +5,7 @@
 #include "base/json_object.hpp"
 #include "store/database.hpp"
 #include "store/search.hpp"
+#include "store/track_index.hpp"
 #include "store/track_table.hpp"
 
 namespace watchword::store {
@@ -94,6 +95,10 @@ std::int64_t insert_event(Transaction& sql, const Entry& event) {
   if (!event.thumbnail.empty())
     sql.run("INSERT INTO thumbnails (event, jpeg) VALUES ($1, $2)", {id, Blob{event.thumbnail}});
   if (event.summary) insert_summary(sql, id.integer(), *event.summary);
+  if (event.type == events::Type::object_end && event.track && !event.is_sighting) {
+    sql.run("INSERT INTO undescribed_tracks (event, camera, due_ms) VALUES ($1, $2, $3)",
+            {id, event.camera, event.crops ? utc_now() + TrackIndex::crop_patience : UtcTime()});
+  }
   Statement terms{.parameters = {event.time, id}};
   for (const std::string& term : terms_of(event.camera, folded))
     terms.sql += formatted(",({}, $1, $2)", terms.bind(term));

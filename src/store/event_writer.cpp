@@ -5,6 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/wait.hpp"
+#include "events/crops.hpp"
 #include "sched/lane.hpp"
 #include "store/event_table.hpp"
 #include "store/spool.hpp"
@@ -39,6 +40,11 @@ std::size_t bytes_in_memory(const events::Event& event) {
 
 std::size_t picture_bytes(const events::Event& event) {
   return event.thumbnail.size() + (event.portrait ? event.portrait->jpeg.size() : 0);
+}
+
+/// Crops take memory as pictures do, but never the disk.
+std::size_t pixel_bytes(const events::Event& event) {
+  return picture_bytes(event) + (event.crops ? event.crops->items.size() * sizeof(events::Crop) : 0);
 }
 
 /// Each run counts up from a place of its own, which keeps the index of uids cheap to add to.
@@ -80,6 +86,7 @@ void EventWriter::submit(events::Event event, std::int64_t epoch) {
     ledger_.refuse();
     return count_lost(1, 0);
   }
+  if (thumbnail_bytes_ + pixel_bytes(event) > most_thumbnail_bytes / 2) event.crops.reset();
   if (thumbnail_bytes_ + picture_bytes(event) > most_thumbnail_bytes / 2) event.portrait.reset();
   if (thumbnail_bytes_ + event.thumbnail.size() > most_thumbnail_bytes) shed.swap(event.thumbnail);
   ledger_.accept();
@@ -159,7 +166,7 @@ std::optional<sched::LedgerSnapshot> EventWriter::spool_ledger() const {
 
 void EventWriter::enqueue(Entry event, bool lost_thumbnail) {
   if (queue_.empty()) spool_fault_.clear();  // What the spool refused has been stored since.
-  thumbnail_bytes_ += picture_bytes(event);
+  thumbnail_bytes_ += pixel_bytes(event);
   event_bytes_ += bytes_in_memory(event);
   queue_.push_back({std::move(event), mono_now(), lost_thumbnail});
   changed_.notify_all();
@@ -191,7 +198,7 @@ void EventWriter::settle(const Batch& batch) {
   for (; settled_ < batch.first + batch.events.size(); ++settled_, queue_.pop_front()) {
     const Waiting& waiting = queue_.front();
     const Entry& stored = batch.events[settled_ - batch.first];
-    thumbnail_bytes_ -= picture_bytes(waiting.event);
+    thumbnail_bytes_ -= pixel_bytes(waiting.event);
     event_bytes_ -= bytes_in_memory(waiting.event);
     if (stored.is_sighting) continue;
     ledger_.start(batch.started - waiting.since);

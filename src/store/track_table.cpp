@@ -29,6 +29,15 @@ std::shared_ptr<const events::TrackSummary> summary_from_events(Transaction& sql
   return std::make_shared<events::TrackSummary>(std::move(summary));
 }
 
+std::shared_ptr<const events::TrackSummary> summary_in(const Row& row) {
+  events::TrackSummary summary{row[0].time(), {}, Json::parse(row[2].text()), Json::parse(row[3].text())};
+  for (const Json& point : Json::parse(row[1].text())) {
+    summary.path.push_back({summary.start + UtcTime::duration(point.at(0).get<std::int64_t>()),
+                            {point.at(1), point.at(2), point.at(3), point.at(4)}});
+  }
+  return std::make_shared<events::TrackSummary>(std::move(summary));
+}
+
 }  // namespace
 
 void insert_summary(Transaction& sql, std::int64_t end_event, const events::TrackSummary& summary) {
@@ -44,23 +53,30 @@ void insert_summary(Transaction& sql, std::int64_t end_event, const events::Trac
 std::shared_ptr<const events::TrackSummary> stored_summary(Transaction& sql, std::int64_t end_event) {
   const Rows rows = sql.run("SELECT start_ms, path, zones, lines FROM tracks WHERE event = $1", {end_event});
   if (rows.empty()) return nullptr;
-  const Row& row = rows.front();
-  events::TrackSummary summary{row[0].time(), {}, Json::parse(row[2].text()), Json::parse(row[3].text())};
-  for (const Json& point : Json::parse(row[1].text())) {
-    summary.path.push_back({summary.start + UtcTime::duration(point.at(0).get<std::int64_t>()),
-                            {point.at(1), point.at(2), point.at(3), point.at(4)}});
+  return summary_in(rows.front());
+}
+
+void read_summaries(Transaction& sql, std::span<events::Event> ends) {
+  if (ends.empty()) return;
+  std::map<std::int64_t, events::Event*> by_id;
+  std::string ids;
+  for (events::Event& end : ends) {
+    by_id[end.id] = &end;
+    ids += formatted(",{}", end.id);
   }
-  return std::make_shared<events::TrackSummary>(std::move(summary));
+  for (const Row& row :
+       sql.run(formatted("SELECT start_ms, path, zones, lines, event FROM tracks WHERE event IN ({})", ids.substr(1))))
+    by_id.at(row[4].integer())->summary = summary_in(row);
+  for (events::Event& end : ends) {
+    if (!end.summary) end.summary = summary_from_events(sql, end);
+  }
 }
 
 Result<EventPage> Database::find_tracks(EventQuery query) const {
   query.type = name_of(events::Type::object_end);
   return find_events(query).and_then([&](EventPage page) {
     return engine().run(Access::read, [&](Transaction& sql) {
-      for (events::Event& end : page.events) {
-        end.summary = stored_summary(sql, end.id);
-        if (!end.summary) end.summary = summary_from_events(sql, end);
-      }
+      read_summaries(sql, page.events);
       return page;
     });
   });

@@ -34,6 +34,8 @@ events::Event EventMaker::complete(events::Event event, const media::Frame* fram
   if (event.type == events::Type::object_end) {
     event.thumbnail = std::move(open.best_picture);
     event.summary = std::make_shared<events::TrackSummary>(std::move(open.summary));
+    if (auto crops = open.gatherer.crops(); !crops.items.empty())
+      event.crops = std::make_shared<events::Crops>(std::move(crops));
     tracks_.erase(event.track->id);
     return event;
   }
@@ -67,6 +69,7 @@ std::shared_ptr<const events::Portrait> EventMaker::follow(const media::Frame& f
       open.moved = frame.time;
     }
     track.still = open.still = frame.time - open.moved > stillness;
+    open.gatherer.see(frame, track, tracks);
 
     const float quality = events::picture_quality(track);
     const bool is_due =

@@ -5,11 +5,12 @@
 
 #include "events/event.hpp"
 #include "media/frame.hpp"
+#include "vision/describe/crop_gatherer.hpp"
 
 namespace watchword::camera {
 
 /// Completes what one live camera's analyzer raises: the camera, the time of day, a picture and, at a track's end, its
-/// summary. It holds two pictures and a path for each open track. One caller at a time.
+/// summary. It holds two pictures, some crops and a path for each open track. One caller at a time.
 class EventMaker {
  public:
   explicit EventMaker(std::string camera) : camera_(std::move(camera)) {}
@@ -32,6 +33,7 @@ class EventMaker {
     Point anchor;  ///< Where it was when it last moved.
     MediaTime moved;
     bool still = false;
+    vision::CropGatherer gatherer;
   };
 
   std::shared_ptr<const events::Portrait> portray(const media::Frame& frame, const events::TrackView& track);

@@ -1,10 +1,9 @@
 #include "camera/analysis/thumbnail.hpp"
 
 #include <ranges>
-#include <sstream>
 
-#include "base/format.hpp"
 #include "media/convert.hpp"
+#include "vision/describe/crop_mark.hpp"
 #include "vision/privacy.hpp"
 
 namespace watchword::camera {
@@ -12,37 +11,15 @@ namespace {
 
 constexpr int thumbnail_quality = 75;
 
-/// A JPEG's first marker and its JFIF segment come before the comment.
-constexpr std::size_t comment_offset = 20;
-constexpr std::string_view comment_marker = "\xFF\xFE";
-constexpr std::string_view crop_mark = "Watchword crop ";
-
 /// A square around the box, with enough of the scene to tell where it is.
 media::Rect crop_around(const Box& box, media::Size picture) {
   const float longer_side = std::max(box.width * picture.width, box.height * picture.height);
-  const int side = std::max(static_cast<int>(longer_side * 1.4F), 96);
+  const int side = std::max(static_cast<int>(longer_side * vision::thumbnail_reach), vision::least_thumbnail_side);
   const int width = std::min(side, picture.width);
   const int height = std::min(side, picture.height);
   return {std::clamp(static_cast<int>(box.centre().x * picture.width) - width / 2, 0, picture.width - width),
           std::clamp(static_cast<int>(box.centre().y * picture.height) - height / 2, 0, picture.height - height), width,
           height};
-}
-
-std::string with_crop(std::string jpeg, const Box& crop) {
-  const std::string text = formatted("{}{} {} {} {};", crop_mark, crop.left, crop.top, crop.width, crop.height);
-  const std::string length{'\0', static_cast<char>(text.size() + 2)};
-  jpeg.insert(comment_offset, std::string(comment_marker) + length + text);
-  return jpeg;
-}
-
-std::optional<Box> crop_of(std::string_view jpeg) {
-  const std::string_view comment = jpeg.substr(std::min(comment_offset, jpeg.size()), 128);
-  if (comment.size() < 4 || !comment.starts_with(comment_marker) || !comment.substr(4).starts_with(crop_mark))
-    return std::nullopt;
-  std::istringstream numbers(std::string(comment.substr(4 + crop_mark.size())));
-  Box crop;
-  numbers >> crop.left >> crop.top >> crop.width >> crop.height;
-  return numbers && crop.width > 0 && crop.height > 0 ? std::optional(crop) : std::nullopt;
 }
 
 }  // namespace
@@ -52,8 +29,8 @@ std::string make_thumbnail(const media::Frame& frame, const std::optional<Box>& 
   const media::Size size = media::fit_within({area.width, area.height}, {320, 320});
   const auto width = static_cast<float>(frame.size().width);
   const auto height = static_cast<float>(frame.size().height);
-  return with_crop(media::encode_jpeg(media::to_image(frame, area, size), thumbnail_quality),
-                   {area.left / width, area.top / height, area.width / width, area.height / height});
+  return vision::with_crop(media::encode_jpeg(media::to_image(frame, area, size), thumbnail_quality),
+                           {area.left / width, area.top / height, area.width / width, area.height / height});
 }
 
 std::shared_ptr<const events::Portrait> make_portrait(const media::Frame& frame, UtcTime time,
@@ -67,7 +44,7 @@ std::shared_ptr<const events::Portrait> make_portrait(const media::Frame& frame,
 std::optional<std::string> mask_thumbnail(std::string jpeg, const events::Event& event,
                                           std::span<const Polygon> masks) {
   if (masks.empty()) return jpeg;
-  const auto crop = event.track ? crop_of(jpeg) : whole_picture;
+  const auto crop = event.track ? vision::crop_of(jpeg) : whole_picture;
   const auto image = crop ? media::decode_jpeg(jpeg) : std::nullopt;
   if (!image) return std::nullopt;
   std::vector<Polygon> moved(masks.begin(), masks.end());

@@ -1,0 +1,71 @@
+"""Model-labelled from enlarged crops. The plain colours come before a slash, and those that may pass after it."""
+
+SAME_PERSON = {19: 1, 13: 2, 11: 3, 12: 4, 9: 5, 10: 6, 14: 8, 15: 8, 18: 8}
+STREET = {
+    1: "black",
+    2: "black blue / grey green",
+    3: "red blue / black",
+    4: "black / blue",
+    5: "black blue / brown",
+    6: "red / blue black",
+    7: "blue / grey green",
+    8: "black / brown",
+    16: "blue / white",
+    17: "blue / black",
+}
+# By true id.
+PEOPLE = {
+    "street": STREET | {again: STREET[first] for again, first in SAME_PERSON.items()},
+    "tud-stadtmitte": {
+        1: "red black",
+        2: "blue / brown purple black",
+        3: "black",
+        4: "black blue / grey",
+        5: "black blue",
+        6: "grey blue / white",
+        7: "black blue",
+        8: "black",
+        9: "black / brown grey",
+        10: "black",
+    },
+    "kitti-17": {
+        1: "black / brown green blue",
+        2: "brown / grey black",
+        3: "red black / white",
+        4: "black / blue",
+        5: "black / white grey",
+        6: "grey / black white blue",
+        7: "grey / blue white black",
+        8: "blue black",
+        9: "black",
+    },
+}
+# A frame of the highway, and the middle of the vehicle in it.
+VEHICLES = [
+    (159, 0.24, 0.73, "white"),
+    (297, 0.23, 0.78, "white / grey"),
+    (276, 0.55, 0.79, "white"),
+    (372, 0.31, 0.70, "white / grey"),
+    (444, 0.27, 0.71, "white / grey"),
+    (687, 0.30, 0.73, "black"),
+    (828, 0.62, 0.83, "white / grey"),
+    (798, 0.19, 0.84, "white / grey"),
+    (840, 0.27, 0.73, "grey / blue black"),
+    (888, 0.22, 0.83, "grey / green"),
+    (870, 0.57, 0.83, "grey / blue"),
+    (906, 0.59, 0.81, "grey / blue"),
+    (930, 0.20, 0.77, "black / blue grey"),
+    (1008, 0.28, 0.74, "grey / white"),
+    (1068, 0.60, 0.80, "grey / blue"),
+    (1098, 0.26, 0.77, "white / grey brown"),
+    (1128, 0.62, 0.82, "blue / grey"),
+    (1185, 0.31, 0.61, "black / blue"),
+    (1224, 0.31, 0.75, "grey / black"),
+    (1410, 0.60, 0.69, "blue / black"),
+    (1368, 0.23, 0.78, "green / black"),
+    (1482, 0.21, 0.83, "red"),
+    (1524, 0.20, 0.81, "grey / white"),
+    (1536, 0.57, 0.74, "white"),
+    (1638, 0.57, 0.75, "white"),
+    (1668, 0.56, 0.81, "white"),
+]
