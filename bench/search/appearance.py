@@ -56,7 +56,7 @@ def overlap(a: Box, b: Box) -> float:
 
 
 def identities(tracks: list[Json], video: Path, truth: Path, began: float, left: int = 0) -> dict[int, int]:
-    """The true id of each track that follows one person for over half of its path. The video is cut `left` pixels in."""
+    """The true id of each track that mostly follows one person. The video is cut `left` pixels in."""
     width, height, rate, _ = probe(video)
     frames: dict[int, list[tuple[int, Box]]] = defaultdict(list)
     for line in truth.read_text().splitlines():

@@ -49,26 +49,29 @@ def shapes(blob: str) -> Iterator[str]:
 
 def filling(count: int, end_ms: int, postgres: bool) -> Iterator[str]:
     kind, blob = ("bytea", "decode('{}', 'hex')") if postgres else ("blob", "x'{}'")
-    yield f"CREATE TABLE shapes (shape int PRIMARY KEY, marks int, cells bigint, colours {kind}, trail {kind}, look {kind})"
+    yield f"""CREATE TABLE shapes (
+        shape int PRIMARY KEY, marks int, cells bigint, colours {kind}, trail {kind}, look {kind})"""
     yield "INSERT INTO shapes VALUES " + ",".join(shapes(blob))
     yield f"""{numbers(count)}
         INSERT INTO events (id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height)
         SELECT n, {end_ms} - ({count} - n) * {GAP_MS}, 'camera' || (n % {CAMERAS}), 'object.end', n,
                CASE n % 5 WHEN 0 THEN 'car' ELSE 'person' END, 0.8, 0.1, 0.2, 0.3, 0.4 FROM series"""
     tones = ", ".join(f"id * 7919 % {prime}" for prime in [97, 41, 43, 89, 37, 47])
-    yield f"""INSERT INTO track_traits (event, camera, end_ms, label, stay_ms, marks, cells, zones, colours, trail, look,
-                                        upper_l, upper_a, upper_b, lower_l, lower_a, lower_b)
+    yield f"""INSERT INTO track_traits (event, camera, end_ms, label, stay_ms, marks, cells, zones, colours, trail,
+                                        look, upper_l, upper_a, upper_b, lower_l, lower_a, lower_b)
         SELECT id, camera, time_ms, label, 12800, marks, cells, ',"porch"', colours, trail, look, {tones}
         FROM events CROSS JOIN shapes WHERE shape = id % {SHAPES}"""
     path = json.dumps([[200 * step, 0.1234, 0.2345, 0.0456, 0.1567] for step in range(64)])
     yield f"""INSERT INTO tracks SELECT id, time_ms - 12800,
-        CASE WHEN id > {count - WITH_PATHS} THEN '{path}' ELSE '[[0,0.1,0.2,0.3,0.4]]' END, '["porch"]', '[]' FROM events"""
+        CASE WHEN id > {count - WITH_PATHS} THEN '{path}' ELSE '[[0,0.1,0.2,0.3,0.4]]' END, '["porch"]', '[]'
+        FROM events"""
     yield """INSERT INTO visits (id, camera, start_ms, end_ms, raised_ms, revision, details)
         SELECT id, camera, time_ms - 12800, time_ms, time_ms, 1, '{}' FROM events"""
     yield "INSERT INTO visit_terms SELECT 'track:' || id, camera, start_ms, id FROM visits"
     word = "CASE id WHEN 21 THEN 'zeppelin' ELSE 'hello' END"
     yield f"""INSERT INTO events (id, time_ms, camera, type, text, folded)
-        SELECT id + {count}, time_ms - 1000, camera, 'speech', {word}, ' ' || {word} || ' ' FROM events WHERE id % 21 = 0"""
+        SELECT id + {count}, time_ms - 1000, camera, 'speech', {word}, ' ' || {word} || ' '
+        FROM events WHERE id % 21 = 0"""
     yield f"INSERT INTO terms SELECT substr(text, 1, 4), time_ms, id FROM events WHERE id > {count}"
     yield "DROP TABLE shapes"
 

@@ -7,8 +7,6 @@
 namespace watchword::vision {
 namespace {
 
-using events::Crop;
-
 /// Under infrared a picture has one tint all over, or is violet where the camera leaves its colours on.
 bool shows_colour(const media::Frame& frame, const Box& box) {
   constexpr int grid = 16;
@@ -47,7 +45,8 @@ float crop_quality(const events::TrackView& track, std::span<const events::Track
 
 }  // namespace
 
-std::optional<Crop> take_crop(const media::Frame& frame, const Box& box) {
+std::optional<events::Crop> take_crop(const media::Frame& frame, const Box& box) {
+  using events::Crop;
   const Box seen = intersection(box, whole_picture);
   const media::Size picture = frame.size();
   if (!(seen.width * picture.width >= 4 && seen.height * picture.height >= 4)) return std::nullopt;
@@ -96,9 +95,9 @@ void CropGatherer::see(const media::Frame& frame, const events::TrackView& track
 }
 
 void CropGatherer::double_spells() {
-  std::map<std::int64_t, Crop> merged;
+  std::map<std::int64_t, events::Crop> merged;
   for (const auto& [spell, crop] : best_) {
-    Crop& kept = merged.try_emplace(spell / 2, crop).first->second;
+    events::Crop& kept = merged.try_emplace(spell / 2, crop).first->second;
     if (crop.quality > kept.quality) kept = crop;
   }
   best_ = std::move(merged);

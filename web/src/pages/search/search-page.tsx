@@ -62,7 +62,7 @@ export function SearchPage({ server, cameras, query }: { server: Server; cameras
   const listed = (values: readonly string[]) => values.map((value): [string, string] => [value, capitalise(value)]);
 
   return (
-    <main class="search">
+    <main class="track-search">
       <h1 class="unseen">Search</h1>
       <form class="search-bar" role="search" onSubmit={submit}>
         <input

@@ -31,7 +31,7 @@ export function TrackCard({ track, original }: { track: FoundTrack; original?: b
       <h2>
         <bdi>{name}</bdi>
         {track.colours.map((colour) => (
-          <span key={colour} class="swatch" role="img" aria-label={colour} title={colour} data-colour={colour} />
+          <span key={colour} class="colour-dot" role="img" aria-label={colour} title={colour} data-colour={colour} />
         ))}
       </h2>
       <p class="hint">
