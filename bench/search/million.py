@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import batched
 from pathlib import Path
 
 from bench.store.history import CAMERAS, MILLION, numbers
@@ -51,7 +52,7 @@ def filling(count: int, end_ms: int, postgres: bool) -> Iterator[str]:
     kind, blob = ("bytea", "decode('{}', 'hex')") if postgres else ("blob", "x'{}'")
     yield f"""CREATE TABLE shapes (
         shape int PRIMARY KEY, marks int, cells bigint, colours {kind}, trail {kind}, look {kind})"""
-    yield "INSERT INTO shapes VALUES " + ",".join(shapes(blob))
+    yield from ("INSERT INTO shapes VALUES " + ",".join(rows) for rows in batched(shapes(blob), 100))
     yield f"""{numbers(count)}
         INSERT INTO events (id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height)
         SELECT n, {end_ms} - ({count} - n) * {GAP_MS}, 'camera' || (n % {CAMERAS}), 'object.end', n,

@@ -12,8 +12,8 @@ export function HeatLayer({ map: { cells, columns, rows } }: { map: Schemas["Hea
     cells.forEach((count, cell) => {
       if (count === 0) return;
       // The root keeps a rare way visible beside a busy one.
-      const heat = Math.sqrt(count / most);
-      context.fillStyle = `hsl(${240 * (1 - heat)} 100% 50% / ${0.3 + 0.5 * heat})`;
+      const heat = most === 1 ? 1 : Math.sqrt((count - 1) / (most - 1));
+      context.fillStyle = `hsl(${240 * (1 - heat)} 100% 50% / ${0.45 + 0.35 * heat})`;
       context.fillRect(cell % columns, Math.floor(cell / columns), 1, 1);
     });
   }, [cells, columns, rows]);

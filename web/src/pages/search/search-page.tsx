@@ -115,12 +115,10 @@ export function SearchPage({ server, cameras, query }: { server: Server; cameras
             <li key={kind + text}>
               <a
                 href={changed(removal)}
-                aria-label={`Remove ${kind} ${text}`}
                 // The keyboard's place would go with the link. A tap must not bring up a phone's keys.
                 onClick={({ detail }) => detail === 0 && box.current?.focus()}
               >
-                <span>{kind}</span>
-                <bdi>{text}</bdi>
+                <span class="unseen">Remove</span> <span>{kind}</span> <bdi>{text}</bdi>
                 <Icon name="close" />
               </a>
             </li>

@@ -18,7 +18,8 @@ export function TrackCard({ track, original }: { track: FoundTrack; original?: b
   const visit = track.visit === null ? moment : href({ page: "review", query: `visit=${track.visit}` });
   return (
     <li class="found" data-original={original}>
-      <a class="found-picture" href={visit} aria-label={`Open ${which}`}>
+      <a class="found-picture" href={visit}>
+        <span class="unseen">Open {which}</span>
         {track.picture === null || broken ? (
           <Icon name="camera" />
         ) : (
