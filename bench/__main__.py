@@ -16,6 +16,7 @@ from bench.overload import deadlines, sharing
 from bench.overload import uploads as overload
 from bench.review import visits
 from bench.sched import pools
+from bench.search import appearance, million
 from bench.speech import accuracy as speech_accuracy
 from bench.speech import engines
 from bench.speech import speed as speech
@@ -52,6 +53,9 @@ BENCHMARKS = {
         history.history,
         visits.visits,
         changes.changes,
+        appearance.similar,
+        appearance.colours,
+        million.tracks,
         *OVERLOAD,
         sharing.steady,
         *CLUSTER,

@@ -22,7 +22,7 @@ class VisitAlerts : public ::testing::Test {
   }
 
   /// Each as "RECEIVER loud" or "RECEIVER quiet".
-  Heard judge() {
+  Heard evaluate() {
     const Situation situation{
         std::make_shared<review::ModeState>(state), {state.configuration, "http://nvr", nullptr}, receivers};
     const VisitNews news = judge_visit(situation, visit, past);
@@ -57,86 +57,86 @@ class VisitAlerts : public ::testing::Test {
 
 TEST_F(VisitAlerts, TwoRulesSendOneMessageWhichWordsAndClearlyBetterPicturesUpdate) {
   set_rules(R"({"all": {"types": ["visit"]}, "people": {"types": ["visit"], "labels": ["Person"]}})");
-  EXPECT_EQ(judge(), both);
+  EXPECT_EQ(evaluate(), both);
   visit.picture.rank = 10.13F;
   visit.visitors.push_back({.track = 2, .label = "person", .alerting = true});
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   visit.picture.rank = 10.3F;
-  EXPECT_EQ(judge(), quietly);
+  EXPECT_EQ(evaluate(), quietly);
   visit.text = "left it behind the bin";
-  EXPECT_EQ(judge(), quietly);
+  EXPECT_EQ(evaluate(), quietly);
   EXPECT_THAT(data["text"].get<std::string>(), ::testing::EndsWith(": “left it behind the bin”"));
 }
 
 TEST_F(VisitAlerts, UpdatesAreBoundedAndTheLastWordsStillArrive) {
-  judge();
+  evaluate();
   std::size_t updates = 0;
   for (int word = 0; word < 50; ++word) {
     visit.text += " more";
-    updates += judge().size();
+    updates += evaluate().size();
   }
   EXPECT_EQ(updates, most_word_updates);
   visit.lasts = false;
-  EXPECT_EQ(judge(), quietly);
+  EXPECT_EQ(evaluate(), quietly);
 }
 
 TEST_F(VisitAlerts, ARingIsHeardButNotEachPress) {
-  judge();
+  evaluate();
   visit.triggers = {"doorbell"};
   for (const auto& [after, heard] : {std::pair{1s, Heard{"chat loud"}}, {3s, nothing}, {30s, Heard{"chat loud"}}}) {
     past.last_trigger = visit.start + after;
-    EXPECT_EQ(judge(), heard);
+    EXPECT_EQ(evaluate(), heard);
   }
   state.snoozes[""] = utc_now() + 1h;
   past.last_trigger += 1min;
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   state.snoozes.clear();
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
 }
 
 TEST_F(VisitAlerts, TheCooldownHidesOnlyAVisitorWhoWasToldOf) {
-  judge();
+  evaluate();
   visit.visitors[0].absence = 1s;
   for (int cut = 0; cut < 2; ++cut) {
     begin_next_visit();
-    EXPECT_EQ(judge(), nothing);
+    EXPECT_EQ(evaluate(), nothing);
   }
   visit.visitors.push_back({.track = 2, .label = "person", .alerting = true});
-  EXPECT_EQ(judge(), both);
+  EXPECT_EQ(evaluate(), both);
 
   set_rules(R"({"porch": {"types": ["visit"], "zones": ["porch"]}})");
   begin_next_visit();
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   begin_next_visit();
   visit.visitors[0].zones = {"porch"};
-  EXPECT_EQ(judge(), both);
+  EXPECT_EQ(evaluate(), both);
 }
 
 TEST_F(VisitAlerts, WhatCameAtHomeOrInASnoozeIsNotToldOfAfterwards) {
   set_rules(R"({"people": {"types": ["visit"], "labels": ["person"]}})");
   state.mode.name = "home";
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   state.mode.name = "away";
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   begin_next_visit();
   state.snoozes["gate"] = utc_now() + 1h;
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   state.snoozes.clear();
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
 
   set_rules(R"({"always": {"types": ["visit"], "modes": ["Home"]}})");
   state.mode.name = "home";
   visit.visitors[0].alerting = false;
-  EXPECT_EQ(judge(), both);
+  EXPECT_EQ(evaluate(), both);
 }
 
 TEST_F(VisitAlerts, APhraseThatIsAlsoAWatchwordAlertsOnce) {
   set_rules(R"({"help": {"types": ["visit"], "phrases": ["help"]}})");
-  EXPECT_EQ(judge(), nothing);
+  EXPECT_EQ(evaluate(), nothing);
   visit.text = "Please help!";
-  EXPECT_EQ(judge(), both);
+  EXPECT_EQ(evaluate(), both);
   visit.watchwords = {"help"};
-  EXPECT_EQ(judge(), quietly);
+  EXPECT_EQ(evaluate(), quietly);
 
   const config::AlertRule raw{.phrases = {"help", "fire"}};
   EXPECT_TRUE(awaits_watchword(raw, {.type = events::Type::speech, .text = "Help!"}, {"HELP"}));
@@ -147,7 +147,7 @@ TEST_F(VisitAlerts, DevicesNeedNoRuleAndALateVisitSaysItsDay) {
   state.configuration = config::Configuration().patch_alerts({{"time_zone", "Asia/Kolkata"}}).value();
   receivers = {{"hook"}, {" device a"}, {" device b", true, {access::Role::viewer, access::CameraSet{"yard"}}}};
   visit.start = parse_rfc3339("2020-01-02T20:00:00Z").value();
-  EXPECT_EQ(judge(), Heard{" device a loud"});
+  EXPECT_EQ(evaluate(), Heard{" device a loud"});
   EXPECT_EQ(data["summary"], "gate, 2020-01-03 01:30, a person");
 }
 

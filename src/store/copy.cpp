@@ -35,8 +35,8 @@ const std::array copied_tables{
     Table{"recording_totals", "camera, bytes"},
     Table{.name = "stars", .columns = "id, camera, from_ms, to_ms, note", .numbered = true},
     Table{.name = "outbox",
-          .columns =
-              "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, payload, thread",
+          .columns = "id, message, webhook, rule, event, created_ms, state, attempts, next_ms, attempted_ms, error, "
+                     "payload, thread",
           .rows_at_once = 100,
           .numbered = true},
     Table{"batches", "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome", 1,
@@ -52,9 +52,14 @@ const std::array copied_tables{
           .rows_at_once = 100,
           .numbered = true},
     Table{"webhook_faults", "webhook, error"},
-#include "store/pieces/E.copy.inc"
-#include "store/pieces/N.copy.inc"
-#include "store/pieces/S.copy.inc"
+    Table{"shares", "id, hash, camera, from_ms, to_ms, created_ms, expires_ms, note, maker, account"},
+    Table{"deletions", "camera, from_ms, to_ms, node, again_ms", 4},
+    Table{"visit_messages", "visit, receiver, state, remote", 2},
+    Table{"health_alerts", "problem, details, seen_ms, lasts, relapses, node"},
+    Table{"track_traits",
+          "event, camera, end_ms, label, stay_ms, marks, cells, zones, upper_l, upper_a, upper_b, lower_l, lower_a, "
+          "lower_b, colours, trail, look"},
+    Table{"undescribed_tracks", "event, camera, due_ms"},
     Table{"counters", "name, unused"},
     Table{"settings", "key, value"},
 };
@@ -105,7 +110,8 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
     target.run(
         "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
         "DELETE FROM batches; DELETE FROM batch_pieces; DELETE FROM cooldowns; DELETE FROM broker_alerts;"
-        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks; DELETE FROM health_alerts");
+        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks; DELETE "
+        "FROM health_alerts");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

@@ -135,11 +135,43 @@ CREATE TABLE visit_views (
   PRIMARY KEY (visit, account)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE visit_marks (account TEXT PRIMARY KEY, seen_ms INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-)"
-#include "store/pieces/E.sqlite.inc"
-#include "store/pieces/N.sqlite.inc"
-#include "store/pieces/S.sqlite.inc"
-    ,
+CREATE TABLE shares (
+  id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, camera TEXT NOT NULL, from_ms INTEGER NOT NULL,
+  to_ms INTEGER NOT NULL, created_ms INTEGER NOT NULL, expires_ms INTEGER NOT NULL, note TEXT NOT NULL,
+  maker TEXT NOT NULL, account TEXT NOT NULL
+) STRICT;
+CREATE INDEX shares_by_camera ON shares (camera, to_ms);
+CREATE TABLE deletions (
+  camera TEXT NOT NULL, from_ms INTEGER NOT NULL, to_ms INTEGER NOT NULL, node TEXT NOT NULL, again_ms INTEGER,
+  PRIMARY KEY (camera, from_ms, to_ms, node)
+) STRICT, WITHOUT ROWID;
+ALTER TABLE outbox ADD thread TEXT;
+CREATE INDEX outbox_by_thread ON outbox (webhook, thread, id) WHERE state = 'pending';
+CREATE TABLE visit_messages (
+  visit INTEGER NOT NULL REFERENCES visits (id) ON DELETE CASCADE, receiver TEXT NOT NULL, state TEXT NOT NULL,
+  remote TEXT, PRIMARY KEY (visit, receiver)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE health_alerts (
+  problem TEXT PRIMARY KEY, details TEXT NOT NULL, seen_ms INTEGER NOT NULL, lasts INTEGER NOT NULL,
+  relapses INTEGER NOT NULL, node TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE track_traits (
+  event INTEGER PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+  camera TEXT NOT NULL, end_ms INTEGER NOT NULL, label TEXT, stay_ms INTEGER NOT NULL,
+  marks INTEGER NOT NULL, cells INTEGER NOT NULL, zones TEXT NOT NULL,
+  upper_l INTEGER, upper_a INTEGER, upper_b INTEGER, lower_l INTEGER, lower_a INTEGER, lower_b INTEGER,
+  colours BLOB NOT NULL, trail BLOB NOT NULL, look BLOB NOT NULL
+) STRICT;
+CREATE INDEX track_traits_by_time ON track_traits (
+  end_ms, event, marks, label, stay_ms, cells, zones, upper_l, upper_a, upper_b, lower_l, lower_a, lower_b);
+CREATE INDEX track_traits_by_camera ON track_traits (
+  camera, end_ms, event, marks, label, stay_ms, cells, zones, upper_l, upper_a, upper_b, lower_l, lower_a, lower_b);
+CREATE TABLE undescribed_tracks (
+  event INTEGER PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE, camera TEXT NOT NULL, due_ms INTEGER NOT NULL
+) STRICT;
+CREATE INDEX undescribed_tracks_by_camera ON undescribed_tracks (camera);
+INSERT INTO undescribed_tracks SELECT id, camera, 0 FROM events WHERE type = 'object.end' AND track IS NOT NULL;
+)",
 };
 
 // PostgreSQL has no version 1. Text is compared by its bytes, as in SQLite.
@@ -269,11 +301,44 @@ CREATE TABLE visit_views (
   seen_ms bigint NOT NULL, PRIMARY KEY (visit, account)
 );
 CREATE TABLE visit_marks (account text COLLATE "C" PRIMARY KEY, seen_ms bigint NOT NULL);
-)"
-#include "store/pieces/E.postgres.inc"
-#include "store/pieces/N.postgres.inc"
-#include "store/pieces/S.postgres.inc"
-    ,
+CREATE TABLE shares (
+  id text COLLATE "C" PRIMARY KEY, hash text COLLATE "C" NOT NULL UNIQUE, camera text COLLATE "C" NOT NULL,
+  from_ms bigint NOT NULL, to_ms bigint NOT NULL, created_ms bigint NOT NULL, expires_ms bigint NOT NULL,
+  note text NOT NULL, maker text NOT NULL, account text NOT NULL
+);
+CREATE INDEX shares_by_camera ON shares (camera, to_ms);
+CREATE TABLE deletions (
+  camera text COLLATE "C" NOT NULL, from_ms bigint NOT NULL, to_ms bigint NOT NULL, node text COLLATE "C" NOT NULL,
+  again_ms bigint, PRIMARY KEY (camera, from_ms, to_ms, node)
+);
+ALTER TABLE outbox ADD thread text COLLATE "C";
+CREATE INDEX outbox_by_thread ON outbox (webhook, thread, id) WHERE state = 'pending';
+CREATE TABLE visit_messages (
+  visit bigint NOT NULL REFERENCES visits (id) ON DELETE CASCADE, receiver text COLLATE "C" NOT NULL,
+  state text NOT NULL, remote text, PRIMARY KEY (visit, receiver)
+);
+CREATE TABLE health_alerts (
+  problem text COLLATE "C" PRIMARY KEY, details text NOT NULL, seen_ms bigint NOT NULL, lasts bigint NOT NULL,
+  relapses bigint NOT NULL, node text NOT NULL
+);
+CREATE TABLE track_traits (
+  event bigint PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+  camera text COLLATE "C" NOT NULL, end_ms bigint NOT NULL, label text COLLATE "C", stay_ms bigint NOT NULL,
+  marks integer NOT NULL, cells bigint NOT NULL, zones text COLLATE "C" NOT NULL,
+  upper_l integer, upper_a integer, upper_b integer, lower_l integer, lower_a integer, lower_b integer,
+  colours bytea NOT NULL, trail bytea NOT NULL, look bytea NOT NULL
+) WITH (autovacuum_vacuum_insert_scale_factor = 0.005); -- An index stands in for rows only once they are vacuumed.
+CREATE INDEX track_traits_by_time ON track_traits (end_ms, event)
+  INCLUDE (stay_ms, cells, marks, upper_l, upper_a, upper_b, lower_l, lower_a, lower_b, label, zones);
+CREATE INDEX track_traits_by_camera ON track_traits (camera, end_ms, event)
+  INCLUDE (stay_ms, cells, marks, upper_l, upper_a, upper_b, lower_l, lower_a, lower_b, label, zones);
+CREATE TABLE undescribed_tracks (
+  event bigint PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+  camera text COLLATE "C" NOT NULL, due_ms bigint NOT NULL
+);
+CREATE INDEX undescribed_tracks_by_camera ON undescribed_tracks (camera);
+INSERT INTO undescribed_tracks SELECT id, camera, 0 FROM events WHERE type = 'object.end' AND track IS NOT NULL;
+)",
 };
 
 }  // namespace

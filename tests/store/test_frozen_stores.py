@@ -66,6 +66,8 @@ def test_a_released_store_opens_whole(serve, request, tmp_path, whisper_tiny, sa
         assert as_far_as_known(events.pop(known["id"]), known) == known
         assert "thumbnail" not in known or server.http.get(known["thumbnail"]).content.startswith(b"\xff\xd8")
     assert {event["type"] for event in events.values()} <= {"zone.exit", "object.end", "motion.end"}
+    visited = {track for visit in server.get("/api/v1/visits", limit=100)["visits"] for track in visit["tracks"]}
+    assert visited == {event["track"] for event in known_events if event["type"] == "object.start"}
     assert picture_hashes(save_clip(server, "gate", tmp_path / "clip.mp4")) == expected["pictures"]
     assert [each["id"] for each in server.get("/api/v1/cameras")["removed"]] == ["gate"]
     with stranger(server, headers=expected["guest"]) as guest:

@@ -20,8 +20,8 @@ constexpr std::size_t messages_between_trims = 100;
 
 }  // namespace
 
-WebhookSender::WebhookSender(store::Database& database, Courier courier)
-    : outbox_(database), courier_(courier), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+WebhookSender::WebhookSender(store::Database& database, RequestMaker request_maker)
+    : outbox_(database), request_maker_(request_maker), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void WebhookSender::configure(Webhooks webhooks) {
   const std::scoped_lock lock(mutex_);
@@ -150,7 +150,7 @@ void WebhookSender::dispatch() {
 
 void WebhookSender::post(const std::string& name, const config::Webhook& webhook, const std::string& id, Notice notice,
                          Poster::Done done) {
-  auto request = courier_.prepare(name, webhook, id, std::move(notice));
+  auto request = request_maker_.prepare(name, webhook, id, std::move(notice));
   if (request) return poster_.post(std::move(*request), std::move(done));
   done({.error = request.error().message, .withheld = request.error().fault == Fault::forbidden});
   note_added(0);
@@ -162,7 +162,7 @@ void WebhookSender::settle(const store::Delivery& message, std::int64_t visit, M
   const sched::Outcome failure = receipt.cancelled ? sched::Outcome::cancelled : sched::Outcome::failed;
   ledger_.finish(delivered ? sched::Outcome::completed : failure, mono_now() - started);
   if (receipt.cancelled) return;
-  courier_.settle(message.webhook, visit, receipt);
+  request_maker_.settle(message.webhook, visit, receipt);
 
   const UtcTime now = utc_now();
   const UtcTime retry =
@@ -191,7 +191,7 @@ void WebhookSender::settle(const store::Delivery& message, std::int64_t visit, M
 }
 
 void WebhookSender::settle_test(const Test& test, const Receipt& receipt) {
-  courier_.settle(test.name, 0, receipt);
+  request_maker_.settle(test.name, 0, receipt);
   if (!receipt.cancelled && routes_.contains(test.name)) {
     std::ignore = outbox_.note_test(test.name, receipt.error);
     note_fault(test.name, receipt.error);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "alerts/courier.hpp"
+#include "alerts/request_maker.hpp"
 #include "base/problem.hpp"
 #include "sched/ledger.hpp"
 #include "store/outbox.hpp"
@@ -20,7 +20,7 @@ class WebhookSender {
   using Webhooks = std::map<std::string, config::Webhook>;
   using Tested = std::function<void(const Result<Receipt>&)>;
 
-  WebhookSender(store::Database& database, Courier courier);
+  WebhookSender(store::Database& database, RequestMaker request_maker);
   ~WebhookSender() { stop(); }
 
   /// What waits for a webhook that has gone is given up.
@@ -72,7 +72,7 @@ class WebhookSender {
   void count_given_up(sched::Dropped why, std::int64_t count);
 
   store::Outbox outbox_;
-  const Courier courier_;
+  const RequestMaker request_maker_;
   sched::Ledger ledger_;
   std::atomic<std::size_t> added_since_trim_ = 0;
   std::atomic<bool> news_ = false;

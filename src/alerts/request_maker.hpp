@@ -8,10 +8,10 @@ namespace watchword::alerts {
 
 /// Makes the request for a message at the moment at which it leaves, so with the masks and the rights of that moment,
 /// and keeps what its receiver answers. Every call may wait for the database.
-class Courier {
+class RequestMaker {
  public:
-  Courier(store::Database& database, const config::SettingsStore& settings, const camera::Fleet& fleet,
-          const Keys& keys, Devices& devices)
+  RequestMaker(store::Database& database, const config::SettingsStore& settings, const camera::Fleet& fleet,
+               const Keys& keys, Devices& devices)
       : database_(database), settings_(settings), fleet_(fleet), keys_(keys), devices_(devices) {}
 
   /// Fails as forbidden if it is never to be sent.

@@ -1,4 +1,4 @@
-#include "alerts/courier.hpp"
+#include "alerts/request_maker.hpp"
 
 #include "alerts/push/web_push.hpp"
 #include "base/log.hpp"
@@ -8,8 +8,8 @@
 
 namespace watchword::alerts {
 
-Result<Request> Courier::prepare(const std::string& receiver, const config::Webhook& webhook, const std::string& id,
-                                 Notice notice) const try {
+Result<Request> RequestMaker::prepare(const std::string& receiver, const config::Webhook& webhook,
+                                      const std::string& id, Notice notice) const try {
   if (receiver.starts_with(device_prefix)) return prepare_push(receiver, notice);
   if (uploads_pictures(webhook)) notice.jpeg = picture_of(notice);
   if (notice.quiet) notice.remote = store::remote_message(database_, notice.visit, receiver).value_or("");
@@ -18,7 +18,7 @@ Result<Request> Courier::prepare(const std::string& receiver, const config::Webh
   return fail(Fault::internal, "the message could not be made: {}", error.what());
 }
 
-Result<Request> Courier::prepare_push(const std::string& receiver, const Notice& notice) const {
+Result<Request> RequestMaker::prepare_push(const std::string& receiver, const Notice& notice) const {
   const config::Configuration configuration = settings_.current();
   const auto devices = devices_.current(configuration.alerts());
   const auto found = std::ranges::find_if(devices, [&](const auto& each) { return each.second.name == receiver; });
@@ -45,7 +45,7 @@ Result<Request> Courier::prepare_push(const std::string& receiver, const Notice&
   });
 }
 
-std::string Courier::picture_of(const Notice& notice) const {
+std::string RequestMaker::picture_of(const Notice& notice) const {
   const auto masked = [&](Result<std::string> jpeg, const events::Event& event, UtcTime time) {
     if (!jpeg || jpeg->empty()) return std::string();
     const auto masks = fleet_.masks(notice.camera, {time, time + UtcTime::duration(1)});
@@ -65,7 +65,7 @@ std::string Courier::picture_of(const Notice& notice) const {
   return event ? masked(database_.thumbnail(pictured), *event, event->time) : "";
 }
 
-void Courier::settle(const std::string& receiver, std::int64_t visit, const Receipt& receipt) const {
+void RequestMaker::settle(const std::string& receiver, std::int64_t visit, const Receipt& receipt) const {
   if (visit != 0 && !receipt.remote.empty())
     std::ignore = store::set_remote_message(database_, visit, receiver, receipt.remote);
   if (receipt.gone && receiver.starts_with(device_prefix) && devices_.remove(receiver))
