@@ -68,7 +68,7 @@ def filling(count: int, end_ms: int, postgres: bool) -> Iterator[str]:
         FROM events"""
     yield """INSERT INTO visits (id, camera, start_ms, end_ms, raised_ms, revision, details)
         SELECT id, camera, time_ms - 12800, time_ms, time_ms, 1, '{}' FROM events"""
-    yield "INSERT INTO visit_terms SELECT 'track:' || id, camera, start_ms, id FROM visits"
+    yield "INSERT INTO visit_terms SELECT '#' || id, camera, start_ms, id FROM visits"
     word = "CASE id WHEN 21 THEN 'zeppelin' ELSE 'hello' END"
     yield f"""INSERT INTO events (id, time_ms, camera, type, text, folded)
         SELECT id + {count}, time_ms - 1000, camera, 'speech', {word}, ' ' || {word} || ' '

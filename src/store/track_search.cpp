@@ -37,7 +37,7 @@ std::vector<FoundTrack> found_tracks(Transaction& sql, std::vector<events::Event
         ORDER BY t.start_ms LIMIT 1)
       FROM asked a CROSS JOIN events e WHERE e.id = a.event)",
                                           values.substr(1)),
-                                {visit_term("track", ""), UtcTime::duration(events::Visit::longest).count(),
+                                {std::string(track_term_prefix), UtcTime::duration(events::Visit::longest).count(),
                                  UtcTime::duration(events::max_delay).count()})) {
     FoundTrack& track = tracks.at(row[0].integer());
     for (const char colour : row[1].bytes()) track.colours.push_back(static_cast<events::Colour>(colour));

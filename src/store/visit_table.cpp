@@ -47,7 +47,7 @@ Row values_of(const events::Visit& visit) {
           visit.raised, visit.revision, details_of(visit)};
 }
 
-std::string track_term(std::int64_t track) { return formatted("#{}", track); }
+std::string track_term(std::int64_t track) { return formatted("{}{}", track_term_prefix, track); }
 
 std::set<std::string> terms_of(const events::Visit& visit) {
   std::set<std::string> terms{visit_term(visit.severity, "", "")};

@@ -18,6 +18,9 @@ events::Visit visit_in(const Row& row);
 /// Each way to combine these has a term, so a search reads only what it finds. An empty one is left open.
 std::string visit_term(std::optional<events::Severity> severity, std::string_view label, std::string_view zone);
 
+/// The term of a track is this and its number.
+inline constexpr std::string_view track_term_prefix = "#";
+
 /// Keeps the ids that they have. Either all have one, or there is one visit, which then gets its id.
 void insert_visits(Transaction& sql, std::span<events::Visit> visits);
 void update_visit(Transaction& sql, const events::Visit& before, const events::Visit& after);
