@@ -55,6 +55,7 @@ struct Analyzer::State {
   std::optional<MediaTime> last_region;
   std::optional<MediaTime> last_sweep;
   int sweep_slowdown = 1;  // It grows while sweeps add nothing to what the region loop knows.
+  bool was_settling = false;
   std::optional<MediaTime> stirring_since;
   std::optional<MediaTime> last_motion;  // Set between motion.start and motion.end.
 
@@ -90,6 +91,8 @@ struct Analyzer::State {
 
   void plan(const media::Frame& frame, const Motion& found, Analysis& analysis) {
     if (tracker.sees_creeping()) sweep_slowdown = 1;
+    // A light that comes on shows those who stand there, and no motion leads to them.
+    if (std::exchange(was_settling, found.settling) != found.settling) last_sweep.reset();
     if (models.sweep && wants_sweep()) {
       analysis.sweep_task = {Loop::sweep, frame, plan_sweep(frame.size(), settings.sweep, *models.sweep),
                              settings.sweep.min_score, found.foreground};

@@ -373,6 +373,12 @@ TEST_F(Watching, ATrackLivesThroughALightSwitchAndAChangeOfSize) {
   EXPECT_THAT(told(), ElementsAre("object.start", "scene.change", "object.end"));
 }
 
+TEST_F(Watching, OneWhoStandsInTheDarkIsFoundWhenTheLightComesOn) {
+  hold(6, {.gain = 0.3F});
+  hold(2, {{figure_at(0.5)}});
+  EXPECT_THAT(told(), ::testing::UnorderedElementsAre("scene.change", "object.start"));
+}
+
 TEST_F(Watching, FinishingEndsAllThatIsOpenAndNumbersAreNotUsedAgain) {
   move(figure_at(-0.2), 0.4F);
   const auto id = confirmed().at(0).id;
