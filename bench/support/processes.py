@@ -1,6 +1,9 @@
 """Starts, watches and stops programs."""
 
+import contextlib
+import itertools
 import os
+import secrets
 import shlex
 import socket
 import subprocess
@@ -24,9 +27,16 @@ def wait_for[T](condition: Callable[[], T | None], what: str, patience: float = 
     return value
 
 
+# Below those that the kernel gives to outgoing connections, one of which could take a port before its server does.
+PORTS = range(10_000, 32_000)
+PORTS_IN_TURN = itertools.islice(itertools.cycle(PORTS), secrets.randbelow(len(PORTS)), None)
+
+
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    for port in itertools.islice(PORTS_IN_TURN, len(PORTS)):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise RuntimeError("no port is free")
 
 
 def plain_environment() -> dict[str, str]:

@@ -70,6 +70,9 @@ class Client:
     def event(self):
         return self.server.events(camera=self.camera, type="line.cross")[-1]
 
+    def visit(self):
+        return self.server.get("/api/v1/visits", camera=self.camera)["visits"][-1]
+
     def hls(self, playlist, folder="", **query):
         text = self.get(folder + playlist, **query).decode()
         names = re.findall(r'^(?:#EXT-X-MAP:URI=")?([^#"\n]+\.(?:mp4|m4s))', text, re.MULTILINE)
@@ -100,6 +103,7 @@ def take_video(socket, fragments=8):
 
 CAMERA = "/api/v1/cameras/{id}"
 THUMBNAIL = "/api/v1/events/{id}/thumbnail.jpg"
+VISIT = "/api/v1/visits/{id}"
 LIVE = {
     f"{CAMERA}/snapshot.jpg": lambda client: client.get("snapshot.jpg"),
     f"{CAMERA}/preview.mjpg": Client.preview,
@@ -113,10 +117,14 @@ PAST = {
     f"{CAMERA}/frame.jpg": lambda client: client.get("frame.jpg", time=client.event()["time"]),
     "/api/v1/events/{id}/clip.mp4": lambda client: client.get(client.event()["clip"], download=1),
     THUMBNAIL: lambda client: client.get(client.event()["thumbnail"]),
+    f"{VISIT}/clip.mp4": lambda client: client.get(client.visit()["clip"]),
+    f"{VISIT}/picture.jpg": lambda client: client.get(client.visit()["picture"]),
+    f"{CAMERA}/changes/picture.jpg": lambda client: client.get("changes/picture.jpg", time=client.event()["time"]),
 }
 NAMED_BY_PLAYLISTS = {f"{CAMERA}/hls/{{file}}", f"{CAMERA}/footage/{{start}}/{{file}}"}
 TUNING_FEED = "/api/v1/live"
-TRACKS = "/api/v1/tracks"  # Its `picture` is the path of a thumbnail.
+PATHS_OF_PICTURES = {"/api/v1/tracks", "/api/v1/visits", VISIT, f"{CAMERA}/changes"}
+IN_ARCHIVE_TESTS = {"/api/v1/export.zip", "/share/{secret}/clip.mp4", f"{VISIT}/preview.jpg"}
 SOUND_ONLY = {"/api/v1/transcribe"}
 
 
@@ -141,7 +149,7 @@ def test_every_route_that_may_give_pixels_is_covered_here():
         for method, operation in item.items()
         if method != "parameters" and ("101" in operation["responses"] or may_hold_pixels(operation["responses"]))
     }
-    assert found == {*LIVE, *PAST, *NAMED_BY_PLAYLISTS, TUNING_FEED, *SOUND_ONLY, TRACKS}
+    assert found == {*LIVE, *PAST, *NAMED_BY_PLAYLISTS, TUNING_FEED, *SOUND_ONLY, *PATHS_OF_PICTURES, *IN_ARCHIVE_TESTS}
 
 
 def walk(client, routes):

@@ -66,7 +66,7 @@ def test_nothing_looks_well_while_the_server_does_not_answer(page, serve, rtsp, 
         # Unlike a server that has gone, one that hangs refuses no connection.
         server.process.send_signal(signal.SIGSTOP)
         try:
-            expect(page.get_by_role("alert")).to_contain_text("No connection to the server")
+            expect(page.get_by_role("alert").first).to_contain_text("No connection to the server")
             for link, text in [("Alerts", "Unknown"), ("Diagnostics", "Health unknown"), ("Cameras", "Unknown")]:
                 page.get_by_role("link", name=link, exact=True).click()
                 expect(page.get_by_role("main")).to_contain_text(text)
