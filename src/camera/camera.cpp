@@ -85,6 +85,11 @@ Result<> Camera::trigger(std::string_view name) {
   return {};
 }
 
+Result<> Camera::check_has_picture() const {
+  if (!status().sound_only) return {};
+  return fail(Fault::conflict, "camera \"{}\" sends only sound, so it has no picture to show or record", id_);
+}
+
 CameraStatus Camera::status() const {
   const std::scoped_lock lock(mutex_);
   return status_;
@@ -124,6 +129,10 @@ void Camera::connect(Duration pause) {
     Connection::Callbacks callbacks{std::bind_front(&Camera::take_packet, this, std::ref(link)),
                                     std::bind_front(&Camera::take_failure, this, std::ref(link))};
     if (viewed && needs_sound(settings_)) callbacks.sound = std::cref(packets_.sound);
+    if (source.analysis_url.empty()) {
+      callbacks.sound_only = {[this](const media::SoundPacket& packet) { transcriber_.add(packet); },
+                              std::bind_front(&Camera::take_sign_of_sound, this, std::ref(link))};
+    }
     link.connection.emplace(
         media::SourceAddress{url, source.username, source.password, services_.outputs.trust, source.rotate},
         std::move(callbacks), pause);
@@ -138,8 +147,20 @@ void Camera::take_packet(Link& link, const media::Packet& packet) {
   analyse(link, packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
+  link.sound_only = false;
   if (link.viewed) packets_.began();
   update_status();
+}
+
+void Camera::take_sign_of_sound(Link& link) {
+  // Each time, so that the wait between two bursts is not taken for a pause in the speech, or for a dead microphone.
+  transcriber_.begin_stream();
+  std::unique_lock lock(mutex_);
+  if (std::exchange(link.state, State::online) == State::online) return;
+  link.sound_only = true;
+  update_status();
+  lock.unlock();
+  live_.clear();  // Players may be waiting.
 }
 
 /// The main stream stands in while the analysis stream is down.
@@ -177,6 +198,7 @@ void Camera::take_failure(Link& link, const Error& error) {
 }
 
 void Camera::update_status() {
+  status_.sound_only = !links_.empty() && links_.front().sound_only;
   if (links_.empty()) return set_status(State::stopped, "");
   const Link& main = links_.front();
   const Link& analysis = links_.back();

@@ -20,6 +20,7 @@ struct CameraStatus {
   State state = State::stopped;
   std::string problem;  ///< Why it is offline or, while it is online, why its analysis stream is.
   std::uint64_t restarts = 0;
+  bool sound_only = false;  ///< Its source has no picture, or had none when it was last online.
 };
 
 /// The viewed stream as it comes, on its connection's thread. A subscriber must not wait.
@@ -57,6 +58,9 @@ class Camera {
   /// Raises the event of a doorbell or sensor, with the picture of this moment if there is one. It encodes that first.
   Result<> trigger(std::string_view name);
 
+  /// Fails for a camera that has only sound.
+  Result<> check_has_picture() const;
+
   const std::string& id() const { return id_; }
   CameraStatus status() const;
   PipelineStats stats() const { return pipeline_.stats(); }
@@ -74,6 +78,7 @@ class Camera {
   struct Link {
     bool viewed;  ///< False for the analysis stream.
     State state = State::connecting;
+    bool sound_only = false;
     std::string problem;
     std::optional<MonoTime> up_since;
     std::optional<Connection> connection;
@@ -82,6 +87,7 @@ class Camera {
   std::vector<Subscription> subscribe_parts();
   void connect(Duration pause = {});
   void take_packet(Link& link, const media::Packet& packet);
+  void take_sign_of_sound(Link& link);
   void analyse(Link& link, const media::Packet& packet);
   void take_failure(Link& link, const Error& error);
   void update_status();

@@ -28,6 +28,7 @@ void describe_condition(JsonObject& out, const Condition& condition) {
   out.add("state", choice(condition.status.state, state_names));
   out.add("error", text_or_null(condition.status.problem), "Why it is offline");
   out.add("video", condition.video, describe_video);
+  out.add("sound_only", condition.status.sound_only, "Its source has no picture, so nothing is shown or recorded");
   out.add("recorder", condition.recorder, describe_recorder);
   out.add("transcriber", condition.transcriber_problem, describe_transcriber);
 }

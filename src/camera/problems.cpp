@@ -16,8 +16,8 @@ void add_stream_problems(const std::string& camera, const CameraStatus& status, 
                             ? "If you have changed it yourself, trust the new one in the viewer."
                             : "Check its power, its network link and its address. The server keeps trying."});
   } else if (status.state == State::connecting) {
-    problems.push_back({"camera.connecting", camera, "", formatted("Camera \"{}\" has given no picture yet.", camera),
-                        "It should within a few seconds.", Severity::warning});
+    problems.push_back({"camera.connecting", camera, "", formatted("Camera \"{}\" is still connecting.", camera),
+                        "It should be online within a few seconds.", Severity::warning});
   } else if (!status.problem.empty()) {
     problems.push_back({"camera.analysis_stream", camera, "",
                         formatted("Camera \"{}\" is analysed from its main stream, since its other one fails ({}).",
@@ -25,6 +25,21 @@ void add_stream_problems(const std::string& camera, const CameraStatus& status, 
                         "Correct or remove the address of its analysis stream. The main stream takes more CPU.",
                         Severity::warning});
   }
+}
+
+void add_sound_only_problems(const config::Camera& camera, Problems& problems) {
+  const auto add = [&](std::string subject, std::string_view effect, std::string_view remedy) {
+    problems.push_back({"camera.sound_only", camera.id, std::move(subject),
+                        formatted("Camera \"{}\" sends only sound, {}.", camera.id, effect),
+                        formatted("{}, or give it the address of a stream that has video.", remedy),
+                        Severity::warning});
+  };
+  if (!camera.transcription.enabled)
+    add("transcribe", "and that is not transcribed, so it reports nothing", "Turn its transcription on");
+  if (camera.recording.mode == config::RecordMode::continuous)
+    add("record", "which is never recorded, though it is set to record all the time", "Set it to record around events");
+  if (!camera.analysis.vision.zones.empty() || !camera.analysis.vision.lines.empty())
+    add("shapes", "so its zones and lines report nothing", "Remove them");
 }
 
 void add_label_problems(const config::Camera& camera, const LoopDetectors& detectors, Problems& problems) {

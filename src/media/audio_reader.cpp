@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "media/file_bytes.hpp"
 #include "media/mono_converter.hpp"
+#include "media/sound_tracks.hpp"
 
 namespace watchword::media {
 namespace {
@@ -37,15 +38,12 @@ std::optional<Duration> length_of(std::int64_t ticks, AVRational base) {
   return ticks > 0 ? timestamp_of(av_rescale_q(ticks, base, microsecond_base)) : std::nullopt;
 }
 
-bool is_audio(const AVStream& stream) { return stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
-
 /// Fills in what the header leaves out, without decoding any picture.
 void find_streams(AVFormatContext& input) {
   std::vector<AVDictionary*> options(input.nb_streams);
   for (std::size_t index = 0; index < options.size(); ++index) {
-    if (input.streams[index]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
-      av_dict_set(&options[index], "codec_whitelist", "none", 0);
-    }
+    const bool is_picture = input.streams[index]->codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
+    if (is_picture) av_dict_set(&options[index], "codec_whitelist", "none", 0);
   }
   // A failure may be about another stream. One that matters shows when the sound is decoded.
   avformat_find_stream_info(&input, options.empty() ? nullptr : options.data());
@@ -77,14 +75,12 @@ struct AudioReader::State {
     return {};
   }
 
-  Result<> open_decoder() {
+  Result<> open_decoder(std::string_view track) {
     const std::span streams(input->streams, input->nb_streams);
-    const int best = av_find_best_stream(input.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0);
-    if (best < 0) {
-      if (std::ranges::any_of(streams, [](const AVStream* each) { return is_audio(*each); })) return not_sound(bytes);
-      return fail(Fault::invalid, "it has no audio track, so there is no sound to transcribe");
-    }
-    stream = streams[best];
+    const auto chosen = choose_sound_track(*input, track);
+    if (!chosen) return std::unexpected(chosen.error());
+    stream = chosen->stream;
+    other_tracks = chosen->warning;
     decoder = make_codec_context(*stream->codecpar);
     decoder->pkt_timebase = stream->time_base;
     if (avcodec_open2(decoder.get(), nullptr, nullptr) < 0) {
@@ -96,11 +92,13 @@ struct AudioReader::State {
     for (AVStream* each : streams) {
       if (length && each != stream) each->discard = AVDISCARD_ALL;
     }
+    origin = timestamp_of(input->start_time).value_or(0s);
+    if (length) *length += std::max(time_of(stream->start_time).value_or(0s), Duration());
     if (!length) length = length_of(input->duration, microsecond_base);
     return {};
   }
 
-  Result<> decode_packet(std::vector<float>& mono) {
+  Result<> read_packet() {
     av_packet_unref(packet.get());
     const int status = av_read_frame(input.get(), packet.get());
     if (status == AVERROR(EAGAIN)) return {};
@@ -112,13 +110,57 @@ struct AudioReader::State {
       ++packets;
     }
     if (avcodec_send_packet(decoder.get(), ended ? nullptr : packet.get()) < 0) ++bad_packets;
-    int received = 0;
-    while ((received = avcodec_receive_frame(decoder.get(), frame.get())) >= 0) {
-      if (auto added = converter.add(*frame, mono); !added) return added;
+    return {};
+  }
+
+  /// Takes one step towards more sound.
+  Result<> decode(Sound& sound) {
+    if (silence_due > 0) {
+      const std::int64_t count = std::min<std::int64_t>(silence_due, speech_rate);
+      silence_due -= count;
+      sound.mono.resize(sound.mono.size() + count);
+      if (frame->ch_layout.nb_channels == 2) sound.stereo.resize(sound.stereo.size() + 2 * count);
+      return {};
+    }
+    if (std::exchange(has_frame, false)) return converter.add(*frame, sound.mono);
+    const int received = avcodec_receive_frame(decoder.get(), frame.get());
+    has_frame = received >= 0;
+    if (has_frame) {
+      place_frame();
+      if (silence_due > 0) converter.flush(sound.mono);
+      return {};
     }
     if (received != AVERROR(EAGAIN) && received != AVERROR_EOF) ++bad_packets;
-    if (ended) converter.flush(mono);
+    if (!ended) return read_packet();
+    converter.flush(sound.mono);
+    drained = true;
     return {};
+  }
+
+  /// From the start of the file.
+  std::optional<Duration> time_of(std::int64_t ticks) const {
+    if (ticks == AV_NOPTS_VALUE) return std::nullopt;
+    return timestamp_of(av_rescale_q(ticks, stream->time_base, microsecond_base)).transform([&](Duration time) {
+      return time - origin;
+    });
+  }
+
+  void place_frame() {
+    // Less than this is the rounding of timestamps, or an encoder's delay.
+    constexpr Duration least_gap = 100ms;
+    // Where a clock may jump, as between joined broadcasts, players skip a longer gap.
+    const auto due = std::chrono::round<Duration>(next_time);
+    const bool may_jump = (input->iformat->flags & AVFMT_TS_DISCONT) != 0;
+    const Duration longest_gap = may_jump ? Duration(1min) : length.value_or(1h) + 1s - due;
+    const Duration gap = time_of(frame->best_effort_timestamp).value_or(due) - due;
+    if (gap < -1s || gap > longest_gap) {
+      origin += gap;
+    } else if (gap >= least_gap) {
+      silence_due = gap.count() * speech_rate / 1'000'000;
+      next_time += gap;
+    }
+    next_time +=
+        std::chrono::nanoseconds(frame->nb_samples * std::int64_t{1'000'000'000} / std::max(frame->sample_rate, 1));
   }
 
   void note_time() {
@@ -138,6 +180,13 @@ struct AudioReader::State {
   FrameHandle frame{av_frame_alloc()};
   MonoConverter converter;
 
+  std::string other_tracks;
+  Duration origin{};                     ///< The timestamp that counts as zero.
+  std::chrono::nanoseconds next_time{};  ///< Where the frame after the last belongs.
+  std::int64_t silence_due = 0;          ///< Samples that come before the frame in hand.
+  bool has_frame = false;
+  bool drained = false;
+
   std::optional<Duration> length;
   Duration last_stamp{};
   std::int64_t samples = 0;
@@ -152,9 +201,9 @@ AudioReader::AudioReader(AudioReader&&) noexcept = default;
 AudioReader& AudioReader::operator=(AudioReader&&) noexcept = default;
 AudioReader::~AudioReader() = default;
 
-Result<AudioReader> AudioReader::open(int descriptor, std::stop_token stop) {
+Result<AudioReader> AudioReader::open(int descriptor, std::string_view track, std::stop_token stop) {
   auto state = std::make_unique<State>(descriptor, stop);
-  const Result<> opened = state->open_input().and_then([&] { return state->open_decoder(); });
+  const Result<> opened = state->open_input().and_then([&] { return state->open_decoder(track); });
   if (stop.stop_requested()) return fail(Fault::cancelled, "reading was cancelled");
   return opened.transform([&] { return AudioReader(std::move(state)); });
 }
@@ -165,20 +214,28 @@ std::optional<Duration> AudioReader::stated_length() const {
 
 std::optional<Duration> AudioReader::likely_length() const { return state_->length; }
 
-Result<std::vector<float>> AudioReader::read() {
-  std::vector<float> mono;
-  while (!state_->ended && mono.size() < speech_rate) {
-    if (auto decoded = state_->decode_packet(mono); !decoded) return std::unexpected(decoded.error());
+Result<> AudioReader::read(Sound& sound) {
+  const std::size_t before = sound.mono.size();
+  state_->converter.copy_stereo_to(&sound.stereo);
+  while (!state_->drained && sound.mono.size() < before + speech_rate) {
+    if (Result<> decoded = state_->decode(sound); !decoded) return decoded;
     if (state_->stop.stop_requested()) return fail(Fault::cancelled, "reading was cancelled");
   }
-  state_->samples += std::ssize(mono);
-  if (state_->samples == 0 && (state_->bad_packets > 0 || warning())) {
+  state_->samples += static_cast<std::int64_t>(sound.mono.size() - before);
+  if (state_->samples == 0 && (state_->bad_packets > 0 || damage())) {
     return fail(Fault::invalid, "none of its audio can be decoded; it is damaged, cut off or encrypted");
   }
-  return mono;
+  return {};
 }
 
-std::optional<std::string> AudioReader::warning() const {
+std::vector<std::string> AudioReader::warnings() const {
+  std::vector<std::string> all;
+  if (const auto text = damage()) all.push_back(*text);
+  if (!state_->other_tracks.empty()) all.push_back(state_->other_tracks);
+  return all;
+}
+
+std::optional<std::string> AudioReader::damage() const {
   const State& state = *state_;
   const double seconds = to_seconds(state.decoded());
   // Encoders pad and trim a little, so a whole file can be short of its stated length.

@@ -52,7 +52,14 @@ class ChannelMixer {
  public:
   static constexpr std::size_t block = 256;
 
-  explicit ChannelMixer(std::size_t count = 1) : channels_(count) {}
+  /// `centre` is that channel's index, or negative.
+  explicit ChannelMixer(std::size_t count = 1, int centre = -1) : channels_(count) {
+    // The rest are kept low, and not left out, since the centre may be silent.
+    constexpr float rest_share = 0.01F;
+    for (Channel& channel : channels_)
+      channel.weight = centre < 0 ? 1 / static_cast<float>(count) : rest_share / static_cast<float>(count - 1);
+    if (centre >= 0) channels_[centre].weight = 1 - rest_share;
+  }
 
   void mix(std::span<const float> interleaved, std::vector<float>& mono) {
     const std::size_t count = channels_.size();
@@ -60,8 +67,9 @@ class ChannelMixer {
     follow_phase(interleaved);
     for (std::size_t start = 0; start < interleaved.size(); start += count) {
       float sum = 0;
-      for (std::size_t index = 0; index < count; ++index) sum += channels_[index].sign * interleaved[start + index];
-      mono.push_back(sum / static_cast<float>(count));
+      for (std::size_t index = 0; index < count; ++index)
+        sum += channels_[index].sign * channels_[index].weight * interleaved[start + index];
+      mono.push_back(sum);
     }
   }
 
@@ -70,6 +78,7 @@ class ChannelMixer {
     double energy = 0;
     double agreement = 0;  ///< With the loudest channel, as both are turned now.
     float sign = 1;
+    float weight = 1;
   };
 
   void follow_phase(std::span<const float> interleaved) {
@@ -124,6 +133,7 @@ struct MonoConverter::State {
     int rate = 0;
     int channels = 0;
     AVSampleFormat format = AV_SAMPLE_FMT_NONE;
+    int centre = -1;
 
     bool operator==(const Input&) const = default;
   };
@@ -136,7 +146,7 @@ struct MonoConverter::State {
     resample(planes, count);
     const std::size_t block = ChannelMixer::block * input.channels;
     std::span<const float> rest = unmixed;
-    for (; rest.size() >= block; rest = rest.subspan(block)) mixer.mix(rest.first(block), mono);
+    for (; rest.size() >= block; rest = rest.subspan(block)) give(rest.first(block), mono);
     unmixed.erase(unmixed.begin(), unmixed.end() - std::ssize(rest));
     return {};
   }
@@ -144,9 +154,14 @@ struct MonoConverter::State {
   void flush(std::vector<float>& mono) {
     if (!resampler) return;
     resample(nullptr, 0);
-    mixer.mix(unmixed, mono);
+    give(unmixed, mono);
     unmixed.clear();
     resampler.reset();
+  }
+
+  void give(std::span<const float> interleaved, std::vector<float>& mono) {
+    mixer.mix(interleaved, mono);
+    if (stereo != nullptr && input.channels == 2) stereo->insert(stereo->end(), interleaved.begin(), interleaved.end());
   }
 
   Result<> prepare(Input given) {
@@ -161,7 +176,8 @@ struct MonoConverter::State {
       return fail(Fault::invalid, "the sound cannot be converted: {}", describe_status(status));
     }
     resampler.reset(context);
-    if (given.channels != input.channels) mixer = ChannelMixer(given.channels);
+    if (given.channels != input.channels || given.centre != input.centre)
+      mixer = ChannelMixer(given.channels, given.centre);
     input = given;
     return {};
   }
@@ -182,6 +198,7 @@ struct MonoConverter::State {
   Input input;
   std::unique_ptr<SwrContext, Release<swr_free>> resampler;
   ChannelMixer mixer;
+  std::vector<float>* stereo = nullptr;
   std::vector<float> unmixed;  ///< Less than a block, between calls.
   std::string raw;             ///< Less than one sample of each channel, between calls.
 };
@@ -190,7 +207,9 @@ MonoConverter::MonoConverter() : state_(std::make_unique<State>()) {}
 MonoConverter::~MonoConverter() = default;
 
 Result<> MonoConverter::add(const AVFrame& frame, std::vector<float>& mono) {
-  return state_->add({frame.sample_rate, frame.ch_layout.nb_channels, static_cast<AVSampleFormat>(frame.format)},
+  const AVChannelLayout& layout = frame.ch_layout;
+  const int centre = layout.nb_channels > 2 ? av_channel_layout_index_from_channel(&layout, AV_CHAN_FRONT_CENTER) : -1;
+  return state_->add({frame.sample_rate, layout.nb_channels, static_cast<AVSampleFormat>(frame.format), centre},
                      frame.extended_data, frame.nb_samples, mono);
 }
 
@@ -205,6 +224,8 @@ Result<> MonoConverter::add(std::string_view bytes, PcmFormat format, std::vecto
   const auto* plane = reinterpret_cast<const std::uint8_t*>(whole.data());
   return state_->add({format.sample_rate, format.channels, layout.format}, &plane, static_cast<int>(count), mono);
 }
+
+void MonoConverter::copy_stereo_to(std::vector<float>* stereo) { state_->stereo = stereo; }
 
 void MonoConverter::flush(std::vector<float>& mono) { state_->flush(mono); }
 

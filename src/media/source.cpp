@@ -7,6 +7,7 @@
 #include "media/display.hpp"
 #include "media/format_tracker.hpp"
 #include "media/sound.hpp"
+#include "media/sound_feed.hpp"
 #include "media/timeline.hpp"
 
 namespace watchword::media {
@@ -17,7 +18,8 @@ constexpr Duration keyframe_timeout = std::chrono::seconds(60);
 
 constexpr std::size_t most_early_sound = 16;
 
-/// FFmpeg wants the login inside the URL, escaped.
+}  // namespace
+
 std::string url_with_login(const SourceAddress& address) {
   Url url = *parse_url(address.url);
   const auto colon = url.userinfo.find(':');
@@ -29,14 +31,13 @@ std::string url_with_login(const SourceAddress& address) {
   return url.text();
 }
 
-}  // namespace
-
 struct Source::State {
   std::stop_token stop;
   std::filesystem::path file;  ///< Empty for a camera.
   std::unique_ptr<Demuxer> demuxer;
   TakeSound take_sound;
   int rotate = 0;
+  std::optional<SoundFeed> sound_feed;  ///< For a source that has no picture.
   std::optional<FormatTracker> formats;
   Timeline timeline;
   std::shared_ptr<const SoundFormat> sound_format;
@@ -94,18 +95,26 @@ Result<Source> Source::open(const SourceAddress& address, std::stop_token stop, 
   if (!is_file && !is_camera_url(address.url)) {
     return fail(Fault::invalid, "a source is an rtsp, rtsps, http or https URL, or a file");
   }
-  auto demuxer = is_file
-                     ? Demuxer::open_file(address.url)
-                     : Demuxer::open_url(url_with_login(address), address.trust, timeout, take_sound != nullptr, stop);
+  auto demuxer = is_file ? Demuxer::open_file(address.url)
+                         : Demuxer::open_url(url_with_login(address), address.trust, timeout,
+                                             take_sound ? Demuxer::Wanted::both : Demuxer::Wanted::video, stop);
   if (!demuxer) return std::unexpected(demuxer.error());
-  return Source(std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound),
-                                        address.rotate));
+  auto state = std::make_unique<State>(stop, is_file ? address.url : "", std::move(*demuxer), std::move(take_sound),
+                                       address.rotate);
+  if (state->demuxer->is_sound_only()) state->sound_feed.emplace(*state->demuxer, std::move(stop));
+  return Source(std::move(state));
 }
 
 Source::Source(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Source::Source(Source&&) noexcept = default;
 Source& Source::operator=(Source&&) noexcept = default;
 Source::~Source() = default;
+
+bool Source::is_sound_only() const { return state_->sound_feed.has_value(); }
+
+Result<> Source::read_sound(const Listener& listener) { return state_->sound_feed->read(listener); }
+
+std::string Source::sound_codec() const { return state_->sound_feed->codec(); }
 
 Result<Packet> Source::read() {
   State& state = *state_;

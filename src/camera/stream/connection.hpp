@@ -14,7 +14,8 @@ class Connection {
   struct Callbacks {
     std::function<void(const media::Packet&)> packet;
     std::function<void(const Error&)> lost;
-    media::Source::TakeSound sound;  ///< Without it, the camera is not asked for sound.
+    media::Source::TakeSound sound;                     ///< Without it, the camera is not asked for sound.
+    std::optional<media::Source::Listener> sound_only;  ///< Without it, a source that has no picture is a failure.
   };
 
   Connection(media::SourceAddress address, Callbacks callbacks, Duration first_pause = {});

@@ -26,6 +26,14 @@ std::vector<std::string> advice_for(const Probe& seen, std::size_t damaged, bool
   return advice;
 }
 
+Result<Probe> probe_sound(media::Source& source) {
+  return source.read_sound({[](const media::SoundPacket&) {}, [] {}}).transform([&] {
+    return Probe{.sound_only = true,
+                 .sound_codec = source.sound_codec(),
+                 .advice = {"With transcription on, its speech and watchwords become events. Nothing is recorded."}};
+  });
+}
+
 }  // namespace
 
 Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_token& stop) {
@@ -37,6 +45,7 @@ Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_
     seen.sound_codec = sound.format->codec;
   });
   if (!source) return std::unexpected(source.error());
+  if (source->is_sound_only()) return probe_sound(*source);
 
   media::Decoder decoder;
   FrameRate rate;

@@ -9,6 +9,7 @@ namespace watchword::camera {
 
 /// What a few seconds of a source showed.
 struct Probe {
+  bool sound_only = false;  ///< Then only `sound_codec` and `advice` say anything.
   std::string codec;
   media::Frame picture;  ///< The last one.
   Duration watched{};
@@ -19,7 +20,7 @@ struct Probe {
   std::vector<std::string> advice;
 };
 
-/// Watches for two to six seconds.
+/// Watches for two to six seconds. A source that has no picture is left once its first sound is decoded.
 Result<Probe> probe_source(const media::SourceAddress& address, const std::stop_token& stop = {});
 
 }  // namespace watchword::camera

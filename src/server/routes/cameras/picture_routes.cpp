@@ -17,7 +17,7 @@ void read_preview_width(Input& in, int& width) { read_width(in, width = 1280); }
 Response no_picture() { return error_reply(503, "the camera gives no picture now; its state says why"); }
 
 void watch(const camera::Fleet& fleet, const Call& call, int width, Preview::Watcher watcher) {
-  const auto camera = fleet.snapshot()->find(call.id());
+  const auto camera = fleet.snapshot()->find_with_picture(call.id());
   camera ? (*camera)->preview().watch(width, std::move(watcher)) : call.exchange->respond(error_reply(camera.error()));
 }
 
@@ -43,7 +43,7 @@ void send_preview(const camera::Fleet& fleet, const Call& call, int width) {
 }
 
 void send_playlist(const camera::Fleet& fleet, const Call& call) {
-  const auto camera = fleet.snapshot()->find(call.id());
+  const auto camera = fleet.snapshot()->find_with_picture(call.id());
   if (!camera) return call.exchange->respond(error_reply(camera.error()));
   (*camera)->live_stream().playlist([exchange = call.exchange](const Result<std::string>& playlist) {
     exchange->respond(bytes_reply(std::string(playlist_type), playlist));
@@ -65,7 +65,7 @@ Result<std::string> hls_file(const std::string& name, const std::shared_ptr<Came
 
 void add_picture_routes(Router& router, const camera::Fleet& fleet) {
   router.add(live({"GET", "/api/v1/cameras/{id}/snapshot.jpg", Right::camera_viewer, On::network, "getSnapshot",
-                   "The newest analysed frame; 503 while there is none"}),
+                   "The newest analysed frame; 503 while there is none, 409 for a camera that has only sound"}),
              read_snapshot_width, std::bind_front(send_snapshot, std::cref(fleet)), bytes_of("image/jpeg"));
   router.add(live({"GET", "/api/v1/cameras/{id}/preview.mjpg", Right::camera_viewer, On::network, "getPreview",
                    "The analysed frames"}),
@@ -75,7 +75,7 @@ void add_picture_routes(Router& router, const camera::Fleet& fleet) {
                    "Live HLS; 503 while offline, 409 for a codec that HLS cannot carry"}),
              std::bind_front(send_playlist, std::cref(fleet)), bytes_of(std::string(playlist_type)));
   const auto segment = [&](const Call& call) {
-    return fleet.snapshot()->find(call.id()).and_then(std::bind_front(hls_file, call.names.at("file")));
+    return fleet.snapshot()->find_with_picture(call.id()).and_then(std::bind_front(hls_file, call.names.at("file")));
   };
   router.add(live({"GET", "/api/v1/cameras/{id}/hls/{file}", Right::camera_viewer, On::queries, "getSegment",
                    "A header or segment that the playlist names"}),

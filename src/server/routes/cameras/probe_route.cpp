@@ -94,7 +94,8 @@ void describe_probe(JsonObject& out, const ProbeAnswer& answer) {
   out.name("Probe");
   out.add("ok", ok);
   out.add_or_null(!ok, "error", hide_passwords(answer.seen.error_or(Error()).message));
-  out.add_or_null(ok, "video", seen, describe_probed_video);
+  out.add_or_null(ok && !seen.sound_only, "video", seen, describe_probed_video);
+  out.add("sound_only", seen.sound_only, "It works, and has no picture");
   out.add("audio", text_or_null(seen.sound_codec));
   out.add("advice", seen.advice);
   out.add("picture", text_or_null(answer.picture), "A data URL");
@@ -129,7 +130,7 @@ class Prober {
     const config::Source& source = camera->source;
     ProbeAnswer answer{
         camera::probe_source({source.url, source.username, source.password, trust_, source.rotate}, stop.get_token())};
-    if (answer.seen)
+    if (answer.seen && !answer.seen->sound_only)
       answer.picture =
           picture_url(vision::paint_out(answer.seen->picture, masks_for(*camera, settings_.current(), fleet_)));
     return json_reply(to_json(answer, describe_probe));

@@ -73,7 +73,7 @@ class VideoClient final : public LiveVideo::Viewer {
 
 void add_video_route(Router& router, const camera::Fleet& fleet) {
   const auto watch = [&fleet, &queries = router.workers(On::queries)](const Call& call) {
-    const auto camera = fleet.snapshot()->find(call.id());
+    const auto camera = fleet.snapshot()->find_with_picture(call.id());
     if (!camera) return call.exchange->respond(error_reply(camera.error()));
     if (!call.request().wants_websocket) return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
     queries.post([camera = *camera,
