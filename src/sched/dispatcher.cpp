@@ -36,7 +36,7 @@ std::optional<Cause> Dispatcher::obstacle(const JobOptions& job, Clock::time_poi
   if (closed_) return Cause::shut_down;
   if (job.continuation) return std::nullopt;
   if (job.deadline != never && !on_time(job, locate(job, now).ahead, now)) return Cause::too_late;
-  return passed_bound(occupancy(), job);
+  return passed_bound(occupancy(job), job);
 }
 
 std::optional<Cause> Dispatcher::passed_bound(const Occupancy& waiting, const JobOptions& job) const {
@@ -50,8 +50,9 @@ std::optional<Cause> Dispatcher::passed_bound(const Occupancy& waiting, const Jo
 
 /// Empty unless room is needed, and evicting them makes enough.
 std::vector<Jobs::iterator> Dispatcher::victims(const JobOptions& job, Eviction eviction) {
-  Occupancy left = occupancy();
-  if (eviction == Eviction::none || job.continuation || !passed_bound(left, job)) return {};
+  if (eviction == Eviction::none || job.continuation) return {};
+  Occupancy left = occupancy(job);
+  if (!passed_bound(left, job)) return {};
   auto found = queue_.evictable(std::to_underlying(job.priority) - (eviction == Eviction::lower ? 1 : 0));
   for (auto last = found.begin(); last != found.end(); ++last) {
     const JobOptions& victim = (*last)->options;
@@ -67,11 +68,12 @@ Queue::Place Dispatcher::locate(const JobOptions& job, Clock::time_point now) co
     const Seconds handicap = std::min<Seconds>(rules_.favour_cheap * model_.time(Amount::of(job)), rules_.ageing / 2);
     rank += std::chrono::duration_cast<Clock::duration>(handicap);
   }
-  const auto can_wait = [&](const Job& passed, const Amount& ahead) {
+  const auto can_wait = [&](const Job& passed, const Amount& ahead, bool owed) {
     if (job.head_start > Clock::duration()) return true;
-    return rules_.favour_cheap > 0 && (passed.options.deadline == never || on_time(passed.options, ahead, now));
+    return (owed || rules_.favour_cheap > 0) &&
+           (passed.options.deadline == never || on_time(passed.options, ahead, now));
   };
-  return queue_.locate(job, rank, std::cref(can_wait));
+  return queue_.locate(job, rank, running_, std::cref(can_wait));
 }
 
 bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {

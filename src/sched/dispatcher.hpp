@@ -69,7 +69,9 @@ class Dispatcher {
     Seconds busy;
   };
 
-  Occupancy occupancy() const { return {queue_.count(), queue_.bytes(), queue_.work()}; }
+  Occupancy occupancy(const JobOptions& job) const {
+    return {queue_.count(), queue_.bytes(), queue_.work_in_turns_with(job.owner)};
+  }
   std::optional<Cause> passed_bound(const Occupancy& waiting, const JobOptions& job) const;
   std::optional<Cause> obstacle(const JobOptions& job, Clock::time_point now) const;
   std::vector<Jobs::iterator> victims(const JobOptions& job, Eviction eviction);

@@ -178,6 +178,20 @@ TEST(Dispatcher, AtThriceItsCapacityItStaysBusyAndWhatItAcceptsIsOnTime) {
   EXPECT_GE(pool.load().busy_time, 2 * 20s);
 }
 
+TEST(Dispatcher, OwnersTakeTurnsAndOnesBacklogIsNotHeldAgainstAnother) {
+  Simulation pool({.core_threads = 1, .max_wait = 5s, .favour_cheap = 20, .unit_guess = 100ms});
+  while (pool.submit(100ms, {.owner = 1}).accepted) {
+  }
+  std::vector<const Record*> few;
+  few.reserve(3);
+  for (int count = 0; count < 3; ++count) few.push_back(&pool.submit(100ms, {.deadline = pool.now + 2s, .owner = 2}));
+  pool.run_for(10s);
+  for (int count = 0; count < 3; ++count) {
+    ASSERT_TRUE(few[count]->began);
+    EXPECT_EQ(*few[count]->began - few[count]->submitted, 100ms + 200ms * count);
+  }
+}
+
 TEST(Dispatcher, ASlowSpellDoesNotCloseItForGood) {
   Simulation pool({.core_threads = 1});
   pool.submit(3s);

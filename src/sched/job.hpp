@@ -48,6 +48,9 @@ struct JobOptions {
 
   /// It is ordered as if it had already waited this long.
   Clock::duration head_start{};
+
+  /// Within a priority, owners take turns by their units, and one's backlog is not held against another. Zero is none.
+  std::size_t owner = 0;
 };
 
 /// Which waiting jobs a newcomer may push out.

@@ -1,12 +1,14 @@
 #include "sched/queue.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <utility>
 
 namespace watchword::sched {
 
-Queue::Place Queue::locate(const JobOptions& job, Clock::time_point rank, const CanWait& can_wait) const {
+Queue::Place Queue::locate(const JobOptions& job, Clock::time_point rank, const Jobs& running,
+                           const CanWait& can_wait) const {
   const std::size_t own = std::to_underlying(job.priority);
   const Jobs& peers = lines_[own].jobs;
   Place place{peers.end(), rank, {}};
@@ -17,17 +19,47 @@ Queue::Place Queue::locate(const JobOptions& job, Clock::time_point rank, const 
       place.ahead = place.ahead + Amount::of(aged.options);
     }
   }
+  // Each owner's units before the place in hand, in whole thousandths so that they compare exactly.
+  std::map<std::size_t, std::int64_t> before;
+  const auto units_of = [](const Job& each) { return std::llround(1000 * Amount::of(each.options).units); };
+  if (job.owner != 0) {
+    for (const Jobs* jobs : {&running, &peers}) {
+      for (const Job& each : *jobs) before[each.options.owner] += units_of(each);
+    }
+  }
   for (; place.before != peers.begin(); --place.before) {
     const Job& passed = *std::prev(place.before);
-    if (passed.rank <= rank) break;
+    std::int64_t lead = 0;
+    if (job.owner != 0) {
+      const std::int64_t theirs = before[passed.options.owner] -= units_of(passed);
+      lead = theirs - before[job.owner];
+    }
     const Amount without = place.ahead - Amount::of(passed.options);
-    if (!can_wait(passed, without + Amount::of(job))) {
-      place.rank = passed.rank;
+    const bool goes_first = lead == 0 ? passed.rank > rank : lead > 0;
+    if (!goes_first || !can_wait(passed, without + Amount::of(job), lead > 0)) {
+      place.rank = std::max(place.rank, passed.rank);
       break;
     }
+    place.rank = std::min(place.rank, passed.rank);
     place.ahead = without;
   }
   return place;
+}
+
+Amount Queue::work_in_turns_with(std::size_t owner) const {
+  if (owner == 0) return work();
+  std::map<std::size_t, Amount> owners;
+  for (const Line& line : lines_) {
+    for (const Job& job : line.jobs) owners[job.options.owner] = owners[job.options.owner] + Amount::of(job.options);
+  }
+  const double own = owners[owner].units;
+  Amount total;
+  for (const auto& [each, theirs] : owners) {
+    // Each owner gets a turn before the newcomer's second, so many owners together still fill the queue.
+    const double share = theirs.jobs > 0 ? std::min(1.0, own / std::max(theirs.units, 1e-9) + 1 / theirs.jobs) : 1;
+    total = total + Amount{theirs.jobs * share, theirs.units * share, theirs.stated_seconds};
+  }
+  return total;
 }
 
 void Queue::insert(Jobs& from, const Place& place) {

@@ -44,11 +44,15 @@ class Queue {
     Amount ahead;
   };
 
-  /// Whether `job` is still on time if this much work runs before it.
-  using CanWait = std::function<bool(const Job& job, const Amount& ahead)>;
+  /// Whether `job` may be passed, so that this much work runs before it. `owed` says that it is another owner's turn.
+  using CanWait = std::function<bool(const Job& job, const Amount& ahead, bool owed)>;
 
-  /// A job passes those of its priority that have a later rank, but none that it would make late.
-  Place locate(const JobOptions& job, Clock::time_point rank, const CanWait& can_wait) const;
+  /// A job passes those of its priority whose owners have more work ahead than its own has, or else that have a later
+  /// rank, but none that it would make late.
+  Place locate(const JobOptions& job, Clock::time_point rank, const Jobs& running, const CanWait& can_wait) const;
+
+  /// The work that runs before the last of this owner's, if owners take turns.
+  Amount work_in_turns_with(std::size_t owner) const;
 
   void insert(Jobs& from, const Place& place);
   void move(Jobs::iterator job, Jobs& to);
