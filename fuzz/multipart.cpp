@@ -14,7 +14,8 @@ std::optional<std::string> parts_of(std::string_view type, std::string_view body
     seen += text;
     return Result<>();
   };
-  auto reader = MultipartReader::create(type, {[&](const std::string& name) { return note("<" + name + ">"); }, note});
+  auto reader = MultipartReader::create(
+      type, {[&](const std::string& name, const std::string& file) { return note("<" + name + file + ">"); }, note});
   for (std::size_t at = 0; reader && at < body.size(); at += piece) {
     if (!reader->feed(body.substr(at, piece))) return std::nullopt;
   }

@@ -12,4 +12,14 @@ std::string to_base64(std::string_view bytes) {
   return text;
 }
 
+std::optional<std::string> from_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  std::size_t length = 0;
+  const int status =
+      sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(), std::to_address(text.begin()),
+                        text.size(), "\r\n", &length, nullptr, sodium_base64_VARIANT_ORIGINAL);
+  bytes.resize(length);
+  return status == 0 ? std::optional(std::move(bytes)) : std::nullopt;
+}
+
 }  // namespace watchword

@@ -25,10 +25,10 @@ std::string header_parameter(std::string_view header, std::string_view wanted) {
   return {};
 }
 
-std::string part_name(std::string_view head) {
+std::string disposition(std::string_view head, std::string_view parameter) {
   for (const auto range : std::views::split(head, '\n')) {
     const std::string_view line(range);
-    if (to_lower(line).starts_with("content-disposition:")) return header_parameter(line, "name");
+    if (to_lower(line).starts_with("content-disposition:")) return header_parameter(line, parameter);
   }
   return {};
 }
@@ -89,11 +89,12 @@ Result<bool> MultipartReader::read_head(std::string_view& rest) {
     return fail(Fault::invalid, "a part's headers may be {} KiB at most", max_head_bytes >> 10);
   }
   if (++count_ > max_parts) return fail(Fault::invalid, "a form may have {} parts at most", max_parts);
-  const std::string name = part_name(rest.substr(0, length));
+  const std::string name = disposition(rest.substr(0, length), "name");
+  const std::string file_name = disposition(rest.substr(0, length), "filename");
   if (name.empty()) return fail(Fault::invalid, "a part of the form has no name in its Content-Disposition");
   rest.remove_prefix(length + blank_line.size());
   place_ = Place::content;
-  return parts_.begin(name).transform([] { return true; });
+  return parts_.begin(name, file_name).transform([] { return true; });
 }
 
 }  // namespace watchword

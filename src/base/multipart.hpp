@@ -12,11 +12,11 @@ namespace watchword {
 class MultipartReader {
  public:
   static constexpr std::size_t max_head_bytes = std::size_t{8} << 10;
-  static constexpr int max_parts = 64;
+  static constexpr int max_parts = 2100;
 
   /// A failure of either ends the reading.
   struct Parts {
-    std::function<Result<>(const std::string& name)> begin;
+    std::function<Result<>(const std::string& name, const std::string& file_name)> begin;
     std::function<Result<>(std::string_view bytes)> append;
   };
 

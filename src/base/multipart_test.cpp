@@ -12,7 +12,7 @@ using Form = std::vector<std::pair<std::string, std::string>>;
 Result<Form> read_form(std::string_view body, std::size_t step = 1000,
                        std::string_view type = "multipart/form-data; boundary=cut") {
   Form form;
-  const auto begin = [&](const std::string& name) {
+  const auto begin = [&](const std::string& name, const std::string& /*file_name*/) {
     form.emplace_back(name, "");
     return Result<>();
   };

@@ -77,6 +77,17 @@ std::string_view first_characters(std::string_view text, std::size_t count) {
   return {text.begin(), end};
 }
 
+std::u32string code_points(std::string_view text) {
+  std::u32string points;
+  for (CodePoint point = 0; !text.empty(); points.push_back(static_cast<char32_t>(point))) {
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(std::to_address(text.begin())),
+                                         std::ssize(text), &point);
+    if (length <= 0) break;
+    text.remove_prefix(length);
+  }
+  return points;
+}
+
 std::optional<std::size_t> Phrase::find_in(std::span<const std::string> text) const {
   const auto found = std::ranges::search(text, words, [this](const std::string& said, const std::string& wanted) {
     return open_ended && &wanted == &words.back() ? said.starts_with(wanted) : said == wanted;

@@ -19,6 +19,9 @@ std::string with_plain_spaces(std::string_view text);
 /// The first `count` characters of UTF-8 text.
 std::string_view first_characters(std::string_view text, std::size_t count);
 
+/// Up to the first byte that is not UTF-8.
+std::u32string code_points(std::string_view text);
+
 /// Folded words that follow one another.
 struct Phrase {
   std::vector<std::string> words;

@@ -29,6 +29,12 @@ Result<std::shared_ptr<Camera>> Fleet::Snapshot::find(std::string_view id) const
   return *found;
 }
 
+Result<std::shared_ptr<Camera>> Fleet::Snapshot::find_with_picture(std::string_view id) const {
+  return find(id).and_then([](const std::shared_ptr<Camera>& camera) {
+    return camera->check_has_picture().transform([&] { return camera; });
+  });
+}
+
 Fleet::Fleet(config::SettingsStore& settings, int cores, LoadDetector load, Outputs outputs, archive::Archive& archive,
              History& history, audio::Services audio)
     : frames_("frames", cores),
@@ -125,9 +131,14 @@ Problems Fleet::problems() const {
   for (const auto& camera : now->cameras) {
     const config::Camera& settings = *now->configuration.find_camera(camera->id());
     if (!settings.enabled || !now->is_here(settings.id)) continue;
-    needed.merge(models_needed(settings.analysis));
-    add_stream_problems(settings.id, camera->status(), problems);
+    const CameraStatus status = camera->status();
+    add_stream_problems(settings.id, status, problems);
     std::ranges::copy(camera->transcriber().problems(), std::back_inserter(problems));
+    if (status.sound_only) {
+      add_sound_only_problems(settings, problems);
+      continue;
+    }
+    needed.merge(models_needed(settings.analysis));
     add_label_problems(settings, choose_detectors(settings.analysis, services_.find_detector), problems);
     add_shape_problems(settings, problems);
   }

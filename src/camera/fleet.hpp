@@ -29,6 +29,9 @@ class Fleet {
 
     bool is_here(const std::string& id) const { return !here || here->contains(id); }
     Result<std::shared_ptr<Camera>> find(std::string_view id) const;
+
+    /// Also fails for a camera that has only sound.
+    Result<std::shared_ptr<Camera>> find_with_picture(std::string_view id) const;
   };
 
   struct Pools {

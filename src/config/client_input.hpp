@@ -11,7 +11,8 @@
 namespace watchword::config {
 
 /// A reply has these beside a camera's settings.
-inline constexpr std::array status_keys{"id", "state", "node", "error", "video", "recorder", "transcriber"};
+inline constexpr std::array status_keys{"sound_only", "id",    "state",    "node",
+                                        "error",      "video", "recorder", "transcriber"};
 
 /// The keys that hold a camera's addresses.
 const std::vector<std::string>& url_keys();

@@ -64,6 +64,7 @@ void describe_event(JsonObject& out, const Event& event) {
   words.reserve(event.words.size());
   for (const auto& [text, start, end] : event.words) words.push_back({text, {event.time + start, event.time + end}});
   out.add_if(!event.text.empty(), "text", event.text);
+  out.add_if(!event.speaker.empty(), "speaker", event.speaker, "A letter that stands for one voice on this camera");
   out.add_if(!words.empty(), "words", words, describe_word);
   out.add_if(!words.empty(), "end", event.end(), "Of the last word");
 

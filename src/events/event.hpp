@@ -39,6 +39,7 @@ struct Event {
   std::string thumbnail;  ///< A JPEG, on its way to the database. That of a track's end is its best picture.
   bool has_thumbnail = false;
   std::vector<SpokenWord> words;
+  std::string speaker;
   std::shared_ptr<const TrackSummary> summary;  ///< With a track's end.
   std::shared_ptr<const Portrait> portrait;     ///< For its visit. It does not wait out an outage of the database.
   std::shared_ptr<const Crops> crops;           ///< With a track's end. Nor do these.

@@ -67,6 +67,12 @@ std::span<const Model> registry() {
                     "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4",
                     "71565b8ef50d0bf7a1193ed4bbed195b94e70c18894d81bba2f1233dcec3ab53",
                     "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b", 966'995'080),
+      {.name = "campplus",
+       .task = Task::speakers,
+       .family = Family::campplus,
+       .licence = "Apache-2.0",
+       .address = "https://github.com/k2-fsa/sherpa-onnx/releases/download/speaker-recongition-models",
+       .files = {{"3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx", "", 64'000'000}}},
   };
   return models;
 }
@@ -84,6 +90,9 @@ std::vector<std::string> model_names(Task task) {
   return names;
 }
 
-std::string_view task_name(Task task) { return task == Task::detector ? "detector" : "speech"; }
+std::string_view task_name(Task task) {
+  constexpr std::array<std::string_view, 3> names{"detector", "speech", "speakers"};
+  return names[std::to_underlying(task)];
+}
 
 }  // namespace watchword::infer

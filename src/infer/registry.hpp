@@ -8,10 +8,10 @@
 
 namespace watchword::infer {
 
-enum class Task { detector, speech };
+enum class Task { detector, speech, speakers };
 
 /// Models of one family are loaded and decoded by the same code.
-enum class Family { yolo, detr, whisper };
+enum class Family { yolo, detr, whisper, campplus };
 
 /// What the name "auto" tries.
 enum class Automatic { never, first_choice, second_choice };

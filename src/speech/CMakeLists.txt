@@ -1,5 +1,5 @@
-# Speech to text as a service: admission, voice detection, windows, live streams and subtitles.
-watchword_module(THREADED EXPOSES nlohmann_json::nlohmann_json LIBRARIES silero)
+# Speech to text as a service: admission, voice detection, windows, live streams, speakers and subtitles.
+watchword_module(THREADED EXPOSES nlohmann_json::nlohmann_json LIBRARIES silero opencv_core)
 
 set(script ${PROJECT_SOURCE_DIR}/cmake/voice_model.cmake)
 find_program(PYTHON python REQUIRED)

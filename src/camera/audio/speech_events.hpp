@@ -6,10 +6,13 @@
 
 namespace watchword::audio {
 
-/// A `speech` event for each of the transcript's segments, and a `watchword` event for each hit, on the camera's
-/// timeline.
-std::vector<events::Event> events_of(const std::string& camera, const speech::Transcript& transcript,
-                                     const SoundSplicer& splicer, Spotter& spotter,
-                                     std::span<const std::string> watchwords);
+/// One for each segment, on the camera's timeline.
+std::vector<events::Event> speech_events(const std::string& camera, std::span<const speech::Segment> segments,
+                                         const SoundSplicer& splicer);
+
+/// One for each hit that ends among these words.
+std::vector<events::Event> watchword_events(const std::string& camera, std::span<const speech::Segment> segments,
+                                            const SoundSplicer& splicer, Spotter& spotter,
+                                            std::span<const std::string> watchwords);
 
 }  // namespace watchword::audio

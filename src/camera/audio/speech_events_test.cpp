@@ -52,7 +52,10 @@ TEST(SpeechEvents, WordsKeepTheirCamerasTimeAcrossAGapInTheSound) {
                                                    {.text = " ..."},
                                                    {.text = " Oh, help!", .words = spoken("Oh, help!", 3s)}}};
   std::vector<std::pair<std::string, double>> raised;
-  for (const events::Event& event : events_of("gate", transcript, splicer, spotter, std::vector<std::string>{"help"})) {
+  auto all = speech_events("gate", transcript.segments, splicer);
+  std::ranges::move(watchword_events("gate", transcript.segments, splicer, spotter, std::vector<std::string>{"help"}),
+                    std::back_inserter(all));
+  for (const events::Event& event : all) {
     raised.emplace_back(formatted("{} {}", name_of(event.type), event.text), to_seconds(event.media_time));
   }
   EXPECT_THAT(raised, ElementsAre(FieldsAre("speech Hello there", 100), FieldsAre("speech Oh, help!", 500),

@@ -5,6 +5,7 @@
 #include "base/log.hpp"
 #include "base/wait.hpp"
 #include "camera/audio/speech_events.hpp"
+#include "speech/segments.hpp"
 #include "speech/service/service.hpp"
 #include "speech/subtitles/formats.hpp"
 
@@ -16,6 +17,7 @@ using namespace std::chrono_literals;
 constexpr Duration round_interval = 80ms;
 constexpr Duration largest_feed = 5s;
 constexpr Duration reopening_pause = 2s;
+constexpr Duration longest_sentence = 10s;
 
 /// With no sound for this long, the utterance in hand is over; with none for the second, the user is told.
 constexpr Duration lull = 1s;
@@ -56,7 +58,7 @@ class AudioTranscriber::Session {
   Session& operator=(const Session&) = delete;
   ~Session() { transcriber_.backlog_.rewind(); }
 
-  Result<> open(const std::string& language) {
+  Result<> open(const config::Transcription& settings) {
     if (transcriber_.services_.speech == nullptr)
       return fail(Fault::unavailable, "speech is turned off on this server; see `speech.enabled`");
     const auto post = [mailbox = mailbox_](const auto& change) {
@@ -66,18 +68,23 @@ class AudioTranscriber::Session {
     speech::Listener listener{
         .partial =
             [post](const speech::Transcript& guess) {
-              post([&](auto& mail) { mail.guess = speech::plain_text(guess.segments); });
+              post([&](auto& mail) {
+                mail.guess = "";
+                for (const speech::Segment& segment : guess.segments) *mail.guess += segment.text;
+              });
             },
         .final =
             [post](const speech::Transcript& words) {
               post([&](auto& mail) {
-                mail.finals.push_back(words);
+                mail.finals.push_back({words.segments});
                 mail.guess.reset();
               });
             },
         .done = [post](const Result<Duration>& ending) { post([&](auto& mail) { mail.ending = ending; }); },
-        .wants_partial = [watched = watched_] { return watched->load(); }};
-    const speech::Request request{.language = language, .words = true, .many_speakers = true};
+        .wants_partial = [watched = watched_] { return watched->load(); },
+        .pause = [post](Duration end) { post([&](auto& mail) { mail.finals.push_back({{}, end}); }); }};
+    const speech::Request request{.language = settings.language,
+                                  .speakers = settings.speakers ? std::optional(0) : std::nullopt};
     return transcriber_.services_.speech
         ->open_stream(request, {.encoding = media::PcmFormat::Encoding::f32}, std::move(listener))
         .transform([&](std::unique_ptr<speech::Stream> stream) { stream_ = std::move(stream); });
@@ -88,18 +95,14 @@ class AudioTranscriber::Session {
     std::unique_lock lock(mailbox_->mutex);
     const Mailbox::Contents mail = std::exchange(mailbox_->contents, {});
     lock.unlock();
-    const Services& services = transcriber_.services_;
-    for (const speech::Transcript& transcript : mail.finals) {
-      lock = std::unique_lock(transcriber_.mutex_);
-      const auto watchwords = transcriber_.settings_.watchwords;
-      lock.unlock();
-      for (events::Event& event : events_of(transcriber_.camera_, transcript, splicer_, spotter_, watchwords))
-        services.event(std::move(event));
-      services.caption(transcriber_.camera_, speech::plain_text(transcript.segments), true);
-      settle(transcript.duration);
-      transcriber_.recognition_fault_.clear();
+    for (const auto& [segments, pause] : mail.finals) {
+      take_final(segments);
+      if (pause) end_utterance(*pause);
     }
-    if (mail.guess) services.caption(transcriber_.camera_, *mail.guess, false);
+    if (mail.guess || (!mail.finals.empty() && !unwritten_.empty())) {
+      const std::string text = speech::one_line(speech::plain_text(unwritten_) + mail.guess.value_or(""));
+      transcriber_.services_.caption(transcriber_.camera_, text, false);
+    }
     if (!mail.ending) return {};
     if (*mail.ending) settle(splicer_.length());
     return std::unexpected(mail.ending->error_or(Error{Fault::cancelled}));
@@ -123,8 +126,8 @@ class AudioTranscriber::Session {
       splicer_.add(piece->samples, piece->time);
       marks_.push_back({splicer_.length(), piece->position, transcriber_.backlog_.taken()});
     }
-    // A guess at what was said long ago is of no use to a viewer.
-    *watched_ = fresh && transcriber_.services_.watched(transcriber_.camera_);
+    // Guesses make words final sooner, for a viewer or a watchword. That is of no use for what was said long ago.
+    *watched_ = fresh && (!watchwords().empty() || transcriber_.services_.watched(transcriber_.camera_));
     if (splicer_.length() == before && quiet) splicer_.pause();
     if (const std::vector<float> samples = splicer_.take(); !samples.empty()) {
       mailbox_->room = false;
@@ -147,6 +150,38 @@ class AudioTranscriber::Session {
     std::int64_t to;
   };
 
+  std::vector<std::string> watchwords() const {
+    const std::scoped_lock lock(transcriber_.mutex_);
+    return transcriber_.settings_.watchwords;
+  }
+
+  /// Watchwords are raised at once. The words wait for the end of their sentence, so that a search finds it whole.
+  void take_final(const std::vector<speech::Segment>& segments) {
+    for (events::Event& event : watchword_events(transcriber_.camera_, segments, splicer_, spotter_, watchwords()))
+      transcriber_.services_.event(std::move(event));
+    speech::append_segments(unwritten_, segments, true);
+    transcriber_.recognition_fault_.clear();
+    if (unwritten_.empty()) return;
+    const speech::Segment& last = unwritten_.back();
+    const bool is_whole = speech::ends_sentence(last.text) || last.end - last.start > longest_sentence;
+    write(unwritten_.size() - (is_whole ? 0 : 1));
+  }
+
+  void end_utterance(Duration end) {
+    write(unwritten_.size());
+    settle(end);
+  }
+
+  void write(std::size_t count) {
+    if (count == 0) return;
+    const auto whole = std::span(unwritten_).first(count);
+    for (events::Event& event : speech_events(transcriber_.camera_, whole, splicer_))
+      transcriber_.services_.event(std::move(event));
+    transcriber_.services_.caption(transcriber_.camera_, speech::text_with_speakers(whole), true);
+    settle(whole.back().end);
+    unwritten_.erase(unwritten_.begin(), unwritten_.begin() + static_cast<std::ptrdiff_t>(count));
+  }
+
   /// The words are known up to this place on the spliced stream.
   void settle(Duration offset) {
     for (; !marks_.empty() && marks_.front().end <= offset; marks_.pop_front())
@@ -160,8 +195,13 @@ class AudioTranscriber::Session {
   /// What the speech service has said, which it may go on saying after the session has gone. The stream takes no more
   /// sound than it has room for, which bounds this.
   struct Mailbox {
+    struct Final {
+      std::vector<speech::Segment> segments;
+      std::optional<Duration> pause;
+    };
+
     struct Contents {
-      std::vector<speech::Transcript> finals;
+      std::vector<Final> finals;
       std::optional<std::string> guess;
       std::optional<Result<Duration>> ending;
     };
@@ -178,6 +218,7 @@ class AudioTranscriber::Session {
   SoundSplicer splicer_;
   std::deque<Mark> marks_;
   Spotter spotter_;
+  std::vector<speech::Segment> unwritten_;
   MonoTime fed_;
   bool finished_ = false;
 };
@@ -191,13 +232,15 @@ AudioTranscriber::AudioTranscriber(std::string camera, const config::Transcripti
 void AudioTranscriber::configure(const config::Transcription& settings) {
   std::unique_lock lock(mutex_);
   const config::Transcription before = std::exchange(settings_, settings);
-  if (settings.enabled == before.enabled && settings.language == before.language) return;
+  if (settings.enabled == before.enabled && settings.language == before.language &&
+      settings.speakers == before.speakers)
+    return;
   if (last_heard_) last_heard_ = mono_now();
   lock.unlock();
   thread_ = {};
   opening_fault_ = recognition_fault_ = decoding_fault_ = saving_fault_ = "";
   if (settings.enabled) {
-    thread_ = std::jthread([this, language = settings.language](const std::stop_token& stop) { run(stop, language); });
+    thread_ = std::jthread([this, settings](const std::stop_token& stop) { run(stop, settings); });
     return;
   }
   ledger_.drop(sched::Dropped::cancelled, backlog_.clear());
@@ -254,7 +297,7 @@ Problems AudioTranscriber::problems() const {
   return {problem};
 }
 
-void AudioTranscriber::run(const std::stop_token& stop, const std::string& language) {
+void AudioTranscriber::run(const std::stop_token& stop, const config::Transcription& settings) {
   pthread_setname_np(pthread_self(), "transcriber");
   std::optional<Session> session;
   for (MonoTime next_opening; sleep_until(mono_now() + round_interval, stop);) {
@@ -272,7 +315,7 @@ void AudioTranscriber::run(const std::stop_token& stop, const std::string& langu
         next_opening = now + reopening_pause;
       }
     } else if (!finishing && now >= next_opening && !is_loading(services_.speech)) {
-      opening_fault_ = session.emplace(*this).open(language).error_or(Error()).message;
+      opening_fault_ = session.emplace(*this).open(settings).error_or(Error()).message;
       if (!opening_fault_.empty()) session.reset();
       next_opening = now + reopening_pause;
     }

@@ -76,7 +76,7 @@ class AudioTranscriber {
     MonoTime since;
   };
 
-  void run(const std::stop_token& stop, const std::string& language);
+  void run(const std::stop_token& stop, const config::Transcription& settings);
   void decode_arrivals();
   void store_backlog(bool all);
   void retry_after(const Error& failure);

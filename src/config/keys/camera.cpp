@@ -126,6 +126,8 @@ Value declare_camera(Camera& camera) {
       {"transcribe", as::flag(transcription.enabled),
        "`true` [turns the camera's sound into text](camera-speech.md), which may need consent."},
       {"language", as::text(transcription.language).otherwise("`speech.language`"), "This language is spoken there."},
+      {"speakers", as::flag(transcription.speakers),
+       "`true` [tells the speakers apart](speakers.md), as A, B and so on."},
       {"watchwords", as::words(transcription.watchwords, &Field::phrases),
        "These phrases raise `watchword`. They need `transcribe`."},
   });

@@ -24,6 +24,18 @@ Value declare_precision(Precision& precision) {
   return as::custom(Value::Kind::choice, precision, read, current).among({"int8", "float", "float32"});
 }
 
+Value declare_subtitles(Subtitles& limits) {
+  return as::map({
+      {"line_length", as::integer(limits.line_length, 10, 1000), "A line has at most this many characters."},
+      {"lines", as::integer(limits.lines, 1, 4), "A cue has at most this many lines."},
+      {"characters_per_second", as::integer(limits.characters_per_second, 5, 1000),
+       "A cue stays long enough to be read at this speed, where the speech allows."},
+      {"shortest", as::duration(limits.shortest, 10ms, 3s), "A cue stays at least this long, where the speech allows."},
+      {"longest", as::duration(limits.longest, 3s, 1min), "A cue stays at most this long."},
+      {"gap", as::duration(limits.gap, 0s, 250ms), "This much time lies between two cues."},
+  });
+}
+
 }  // namespace
 
 Value declare_speech(Server& server) {
@@ -36,6 +48,15 @@ Value declare_speech(Server& server) {
       {"precision", declare_precision(speech.precision), "`float`, or `float32`, takes more memory and time."},
       {"language", as::text(speech.language).otherwise("detected"),
        "This is for requests that name none. It helps short commands, whose language is hard to tell."},
+      {"voice_threshold", as::fraction(speech.voice_threshold),
+       "Sound this likely to be speech is transcribed. 0 turns [voice detection](speech.md#windows) off."},
+      {"keywords", as::words(speech.keywords, &Field::phrases),
+       "These [names and terms](speech.md#vocabulary) are favoured in every request and on every camera."},
+      {"subtitles", declare_subtitles(speech.subtitles), "These are the limits of [subtitles](subtitles.md)."},
+      {"models", as::words(speech.models),
+       "A request may ask for one of these in place of `model`. It is downloaded and loaded when first asked for."},
+      {"models_memory", as::size(speech.models_memory_bytes),
+       "Those models may take this much memory together. The one that was used longest ago makes room."},
       {"max_upload", as::size(speech.max_upload_bytes), "A larger file is refused with 413."},
       {"max_duration", as::duration(speech.max_duration, 1s, 240h), "A longer file is refused with 413."},
       {"max_spool", as::size(speech.max_spool_bytes),

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/base64.hpp"
 #include "base/number.hpp"
 #include "speech/subtitles/formats.hpp"
 
@@ -13,6 +14,14 @@ struct Outcome {
   Order order;
 };
 
+std::string subtitles_of(const Outcome& outcome) {
+  const auto& [transcript, order] = outcome;
+  if (order.subtitles == "srt") return speech::srt_text(transcript.segments, order.limits);
+  if (order.subtitles == "vtt") return speech::vtt_text(transcript.segments, order.limits);
+  return speech::rttm_text(transcript.turns,
+                           order.file_name.empty() ? "file" : std::filesystem::path(order.file_name).stem().string());
+}
+
 void describe_result(JsonObject& out, const Outcome& outcome) {
   const auto& [transcript, order] = outcome;
   const auto& segments = transcript.segments;
@@ -22,12 +31,12 @@ void describe_result(JsonObject& out, const Outcome& outcome) {
   out.add("warnings", transcript.warnings);
   speech::add_segments(out, segments);
   speech::add_words(out, segments, order.request.words);
-  out.add_if(!order.subtitles.empty(), "subtitles",
-             order.subtitles == "srt" ? speech::srt_text(segments) : speech::vtt_text(segments));
+  speech::add_uncovered(out, transcript.uncovered);
+  out.add_if(!order.subtitles.empty(), "subtitles", subtitles_of(outcome));
 }
 
 void describe_failure(JsonObject& out, const Error& error) {
-  const bool callers = error.fault == Fault::invalid || error.fault == Fault::too_large;
+  const bool callers = error.fault != Fault::internal;
   out.add("message", error.message);
   out.add("type", callers ? "invalid_request_error" : "server_error");
   out.add("param", text_or_null(error.param));
@@ -37,32 +46,70 @@ void describe_failure(JsonObject& out, const Error& error) {
 }  // namespace
 
 std::string Order::text() const {
-  return json_text({{"language", request.language},
-                    {"prompt", request.prompt},
-                    {"temperature", request.temperature},
-                    {"translate", request.translate},
-                    {"words", request.words},
-                    {"subtitles", subtitles},
-                    {"webhook", webhook}});
+  Json voices = Json::array();
+  for (const auto& [name, file] : request.voices) voices.push_back({{"name", name}, {"file", to_base64(file)}});
+  Json all{{"language", request.language},
+           {"prompt", request.prompt},
+           {"temperature", request.temperature},
+           {"translate", request.translate},
+           {"words", request.words},
+           {"subtitles", subtitles},
+           {"webhook", webhook},
+           {"token", request.urgency.token},
+           {"languages", request.languages},
+           {"keywords", request.keywords},
+           {"beams", request.beams},
+           {"model", request.model},
+           {"track", request.track},
+           {"voices", voices},
+           {"limits",
+            {limits.line_length, limits.lines, limits.characters_per_second, limits.shortest.count(),
+             limits.longest.count(), limits.gap.count()}},
+           {"owner", owner_name},
+           {"file", file_name}};
+  if (request.voice_threshold) all["voice_threshold"] = *request.voice_threshold;
+  if (request.speakers) all["speakers"] = *request.speakers;
+  return json_text(all);
 }
 
+/// Released stores have only the members up to "webhook".
 Order Order::parse(const std::string& text) {
+  using Texts = std::vector<std::string>;
   const Json all = Json::parse(text);
-  return {{all.at("language"),
-           all.at("prompt"),
-           all.at("temperature"),
-           all.at("translate"),
-           all.at("words"),
-           {.priority = sched::Priority::low}},
-          all.at("subtitles"),
-          all.at("webhook")};
+  Order order{.request = {.language = all.at("language"),
+                          .prompt = all.at("prompt"),
+                          .temperature = all.at("temperature"),
+                          .translate = all.at("translate"),
+                          .words = all.at("words"),
+                          .urgency = {.priority = sched::Priority::low, .token = all.value("token", "")},
+                          .languages = all.value("languages", Texts()),
+                          .keywords = all.value("keywords", Texts()),
+                          .beams = all.value("beams", 1),
+                          .model = all.value("model", ""),
+                          .track = all.value("track", "")},
+              .subtitles = all.at("subtitles"),
+              .webhook = all.at("webhook"),
+              .owner_name = all.value("owner", ""),
+              .file_name = all.value("file", "")};
+  if (all.contains("voice_threshold")) order.request.voice_threshold = all["voice_threshold"].get<float>();
+  if (all.contains("speakers")) order.request.speakers = all["speakers"].get<int>();
+  for (const Json& voice : all.value("voices", Json::array()))
+    order.request.voices.push_back({voice.at("name"), from_base64(voice.at("file").get<std::string>()).value_or("")});
+  if (const Json limits = all.value("limits", Json()); !limits.is_null()) {
+    const auto time = [&](std::size_t at) { return Duration(limits.at(at).get<std::int64_t>()); };
+    order.limits = {limits.at(0), limits.at(1), limits.at(2), time(3), time(4), time(5)};
+  }
+  return order;
 }
 
 store::Batch ended(store::Batch job, const Result<speech::Transcript>& result) {
   job.state = result ? "completed" : "failed";
   job.due = utc_now();
-  job.outcome = json_text(result ? to_json(Outcome{*result, Order::parse(job.request)}, describe_result)
-                                 : to_json(result.error(), describe_failure));
+  Order order = Order::parse(job.request);
+  order.request.voices.clear();
+  job.request = order.text();
+  job.outcome =
+      json_text(result ? to_json(Outcome{*result, order}, describe_result) : to_json(result.error(), describe_failure));
   return job;
 }
 
@@ -74,6 +121,11 @@ void describe_job(JsonObject& out, const store::Batch& job) {
   out.add("status", Choice{job.state, states});
   out.add("created", job.created);
   out.add_or_null(job.state == "completed" || job.state == "failed", "finished", job.due);
+  const Json order = job.request.empty() ? Json::object() : Json::parse(job.request);
+  out.add("owner", text_or_null(order.value("owner", job.owner.substr(0, job.owner.find('\n')))),
+          "The name of the account that sent it");
+  out.add("file", text_or_null(order.value("file", "")), "Its name, as the client gave it");
+  out.add("progress", job.state == "completed" ? 1 : job.state == "queued" ? 0 : job.percent / 100.0, "From 0 to 1");
   out.add("bytes", job.bytes);
   out.add("attempts", job.attempts);
   out.add_or_null(job.state != "queued", "node", job.node);

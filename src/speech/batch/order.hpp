@@ -10,8 +10,11 @@ namespace watchword::batch {
 
 struct Order {
   speech::Request request;
-  std::string subtitles;  ///< srt, vtt or empty.
+  std::string subtitles;  ///< srt, vtt, rttm or empty.
   std::string webhook;    ///< A configured one's name, or empty.
+  config::Subtitles limits;
+  std::string owner_name;
+  std::string file_name;
 
   std::string text() const;
   static Order parse(const std::string& text);

@@ -30,6 +30,7 @@ std::unexpected<Error> file_too_large(std::uint64_t limit) {
 
 /// These say nothing about the job, so it waits for a better moment or node.
 bool may_pass(const Error& error) {
+  if (error.param == "quota") return false;
   return error.fault == Fault::overloaded || error.fault == Fault::unavailable || error.fault == Fault::cancelled;
 }
 
@@ -151,7 +152,10 @@ std::optional<store::Batch> Service::next_job(const std::stop_token& stop) {
     // A node with a queue leaves the job to one that has none.
     const bool has_time = speech_.model().state == infer::ModelStatus::State::ready &&
                           speech_.workers().load().predicted_wait < poll_interval;
-    if (auto job = has_time ? jobs_.claim(node_, claim_time).value_or(std::nullopt) : std::nullopt) return job;
+    if (auto job = has_time ? jobs_.claim(node_, claim_time, last_owner_).value_or(std::nullopt) : std::nullopt) {
+      last_owner_ = job->owner;
+      return job;
+    }
     std::unique_lock lock(mutex_);
     woken_.wait_for(lock, stop, poll_interval, [this] { return std::exchange(has_news_, false); });
   }
@@ -201,13 +205,16 @@ Result<speech::Transcript> Service::transcribe(const store::Batch& job, const st
   std::stop_source cancel;
   const std::stop_callback on_stop(stop, [&] { cancel.request_stop(); });
   // Through an outage it goes on, since nobody else can claim the job either.
-  auto keep_claim = [&, due = mono_now() + renewal_interval]() mutable {
+  std::atomic<int> percent = 0;
+  auto keep_claim = [&, held = job, due = mono_now() + renewal_interval]() mutable {
     if (mono_now() < due) return;
-    if (!jobs_.renew(job, claim_time).value_or(true)) cancel.request_stop();
+    held.percent = percent;
+    if (!jobs_.renew(held, claim_time).value_or(true)) cancel.request_stop();
     due = mono_now() + renewal_interval;
   };
 
-  const speech::Request request = Order::parse(job.request).request;
+  speech::Request request = Order::parse(job.request).request;
+  request.urgency.account = job.owner;
   auto upload = speech_.begin_upload(job.bytes, request.urgency);
   if (!upload) return std::unexpected(upload.error());
   for (std::uint64_t offset = 0; offset < job.bytes; offset += store::Batches::piece_bytes, keep_claim()) {
@@ -218,11 +225,16 @@ Result<speech::Transcript> Service::transcribe(const store::Batch& job, const st
   }
   std::promise<Result<speech::Transcript>> promise;
   auto result = promise.get_future();
-  speech_.submit(std::move(*upload), {.request = request,
-                                      .stop = cancel.get_token(),
-                                      .done = [promise = std::move(promise)](Result<speech::Transcript> done) mutable {
-                                        promise.set_value(std::move(done));
-                                      }});
+  speech_.submit(std::move(*upload),
+                 {.request = request,
+                  .stop = cancel.get_token(),
+                  .progress =
+                      [&](auto /*segments*/, Duration reached, std::optional<Duration> length) {
+                        if (length > Duration())
+                          percent = static_cast<int>(std::min<std::int64_t>(100 * reached / *length, 99));
+                      },
+                  .done = [promise = std::move(promise)](
+                              Result<speech::Transcript> done) mutable { promise.set_value(std::move(done)); }});
   while (result.wait_for(renewal_interval / 4) != std::future_status::ready) keep_claim();
   return result.get();
 }

@@ -76,7 +76,8 @@ class Service {
   std::atomic<std::uint64_t> stored_bytes_ = 0;
   const std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 
-  std::mutex polling_;  ///< One idle worker looks for work, and the rest wait for this.
+  std::mutex polling_;      ///< One idle worker looks for work, and the rest wait for this.
+  std::string last_owner_;  ///< Of the job that was claimed last.
 
   std::mutex mutex_;
   std::condition_variable_any woken_;

@@ -9,6 +9,7 @@ Admission::Permit& Admission::Permit::operator=(Permit&& other) noexcept {
   std::swap(admission_, other.admission_);
   std::swap(kind_, other.kind_);
   std::swap(bytes_, other.bytes_);
+  std::swap(account_, other.account_);
   return *this;
 }
 
@@ -17,6 +18,7 @@ Admission::Permit::~Permit() {
   const std::scoped_lock lock(admission_->mutex_);
   --admission_->count_of(kind_);
   admission_->spooled_ -= bytes_;
+  if (--admission_->accounts_[account_] == 0) admission_->accounts_.erase(account_);
 }
 
 Result<> Admission::Permit::reserve(std::uint64_t bytes) {
@@ -27,13 +29,15 @@ Result<> Admission::Permit::reserve(std::uint64_t bytes) {
   });
 }
 
-Result<Admission::Permit> Admission::enter(Kind kind, sched::Priority priority, std::uint64_t announced) {
+Result<Admission::Permit> Admission::enter(Kind kind, const Urgency& urgency, std::uint64_t announced) {
   Permit permit;
   const std::scoped_lock lock(mutex_);
   if (auto room = check_open().and_then([&] { return check_room(0, announced); }); !room) {
     return std::unexpected(room.error());
   }
-  const int kept = priority < sched::Priority::high ? settings_.max_jobs / 8 : 0;
+  const int kept = urgency.priority >= sched::Priority::high
+                       ? 0
+                       : settings_.max_jobs / (accounts_.contains(urgency.account) ? 8 : 16);
   if (kind == Kind::file && files_ >= settings_.max_jobs - kept) {
     return fail(Fault::overloaded, "{} files are in hand, the most that speech.max_jobs allows; try again soon",
                 files_);
@@ -43,6 +47,8 @@ Result<Admission::Permit> Admission::enter(Kind kind, sched::Priority priority, 
                 streams_);
   }
   ++count_of(kind);
+  ++accounts_[urgency.account];
+  permit.account_ = urgency.account;
   permit.admission_ = this;
   permit.kind_ = kind;
   return permit;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
 
 #include "base/disk_budget.hpp"
@@ -33,13 +34,15 @@ class Admission {
     Admission* admission_ = nullptr;
     Kind kind_ = Kind::file;
     std::uint64_t bytes_ = 0;
+    std::string account_;
   };
 
   explicit Admission(const config::Speech& settings) : settings_(settings) {}
 
   /// `announced` bytes are checked but not reserved, or a few clients that send nothing could fill the spool. The
-  /// last eighth of the files' places is kept for high priorities.
-  Result<Permit> enter(Kind kind, sched::Priority priority, std::uint64_t announced = 0);
+  /// last eighth of the files' places is kept for high priorities, and half of that also for accounts that have no
+  /// other.
+  Result<Permit> enter(Kind kind, const Urgency& urgency, std::uint64_t announced = 0);
 
   /// These two enclose a task's life, up to the end of its last callback. Fails once closed.
   Result<> begin_task();
@@ -63,6 +66,7 @@ class Admission {
   bool closed_ = false;
   int files_ = 0;
   int streams_ = 0;
+  std::map<std::string, int> accounts_;  ///< How many permits each has.
   int tasks_ = 0;
   std::uint64_t spooled_ = 0;
 };

@@ -20,10 +20,12 @@ sched::Rules worker_rules(const config::Speech& settings, int threads, int expre
 
 }  // namespace
 
-Context::Context(config::Speech given, int thread_count, int express_threads)
-    : settings(std::move(given)),
-      threads(thread_count),
-      workers({.rules = worker_rules(settings, threads, express_threads),
+Context::Context(const ServiceParts& parts)
+    : settings(parts.settings),
+      threads(std::max(parts.threads, 1)),
+      charge(parts.charge ? parts.charge : [](const std::string&, Duration) { return Result<>(); }),
+      models(parts, health),
+      workers({.rules = worker_rules(settings, threads, parts.express_threads),
                .reject = &sched::Overflow::discard_lower,
                .set_up = sched::named_thread("speech", settings.niceness)}) {}
 

@@ -7,6 +7,7 @@
 #include "speech/recognizer.hpp"
 #include "speech/service/admission.hpp"
 #include "speech/service/health.hpp"
+#include "speech/service/model_cache.hpp"
 #include "speech/service/voice.hpp"
 
 namespace watchword::speech {
@@ -17,10 +18,11 @@ class Task;
 /// that needs a lock. Workers only compute, and the coordinator never does, so a task can end while every worker is
 /// busy.
 struct Context {
-  Context(config::Speech given, int thread_count, int express_threads);
+  explicit Context(const ServiceParts& parts);
 
   const config::Speech settings;
   const int threads;
+  const ChargeQuota charge;
   Admission admission{settings};
   Health health;
   sched::Ledger files;
@@ -35,7 +37,8 @@ struct Context {
 
   sched::Lane disk{"speech-disk", 1, 5};
   sched::Lane coordinator{"speech-state", 1};
-  sched::Pool workers;  ///< A unit is a second of sound.
+  ModelCache models;
+  sched::Pool workers;  ///< A unit is a second of sound for the configured model.
 };
 
 }  // namespace watchword::speech

@@ -6,9 +6,7 @@
 namespace watchword::speech {
 namespace {
 
-// Lower than the detector's usual 0.5: a lost word costs more than a window with none.
-constexpr float speech_begins = 0.3F;
-constexpr float speech_goes_on = 0.2F;
+constexpr float pause_voice = 0.2F;
 
 /// A full window is not cut before this frame.
 constexpr std::size_t earliest_cut = Cutter::most_frames / 2;
@@ -36,7 +34,7 @@ std::optional<Window> Cutter::take() {
 }
 
 void Cutter::follow(std::size_t index) {
-  if (frames_[index].probability >= (speech_frames_ > 0 ? speech_goes_on : speech_begins)) speech_frames_ = index + 1;
+  if (frames_[index].probability >= (speech_frames_ > 0 ? threshold_ * 2 / 3 : threshold_)) speech_frames_ = index + 1;
 }
 
 /// The middle of the longest pause, which is likeliest to lie between sentences. Of two alike, the later.
@@ -47,7 +45,7 @@ std::size_t Cutter::best_cut() const {
   std::size_t best_score = 0;
   std::size_t run = 0;
   for (std::size_t index = earliest_cut; index < frames_.size(); ++index) {
-    run = frames_[index].probability < speech_goes_on ? run + 1 : 0;
+    run = frames_[index].probability < pause_voice ? run + 1 : 0;
     const std::size_t score = run + index / frames_per_point;
     if (run < shortest_pause || score < best_score) continue;
     best_score = score;
@@ -71,23 +69,24 @@ std::size_t Cutter::faintest_frame() const {
   return best;
 }
 
-/// Zero for a click or a breath: neither a few sure frames nor many doubtful ones.
-Duration Cutter::voiced(std::size_t frames) const {
+/// False for a click or a breath, which has neither a few sure frames nor many doubtful ones, and for utter silence.
+bool Cutter::is_speech(std::size_t frames) const {
   const auto reaching = [&](float probability) {
     return std::count_if(frames_.begin(), frames_.begin() + frames,
-                         [&](const Frame& frame) { return frame.probability >= probability; });
+                         [&](const Frame& frame) { return frame.probability >= probability && frame.energy > 0; });
   };
-  const std::int64_t likely = reaching(speech_begins);
-  return reaching(0.6F) >= 3 || likely >= 10 ? duration_of(likely * frame_samples) : Duration::zero();
+  return reaching(std::max(sure_voice, threshold_)) >= 3 || reaching(threshold_) >= 10;
 }
 
 Window Cutter::copy(std::size_t frames) const {
   const auto end = samples_.begin() + std::min(frames * frame_samples, samples_.size());
-  return {first_sample_, {samples_.begin(), end}, voiced(frames)};
+  Window window{first_sample_, {samples_.begin(), end}, std::vector<float>(frames)};
+  for (std::size_t index = 0; index < frames; ++index) window.voice[index] = frames_[index].probability;
+  return window;
 }
 
 void Cutter::cut(std::size_t frames) {
-  if (voiced(frames) > Duration::zero()) windows_.push_back(copy(frames));
+  if (is_speech(frames)) windows_.push_back(copy(frames));
   drop(frames);
   speech_frames_ = 0;
   for (std::size_t index = 0; index < frames_.size(); ++index) follow(index);

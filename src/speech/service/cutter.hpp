@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "speech/service/voice.hpp"
+#include "speech/recognizer.hpp"
 #include "speech/service/window.hpp"
 
 namespace watchword::speech {
@@ -25,7 +25,8 @@ class Cutter {
  public:
   static constexpr std::size_t most_frames = Recognizer::longest_window / duration_of(frame_samples);
 
-  explicit Cutter(Spacing spacing) : spacing_(spacing) {}
+  /// Speech begins where it is at least as likely as `threshold`.
+  Cutter(Spacing spacing, float threshold) : spacing_(spacing), threshold_(threshold) {}
 
   /// Only the last frame may be short.
   void add(std::span<const float> frame, float probability);
@@ -35,8 +36,11 @@ class Cutter {
   std::optional<Window> take();
 
   /// Whether the window in hand has enough speech to be kept, and that window so far.
-  bool has_speech() const { return voiced(frames_.size()) > Duration::zero(); }
+  bool has_speech() const { return is_speech(frames_.size()); }
   Window so_far() const { return copy(frames_.size()); }
+
+  /// No window that is yet to be taken starts before this.
+  Duration next_start() const { return has_window() ? windows_.front().start() : duration_of(first_sample_); }
 
   /// Where the last speech in hand ends.
   Duration speech_end() const { return duration_of(first_sample_ + speech_frames_ * frame_samples); }
@@ -50,12 +54,13 @@ class Cutter {
   void follow(std::size_t index);
   std::size_t best_cut() const;
   std::size_t faintest_frame() const;
-  Duration voiced(std::size_t frames) const;
+  bool is_speech(std::size_t frames) const;
   Window copy(std::size_t frames) const;
   void cut(std::size_t frames);
   void drop(std::size_t frames);
 
   Spacing spacing_;
+  float threshold_;
   std::int64_t first_sample_ = 0;
   std::deque<float> samples_;
   std::deque<Frame> frames_;

@@ -1,89 +1,13 @@
 #include "speech/service/file_job.hpp"
 
-#include <map>
-
-#include "media/audio_reader.hpp"
-#include "speech/service/splitter.hpp"
+#include "speech/service/assembler.hpp"
+#include "speech/speakers/known_voice.hpp"
 
 namespace watchword::speech {
 namespace {
 
-Result<infer::FileHandle> open_input(FileInput input) {
-  if (auto* upload = std::get_if<infer::FileHandle>(&input)) {
-    if (!*upload) return fail(Fault::invalid, "the file is empty");
-    return std::move(*upload);
-  }
-  // Opening a pipe would wait for its writer.
-  const std::filesystem::path& path = std::get<std::filesystem::path>(input);
-  if (std::error_code absent; exists(path, absent) && !is_regular_file(path, absent)) {
-    return fail(Fault::invalid, "it is {}", is_directory(path, absent) ? "a folder, not a file" : "not a regular file");
-  }
-  infer::FileHandle file = infer::open_file(path, "rbe");
-  if (!file) return fail(errno == ENOENT ? Fault::not_found : Fault::invalid, "{}", infer::last_system_error());
-  return file;
-}
-
-/// A file's windows, decoded as they are needed. One caller at a time.
-class FileWindows {
- public:
-  struct Progress {
-    Duration reached{};
-    bool finished = false;
-    std::optional<std::string> warning;
-  };
-
-  static Result<std::unique_ptr<FileWindows>> open(FileInput input, Duration limit, const std::stop_token& stop) {
-    auto file = open_input(std::move(input));
-    if (!file) return std::unexpected(file.error());
-    auto reader = media::AudioReader::open(fileno(file->get()), stop);
-    if (!reader) return std::unexpected(reader.error());
-    if (reader->stated_length() > limit) return too_long(limit);
-    return std::make_unique<FileWindows>(std::move(*file), std::move(*reader), limit);
-  }
-
-  FileWindows(infer::FileHandle file, media::AudioReader reader, Duration limit)
-      : file_(std::move(file)), reader_(std::move(reader)), limit_(limit) {}
-
-  std::optional<Duration> length() const { return reader_.likely_length(); }
-
-  /// Empty at the end, and after a minute with no speech, so that silence too is read in turns.
-  Result<std::optional<Window>> next(const VoiceModel& voice) {
-    if (!splitter_) splitter_.emplace(voice, Splitter::Pace::file);
-    const Duration enough = splitter_->added() + std::chrono::minutes(1);
-    for (;;) {
-      // The splitter must know from the start whether all of the file fits one window.
-      if (splitter_->ended() || splitter_->added() > Recognizer::longest_window) {
-        auto window = splitter_->next();
-        if (!window || *window || splitter_->ended() || splitter_->added() >= enough) return window;
-      }
-      const auto samples = reader_.read();
-      if (!samples) return std::unexpected(samples.error());
-      splitter_->add(*samples);
-      if (samples->empty()) splitter_->end();
-      if (splitter_->added() > limit_) return too_long(limit_);
-    }
-  }
-
-  Progress progress() const {
-    const bool finished = splitter_->exhausted();
-    return {splitter_->added(), finished, finished ? reader_.warning() : std::nullopt};
-  }
-
- private:
-  static std::unexpected<Error> too_long(Duration limit) {
-    const double seconds = to_seconds(limit);
-    return fail(Fault::too_large, "the sound lasts longer than the limit of {}; split it, or raise speech.max_duration",
-                seconds < 3600 ? formatted("{:g} s", seconds) : formatted("{:g} h", seconds / 3600));
-  }
-
-  infer::FileHandle file_;
-  media::AudioReader reader_;
-  Duration limit_;
-  std::optional<Splitter> splitter_;
-};
-
 /// A turn cuts the next window and recognises it. The turn after may begin as soon as the cutting is done, so a lone
-/// file keeps every worker busy. Results are put back in order.
+/// file keeps every worker busy.
 class FileJob final : public Task {
  public:
   FileJob(Context& context, Admission::Permit permit, FileInput input, Job job)
@@ -93,25 +17,28 @@ class FileJob final : public Task {
   void start() override {
     if (!context().recognizer) accept();
     on_stop_.emplace(job_.stop, [this] { cancel(); });
-    run_on_disk([this, stop = stop_token()]() -> Result<Action> {
-      auto opened = FileWindows::open(std::move(input_), context().settings.max_duration, stop);
+    const Request asked{.track = request().track, .voice_threshold = request().voice_threshold};
+    run_on_disk([this, asked, stop = stop_token()]() -> Result<Action> {
+      auto opened = FileWindows::open(std::move(input_), asked, context().settings.max_duration, stop);
       if (!opened) return std::unexpected(opened.error());
       windows_ = std::move(*opened);
       return [this, length = windows_->length()] {
         length_ = length;
         may_cut_ = true;
+        // All of it now, so that files which run side by side cannot together pass the quota.
+        if (const Result<> allowed = charge(length.value_or(Duration())); !allowed) abort(allowed.error());
       };
     });
   }
 
  private:
   void advance() override {
-    const int undelivered = begun_ - delivered_;
-    if (read_all_ && undelivered == 0) return complete();
-    // Until the language is known, each window waits for the one before.
-    const int most_ahead = request().language.empty() ? 1 : 2 * context().threads;
-    if (!may_cut_ || undelivered >= most_ahead || steps_running() >= context().threads) return;
-    if (want_turn(Turn::file, next_step())) accept();
+    if (!assembler_) assembler_.emplace(request().language);
+    const int unfinished = begun_ - assembler_->done();
+    if (read_all_ && unfinished == 0) return result_ ? complete() : finish();
+    const int most_ahead = std::max(2 * context().threads, Assembler::most_parts_for_language);
+    const bool has_work = assembler_->has_redo() || (may_cut_ && unfinished < most_ahead);
+    if (has_work && steps_running() < context().threads && want_turn(Turn::file, next_step())) accept();
   }
 
   sched::JobOptions next_step() {
@@ -121,8 +48,9 @@ class FileJob final : public Task {
     const bool ends_clip = begun_ > 0 && length_ && *length_ <= 2 * Recognizer::longest_window;
     sched::JobOptions options{.priority = request().urgency.priority,
                               .deadline = request().urgency.deadline,
-                              .units = to_seconds(step),
-                              .later_units = to_seconds(left - step)};
+                              .units = units_of(step),
+                              .later_units = units_of(left - step),
+                              .owner = owner_of(request().urgency)};
     if (ends_clip) options.head_start = mono_now() - submitted_;
     // A file that has begun, and would be late if it took turns with the rest, goes before them.
     if (begun_ > 0 && options.deadline != sched::never && context().workers.forecast(options)) {
@@ -139,42 +67,81 @@ class FileJob final : public Task {
 
   Work begin(Turn /*kind*/) override {
     mark_running();
-    may_cut_ = false;
-    return [this, index = begun_++, asked = request(), stop = stop_token()]() -> Result<Action> {
+    if (assembler_->has_redo()) {
+      return [this, redo = assembler_->take_redo()]() mutable {
+        return read(redo.index, std::move(redo.part),
+                    {.expected_language = redo.language, .language_may_change = false});
+      };
+    }
+    if (!std::exchange(may_cut_, false)) return nullptr;
+    return [this, index = begun_++, language = assembler_->language()]() -> Result<Action> {
+      if (const Result<> learnt = index == 0 ? learn_voices() : Result<>(); !learnt)
+        return std::unexpected(learnt.error());
       auto window = windows_->next(*context().voice);
       if (!window) return std::unexpected(window.error());
-      const FileWindows::Progress progress = windows_->progress();
-      post([this, progress] { note(progress); });
-
-      Result<Passage> passage = Passage{{.duration = progress.reached}};
-      if (*window) {
-        passage = recognize_window(*context().recognizer, std::move(**window), asked, Recognizer::Effort::full, stop);
-      }
-      if (!passage) return std::unexpected(passage.error());
-      if (progress.finished) passage->transcript.duration = progress.reached;
-      return [this, index, found = std::move(*passage)]() mutable { deliver(index, std::move(found)); };
+      FilePart part{windows_->progress(), *window ? std::make_shared<const Window>(std::move(**window)) : nullptr};
+      const bool tells_language = part.window && part.window->voiced() >= least_language_evidence;
+      post([this, progress = part.progress, end = part.window ? part.window->end() : part.progress.reached] {
+        note(progress, end);
+      });
+      return read(index, std::move(part), {.expected_language = language, .language_may_change = tells_language});
     };
   }
 
-  void note(const FileWindows::Progress& progress) {
-    cut_ = progress.reached;
-    read_all_ = progress.finished;
-    may_cut_ = !progress.finished;
-    if (progress.warning) transcript_.warnings.push_back(*progress.warning);
+  /// On a worker.
+  Result<> learn_voices() {
+    for (const VoiceSample& sample : request().voices) {
+      auto known = learn_voice(sample, *models().speakers, *context().voice, stop_token());
+      if (!known) return std::unexpected(known.error());
+      known_.push_back(std::move(*known));
+    }
+    return {};
   }
 
-  void deliver(int index, Passage passage) {
-    early_.emplace(index, std::move(passage));
-    while (auto next = early_.extract(delivered_)) {
-      ++delivered_;
-      auto& [part, tells_language] = next.mapped();
-      if (request().language.empty() && tells_language) request().language = part.language;
-      if (transcript_.language.empty() && !part.segments.empty()) transcript_.language = part.language;
-      transcript_.duration = std::max(transcript_.duration, part.duration);
-      if (length_) length_ = std::max(*length_, transcript_.duration);
-      if (job_.progress) job_.progress(part.segments, transcript_.duration, length_);
-      std::ranges::move(part.segments, std::back_inserter(transcript_.segments));
+  /// On a worker.
+  Result<Action> read(int index, FilePart part, const Guidance& guidance) {
+    if (part.window) {
+      auto passage = recognize_window(*models().recognizer, *part.window, request(), guidance, stop_token());
+      if (!passage) return std::unexpected(passage.error());
+      part.passage = std::move(*passage);
     }
+    if (models().speakers && !part.passage.segments.empty()) {
+      auto voices = voice_pieces(*models().speakers, *part.window, part.passage.segments, stop_token());
+      if (!voices) return std::unexpected(voices.error());
+      part.voices = std::move(*voices);
+    }
+    return [this, index, found = std::move(part)]() mutable { deliver(index, std::move(found)); };
+  }
+
+  void note(const FileWindows::Progress& progress, Duration end) {
+    cut_ = std::max(cut_, end);
+    read_all_ = progress.finished;
+    may_cut_ = !progress.finished;
+    if (progress.reached <= length_.value_or(Duration())) return;
+    if (const Result<> allowed = charge(progress.reached); !allowed) abort(allowed.error());
+  }
+
+  void deliver(int index, FilePart part) {
+    assembler_->add(index, std::move(part));
+    while (const auto segments = assembler_->advance()) {
+      if (length_) length_ = std::max(*length_, assembler_->reached());
+      if (job_.progress) job_.progress(*segments, assembler_->reached(), length_);
+    }
+  }
+
+  /// Labelling hours of speech takes too long for the coordinator.
+  void finish() {
+    if (std::exchange(finishing_, true)) return;
+    Transcript transcript = assembler_->finish();
+    transcript.warnings.insert(transcript.warnings.begin(), warnings().begin(), warnings().end());
+    if (!request().speakers) {
+      result_ = std::move(transcript);
+      return complete();
+    }
+    run_on_disk([this, all = std::move(transcript)]() mutable -> Result<Action> {
+      assembler_->diarizer().label(all, *request().speakers, known_);
+      return [this, labelled = std::move(all)]() mutable { result_ = std::move(labelled); };
+    });
   }
 
   void mark_running() {
@@ -198,13 +165,15 @@ class FileJob final : public Task {
     on_stop_.reset();
     context().disk.post([closed = std::move(windows_)]() noexcept {});
     account(failure.transform([](const Error& error) { return error.fault; }), outcome);
-    if (!request().language.empty()) transcript_.language = request().language;
-    std::exchange(job_, {}).done(failure ? Result<Transcript>(std::unexpect, *failure) : std::move(transcript_));
+    // The token gets back what was not transcribed.
+    std::ignore = charge(result_ ? result_->duration : assembler_ ? assembler_->reached() : Duration());
+    std::exchange(job_, {}).done(failure ? Result<Transcript>(std::unexpect, *failure) : std::move(*result_));
   }
 
-  // These two belong to the step that opens or cuts.
+  // These three belong to the step that opens or cuts.
   FileInput input_;
   std::unique_ptr<FileWindows> windows_;
+  std::vector<KnownVoice> known_;
 
   Job job_;
   std::optional<std::stop_callback<std::function<void()>>> on_stop_;
@@ -215,10 +184,10 @@ class FileJob final : public Task {
   bool accepted_ = false;
   bool may_cut_ = false;
   bool read_all_ = false;
+  bool finishing_ = false;
   int begun_ = 0;
-  int delivered_ = 0;
-  std::map<int, Passage> early_;
-  Transcript transcript_;
+  std::optional<Assembler> assembler_;
+  std::optional<Transcript> result_;
 };
 
 }  // namespace

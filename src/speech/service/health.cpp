@@ -39,10 +39,13 @@ class MonitoredRecognizer final : public Recognizer {
 
   std::span<const Language> languages() const override { return model_->languages(); }
 
-  Result<Transcript> recognize(std::span<const float> samples, const Request& request, Effort effort,
-                               std::stop_token stop) const override {
+  double cost() const override { return model_->cost(); }
+  Result<std::vector<std::string>> check(const Request& request) const override { return model_->check(request); }
+
+  Result<Recognition> recognize(std::span<const float> samples, const Request& request, const Guidance& guidance,
+                                std::stop_token stop) const override {
     return call_and_report(health_, Health::Part::recognizer,
-                           [&] { return model_->recognize(samples, request, effort, stop); });
+                           [&] { return model_->recognize(samples, request, guidance, stop); });
   }
 
  private:

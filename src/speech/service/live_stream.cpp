@@ -1,61 +1,15 @@
 #include "speech/service/live_stream.hpp"
 
 #include "media/mono_converter.hpp"
-#include "speech/service/splitter.hpp"
+#include "speech/service/agreement.hpp"
+#include "speech/service/utterances.hpp"
+#include "speech/speakers/diarizer.hpp"
 
 namespace watchword::speech {
 namespace {
 
-constexpr Duration partial_interval = std::chrono::milliseconds(500);
-
-/// A stream's utterances, from its bytes. One caller at a time.
-class Utterances {
- public:
-  Utterances(const VoiceModel& voice, media::PcmFormat format)
-      : format_(format), splitter_(voice, Splitter::Pace::live) {}
-
-  /// Only once wants_more().
-  void give(std::string bytes, bool last) {
-    bytes_ = std::move(bytes);
-    used_ = 0;
-    last_ = last;
-  }
-
-  /// Empty when the bytes run out, and after ten seconds of them, so that a large piece is heard in turns.
-  Result<std::optional<Window>> next() {
-    wants_more_ = false;
-    for (int seconds = 0;; ++seconds) {
-      auto window = splitter_.next();
-      if (!window || *window || splitter_.ended() || seconds == 10) return window;
-      wants_more_ = used_ == bytes_.size() && !last_;
-      if (wants_more_) return std::nullopt;
-      if (auto converted = convert_second(); !converted) return std::unexpected(converted.error());
-    }
-  }
-
-  bool wants_more() const { return wants_more_; }
-  const Splitter& splitter() const { return splitter_; }
-
- private:
-  Result<> convert_second() {
-    const std::string_view piece = std::string_view(bytes_).substr(used_, media::bytes_per_second(format_));
-    used_ += piece.size();
-    std::vector<float> samples;
-    return converter_.add(piece, format_, samples).transform([&] {
-      if (piece.empty()) converter_.flush(samples);
-      splitter_.add(samples);
-      if (piece.empty()) splitter_.end();
-    });
-  }
-
-  media::PcmFormat format_;
-  media::MonoConverter converter_;
-  Splitter splitter_;
-  std::string bytes_;
-  std::size_t used_ = 0;
-  bool last_ = false;
-  bool wants_more_ = true;
-};
+/// Of speech. A word is final about one and a half of these after it is spoken.
+constexpr Duration guess_interval = std::chrono::milliseconds(800);
 
 /// A live turn hears what has arrived, and recognises an utterance if one has ended; they run one at a time, so finals
 /// are in order. Beside it at most one partial runs and one waits.
@@ -81,6 +35,13 @@ class LiveTask final : public Task {
     MonoTime offered;
   };
 
+  struct Heard {
+    Duration end{};
+    Window window;
+    Passage passage;
+    std::vector<VoicePiece> voices;
+  };
+
   void advance() override {
     if (length_) return complete();
     const std::size_t worth_a_turn = media::bytes_per_second(format_) / 32;
@@ -89,7 +50,8 @@ class LiveTask final : public Task {
       want_turn(Turn::live, live_step());
     }
     if (guess_ && !partial_started_) {
-      const sched::Seconds cost = context().workers.predict(to_seconds(guess_->window.end() - guess_->window.start()));
+      const sched::Seconds cost = context().workers.predict(
+          units_of(guess_->window.end() - std::max(guess_->window.start(), agreement_.plan().from)));
       want_turn(Turn::partial, {.priority = request().urgency.priority, .cost = cost, .continuation = true});
     }
   }
@@ -98,7 +60,8 @@ class LiveTask final : public Task {
   sched::JobOptions live_step() {
     const sched::Priority own = request().urgency.priority;
     if (heard_ - (mono_now() - opened_) > std::chrono::seconds(10)) {
-      return {.priority = own, .cost = context().workers.predict(10), .continuation = true};
+      return {
+          .priority = own, .cost = context().workers.predict(units_of(std::chrono::seconds(10))), .continuation = true};
     }
     const auto raised = std::min(static_cast<sched::Priority>(std::to_underlying(own) + 1), sched::Priority::critical);
     return {.priority = raised, .cost = std::chrono::milliseconds(5), .continuation = true};
@@ -114,24 +77,43 @@ class LiveTask final : public Task {
   }
 
   Work begin_live() {
-    if (!utterances_) utterances_ = std::make_unique<Utterances>(*context().voice, format_);
+    if (!utterances_) {
+      utterances_ = std::make_unique<Utterances>(*context().voice, format_, *request().voice_threshold);
+      if (listener_.warning) std::ranges::for_each(warnings(), listener_.warning);
+    }
     if (!backlog_) utterances_->give(std::exchange(arrived_, {}), finishing_);
     hearing_ = true;
     const auto waited = mono_now() - *std::exchange(due_, std::nullopt);
     release_client_if_room();
-    return [this, waited, asked = request(), stop = stop_token()]() -> Result<Action> {
+    return [this, waited, plan = agreement_.plan()]() -> Result<Action> {
       auto window = utterances_->next();
       if (!window) return std::unexpected(window.error());
       if (!*window) return [this] { end_live_turn(); };
       post([this, waited] { start_final(waited); });
-      auto passage =
-          recognize_window(*context().recognizer, std::move(**window), asked, Recognizer::Effort::full, stop);
-      if (!passage) return std::unexpected(passage.error());
-      return [this, found = std::move(*passage)] {
-        deliver_final(found);
-        end_live_turn();
-      };
+      return decode(std::move(**window), plan, Effort::full, stop_token()).transform([this](Heard heard) -> Action {
+        return [this, found = std::move(heard)]() mutable {
+          deliver_final(found);
+          end_live_turn();
+        };
+      });
     };
+  }
+
+  /// On a worker.
+  Result<Heard> decode(Window window, const Agreement::Plan& plan, Effort effort, const std::stop_token& stop) const {
+    const Duration end = window.end();
+    const auto guidance = plan.prepare(window, effort);
+    if (!guidance) return Heard{end, std::move(window)};
+    auto passage = recognize_window(*models().recognizer, window, request(), *guidance, stop);
+    if (!passage) return std::unexpected(passage.error());
+    Result<std::vector<VoicePiece>> voices;
+    if (models().speakers && !passage->segments.empty()) {
+      // With some of what is final, since a word or two tell little of a voice.
+      const Window recent = window.slice({guidance->said_until - std::chrono::seconds(1), end});
+      voices = voice_pieces(*models().speakers, recent, passage->segments, stop);
+    }
+    if (!voices) return std::unexpected(voices.error());
+    return Heard{end, std::move(window), std::move(*passage), std::move(*voices)};
   }
 
   void end_live_turn() {
@@ -139,7 +121,9 @@ class LiveTask final : public Task {
     heard_ = splitter.added();
     hearing_ = false;
     backlog_ = !utterances_->wants_more();
+    if (const Result<> allowed = charge(heard_); !allowed) return abort(allowed.error());
     if (splitter.exhausted()) length_ = splitter.added();
+    if (finished_guess_) deliver_partial(*std::exchange(finished_guess_, std::nullopt));
     const bool wanted = listener_.partial && (!listener_.wants_partial || listener_.wants_partial());
     if (wanted && !backlog_) offer_partial(splitter.cutter());
   }
@@ -152,20 +136,30 @@ class LiveTask final : public Task {
     partial_stop_.request_stop();
   }
 
-  void deliver_final(const Passage& passage) {
+  void deliver_final(Heard& heard) {
     context().finals.finish(sched::Outcome::completed, mono_now() - *std::exchange(final_started_, std::nullopt));
-    if (request().language.empty() && passage.tells_language && !request().many_speakers) {
-      request().language = passage.transcript.language;
-    }
-    const bool guessed = std::exchange(guess_shown_, false);
-    if (!passage.transcript.segments.empty()) return listener_.final(passage.transcript);
-    if (guessed) listener_.partial(passage.transcript);  // Takes the guess back.
+    agreement_.end_utterance(heard.window, heard.passage);
+    give_final(std::move(heard.passage.segments), heard);
+    if (std::exchange(guess_shown_, false)) listener_.partial({.duration = heard.end});  // Takes the guess back.
+    if (listener_.uncovered) std::ranges::for_each(heard.passage.uncovered, listener_.uncovered);
+    if (std::exchange(utterance_has_words_, false) && listener_.pause) listener_.pause(heard.end);
+    guessed_until_ = std::min(guessed_until_, heard.end);
+  }
+
+  void give_final(std::vector<Segment> segments, const Heard& heard) {
+    if (segments.empty()) return;
+    if (models().speakers) segments = speakers_.label(segments, heard.voices);
+    guess_shown_ = false;
+    utterance_has_words_ = true;
+    const std::string language = segments.front().language;
+    listener_.final({language, heard.end, std::move(segments)});
   }
 
   void offer_partial(const Cutter& cutter) {
     const MonoTime now = mono_now();
-    if (now < next_offer_ || cutter.speech_end() < guessed_until_ + partial_interval || !cutter.has_speech()) return;
-    next_offer_ = now + partial_interval;
+    const bool has_news = cutter.speech_end() >= std::max(guessed_until_, cutter.next_start()) + guess_interval;
+    if (now < next_offer_ || !has_news || !cutter.has_speech()) return;
+    next_offer_ = now + guess_interval / 2;
     guessed_until_ = cutter.speech_end();
     if (context().low_priority_given_up) return context().partials.refuse();
     Guess newer{cutter.so_far(), now};
@@ -179,27 +173,28 @@ class LiveTask final : public Task {
     partial_started_ = mono_now();
     context().partials.start(*partial_started_ - guess.offered);
     partial_stop_ = {};
-    Request asked = request();
-    asked.words = false;
-    return [this, asked, window = std::move(guess.window), source = partial_stop_,
-            stop = stop_token()]() mutable -> Result<Action> {
-      const std::stop_callback with_stream(stop, [&] { source.request_stop(); });
-      auto passage = recognize_window(*context().recognizer, std::move(window), asked, Recognizer::Effort::quick,
-                                      source.get_token());
-      return [this, found = std::move(passage)] { deliver_partial(found); };
+    return [this, plan = agreement_.plan(), window = std::move(guess.window),
+            source = partial_stop_]() mutable -> Result<Action> {
+      const std::stop_callback with_stream(stop_token(), [&] { source.request_stop(); });
+      return [this, found = decode(std::move(window), plan, Effort::quick, source.get_token())]() mutable {
+        // The live turn may find the utterance's end, and would then decode words that this makes final.
+        if (hearing_) return void(finished_guess_ = std::move(found));
+        deliver_partial(std::move(found));
+      };
     };
   }
 
-  void deliver_partial(const Result<Passage>& passage) {
+  void deliver_partial(Result<Heard> heard) {
     const bool overtaken = partial_stop_.stop_requested();
     const auto unfinished = overtaken ? sched::Outcome::cancelled : sched::Outcome::failed;
-    context().partials.finish(passage ? sched::Outcome::completed : unfinished,
+    context().partials.finish(heard ? sched::Outcome::completed : unfinished,
                               mono_now() - *std::exchange(partial_started_, std::nullopt));
-    if (!passage) return;
+    if (!heard) return;
     if (overtaken) return context().partials.mark_stale();
-    if (passage->transcript.segments.empty()) return;
+    give_final(agreement_.take_guess(heard->window, heard->passage), *heard);
+    if (heard->passage.segments.empty()) return;
     guess_shown_ = true;
-    listener_.partial(passage->transcript);
+    listener_.partial({heard->passage.language, heard->end, std::move(heard->passage.segments)});
   }
 
   void conclude(std::optional<Error> failure, sched::Outcome outcome) override {
@@ -210,6 +205,7 @@ class LiveTask final : public Task {
                                 mono_now() - *partial_started_);
     }
     guess_.reset();
+    finished_guess_.reset();
     utterances_.reset();
     // The listener may own the client's handle, which owns this task.
     Listener listener = std::exchange(listener_, {});
@@ -232,7 +228,12 @@ class LiveTask final : public Task {
   std::optional<MonoTime> due_;
   std::optional<MonoTime> final_started_;
 
+  Agreement agreement_;
+  LiveDiarizer speakers_{request().speakers.value_or(0)};
+  bool utterance_has_words_ = false;
+
   std::optional<Guess> guess_;
+  std::optional<Result<Heard>> finished_guess_;  ///< It waits for the live turn to end.
   std::optional<MonoTime> partial_started_;
   std::stop_source partial_stop_;
   MonoTime next_offer_;

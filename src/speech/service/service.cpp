@@ -12,8 +12,7 @@ namespace {
 
 class RunningService final : public Service {
  public:
-  explicit RunningService(ServiceParts parts)
-      : parts_(std::move(parts)), context_(parts_.settings, std::max(parts_.threads, 1), parts_.express_threads) {
+  explicit RunningService(ServiceParts parts) : parts_(std::move(parts)), context_(parts_) {
     loader_.emplace(
         parts_.settings.model, [this](const auto& progress, const auto& stop) { return load(progress, stop); },
         "speech is unavailable until it loads", [this] { for_each_task([this](Task& task) { tell_of_model(task); }); });
@@ -29,7 +28,13 @@ class RunningService final : public Service {
     return languages_;
   }
 
-  Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes, Urgency urgency) override {
+  Result<> check(const Request& request) const override {
+    Request asked = request;
+    return complete_request(asked).and_then([&] { return context_.charge(request.urgency.token, {}); });
+  }
+
+  Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes,
+                                               const Urgency& urgency) override {
     const std::uint64_t bytes = announced_bytes.value_or(0);
     auto permit = enter(Admission::Kind::file, urgency, bytes);
     if (const Result<> room = permit && parts_.budget ? parts_.budget->check(bytes) : Result<>(); !room) {
@@ -103,6 +108,7 @@ class RunningService final : public Service {
         task.abort({Fault::unavailable, "the server stopped before the work was done"}, sched::Outcome::cancelled);
       });
     }
+    context_.models.stop();
   }
 
  private:
@@ -130,7 +136,7 @@ class RunningService final : public Service {
     return fail(Fault::unavailable, "the speech model is not available: {}", status.note);
   }
 
-  Result<Admission::Permit> enter(Admission::Kind kind, Urgency urgency, std::uint64_t announced = 0) {
+  Result<Admission::Permit> enter(Admission::Kind kind, const Urgency& urgency, std::uint64_t announced = 0) {
     if (urgency.priority == sched::Priority::low && context_.low_priority_given_up) {
       return std::unexpected(Error{Fault::overloaded, "the server is overloaded, and takes no work of low priority", "",
                                    std::chrono::seconds(10)});
@@ -138,29 +144,38 @@ class RunningService final : public Service {
     if (urgency.deadline != sched::never && model().state == infer::ModelStatus::State::loading) {
       return fail(Fault::unavailable, "the speech model is loading, so no deadline can be kept; try again soon");
     }
-    return check_model().and_then([&] { return context_.admission.enter(kind, urgency.priority, announced); });
+    return check_model().and_then([&] { return context_.charge(urgency.token, {}); }).and_then([&] {
+      return context_.admission.enter(kind, urgency, announced);
+    });
   }
 
   /// Whether a file that is not yet read would be refused. Its length is a guess, so that counts only behind others.
-  std::optional<sched::Failure> forecast(Urgency urgency, std::uint64_t bytes) const {
+  std::optional<sched::Failure> forecast(const Urgency& urgency, std::uint64_t bytes) const {
     constexpr double usual_bytes_a_second = 32'000;
     if (context_.workers.load().queue_length == 0) return std::nullopt;
     const double seconds =
         std::min(static_cast<double>(bytes) / usual_bytes_a_second, to_seconds(Recognizer::longest_window));
-    return context_.workers.forecast({.priority = urgency.priority, .deadline = urgency.deadline, .units = seconds},
-                                     sched::Eviction::lower);
+    return context_.workers.forecast(
+        {.priority = urgency.priority, .deadline = urgency.deadline, .units = seconds, .owner = owner_of(urgency)},
+        sched::Eviction::lower);
+  }
+
+  /// Checks it, and fills in what the settings say.
+  Result<> complete_request(Request& request) const {
+    const auto model = check_request(request).and_then([&] { return resolve_model(request.model, settings()); });
+    if (!model) return std::unexpected(model.error());
+    request.model = *model;
+    if (request.language.empty() && request.languages.empty()) request.language = settings().language;
+    if (!request.voice_threshold) request.voice_threshold = settings().voice_threshold;
+    if (!request.speakers && !request.voices.empty()) request.speakers = 0;
+    request.keywords.insert(request.keywords.end(), settings().keywords.begin(), settings().keywords.end());
+    const std::scoped_lock lock(mutex_);
+    return languages_.empty() || !request.model.empty() ? Result<>() : resolve_languages(request, languages_);
   }
 
   /// After success, a task must be launched.
   Result<> admit(Request& request) {
-    if (request.language.empty()) request.language = settings().language;
-    return check_request(request)
-        .and_then([&]() -> Result<> {
-          const std::scoped_lock lock(mutex_);
-          if (languages_.empty()) return {};
-          return language_code(request.language, languages_).transform([](const std::string&) {});
-        })
-        .and_then([&] { return context_.admission.begin_task(); });
+    return complete_request(request).and_then([&] { return context_.admission.begin_task(); });
   }
 
   void submit_file(Result<Admission::Permit> permit, FileInput input, Job job) {

@@ -40,17 +40,27 @@ struct Job {
 
 /// What a live stream says. These run one at a time, on any thread, and must not wait.
 struct Listener {
-  /// Optional; no partial work is done without it. A guess at the utterance in hand, which the next result replaces.
+  /// Optional. A guess at the words that follow the last final, which the next result replaces.
   std::function<void(const Transcript&)> partial;
 
-  /// One for each utterance that has words, in order, and never skipped. Times count from the stream's start.
+  /// Words that will not change, in order, and never skipped. They come as soon as two guesses agree on them, or else
+  /// at the end of their utterance. Times count from the stream's start.
   std::function<void(const Transcript&)> final;
 
   /// Called exactly once and last: with the length of the sound after finish(), or else with why it ended.
   std::move_only_function<void(Result<Duration>)> done;
 
-  /// Optional. While it gives false, no partial work is done.
+  /// Optional. No guesses are made without `partial`, or while this gives false.
   std::function<bool()> wants_partial;
+
+  /// Optional. Told where each utterance with words ends, after its last final.
+  std::function<void(Duration)> pause;
+
+  /// Optional. Told of speech for which no words were found.
+  std::function<void(Span)> uncovered;
+
+  /// Optional. Told of each part of the request that the model leaves out.
+  std::function<void(const std::string&)> warning;
 };
 
 /// Live sound from one client. Destroying it cancels what is left. No call waits; one caller at a time.
@@ -88,9 +98,12 @@ class Service {
   /// Empty until the model is ready.
   virtual std::vector<Language> languages() const = 0;
 
+  /// Fails for a request that would be refused however idle the server is, as far as that shows before a model loads.
+  virtual Result<> check(const Request& /*request*/) const { return {}; }
+
   /// Refuses as too_large, overloaded or unavailable before a byte is read.
   virtual Result<std::unique_ptr<Upload>> begin_upload(std::optional<std::uint64_t> announced_bytes,
-                                                       Urgency urgency = {}) = 0;
+                                                       const Urgency& urgency = {}) = 0;
 
   /// A request's language may be a code, a tag such as "en-US", or an English name. A bad request, or a file with no
   /// sound in it, fails as invalid; a file that lasts too long, as too_large. One that cannot be on time fails as
@@ -121,6 +134,16 @@ class Service {
 
 class VoiceModel;
 
+/// A model that is on this machine, but not loaded.
+struct FoundRecognizer {
+  std::uint64_t memory_bytes = 0;
+  std::function<Result<std::shared_ptr<const Recognizer>>(std::stop_token)> load;
+};
+
+/// Counts sound against an API token, or fails because that much is not left. Zero asks whether any is, and less gives
+/// back. It must not wait.
+using ChargeQuota = std::function<Result<>(const std::string& token, Duration sound)>;
+
 struct ServiceParts {
   config::Speech settings;
   LoadRecognizer load;
@@ -130,6 +153,12 @@ struct ServiceParts {
   std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
   int express_threads = 0;                  ///< Further ones, on which short work runs beside long windows.
   std::shared_ptr<DiskBudget> budget;       ///< Of the spool's disk. May be empty.
+
+  // These may download, and may be empty.
+  std::function<Result<FoundRecognizer>(const std::string& name, std::stop_token)> find_recognizer;
+  std::function<Result<std::filesystem::path>(std::stop_token)> find_speaker_model;
+
+  ChargeQuota charge;  ///< May be empty.
 };
 
 /// Returns at once, and loads the model in the background.

@@ -10,7 +10,9 @@
 #include "base/testing.hpp"
 #include "base/wait.hpp"
 #include "infer/testing.hpp"
+#include "speech/segments.hpp"
 #include "speech/service/testing.hpp"
+#include "speech/service/window.hpp"
 
 namespace watchword::speech {
 namespace {
@@ -24,8 +26,8 @@ class Stopwatch final : public Recognizer {
  public:
   std::span<const Language> languages() const override { return languages_; }
 
-  Result<Transcript> recognize(std::span<const float> samples, const Request& request, Effort /*effort*/,
-                               std::stop_token stop) const override {
+  Result<Recognition> recognize(std::span<const float> samples, const Request& request, const Guidance& /*guidance*/,
+                                std::stop_token stop) const override {
     if (request.prompt == "throw") throw std::runtime_error("on purpose");
     if (request.prompt == "fail") return fail(Fault::invalid, "the model failed to run");
     if (request.prompt == "hang") {
@@ -35,7 +37,8 @@ class Stopwatch final : public Recognizer {
       return fail(Fault::cancelled, "stopped");
     }
     const auto loud = std::ranges::count_if(samples, [](float sample) { return std::abs(sample) > 0.1F; });
-    return Transcript{.language = "en", .segments = {{.text = std::to_string((loud + 8000) / media::speech_rate)}}};
+    const Word word{{}, duration_of(std::ssize(samples)), std::to_string((loud + 8000) / media::speech_rate), 1};
+    return Recognition{"en", {{"en", 1}}, {with_words({}, {&word, 1})}};
   }
 
   mutable std::atomic<bool> hanging = false;

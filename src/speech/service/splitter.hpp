@@ -10,7 +10,7 @@ class Splitter {
  public:
   enum class Pace { file, live };
 
-  Splitter(const VoiceModel& model, Pace pace);
+  Splitter(const VoiceModel& model, Pace pace, float threshold = likely_voice);
 
   void add(std::span<const float> samples);
   void end() { ended_ = true; }
@@ -27,15 +27,11 @@ class Splitter {
 
  private:
   std::span<const float> unheard() const { return std::span(samples_).subspan(heard_); }
-  Result<> hear_block();
-  Result<> skip_middle_of_clip();
   void pass(std::span<const float> probabilities);
 
-  const VoiceModel& model_;
   VoiceDetector detector_;
   Cutter cutter_;
   std::size_t block_;
-  bool may_skip_;
 
   std::vector<float> samples_;
   std::size_t heard_ = 0;  ///< Of samples_.

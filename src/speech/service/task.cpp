@@ -38,10 +38,35 @@ void Task::cancel() {
 }
 
 void Task::model_is_ready() {
-  auto code = language_code(request_.language, context_.recognizer->languages());
-  if (!code) return abort(code.error());
-  request_.language = std::move(*code);
+  if (std::exchange(asked_for_models_, true)) return;
+  const ModelCache::Needs needs{request_.model, request_.speakers.has_value()};
+  if (auto models = context_.models.find(needs)) return take_models(std::move(*models));
+  context_.models.load(needs, [weak = weak_from_this()](Result<Models> models) {
+    if (const auto task = weak.lock())
+      task->post([&self = *task, loaded = std::move(models)]() mutable { self.take_models(std::move(loaded)); });
+  });
+}
+
+void Task::take_models(Result<Models> models) {
+  if (ending()) return;
+  if (!models) return abort(models.error());
+  models_ = std::move(*models);
+  if (!models_.recognizer) models_.recognizer = context_.recognizer;
+  const Recognizer& recognizer = *models_.recognizer;
+  auto warnings =
+      resolve_languages(request_, recognizer.languages()).and_then([&] { return recognizer.check(request_); });
+  if (!warnings) return abort(warnings.error());
+  warnings_ = std::move(*warnings);
   ready_ = true;
+}
+
+double Task::units_of(Duration sound) const {
+  return to_seconds(sound) * models_.recognizer->cost() / context_.recognizer->cost();
+}
+
+Result<> Task::charge(Duration sound) {
+  if (sound == charged_) return {};
+  return context_.charge(request_.urgency.token, sound - charged_).transform([&] { charged_ = sound; });
 }
 
 void Task::abort(Error why, sched::Outcome outcome) {
@@ -64,6 +89,7 @@ void Task::act(Action action) noexcept {
   concluded_ = true;
   permit_ = {};  // First, so that a client that is told can come straight back.
   attempt([this] { conclude(std::move(failure_), *outcome_); });
+  models_ = {};
   std::erase(context_.tasks, self);
   context_.admission.end_task();
 }
@@ -80,6 +106,7 @@ bool Task::want_turn(Turn kind, sched::JobOptions options) {
   if (!wanted_.insert(kind).second) return true;
   options.deadline = request_.urgency.deadline;
   options.stop = stop_token();
+  options.owner = owner_of(request_.urgency);
   auto answer = [self = shared_from_this(), kind](sched::Answer<Result<Action>> next) mutable {
     Task& task = *self;
     task.context_.coordinator.post([self = std::move(self), kind, next = std::move(next)]() mutable noexcept {

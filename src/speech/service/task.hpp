@@ -28,6 +28,8 @@ class Task : public std::enable_shared_from_this<Task> {
   void cancel();
 
   virtual void start() = 0;
+
+  /// The configured one. The task goes on once it has any other that it needs.
   void model_is_ready();
 
   /// Ends the task as soon as its steps have stopped. The first reason stands.
@@ -60,10 +62,20 @@ class Task : public std::enable_shared_from_this<Task> {
 
   Context& context() const { return context_; }
 
-  /// Its language becomes a code when the model is ready, or when it has been detected.
-  Request& request() { return request_; }
+  // From the first turn on these do not change, so steps may read them.
+  const Request& request() const { return request_; }
+  const Models& models() const { return models_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  /// This much sound as the workers' units.
+  double units_of(Duration sound) const;
+
+  /// Makes the sound that the task has counted against its token this much. Fails if the quota lacks that.
+  Result<> charge(Duration sound);
 
  private:
+  void take_models(Result<Models> models);
+
   /// On a worker. The step is made only now, so that it takes the newest input.
   Result<Action> take_turn(Turn kind, const std::stop_token& overdue);
   void end_step(Result<Action> next);
@@ -71,6 +83,10 @@ class Task : public std::enable_shared_from_this<Task> {
   Context& context_;
   Admission::Permit permit_;
   Request request_;
+  Models models_;
+  std::vector<std::string> warnings_;
+  Duration charged_{};
+  bool asked_for_models_ = false;
   std::stop_source stop_;
   std::optional<sched::Outcome> outcome_;
   std::optional<Error> failure_;

@@ -22,14 +22,14 @@ class Silero final : public VoiceModel {
   Result<std::vector<float>> score(std::vector<float> rows, std::vector<float>& memory) const override {
     memory.resize(2 * width);
     if (session_.inputs().size() != 3 || session_.outputs().size() < 2) return fail(Fault::invalid, "wrong inputs");
-    return session_.outputs().size() == 3 ? judge_together(std::move(rows), memory) : judge_singly(rows, memory);
+    return session_.outputs().size() == 3 ? score_together(std::move(rows), memory) : score_singly(rows, memory);
   }
 
  private:
   static constexpr std::int64_t width = 128;
   static constexpr std::int64_t row_length = row_samples;
 
-  Result<std::vector<float>> judge_together(std::vector<float> rows, std::vector<float>& memory) const {
+  Result<std::vector<float>> score_together(std::vector<float> rows, std::vector<float>& memory) const {
     const std::int64_t count = std::ssize(rows) / row_length;
     const std::array inputs{infer::Tensor({count, row_length}, std::move(rows)),
                             infer::Tensor({1, 1, width}, std::vector(memory.begin(), memory.begin() + width)),
@@ -41,7 +41,7 @@ class Silero final : public VoiceModel {
     });
   }
 
-  Result<std::vector<float>> judge_singly(const std::vector<float>& rows, std::vector<float>& memory) const {
+  Result<std::vector<float>> score_singly(const std::vector<float>& rows, std::vector<float>& memory) const {
     std::vector<float> probabilities;
     for (auto row = rows.begin(); row != rows.end(); row += row_length) {
       const std::array inputs{infer::Tensor({1, row_length}, std::vector(row, row + row_length)),
@@ -85,6 +85,8 @@ Result<std::vector<float>> VoiceDetector::hear(std::span<const float> samples) {
   constexpr float release = 0.985F;        // The gain doubles in a second and a half.
   constexpr float nothing = 2e-5F;         // Less than one step of 16-bit sound.
 
+  constexpr int longest_memory_of_noise = 64;
+
   std::vector<float> rows;
   float loudest = 0;
   for (std::size_t start = 0; start < samples.size(); start += frame_samples) {
@@ -100,9 +102,15 @@ Result<std::vector<float>> VoiceDetector::hear(std::span<const float> samples) {
     std::fill(rest.out, row_.end(), 0.0F);
     rows.insert(rows.end(), row_.begin(), row_.end());
   }
-  if (loudest >= nothing) return model_.score(std::move(rows), memory_);
-  memory_.clear();
-  return std::vector<float>(rows.size() / VoiceModel::row_samples);
+  // After seconds of noise the model expects more of it, and misses a lone word.
+  if (loudest < nothing || quiet_frames_ >= longest_memory_of_noise) {
+    memory_.clear();
+    quiet_frames_ = 0;
+  }
+  if (loudest < nothing) return std::vector<float>(rows.size() / VoiceModel::row_samples);
+  auto probabilities = model_.score(std::move(rows), memory_);
+  for (const float probability : probabilities.value_or(std::vector<float>())) quiet_frames_ = probability < 0.1F ? quiet_frames_ + 1 : 0;
+  return probabilities;
 }
 
 }  // namespace watchword::speech

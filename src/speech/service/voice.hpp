@@ -41,6 +41,7 @@ class VoiceDetector {
   std::vector<float> memory_;
   std::vector<float> row_ = std::vector<float>(VoiceModel::row_samples);
   float envelope_ = 0;
+  int quiet_frames_ = 0;  ///< Since the last sign of speech, or since the memory was cleared.
 };
 
 }  // namespace watchword::speech

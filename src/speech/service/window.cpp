@@ -1,46 +1,45 @@
 #include "speech/service/window.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "base/text.hpp"
 #include "media/pcm_format.hpp"
 
 namespace watchword::speech {
-namespace {
 
 static_assert(duration_of(media::speech_rate) == std::chrono::seconds(1));
 
-/// Whisper's features depend on the level. Sound of an ordinary level is left as it is.
-void raise_quiet_sound(std::vector<float>& samples) {
-  constexpr double quiet = 0.01;
-  constexpr double ordinary = 0.05;
-  double energy = 0;
-  for (const float sample : samples) energy += sample * sample;
-  const double level = std::sqrt(energy / static_cast<double>(samples.size()));
-  if (!(level > 0 && level < quiet)) return;
-  for (float& sample : samples) sample = static_cast<float>(std::clamp(sample * ordinary / level, -1.0, 1.0));
+std::size_t Window::frame_at(Duration time) const {
+  if (time >= end()) return voice.size();
+  return std::clamp<std::int64_t>((time - start() + frame_duration / 2) / frame_duration, 0, std::ssize(voice));
 }
 
-}  // namespace
-
-Result<Passage> recognize_window(const Recognizer& recognizer, Window window, const Request& request,
-                                 Recognizer::Effort effort, std::stop_token stop) {
-  raise_quiet_sound(window.samples);
-  Result<Transcript> transcript = recognizer.recognize(window.samples, request, effort, std::move(stop));
-  if (!transcript) return std::unexpected(transcript.error());
-  std::erase_if(transcript->segments, [](const Segment& segment) { return trim(segment.text).empty(); });
-  const auto shift = [&](auto& timed) {
-    timed.start += window.start();
-    timed.end += window.start();
+Window Window::slice(Span span) const {
+  const std::size_t first = frame_at(span.start);
+  const std::size_t last = std::max(first, frame_at(span.end));
+  const auto sample = [&](std::size_t frame) {
+    return samples.begin() + std::min(frame * frame_samples, samples.size());
   };
-  for (Segment& segment : transcript->segments) {
-    shift(segment);
-    std::ranges::for_each(segment.words, shift);
+  return {first_sample + (sample(first) - samples.begin()),
+          {sample(first), sample(last)},
+          {voice.begin() + first, voice.begin() + last},
+          channel};
+}
+
+Duration Window::voiced(Span span, float least) const {
+  const std::size_t first = frame_at(span.start);
+  return frame_duration * std::count_if(voice.begin() + first, voice.begin() + std::max(first, frame_at(span.end)),
+                                        [&](float probability) { return probability >= least; });
+}
+
+std::vector<Span> Window::runs(float least, Duration pause) const {
+  std::vector<Span> found;
+  for (std::int64_t frame = 0; frame < std::ssize(voice); ++frame) {
+    if (voice[frame] < least) continue;
+    const Duration time = start() + frame * frame_duration;
+    if (found.empty() || time - found.back().end >= pause) found.push_back({time});
+    found.back().end = std::min(time + frame_duration, end());
   }
-  transcript->duration = window.end();
-  const bool tells_language = !transcript->segments.empty() && window.voiced >= std::chrono::seconds(2);
-  return Passage{std::move(*transcript), tells_language};
+  return found;
 }
 
 }  // namespace watchword::speech

@@ -4,19 +4,11 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "speech/segments.hpp"
+#include "speech/subtitles/cues.hpp"
 
 namespace watchword::speech {
 namespace {
-
-/// Each run of spaces and control characters becomes one space.
-std::string one_line(std::string_view text) {
-  std::string line;
-  for (const char letter : text) {
-    const bool blank = static_cast<unsigned char>(letter) <= ' ';
-    if (!blank || !line.ends_with(' ')) line += blank ? ' ' : letter;
-  }
-  return std::string(trim(line));
-}
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -31,10 +23,12 @@ std::string cue_time(Duration time, char decimal_mark) {
                    total % 1000);
 }
 
-/// Players drop a cue that does not end after it starts.
-std::string cue_times(const Segment& segment, char decimal_mark) {
-  const Duration end = std::max(segment.end, segment.start + std::chrono::milliseconds(10));
-  return cue_time(segment.start, decimal_mark) + " --> " + cue_time(end, decimal_mark);
+std::string cue_times(const Cue& cue, char decimal_mark) {
+  return cue_time(cue.span.start, decimal_mark) + " --> " + cue_time(cue.span.end, decimal_mark);
+}
+
+std::string vtt_escaped(std::string text) {
+  return replaced(replaced(replaced(std::move(text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
 double json_seconds(Duration time) { return rounded(to_seconds(time), 3); }
@@ -55,11 +49,16 @@ void describe_segment(JsonObject& out, const NumberedSegment& numbered) {
   out.add("start", json_seconds(segment.start));
   out.add("end", json_seconds(segment.end));
   out.add("text", segment.text);
-  out.add("tokens", segment.tokens);
+  std::vector<int> tokens;
+  for (const Word& word : segment.words) tokens.insert(tokens.end(), word.tokens.begin(), word.tokens.end());
+  out.add("tokens", tokens);
   out.add("temperature", json_figure(segment.temperature));
   out.add("avg_logprob", json_figure(segment.mean_log_probability));
   out.add("compression_ratio", json_figure(segment.compression_ratio));
   out.add("no_speech_prob", json_figure(segment.no_speech_probability));
+  out.add_if(!segment.language.empty(), "language", segment.language, "The code of what was spoken");
+  out.add_if(!segment.speaker.empty(), "speaker", segment.speaker);
+  out.add_if(segment.channel.has_value(), "channel", segment.channel.value_or(0), "From 0, where the channels differ");
 }
 
 void describe_word(JsonObject& out, const Word& word) {
@@ -78,25 +77,66 @@ std::string plain_text(std::span<const Segment> segments) {
   return one_line(text);
 }
 
-std::string srt_text(std::span<const Segment> segments) {
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    const bool blank = static_cast<unsigned char>(letter) <= ' ';
+    if (!blank || !line.ends_with(' ')) line += blank ? ' ' : letter;
+  }
+  return std::string(trim(line));
+}
+
+std::string text_with_speakers(std::span<const Segment> segments) {
   std::string text;
-  int number = 0;
-  for (const Segment& segment : segments) {
-    // SRT has no escapes.
-    const std::string line = replaced(one_line(segment.text), "-->", "--\u203A");
-    if (!line.empty()) text += formatted("{}\n{}\n{}\n\n", ++number, cue_times(segment, ','), line);
+  while (!segments.empty()) {
+    const std::string& speaker = segments.front().speaker;
+    const auto end = std::ranges::find_if(segments, [&](const Segment& segment) { return segment.speaker != speaker; });
+    text += (text.empty() ? "" : "\n") + (speaker.empty() ? "" : speaker + ": ") + plain_text({segments.begin(), end});
+    segments = {end, segments.end()};
   }
   return text;
 }
 
-std::string vtt_text(std::span<const Segment> segments) {
-  std::string text = "WEBVTT\n\n";
-  for (const Segment& segment : segments) {
-    const std::string line =
-        replaced(replaced(replaced(one_line(segment.text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
-    if (!line.empty()) text += formatted("{}\n{}\n\n", cue_times(segment, '.'), line);
+std::string srt_text(std::span<const Segment> segments, const config::Subtitles& limits, int first_number) {
+  std::string text;
+  for (const Cue& cue : make_cues(segments, limits, Names::in_text)) {
+    text += formatted("{}\n{}\n", first_number++, cue_times(cue, ','));
+    // SRT has no escapes.
+    for (const std::string& line : cue.lines) text += replaced(line, "-->", "--\u203A") + '\n';
+    text += '\n';
   }
   return text;
+}
+
+std::string vtt_text(std::span<const Segment> segments, const config::Subtitles& limits) {
+  std::string text = "WEBVTT\n\n";
+  for (const Cue& cue : make_cues(segments, limits)) {
+    text += cue_times(cue, '.') + '\n';
+    if (!cue.speaker.empty()) text += formatted("<v {}>", vtt_escaped(one_line(cue.speaker)));
+    for (const std::string& line : cue.lines) text += vtt_escaped(line) + '\n';
+    text += '\n';
+  }
+  return text;
+}
+
+std::string rttm_text(std::span<const SpeakerTurn> turns, std::string_view recording) {
+  const auto field = [](std::string_view name) { return replaced(one_line(name), " ", "_"); };
+  std::string text;
+  for (const auto& [span, speaker] : turns) {
+    text += formatted("SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> {} <NA> <NA>\n", field(recording), to_seconds(span.start),
+                      to_seconds(span.length()), field(speaker));
+  }
+  return text;
+}
+
+void describe_span(JsonObject& out, const Span& span) {
+  out.add("start", json_seconds(span.start));
+  out.add("end", json_seconds(span.end));
+}
+
+void add_uncovered(JsonObject& out, std::span<const Span> spans) {
+  out.add_if(!spans.empty(), "uncovered", std::vector(spans.begin(), spans.end()), describe_span,
+             "Speech for which no words were found");
 }
 
 void add_segments(JsonObject& out, std::span<const Segment> segments, bool wanted) {
@@ -107,9 +147,7 @@ void add_segments(JsonObject& out, std::span<const Segment> segments, bool wante
 }
 
 void add_words(JsonObject& out, std::span<const Segment> segments, bool wanted) {
-  std::vector<Word> words;
-  for (const Segment& segment : segments) words.insert(words.end(), segment.words.begin(), segment.words.end());
-  out.add_if(wanted, "words", words, describe_word);
+  out.add_if(wanted, "words", words_of(segments.first(wanted ? segments.size() : 0)), describe_word);
 }
 
 }  // namespace watchword::speech

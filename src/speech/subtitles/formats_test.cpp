@@ -15,9 +15,9 @@ const std::vector<Segment> awkward_segments{{.start = 1500ms, .end = 1500ms, .te
 
 TEST(Formats, NoTextCanBreakACue) {
   EXPECT_EQ(srt_text(awkward_segments),
-            "1\n00:00:01,500 --> 00:00:01,510\na <b> & c --› d\n\n2\n100:01:00,000 --> 101:00:00,000\n東京\n\n");
+            "1\n00:00:01,500 --> 00:00:02,334\na <b> & c --› d\n\n2\n100:01:00,000 --> 100:01:07,000\n東京\n\n");
   EXPECT_EQ(vtt_text(std::span(awkward_segments).first(2)),
-            "WEBVTT\n\n00:00:01.500 --> 00:00:01.510\na &lt;b&gt; &amp; c --&gt; d\n\n");
+            "WEBVTT\n\n00:00:01.500 --> 00:00:02.334\na &lt;b&gt; &amp; c --&gt; d\n\n");
   EXPECT_EQ(plain_text(awkward_segments), "a <b> & c --> d 東京");
 }
 

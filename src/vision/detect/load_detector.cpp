@@ -24,6 +24,7 @@ Result<std::shared_ptr<const Detector>> load_model_file(const infer::Model* know
     case infer::Family::detr:
       return load_detr(path, device, threads, stop);
     case infer::Family::whisper:
+    case infer::Family::campplus:
       break;
   }
   return fail(Fault::invalid, "{} is not a detector", path.string());

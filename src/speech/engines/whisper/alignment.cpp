@@ -81,4 +81,14 @@ std::vector<int> align(std::span<const std::vector<float>> attention, int positi
   return starts;
 }
 
+int attention_peak(std::span<const float> attention, int positions, int start, int end) {
+  std::pair best{-1.0F, start};
+  for (int at = start; at < end; ++at) {
+    float sum = 0;
+    for (std::size_t head = 0; head < attention.size(); head += positions) sum += attention[head + at];
+    best = std::max(best, {sum, at});
+  }
+  return best.second;
+}
+
 }  // namespace watchword::whisper

@@ -151,6 +151,7 @@ Result<Decoder> Decoder::build(const Checkpoint& checkpoint, config::Precision p
 
 Decoder::Sequence::Sequence(const Decoder& decoder, const Encoding& encoding, int capacity)
     : decoder_(decoder),
+      encoding_(encoding),
       capacity_(capacity),
       cache_(2 * encoding.layers.size() * capacity * decoder.sizes_.width),
       state_(decoder.sizes_.width),
@@ -173,6 +174,13 @@ Decoder::Sequence::Sequence(const Decoder& decoder, const Encoding& encoding, in
   outputs_.push_back({{1, width}, state_.data()});
   outputs_.push_back({{1, decoder.text_tokens_}, logits_.data()});
   outputs_.push_back({{decoder.alignment_heads_, positions}, attention_.data()});
+}
+
+void Decoder::Sequence::copy_from(const Sequence& other) {
+  const std::size_t head_width = decoder_.sizes_.width / decoder_.sizes_.decoder.heads;
+  length_ = other.length_;
+  for (std::size_t head = 0; head < cache_.size(); head += capacity_ * head_width)
+    std::copy_n(&other.cache_[head], length_ * head_width, &cache_[head]);
 }
 
 Result<> Decoder::Sequence::append(std::span<const int> tokens, std::stop_token stop) {

@@ -49,6 +49,11 @@ class Decoder::Sequence {
  public:
   Sequence(const Decoder& decoder, const Encoding& encoding, int capacity);
 
+  /// For the same window.
+  std::unique_ptr<Sequence> make_empty() const { return std::make_unique<Sequence>(decoder_, encoding_, capacity_); }
+  /// Takes the tokens of one that make_empty() has made, or was made by, but not its prediction.
+  void copy_from(const Sequence& other);
+
   int length() const { return length_; }
   /// Forgets the tokens after the first `length`.
   void rewind(int length) { length_ = length; }
@@ -67,6 +72,7 @@ class Decoder::Sequence {
   void refine_logits();
 
   const Decoder& decoder_;
+  const Encoding& encoding_;
   int capacity_;
   int length_ = 0;
   std::vector<float> cache_;

@@ -6,17 +6,19 @@
 #include "base/text.hpp"
 #include "speech/engines/whisper/alignment.hpp"
 #include "speech/engines/whisper/languages.hpp"
-#include "speech/engines/whisper/search.hpp"
+#include "speech/engines/whisper/respell.hpp"
 #include "speech/engines/whisper/segments.hpp"
 
 namespace watchword::whisper {
 namespace {
 
+using speech::Effort;
+
 constexpr float temperature_step = 0.2F;
 constexpr float likely_silence = 0.6F;
 constexpr int max_opening_tokens = 3;
 
-/// A second of sound that the text does not reach is decoded on its own.
+/// When the text loops or runs out of room, a second of sound that it does not reach is decoded on its own.
 constexpr int least_unread_positions = 50;
 constexpr int max_passes = 4;
 
@@ -31,6 +33,7 @@ struct Reading {
 
   Hypothesis text;
   std::string language;
+  speech::LanguageOdds odds;
   float no_speech_probability = 0;
 };
 
@@ -40,6 +43,9 @@ class Whisper final : public speech::Recognizer {
       : controls_(std::move(checkpoint.controls)),
         tokenizer_(std::move(checkpoint.tokenizer)),
         max_tokens_(checkpoint.sizes.max_tokens),
+        is_pruned_(checkpoint.sizes.decoder.layers < checkpoint.sizes.encoder.layers),
+        cost_(std::pow(checkpoint.sizes.width, 2) *
+              (checkpoint.sizes.encoder.layers + checkpoint.sizes.decoder.layers)),
         encoder_(std::move(encoder)),
         decoder_(std::move(decoder)),
         precision_(precision),
@@ -50,43 +56,12 @@ class Whisper final : public speech::Recognizer {
 
   std::span<const speech::Language> languages() const override { return languages_; }
 
-  Result<speech::Transcript> recognize(std::span<const float> samples, const speech::Request& request, Effort effort,
-                                       std::stop_token stop) const override {
-    if (const auto valid = check(samples, request); !valid) return std::unexpected(valid.error());
-    const Cores::Claim claim(cores_);
-    const std::vector<bool> loud = loud_positions(samples);
-    speech::Transcript transcript{.language = request.language,
-                                  .duration = position_duration * std::ssize(samples) / position_samples};
-    speech::Request settled = request;
-    int first = 0;
-    for (int pass = 0; pass < max_passes; ++pass) {
-      if (std::count(loud.begin() + first, loud.end(), true) < (pass == 0 ? 1 : least_unread_positions)) break;
-      const auto rest = samples.subspan(first * position_samples);
-      const auto reading = read(rest, settled, effort, stop);
-      if (!reading) return std::unexpected(reading.error());
-      // What is left over may be only noise, so it must convince.
-      if (reading->is_silence() || (pass > 0 && !reading->is_settled())) break;
+  double cost() const override { return cost_; }
 
-      const std::vector<int> starts = align(reading->text.attention, positions_in(rest));
-      add_segments(*reading, starts, first, loud, transcript);
-      if (!transcript.segments.empty()) transcript.language = settled.language = reading->language;
-      // A translation's words do not follow the sound, so its last one may belong anywhere.
-      const bool may_have_more = !request.translate || reading->text.ending != Hypothesis::Ending::natural;
-      if (effort == Effort::quick || starts.back() == 0 || !may_have_more) break;
-      first += starts.back();
-    }
-    if (!request.words) {
-      for (speech::Segment& segment : transcript.segments) segment.words.clear();
-    }
-    return transcript;
-  }
-
- private:
-  Result<> check(std::span<const float> samples, const speech::Request& request) const {
+  Result<std::vector<std::string>> check(const speech::Request& request) const override {
     const auto refusal = [](std::string param, std::string message) {
       return std::unexpected(Error{Fault::invalid, std::move(message), std::move(param)});
     };
-    if (positions_in(samples) > window_positions) return fail(Fault::invalid, "a window of sound is at most 30 s long");
     if (!request.language.empty() && !std::ranges::contains(languages_, request.language, &speech::Language::code)) {
       return refusal("language", formatted("the speech model does not know the language \"{}\"{}", request.language,
                                            controls_.languages.empty() ? "; it knows only English, \"en\"" : ""));
@@ -94,71 +69,153 @@ class Whisper final : public speech::Recognizer {
     if (request.translate && controls_.languages.empty()) {
       return refusal("model", "the speech model knows only English, so it cannot translate; use a multilingual one");
     }
-    if (!(request.temperature >= 0 && request.temperature <= 1)) {
-      return refusal("temperature", "the temperature must be from 0 to 1");
+    if (request.translate && is_pruned_) {
+      return refusal("model",
+                     "turbo and distilled models were not trained to translate; use one such as whisper-small or "
+                     "whisper-large-v3");
     }
-    return {};
+    const std::vector<int> prompt = tokenizer_.encode(" " + std::string(trim(request.prompt)), prompt_tokens() + 1);
+    if (prompt.size() <= prompt_tokens()) return {};
+    std::string kept;
+    for (const int token : std::span(prompt).subspan(1, 8)) kept += tokenizer_.bytes(token);
+    return std::vector{formatted(
+        "the prompt is too long, and only its end is used, from \"{}\"; give a list of names or terms as keywords",
+        trim(whole_characters(kept)))};
   }
+
+  Result<speech::Recognition> recognize(std::span<const float> samples, const speech::Request& request,
+                                        const speech::Guidance& given, std::stop_token stop) const override {
+    if (positions_in(samples) > window_positions) return fail(Fault::invalid, "a window of sound is at most 30 s long");
+    const Cores::Claim claim(cores_);
+    const std::vector<bool> loud = loud_positions(samples);
+    const Vocabulary vocabulary(request.keywords, tokenizer_);
+    speech::Guidance guidance = given;
+    if (!request.language.empty()) guidance.expected_language = request.language;
+    guidance.language_may_change =
+        request.language.empty() && (given.language_may_change || given.expected_language.empty());
+    speech::Recognition recognition{.language = guidance.expected_language};
+    int first = 0;
+    for (int pass = 0; pass < max_passes; ++pass) {
+      if (std::count(loud.begin() + first, loud.end(), true) < (pass == 0 ? 1 : least_unread_positions)) break;
+      const auto rest = samples.subspan(first * position_samples);
+      const Order order{request, guidance, vocabulary, positions_in(rest), stop};
+      const auto reading = read(rest, order);
+      if (!reading) return std::unexpected(reading.error());
+      if (pass == 0) recognition = {reading->language, reading->odds};
+      // What is left over may be only noise, so it must convince.
+      if (reading->text.tokens.empty() || reading->is_silence() || (pass > 0 && !reading->is_settled())) break;
+
+      const int unread = order.first_position();
+      const std::vector<int> starts = align(reading->text.attention, order.positions - unread);
+      add_segments(*reading, starts, order.positions - unread, first + unread, loud, recognition);
+      // Other speech that the text has left out is found by the caller, who knows where there is some.
+      if (guidance.effort != Effort::full || starts.back() == 0 || reading->text.ending == Hypothesis::Ending::natural)
+        break;
+      first += unread + starts.back();
+      guidance = {.expected_language = reading->language, .language_may_change = false};
+    }
+    return recognition;
+  }
+
+ private:
+  /// What one pass over a window is to do.
+  struct Order {
+    const speech::Request& request;
+    const speech::Guidance& guidance;
+    const Vocabulary& vocabulary;
+    int positions;
+    std::stop_token stop;
+
+    int first_position() const {
+      return std::min(static_cast<int>(guidance.said_until / position_duration), positions - 1);
+    }
+  };
+
+  std::size_t prompt_tokens() const { return max_tokens_ / 2 - 1; }
 
   /// The first reading that looks right, or else the best: of the thinned window, then of the full one, ever hotter.
-  Result<Reading> read(std::span<const float> samples, const speech::Request& request, Effort effort,
-                       std::stop_token stop) const {
+  Result<Reading> read(std::span<const float> samples, const Order& order) const {
     std::optional<Reading> best;
-    Layout layout = precision_ == config::Precision::exact ? Layout::full() : Layout::thinned(positions_in(samples));
+    const bool retries = order.guidance.effort == Effort::full;
+    Layout layout = precision_ == config::Precision::exact ? Layout::full() : Layout::thinned(order.positions);
     for (;; layout = Layout::full()) {
       const bool is_full = layout.size() == window_positions;
-      const auto encoding = encoder_.encode(samples, std::move(layout), cores_, stop);
+      const auto encoding = encoder_.encode(samples, std::move(layout), cores_, order.stop);
       if (!encoding) return std::unexpected(encoding.error());
-      const float hottest = is_full && effort == Effort::full ? 1 : request.temperature;
-      auto reading = decode(*encoding, positions_in(samples), request, hottest, stop);
+      auto reading = decode(*encoding, order, best ? best->odds : speech::LanguageOdds(),
+                            is_full && retries ? 1 : order.request.temperature);
       if (!reading) return reading;
       if (!best || reading->merit() > best->merit()) best = std::move(*reading);
-      if (is_full || effort == Effort::quick || best->is_settled()) return std::move(*best);
+      if (is_full || !retries || best->is_settled()) return std::move(*best);
     }
   }
 
-  Result<Reading> decode(const Encoding& encoding, int positions, const speech::Request& request, float hottest,
-                         std::stop_token stop) const {
-    const std::vector<int> context = context_tokens(request.prompt);
-    const int context_length = static_cast<int>(context.size());
-    const int room = std::min(token_allowance(positions), max_tokens_ - context_length - max_opening_tokens);
-    Decoder::Sequence sequence(decoder_, encoding, context_length + max_opening_tokens + room);
+  /// `odds` are empty unless they are known.
+  Result<Reading> decode(const Encoding& encoding, const Order& order, speech::LanguageOdds odds, float hottest) const {
+    const auto& [request, guidance, vocabulary, positions, stop] = order;
+    const auto said = std::span(guidance.said).last(std::min<std::size_t>(guidance.said.size(), max_tokens_ / 4));
+    std::vector<int> context = context_tokens(guidance.prompted ? request.prompt : "", guidance.earlier);
+    int context_length = static_cast<int>(context.size());
+    const int given = context_length + max_opening_tokens + static_cast<int>(said.size());
+    const int room = std::min(token_allowance(positions - order.first_position()), max_tokens_ - given);
+    Decoder::Sequence sequence(decoder_, encoding, given + room);
 
     // The language is judged without the prompt, which may be in another.
     if (const auto done = sequence.append({&controls_.start, 1}, stop); !done) return std::unexpected(done.error());
-    Reading reading{.language = "en", .no_speech_probability = no_speech_probability(sequence)};
+    if (odds.empty()) odds = language_odds(sequence, request.languages);
+    const std::string& expected = guidance.expected_language;
+    Reading reading{.language = guidance.language_may_change ? speech::choose_language(odds, expected) : expected,
+                    .odds = std::move(odds),
+                    .no_speech_probability = no_speech_probability(sequence)};
+    if (guidance.effort == Effort::other_language && reading.language == expected) return reading;
+    if (reading.language != expected && !guidance.earlier.empty()) {
+      context = context_tokens(guidance.prompted ? request.prompt : "", {});
+      context_length = static_cast<int>(context.size());
+    }
     std::vector<int> opening;
     if (!controls_.languages.empty()) {
-      const LanguageToken& language = choose_language(sequence, request.language);
-      reading.language = language.code;
-      opening = {language.token, request.translate ? controls_.translate : controls_.transcribe};
+      const auto language = std::ranges::find(controls_.languages, reading.language, &LanguageToken::code);
+      if (language == controls_.languages.end())
+        return fail(Fault::internal, "the speech model gave scores that are not numbers; its weights may be damaged");
+      opening = {language->token, request.translate ? controls_.translate : controls_.transcribe};
     }
     opening.push_back(controls_.no_timestamps);
+    opening.insert(opening.end(), said.begin(), said.end());
     if (context_length > 1) {
       sequence.rewind(0);
       if (const auto done = sequence.append(context, stop); !done) return std::unexpected(done.error());
     }
 
     std::optional<Reading> best;
-    Search plan{opening, room, request.temperature, positions, encoding.layout.size()};
+    Search plan{.opening = opening,
+                .beams = request.beams,
+                .continues = !said.empty(),
+                .max_tokens = room,
+                .temperature = request.temperature,
+                .first_position = order.first_position(),
+                .sound_positions = positions,
+                .encoded_positions = encoding.layout.size()};
     do {
       sequence.rewind(context_length);
       auto found = search(sequence, plan, controls_, tokenizer_, stop);
       if (!found) return std::unexpected(found.error());
       reading.text = std::move(*found);
+      // A few last words are often less sure than a sentence's are on average.
+      if (plan.continues && reading.text.tokens.size() < 8) reading.text.mean_log_probability /= 2;
       if (!best || reading.merit() > best->merit()) best = reading;
       plan.temperature += temperature_step;
     } while (!best->is_settled() && plan.temperature < hottest + temperature_step / 10);
-    return std::move(*best);
+    sequence.rewind(context_length);
+    return respell(best->text, vocabulary, sequence, plan, controls_, stop).transform([&] { return std::move(*best); });
   }
 
-  /// The end of the prompt, if there is one, and the start token.
-  std::vector<int> context_tokens(const std::string& prompt) const {
+  /// The end of the prompt and the earlier words, if there are any, and the start token.
+  std::vector<int> context_tokens(const std::string& prompt, std::span<const int> earlier) const {
     std::vector<int> tokens;
-    if (const std::string_view text = trim(prompt); !text.empty()) {
-      tokens = tokenizer_.encode(" " + std::string(text), max_tokens_ / 2 - 1);
-      tokens.insert(tokens.begin(), controls_.previous);
-    }
+    if (const std::string_view text = trim(prompt); !text.empty())
+      tokens = tokenizer_.encode(" " + std::string(text), prompt_tokens());
+    if (tokens.size() + earlier.size() <= prompt_tokens()) tokens.insert(tokens.end(), earlier.begin(), earlier.end());
+    if (!tokens.empty()) tokens.insert(tokens.begin(), controls_.previous);
     tokens.push_back(controls_.start);
     return tokens;
   }
@@ -170,32 +227,45 @@ class Whisper final : public speech::Recognizer {
     return std::min(1.0F, std::exp(sequence.logit(controls_.no_speech) - log_total(logits)));
   }
 
-  const LanguageToken& choose_language(const Decoder::Sequence& sequence, const std::string& code) const {
-    if (!code.empty()) return *std::ranges::find(controls_.languages, code, &LanguageToken::code);
-    return *std::ranges::max_element(controls_.languages, {},
-                                     [&](const LanguageToken& language) { return sequence.logit(language.token); });
+  speech::LanguageOdds language_odds(const Decoder::Sequence& sequence, std::span<const std::string> allowed) const {
+    if (controls_.languages.empty()) return {{"en", 1}};
+    std::vector<float> logits;
+    for (const auto& [code, token] : controls_.languages) {
+      logits.push_back(allowed.empty() || std::ranges::contains(allowed, code)
+                           ? sequence.logit(token)
+                           : -std::numeric_limits<float>::infinity());
+    }
+    const float total = log_total(logits);
+    speech::LanguageOdds odds;
+    for (std::size_t at = 0; at < logits.size(); ++at) {
+      if (const float each = std::exp(logits[at] - total); each > 0.002F) odds[controls_.languages[at].code] = each;
+    }
+    return odds;
   }
 
-  /// `starts` count from the position `first`.
-  void add_segments(const Reading& reading, const std::vector<int>& starts, int first, const std::vector<bool>& loud,
-                    speech::Transcript& transcript) const {
+  /// `starts` count from the position `first`, from which there are `positions`.
+  void add_segments(const Reading& reading, const std::vector<int>& starts, int positions, int first,
+                    const std::vector<bool>& loud, speech::Recognition& recognition) const {
     const Hypothesis& text = reading.text;
     std::vector<TimedToken> tokens(text.tokens.size());
     for (std::size_t at = 0; at < tokens.size(); ++at) {
-      tokens[at] = {text.tokens[at], text.log_probabilities[at], first + starts[at], first + starts[at + 1]};
+      tokens[at] = {text.tokens[at], text.log_probabilities[at], first + starts[at], first + starts[at + 1],
+                    first + attention_peak(text.attention[at], positions, starts[at], starts[at + 1])};
     }
     for (speech::Segment& segment : to_segments(tokens, tokenizer_, loud)) {
       segment.temperature = text.temperature;
       segment.mean_log_probability = text.mean_log_probability;
       segment.compression_ratio = text.compression_ratio;
       segment.no_speech_probability = reading.no_speech_probability;
-      transcript.segments.push_back(std::move(segment));
+      recognition.segments.push_back(std::move(segment));
     }
   }
 
   Controls controls_;
   Tokenizer tokenizer_;
   int max_tokens_;
+  bool is_pruned_;  ///< Such a decoder was trained again, on transcripts alone.
+  double cost_;
   std::vector<speech::Language> languages_;
   Encoder encoder_;
   Decoder decoder_;
@@ -204,6 +274,15 @@ class Whisper final : public speech::Recognizer {
 };
 
 }  // namespace
+
+Result<std::uint64_t> memory_needed(const std::filesystem::path& folder, config::Precision precision) {
+  return read_dimensions(folder).transform([&](const Dimensions& sizes) {
+    const std::uint64_t width = sizes.width;
+    const std::uint64_t layers = width * width * (12 * sizes.encoder.layers + 16 * sizes.decoder.layers);
+    const std::uint64_t tokens = width * sizes.vocabulary;
+    return precision == config::Precision::exact ? 4 * layers + 6 * tokens : 3 * layers / 2 + 3 * tokens;
+  });
+}
 
 Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
                                                        infer::Device device, int threads, std::stop_token stop) {

@@ -20,7 +20,7 @@ struct Hypothesis {
 
   std::vector<int> tokens;  ///< Text only. Of a loop, one turn.
   std::vector<float> log_probabilities;
-  /// For each token and for what follows the last: [alignment heads, the sound's positions].
+  /// For each token and for what follows the last: [alignment heads, positions from the first to be read].
   std::vector<std::vector<float>> attention;
   Ending ending = Ending::natural;
   float temperature = 0;
@@ -30,15 +30,21 @@ struct Hypothesis {
 };
 
 struct Search {
-  std::span<const int> opening;  ///< The control tokens that the sequence still lacks.
+  std::span<const int> opening;  ///< The tokens that the sequence still lacks.
+  int beams = 1;                 ///< At a temperature of zero.
+  bool continues = false;        ///< The opening ends with text, which may be all that there is.
   int max_tokens = 0;
-  float temperature = 0;  ///< Above zero, tokens are drawn by chance, from a fixed seed.
+  float temperature = 0;   ///< Above zero, tokens are drawn by chance, from a fixed seed.
+  int first_position = 0;  ///< Of the sound that is still to be read.
   int sound_positions = 0;
   int encoded_positions = 0;
 };
 
 Result<Hypothesis> search(Decoder::Sequence& sequence, const Search& plan, const Controls& controls,
                           const Tokenizer& tokenizer, std::stop_token stop);
+
+/// The part of a prediction's attention that a Hypothesis keeps.
+std::vector<float> attention_to_sound(std::span<const float> attention, const Search& plan);
 
 /// The log of the sum of the exponentials.
 float log_total(std::span<const float> logits);

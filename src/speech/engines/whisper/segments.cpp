@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "speech/engines/whisper/features.hpp"
+#include "speech/segments.hpp"
 
 namespace watchword::whisper {
 namespace {
@@ -17,12 +18,6 @@ struct Spoken {
   speech::Word word;
   std::span<const TimedToken> tokens;
 };
-
-/// Thai, Lao, Burmese, Khmer, kana and Chinese characters, which have no spaces between their words.
-bool is_unspaced(char32_t code) {
-  return (code >= 0xE00 && code <= 0xEFF) || (code >= 0x1000 && code <= 0x109F) || (code >= 0x1780 && code <= 0x17FF) ||
-         (code >= 0x3040 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x3FFFF);
-}
 
 bool is_opening(char32_t code) { return std::u32string_view(U"「『（《【“¿¡").contains(code); }
 
@@ -82,6 +77,12 @@ int skip_to_first_pause(int start, int end, const std::vector<bool>& loud) {
   return start;
 }
 
+/// How long a word may last, if it is drawled. A digit stands for several letters.
+int longest_positions(std::string_view word) {
+  return 35 + 4 * static_cast<int>(word.size() + 4 * std::ranges::count_if(
+                                                         word, [](char byte) { return byte >= '0' && byte <= '9'; }));
+}
+
 std::vector<Spoken> to_words(std::span<const TimedToken> tokens, const Tokenizer& tokenizer,
                              const std::vector<bool>& loud) {
   std::vector<Spoken> words;
@@ -101,22 +102,22 @@ std::vector<Spoken> to_words(std::span<const TimedToken> tokens, const Tokenizer
     const bool has_mark = is_punctuation(last_character(word.text));
     int from = own.front().start;
     if (std::exchange(after_mark, has_mark) && !has_mark) from = skip_to_first_pause(from, own.back().end, loud);
-    const auto [start, end] = sounding_part(from, own.back().end, loud);
+    auto [start, end] = sounding_part(from, own.back().end, loud);
+    // Speech that the text has skipped lands in a word too.
+    if (const int longest = longest_positions(word.text); own.back().end - own.front().start > longest) {
+      const int peak = own.front().peak;
+      if (end - start > longest || peak < start - pause_positions || peak > end + pause_positions) {
+        std::tie(start, end) = sounding_part(std::max(own.front().start, peak - longest / 5),
+                                             std::min(own.back().end, peak + longest / 2), loud);
+      }
+    }
     word.start = start * position_duration;
     word.end = end * position_duration;
     for (const TimedToken& token : own) word.probability += std::exp(token.log_probability);
+    for (const TimedToken& token : own) word.tokens.push_back(token.token);
     word.probability /= static_cast<float>(own.size());
   }
   return words;
-}
-
-bool ends_sentence(std::string_view word) {
-  while (word.ends_with('"') || word.ends_with(')')) word.remove_suffix(1);
-  const std::string_view bare = trim(word);
-  // Such as "Mr." or an initial.
-  const bool is_short_form = bare.size() <= 4 && bare.ends_with('.') && bare.front() >= 'A' && bare.front() <= 'Z' &&
-                             (bare.size() == 2 || bare.find_first_of("aeiouy") == std::string_view::npos);
-  return !is_short_form && std::u32string_view(U".?!。？！؟।").contains(last_character(bare));
 }
 
 /// Cuts what is too long at its best place: a pause or a comma, near the middle.
@@ -139,7 +140,6 @@ void add_sentence(std::span<const Spoken> words, std::vector<speech::Segment>& s
   for (const auto& [word, tokens] : words) {
     segment.text += word.text;
     segment.words.push_back(word);
-    for (const TimedToken& token : tokens) segment.tokens.push_back(token.token);
   }
   if (has_letters(segment.text)) segments.push_back(std::move(segment));
 }
@@ -154,7 +154,7 @@ std::vector<speech::Segment> to_segments(std::span<const TimedToken> tokens, con
   for (std::size_t next = 1; next <= words.size(); ++next) {
     const speech::Word& word = words[next - 1].word;
     if (next < words.size()) {
-      const bool is_break = ends_sentence(word.text) || words[next].word.start - word.end >= segment_pause;
+      const bool is_break = speech::ends_sentence(word.text) || words[next].word.start - word.end >= segment_pause;
       // A subtitle needs some time on the screen.
       if (!is_break || word.end == words[first].word.start || words[next].word.start == words.back().word.end) continue;
     }

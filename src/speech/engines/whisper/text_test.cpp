@@ -4,6 +4,7 @@
 #include "speech/engines/whisper/features.hpp"
 #include "speech/engines/whisper/search.hpp"
 #include "speech/engines/whisper/segments.hpp"
+#include "speech/engines/whisper/vocabulary.hpp"
 
 namespace watchword::whisper {
 namespace {
@@ -48,6 +49,13 @@ TEST(Search, ALoopNeedsManyTurnsAndManyTokens) {
   EXPECT_EQ(looping_tail(tokens), 0);
   tokens.insert(tokens.end(), {1, 2, 3});
   EXPECT_EQ(looping_tail(tokens), 30);
+}
+
+TEST(Vocabulary, SpellingsOfOneSoundAreNear) {
+  EXPECT_EQ(sound_distance("Sylvia", "silvia"), 0);
+  EXPECT_EQ(sound_distance("Main Hall", "Mainhall"), 0);
+  EXPECT_LT(sound_distance("Harold", "Harald"), 0.1);
+  EXPECT_GT(sound_distance("fellow", "Americans"), 0.5);
 }
 
 TEST(Alignment, EachTokenStartsWhereItsAttentionDoes) {

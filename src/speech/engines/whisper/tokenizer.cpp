@@ -120,6 +120,11 @@ std::string whole_characters(std::string_view text) {
   return whole;
 }
 
+bool is_unspaced(char32_t code) {
+  return (code >= 0xE00 && code <= 0xEFF) || (code >= 0x1000 && code <= 0x109F) || (code >= 0x1780 && code <= 0x17FF) ||
+         (code >= 0x3040 && code <= 0x9FFF) || (code >= 0x20000 && code <= 0x3FFFF);
+}
+
 bool is_punctuation(char32_t code) {
   if (code < 128) return std::ispunct(static_cast<int>(code)) != 0;
   return (code >= U'‐' && code <= U'⁞') || (code >= U'〈' && code <= U'】') ||

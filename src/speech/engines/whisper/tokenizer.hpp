@@ -40,4 +40,7 @@ std::string whole_characters(std::string_view text);
 /// ASCII's, and the common marks of other scripts.
 bool is_punctuation(char32_t code);
 
+/// Thai, Lao, Burmese, Khmer, kana and Chinese characters, which have no spaces between their words.
+bool is_unspaced(char32_t code);
+
 }  // namespace watchword::whisper
