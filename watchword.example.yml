@@ -37,6 +37,7 @@ speech:
   enabled: true # false downloads nothing.
   model: openai/whisper-base # whisper-tiny is quicker, and whisper-small more accurate.
   # language: en # For requests that name none. Otherwise it is detected.
+  # keywords: [Watchword, ONVIF] # Names and terms to spell as given.
   # max_wait: 10s # Refuse files while more work than this waits.
   # grpc: 50051 # A port alone is on loopback.
   # wyoming: 0.0.0.0:10300 # For Home Assistant,
@@ -56,6 +57,7 @@ cameras:
     # recording: {pre_roll: 5s, post_roll: 10s, audio: false}
     # transcribe: true # Makes what it hears searchable. Recording speech may need consent.
     # watchwords: [help, open the gate]
+    # speakers: true # Tells the voices apart.
 
     # Points are [x, y], as fractions of the picture from its top left corner.
     zones:

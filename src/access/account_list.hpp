@@ -17,6 +17,7 @@ struct Session {
 
 struct Token {
   static constexpr int most_requests_per_minute = 1'000'000;
+  static constexpr int most_minutes_per_month = 100'000'000;
 
   std::string id;
   std::string hash;
@@ -24,6 +25,7 @@ struct Token {
   sched::Priority max_priority = sched::Priority::normal;
   int requests_per_minute = 0;  ///< Zero for no limit.
   UtcTime created;
+  int minutes_per_month = 0;  ///< Of sound to transcribe. Zero for no limit.
 };
 
 struct User {

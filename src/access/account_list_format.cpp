@@ -34,6 +34,7 @@ json write_user(const User& user) {
                                 {"label", token.label},
                                 {"max_priority", sched::priority_names.at(std::to_underlying(token.max_priority))},
                                 {"requests_per_minute", token.requests_per_minute},
+                                {"minutes_per_month", token.minutes_per_month},
                                 {"created", to_epoch_ms(token.created)}});
   }
   return stored;
@@ -49,7 +50,8 @@ User read_user(const json& stored) {
   for (const json& token : stored.at("tokens")) {
     user.tokens.push_back({token.at("id"), token.at("hash"), token.at("label"),
                            named<sched::Priority>(sched::priority_names, token.at("max_priority")),
-                           token.at("requests_per_minute"), from_epoch_ms(token.at("created"))});
+                           token.at("requests_per_minute"), from_epoch_ms(token.at("created")),
+                           token.value("minutes_per_month", 0)});
   }
   return user;
 }

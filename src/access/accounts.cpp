@@ -20,8 +20,9 @@ std::shared_ptr<const Accounts::Snapshot> index_keys(AccountList list) {
       snapshot->keys[session.hash] = {{user.name, user.rights, priority, 0, session.hash, account}, session.expires};
     }
     for (const Token& token : user.tokens) {
+      if (token.minutes_per_month > 0) snapshot->quotas[token.id] = std::chrono::minutes(token.minutes_per_month);
       snapshot->keys[token.hash] = {
-          {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash, account}};
+          {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash, account, token.id}};
     }
   }
   return snapshot;

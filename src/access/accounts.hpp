@@ -25,7 +25,8 @@ class Accounts {
     };
 
     AccountList list;
-    std::unordered_map<std::string, Key> keys;  ///< By hash.
+    std::unordered_map<std::string, Key> keys;         ///< By hash.
+    std::unordered_map<std::string, Duration> quotas;  ///< A month's sound, by the id of a token that has a limit.
   };
 
   /// It may run twice.

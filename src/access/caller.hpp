@@ -41,6 +41,7 @@ struct Caller {
   int requests_per_minute = 0;  ///< Zero for no limit.
   std::string key_hash;         ///< Names the account's session or API token.
   std::string account;          ///< Marks what the account stores. A later account of the same name has another.
+  std::string token;            ///< The id of its API token, if it has one.
 
   bool operator==(const Caller&) const = default;
 };

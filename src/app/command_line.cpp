@@ -52,7 +52,8 @@ class CommandLine {
     add_shared(models);
     add_command(models, "list", "List the known models, and where they are", list_models);
     add_command(models, "pull", "Download models ahead of use", pull_models)
-        .add_option("NAME", options_.inputs, "Detectors or Whisper models; default: the best detector that can be had");
+        .add_option("NAME", options_.inputs,
+                    "Detectors, Whisper models or campplus; default: the best detector that can be had");
   }
 
   int run(int count, char** arguments) {
@@ -143,6 +144,8 @@ class CommandLine {
         ->check(CLI::IsMember({"low", "normal", "high", "critical"}));
     token.add_option("--requests-per-minute", options_.requests_per_minute, "Default: no limit")
         ->check(CLI::Range(1, access::Token::most_requests_per_minute));
+    token.add_option("--minutes-per-month", options_.minutes_per_month, "Of sound to transcribe; default: no limit")
+        ->check(CLI::Range(1, access::Token::most_minutes_per_month));
     token.add_option("--revoke", options_.revoke, "End the token with this id instead")->type_name("ID");
   }
 
@@ -184,12 +187,38 @@ class CommandLine {
 
   void add_transcribe() {
     CLI::App& command = add_command(program_, "transcribe", "Print the words in audio or video files", transcribe);
-    command.add_option("FILE", options_.inputs, "- is standard input")->required();
+    command.add_option("FILE", options_.inputs, "Or a folder, or a stream's URL; - is standard input")->required();
     command.add_option("--model", options_.model, "A Whisper from Hugging Face, or its folder")->type_name("NAME|DIR");
     command.add_option("--language", options_.request.language, "Such as en; default: detect it")->type_name("xx");
-    command.add_option("--format", options_.transcript_format, "Default: text")
-        ->check(CLI::IsMember({"text", "tsv", "json", "srt", "vtt"}));
+    command.add_option("--languages", options_.request.languages, "Detect only among these")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("xx,yy");
+    command.add_option("--format", options_.transcript_formats, "Default: text; several need files to write")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"text", "tsv", "json", "srt", "vtt", "rttm"}));
     command.add_option("--output-dir", options_.output_dir, "Write a file for each input here")->type_name("DIR");
+    command.add_flag("--overwrite", options_.overwrite, "Replace transcripts that are there already");
+    command.add_option("--speakers", options_.speakers, "Tell who speaks, and how many do")
+        ->type_name("auto|N")
+        ->check(CLI::IsMember({"auto"}) | CLI::Range(1, speech::Request::most_speakers));
+    command.add_option("--voice", options_.voices, "Call the voice in this short sample by that name")
+        ->allow_extra_args(false)
+        ->type_name("NAME=FILE");
+    command.add_option("--track", options_.request.track, "Which sound track; default: the file's own")
+        ->type_name("N|LANGUAGE");
+    command.add_option("--keywords", options_.keywords_file, "Names and terms to favour, one on each line")
+        ->type_name("FILE");
+    command.add_option("--beam-size", options_.request.beams, "Default: 1")
+        ->check(CLI::Range(1, speech::Request::most_beams));
+    command
+        .add_option("--voice-threshold", options_.request.voice_threshold, "Default: 0.3; 0 turns voice detection off")
+        ->check(CLI::Range(0.0F, 1.0F));
+    command.add_option("--line-length", options_.line_length, "Of subtitles; default: 42")->check(CLI::Range(10, 1000));
+    command.add_option("--lines", options_.lines, "Of a subtitle; default: 2")->check(CLI::Range(1, 4));
+    command.add_option("--characters-per-second", options_.characters_per_second, "Of subtitles; default: 20")
+        ->check(CLI::Range(5, 1000));
     command.add_option("--prompt", options_.request.prompt, "Names, spellings or a style to follow");
     command.add_flag("--translate", options_.request.translate, "Translate into English");
     command.add_flag("--words", options_.request.words, "Add each word's time to the JSON");
@@ -199,8 +228,13 @@ class CommandLine {
   }
 
   void check_subtitle_output() const {
-    const bool subtitles = options_.transcript_format == "srt" || options_.transcript_format == "vtt";
-    if (subtitles && options_.inputs.size() > 1 && options_.output_dir.empty()) {
+    const auto printed = std::ranges::count_if(options_.inputs, [&](const std::string& input) {
+      std::error_code absent;
+      return options_.output_dir.empty() && !std::filesystem::is_directory(input, absent);
+    });
+    if (printed > 0 && options_.transcript_formats.size() > 1)
+      throw CLI::ValidationError("several formats need --output-dir");
+    if (printed > 1 && (options_.transcript_formats.front() == "srt" || options_.transcript_formats.front() == "vtt")) {
       throw CLI::ValidationError("subtitles for several files need --output-dir, since each is a file of its own");
     }
   }

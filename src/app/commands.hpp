@@ -30,8 +30,15 @@ struct Options {
 
   speech::Request request;
   std::string precision;
-  std::string transcript_format = "text";
+  std::vector<std::string> transcript_formats{"text"};
   std::string output_dir;
+  bool overwrite = false;
+  std::string speakers;
+  std::vector<std::string> voices;  ///< Each is NAME=FILE.
+  std::string keywords_file;
+  std::optional<int> line_length;
+  std::optional<int> lines;
+  std::optional<int> characters_per_second;
 
   std::string schema_format = "json";
 
@@ -41,6 +48,7 @@ struct Options {
   std::string label;
   std::string max_priority = "normal";
   int requests_per_minute = 0;
+  int minutes_per_month = 0;
   std::string revoke;
 };
 

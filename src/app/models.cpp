@@ -29,6 +29,7 @@ Result<> pull_models(const Options& options) {
             : name;
     return chosen
         .and_then([&](const std::string& model) {
+          if (model == "campplus") return fetch_speaker_model(store, download_bar(), {});
           return whisper::is_speech_model(model) ? whisper::fetch(store, model, download_bar())
                                                  : store.fetch(model, download_bar());
         })

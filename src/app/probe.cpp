@@ -44,6 +44,15 @@ Result<camera::Probe> probe_checked(const Options& options, std::optional<Certif
   return seen;
 }
 
+void print_video(const camera::Probe& seen) {
+  print_line("Codec:      {}\nPicture:    {}x{}", plain_name(seen.codec), seen.picture.size().width,
+             seen.picture.size().height);
+  print_line("Rate:       {:.1f} fps, {:.0f} kbit/s, measured over {:.1f} s", seen.fps, seen.kbps,
+             to_seconds(seen.watched));
+  print_line("Keyframes:  {} {:.1f} s", seen.keyframe_interval ? "every" : "further apart than",
+             to_seconds(seen.keyframe_interval.value_or(seen.watched)));
+}
+
 }  // namespace
 
 Result<> probe(const Options& options) {
@@ -52,12 +61,12 @@ Result<> probe(const Options& options) {
   const auto seen = probe_checked(options, certificate);
   if (!seen) return fail(seen.error().fault, "{}: {}", shown, seen.error().message);
 
-  print_line("Source:     {}\nCodec:      {}\nPicture:    {}x{}", shown, plain_name(seen->codec),
-             seen->picture.size().width, seen->picture.size().height);
-  print_line("Rate:       {:.1f} fps, {:.0f} kbit/s, measured over {:.1f} s", seen->fps, seen->kbps,
-             to_seconds(seen->watched));
-  print_line("Keyframes:  {} {:.1f} s", seen->keyframe_interval ? "every" : "further apart than",
-             to_seconds(seen->keyframe_interval.value_or(seen->watched)));
+  print_line("Source:     {}", shown);
+  if (seen->sound_only) {
+    print_line("Picture:    none; it sends only sound");
+  } else {
+    print_video(*seen);
+  }
   print_line("Sound:      {}", seen->sound_codec.empty() ? "none" : plain_name(seen->sound_codec));
   if (certificate) {
     print_line("TLS:        {}, SHA-256 {}",

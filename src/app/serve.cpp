@@ -99,6 +99,7 @@ struct Foundation {
   server::HttpServer& http;
   store::Database& database;
   const access::Gate& gate;
+  access::Usage& usage;
   const std::shared_ptr<DiskBudget>& budget;
   speech::Service* speech;
   SpeechListeners& listeners;
@@ -108,7 +109,7 @@ struct Foundation {
 /// fail.
 Result<> run_until_signal(const Foundation& foundation, const config::Configuration& declared,
                           const sigset_t& stop_signals) {
-  const auto& [options, settings, cores, http, database, gate, budget, speech, listeners] = foundation;
+  const auto& [options, settings, cores, http, database, gate, usage, budget, speech, listeners] = foundation;
 
   // Settings, and what is stored.
   SavedChanges saved(database, settings);
@@ -257,13 +258,15 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_evidence_routes(router, records, store, gate, monitoring.add_stage("exports"));
   add_speech_routes(router, speech, settings.wyoming.has_value());
   add_openai_routes(router, speech);
+  add_realtime_route(router, speech);
+  add_subtitle_route(router, speech);
   add_batch_routes(router, store, database, speech, node.batches());
   add_status_routes(router, monitoring, node.draining());
   add_metrics_route(router, monitoring);
   add_node_routes(router, records, node.reporter(), node.draining());
   add_alert_routes(router, store, alerts, database);
   add_session_routes(router, guard);
-  add_user_routes(router, gate);
+  add_user_routes(router, gate, usage);
   add_certificate_routes(router, certificates);
   add_viewer_routes(router);
   const server::Api api(http, settings.tls.has_value(), guard, open_requests, router, relay.get(), keys);
@@ -319,11 +322,13 @@ Result<> serve(const Options& typed) {
   if (auto safe = accounts.refresh().and_then([&] { return secure(**http, settings, *gate); }); !safe) return safe;
 
   const auto budget = std::make_shared<DiskBudget>(settings.data);
-  speech = start_speech(options, settings, cores, budget);
+  access::Usage usage(**database, accounts);
+  speech = start_speech(options, settings, cores, budget, usage);
   const auto listeners = SpeechListeners::start(settings, speech.get(), gate);
   if (!listeners) return std::unexpected(listeners.error());
-  return run_until_signal({options, settings, cores, **http, **database, *gate, budget, speech.get(), **listeners},
-                          *given, stop_signals);
+  return run_until_signal(
+      {options, settings, cores, **http, **database, *gate, usage, budget, speech.get(), **listeners}, *given,
+      stop_signals);
 }
 
 }  // namespace watchword::app

@@ -43,6 +43,13 @@ std::filesystem::path models_folder(const Options& options) {
 
 infer::ModelStore model_store(const Options& options) { return infer::ModelStore(models_folder(options)); }
 
+Result<std::filesystem::path> fetch_speaker_model(const infer::ModelStore& store,
+                                                  const infer::ProgressCallback& progress, std::stop_token stop) {
+  const std::filesystem::path own = store.folder() / "campplus.onnx";
+  if (std::error_code absent; !store.folder().empty() && is_regular_file(own, absent)) return own;
+  return store.fetch(*infer::find_model("campplus"), progress, std::move(stop));
+}
+
 std::set<std::string> models_named(const config::Configuration& configuration) {
   std::set<std::string> names{configuration.default_analysis().region_model,
                               configuration.default_analysis().sweep_model};

@@ -33,6 +33,10 @@ std::string spell_address(const config::Address& address);
 std::filesystem::path models_folder(const Options& options);
 infer::ModelStore model_store(const Options& options);
 
+/// campplus.onnx in the user's folder comes first.
+Result<std::filesystem::path> fetch_speaker_model(const infer::ModelStore& store,
+                                                  const infer::ProgressCallback& progress, std::stop_token stop);
+
 std::set<std::string> models_named(const config::Configuration& configuration);
 
 /// Fails for a name that is neither a known model nor a file, without loading or downloading anything.

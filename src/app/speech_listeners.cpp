@@ -7,7 +7,7 @@
 namespace watchword::app {
 
 std::unique_ptr<speech::Service> start_speech(const Options& options, const config::Server& settings, int cores,
-                                              std::shared_ptr<DiskBudget> budget) {
+                                              std::shared_ptr<DiskBudget> budget, access::Usage& usage) {
   if (!settings.speech.enabled) return nullptr;
   const auto load = [store = model_store(options), speech = settings.speech, threads = cores](
                         const infer::ProgressCallback& progress, std::stop_token stop) {
@@ -15,13 +15,26 @@ std::unique_ptr<speech::Service> start_speech(const Options& options, const conf
       return whisper::load(folder, speech.precision, speech.device, threads, stop);
     });
   };
-  return speech::start_service({.settings = settings.speech,
-                                .load = load,
-                                .models = models_folder(options),
-                                .spool = settings.data,
-                                .threads = cores,
-                                .express_threads = options.threads > 0 ? 0 : cores,
-                                .budget = std::move(budget)});
+  const auto find_other = [store = model_store(options), speech = settings.speech, cores](const std::string& name,
+                                                                                          std::stop_token stop) {
+    return whisper::fetch(store, name, {}, stop).and_then([&](const std::filesystem::path& folder) {
+      return whisper::memory_needed(folder, speech.precision).transform([&](std::uint64_t bytes) {
+        return speech::FoundRecognizer{bytes,
+                                       std::bind_front(whisper::load, folder, speech.precision, speech.device, cores)};
+      });
+    });
+  };
+  return speech::start_service(
+      {.settings = settings.speech,
+       .load = load,
+       .models = models_folder(options),
+       .spool = settings.data,
+       .threads = cores,
+       .express_threads = options.threads > 0 ? 0 : cores,
+       .budget = std::move(budget),
+       .find_recognizer = find_other,
+       .find_speaker_model = std::bind_front(fetch_speaker_model, model_store(options), infer::ProgressCallback()),
+       .charge = std::bind_front(&access::Usage::charge, &usage)});
 }
 
 Result<std::unique_ptr<SpeechListeners>> SpeechListeners::start(const config::Server& settings, speech::Service* speech,

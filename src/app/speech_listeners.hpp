@@ -1,5 +1,6 @@
 #pragma once
 
+#include "access/usage.hpp"
 #include "app/commands.hpp"
 #include "base/disk_budget.hpp"
 #include "config/config.hpp"
@@ -10,7 +11,7 @@ namespace watchword::app {
 
 /// Null when speech is turned off. The model loads in the background.
 std::unique_ptr<speech::Service> start_speech(const Options& options, const config::Server& settings, int cores,
-                                              std::shared_ptr<DiskBudget> budget);
+                                              std::shared_ptr<DiskBudget> budget, access::Usage& usage);
 
 /// The listeners that only speech has, as far as the settings ask for them.
 class SpeechListeners {

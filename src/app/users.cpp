@@ -90,6 +90,7 @@ void print_user(const access::User& user) {
     print_line(
         "\ttoken {}\tup to {}\t{}\t{}", token.id, sched::priority_names.at(std::to_underlying(token.max_priority)),
         token.requests_per_minute > 0 ? formatted("{} a minute", token.requests_per_minute) : "no limit", token.label);
+    if (token.minutes_per_month > 0) print_line("\t\t{} minutes of sound a month", token.minutes_per_month);
   }
 }
 
@@ -120,7 +121,8 @@ Result<> manage_token(const Options& options) {
   const auto priority = std::ranges::find(sched::priority_names, options.max_priority) - sched::priority_names.begin();
   const access::Token token{.label = options.label,
                             .max_priority = static_cast<sched::Priority>(priority),
-                            .requests_per_minute = options.requests_per_minute};
+                            .requests_per_minute = options.requests_per_minute,
+                            .minutes_per_month = options.minutes_per_month};
   std::string secret;
   const auto edit = [&](AccountList& list) {
     return list.edit(options.inputs.front()).and_then([&](access::User* user) {

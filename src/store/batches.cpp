@@ -7,19 +7,27 @@ namespace watchword::store {
 namespace {
 
 // An upload has a row too, named for its sound, so that it counts towards the limits and its pieces are kept.
-const std::string batch_columns = "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node";
+const std::string batch_columns =
+    "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, progress";
 const std::string still_claimed = " WHERE id = $1 AND epoch = $2 AND sound = $3 AND state = 'running' RETURNING id";
 
 /// A client that sends nothing for 30 s is cut off, but one that trickles takes long over a piece.
 constexpr std::chrono::minutes upload_patience(30);
 
 Batch batch_in(const Row& row) {
-  return {row[0].text(),    row[1].text(),
-          row[2].text(),    row[3].time(),
-          row[4].text(),    row[5].time(),
-          row[6].integer(), row[7].integer(),
-          row[8].text(),    static_cast<std::uint64_t>(row[9].integer()),
-          row[10].text(),   row.size() > 11 ? row[11].text() : ""};
+  return {row[0].text(),
+          row[1].text(),
+          row[2].text(),
+          row[3].time(),
+          row[4].text(),
+          row[5].time(),
+          row[6].integer(),
+          row[7].integer(),
+          row[8].text(),
+          static_cast<std::uint64_t>(row[9].integer()),
+          row[10].text(),
+          row.size() > 12 ? row[12].text() : "",
+          static_cast<int>(row[11].integer())};
 }
 
 Rows select_batch(Transaction& sql, const std::string& id) {
@@ -102,16 +110,17 @@ Result<> Batches::remove(const std::string& id) {
                                 [&](Transaction& sql) { sql.run("DELETE FROM batches WHERE id = $1", {id}); });
 }
 
-Result<std::optional<Batch>> Batches::claim(const std::string& node, UtcTime::duration lease) {
-  const std::string oldest =
-      "SELECT id FROM batches WHERE outcome IS NULL AND state <> 'receiving' AND due_ms <= $1 ORDER BY created_ms, id "
-      "LIMIT 1";
+Result<std::optional<Batch>> Batches::claim(const std::string& node, UtcTime::duration lease,
+                                            const std::string& last_owner) {
+  const std::string next =
+      "SELECT id FROM batches WHERE outcome IS NULL AND state <> 'receiving' AND due_ms <= $1 "
+      "ORDER BY owner <= $2, owner, created_ms, id LIMIT 1";
   return database_.unwatched_engine().run(Access::write, [&](Transaction& sql) -> std::optional<Batch> {
     const UtcTime now = sql.now();
-    const Value id = sql.value(oldest + sql.skip_locked(), {now});
+    const Value id = sql.value(next + sql.skip_locked(), {now, last_owner});
     if (id.is_null()) return std::nullopt;
     return batch_in(sql.run(R"(UPDATE batches SET state = 'running', due_ms = $2, node = $3, epoch = epoch + 1,
-                               attempts = attempts + 1 WHERE id = $1 RETURNING )" +
+                               attempts = attempts + 1, progress = 0 WHERE id = $1 RETURNING )" +
                                 batch_columns,
                             {id, now + lease, node})
                         .at(0));
@@ -129,7 +138,7 @@ Result<std::string> Batches::piece(const Batch& claimed, std::uint64_t offset) c
 
 Result<bool> Batches::renew(const Batch& claimed, UtcTime::duration lease) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
-    return update_claimed(sql, claimed, "due_ms = $4", {sql.now() + lease});
+    return update_claimed(sql, claimed, "due_ms = $4, progress = $5", {sql.now() + lease, claimed.percent});
   });
 }
 
@@ -141,8 +150,8 @@ Result<bool> Batches::give_back(const Batch& claimed) {
 
 Result<bool> Batches::finish(const Batch& ended, const std::optional<WebhookMessage>& message) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
-    const bool held =
-        update_claimed(sql, ended, "state = $4, outcome = $5, due_ms = $6", {ended.state, ended.outcome, sql.now()});
+    const bool held = update_claimed(sql, ended, "state = $4, outcome = $5, due_ms = $6, request = $7",
+                                     {ended.state, ended.outcome, sql.now(), ended.request});
     if (held && message) add_to_outbox(sql, *message, utc_now());
     return held;
   });

@@ -18,6 +18,7 @@ struct Batch {
   std::uint64_t bytes = 0;
   std::string node;     ///< The name of the last to claim it.
   std::string outcome;  ///< JSON: the result or the error. Empty until it ends, and in a list.
+  int percent = 0;      ///< Of the sound, that its last claim has transcribed.
 };
 
 struct BatchLimits {
@@ -52,14 +53,17 @@ class Batches {
   /// Its sound goes with the next sweep.
   Result<> remove(const std::string& id);
 
-  /// Takes the oldest job that waits, or whose claim has run out, for `lease`.
-  Result<std::optional<Batch>> claim(const std::string& node, UtcTime::duration lease);
+  /// Takes a job that waits, or whose claim has run out, for `lease`. Owners take turns: it is the oldest job of the
+  /// owner whose name follows `last_owner`.
+  Result<std::optional<Batch>> claim(const std::string& node, UtcTime::duration lease,
+                                     const std::string& last_owner = {});
   Result<std::string> piece(const Batch& claimed, std::uint64_t offset) const;
 
   // These give false if the claim has been lost.
+  /// Also stores `percent`.
   Result<bool> renew(const Batch& claimed, UtcTime::duration lease);
   Result<bool> give_back(const Batch& claimed);
-  /// Stores `state` and `outcome`, and queues the message with them, or none of it.
+  /// Stores `state`, `outcome` and `request`, and queues the message with them, or none of it.
   Result<bool> finish(const Batch& ended, const std::optional<WebhookMessage>& message);
 
   /// Removes old results, stalled uploads, and some of the sound that no job needs. True if there may be more.

@@ -19,7 +19,7 @@ const std::array copied_tables{
     Table{.name = "events",
           .columns =
               "id, time_ms, camera, type, track, label, score, box_left, box_top, box_width, box_height, zone, line, "
-              "direction, text, uid, words, folded, heading, circumstance",
+              "direction, text, uid, words, folded, heading, circumstance, speaker",
           .numbered = true},
     Table{"terms", "term, time_ms, event", 3},
     Table{"thumbnails", "event, jpeg", 1, 500},
@@ -39,7 +39,8 @@ const std::array copied_tables{
                      "payload, thread",
           .rows_at_once = 100,
           .numbered = true},
-    Table{"batches", "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome", 1,
+    Table{"batches",
+          "id, owner, request, created_ms, state, due_ms, epoch, attempts, sound, bytes, node, outcome, progress", 1,
           100},
     Table{"batch_pieces", "sound, place, bytes", 2, 16},
     Table{.name = "open_spans",
@@ -60,6 +61,7 @@ const std::array copied_tables{
           "event, camera, end_ms, label, stay_ms, marks, cells, zones, upper_l, upper_a, upper_b, lower_l, lower_a, "
           "lower_b, colours, trail, look"},
     Table{"undescribed_tracks", "event, camera, due_ms"},
+    Table{"speech_usage", "token, month, sound_ms", 2},
     Table{"counters", "name, unused"},
     Table{"settings", "key, value"},
 };
@@ -110,8 +112,8 @@ Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesyst
     target.run(
         "LOCK events, recordings, stars; DELETE FROM settings; DELETE FROM recording_totals; DELETE FROM outbox;"
         "DELETE FROM batches; DELETE FROM batch_pieces; DELETE FROM cooldowns; DELETE FROM broker_alerts;"
-        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks; DELETE "
-        "FROM health_alerts");
+        "DELETE FROM open_spans; DELETE FROM webhook_faults; DELETE FROM counters; DELETE FROM visit_marks;"
+        "DELETE FROM health_alerts; DELETE FROM speech_usage");
     if (!target.value("SELECT 1 FROM events UNION ALL SELECT 1 FROM recordings UNION ALL SELECT 1 FROM stars LIMIT 1")
              .is_null()) {
       throw Refused({Fault::conflict,

@@ -50,7 +50,8 @@ Entry event_in(const Row& row) {
                .heading = row[19].text(),
                .text = row[14].text(),
                .has_thumbnail = !row[17].is_null(),
-               .words = words_in(row[15].text())},
+               .words = words_in(row[15].text()),
+               .speaker = row[21].text()},
               row[16].integer(), row[18].integer());
   event.is_sighting = row[3].text() == sighting_type;
   if (!type && !event.is_sighting)
@@ -84,10 +85,12 @@ std::int64_t insert_event(Transaction& sql, const Entry& event) {
   values.push_back(or_null(event.heading));
   const int circumstance = (event.cut_short ? cut_short_bit : 0) | (event.track && event.track->still ? still_bit : 0);
   values.push_back(circumstance == 0 ? Value() : circumstance);
+  values.push_back(or_null(event.speaker));
   const Value id = sql.value(R"(
       INSERT INTO events (time_ms, camera, type, zone, line, direction, text, words, folded, uid,
-                          track, label, score, box_left, box_top, box_width, box_height, epoch, heading, circumstance)
-      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+                          track, label, score, box_left, box_top, box_width, box_height, epoch, heading, circumstance,
+                          speaker)
+      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
       ON CONFLICT (uid) DO NOTHING RETURNING id)",
                              values);
   if (id.is_null()) return sql.value("SELECT id FROM events WHERE uid = $1", {event.uid}).integer();

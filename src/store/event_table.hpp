@@ -10,7 +10,7 @@ namespace watchword::store {
 inline constexpr std::string_view event_columns =
     R"(e.id, e.time_ms, e.camera, e.type, e.track, e.label, e.score, e.box_left, e.box_top, e.box_width, e.box_height,
        e.zone, e.line, e.direction, e.text, e.words, e.uid, (SELECT 1 FROM thumbnails WHERE event = e.id), e.epoch,
-       e.heading, e.circumstance)";
+       e.heading, e.circumstance, e.speaker)";
 
 Entry event_in(const Row& row);
 

@@ -22,7 +22,8 @@ FOR_ANY_LOGIN = {
     *(("GET", path) for path in ["/metrics", "/v1/models", "/v1/models/{id}"]),
     *(("POST", f"/v1/audio/{name}") for name in ["transcriptions", "translations"]),
     *(("GET", f"/api/v1/{name}") for name in ["nodes", "transcriptions", "transcriptions/{id}"]),
-    ("POST", "/api/v1/transcriptions"),
+    *(("POST", f"/api/v1/{name}") for name in ["transcriptions", "subtitles"]),
+    *(("GET", path) for path in ["/api/v1/usage", "/v1/realtime"]),
     ("DELETE", "/api/v1/transcriptions/{id}"),
     ("PUT", "/api/v1/session/password"),
     *(("GET", f"/api/v1/{name}") for name in ["visits", "mode", "push"]),
@@ -88,7 +89,11 @@ def test_a_stranger_gets_only_the_login_page_and_the_health_checks(site, method,
 @pytest.mark.parametrize("who", ["viewer", "keeper"])
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
 def test_one_who_is_limited_to_another_camera_learns_nothing_of_this(site, who, method, path):
-    body = {"json": {"camera": "vault", **around_now()}} if method == "POST" and path.endswith(("/stars", "/shares")) else {}
+    body = (
+        {"json": {"camera": "vault", **around_now()}}
+        if method == "POST" and path.endswith(("/stars", "/shares"))
+        else {}
+    )
     status, text = call(site, who, method, path, **body)
     allowed = FOR_ANY_LOGIN | (FOR_ANY_ADMIN if who == "keeper" else set())
     assert (status == 403) == (path not in PUBLIC and (method, path) not in allowed)

@@ -1,12 +1,13 @@
 """Live sound over the WebSocket."""
 
 import json
+import time
 
 import pytest
 
 from bench.support.processes import PATIENCE, ffmpeg, wait_for
 from bench.support.program import balances
-from bench.support.whisper import JFK
+from bench.support.whisper import JFK, SPEECH, true_texts, word_error_rate
 from tests.support.description import check_json
 from tests.support.speaking_camera import bare_words, famous_pcm
 
@@ -41,6 +42,10 @@ def converse(server, sound, query="", step=3001):
         return read_to_the_end(socket)
 
 
+def is_idle(server):
+    return server.stage(None, "speech.partial")["queued"] == server.stage(None, "speech.partial")["running"] == 0
+
+
 def final_words(messages):
     return bare_words(" ".join(message["text"] for message in messages if message["kind"] == "final"))
 
@@ -51,18 +56,35 @@ def test_a_partial_comes_while_someone_speaks_and_a_final_at_the_pause(speech_se
         socket.send(famous_pcm()[: 2 * SECOND])
         assert receive(socket)["kind"] == "partial"
         socket.send(famous_pcm()[2 * SECOND : 5 * SECOND // 2] + bytes(2 * SECOND))
-        while (message := receive(socket))["kind"] == "partial":
-            pass
-        assert (message["kind"], message["language"]) == ("final", "en")
-        assert "fellow americans" in bare_words(message["text"])
+        messages = []
+        while "fellow americans" not in final_words(messages):
+            messages.append(receive(socket))
+        assert messages[-1]["language"] == "en"
         socket.send(END)
-        assert read_to_the_end(socket) == [{"kind": "done", "duration": 4.5}]
+        assert read_to_the_end(socket)[-1] == {"kind": "done", "duration": 4.5}
+
+
+def test_words_become_final_with_no_pause_and_are_never_given_twice(speech_server, tmp_path):
+    ffmpeg("-i", SPEECH / "librispeech/1320-122612-0001.flac", "-f", "s16le", tmp_path / "raw")
+    sound = (tmp_path / "raw").read_bytes()
+    with speech_server.websocket("/api/v1/transcribe?language=en") as socket:
+        for at in range(0, len(sound), SECOND):
+            socket.send(sound[at : at + SECOND])
+            # No faster than guesses are made, however busy the machine is.
+            wait_for(lambda: is_idle(speech_server), "the guess")
+            time.sleep(0.4)
+        socket.send(END)
+        messages = read_to_the_end(socket)
+    finals = [message for message in messages if message["kind"] == "final"]
+    assert len(finals) > 3
+    truth = true_texts([SPEECH / "librispeech/1320-122612-0001.flac"])
+    assert word_error_rate(truth, [final_words(finals)]) < 20
 
 
 def test_the_last_words_arrive_when_it_ends_mid_speech(speech_server):
     messages = converse(speech_server, famous_pcm()[: 7 * SECOND], "words=true")
     assert "what your country can do" in final_words(messages)
-    assert 6 < messages[-2]["words"][-1]["end"] <= 7
+    assert 6 < [message for message in messages if message["kind"] == "final"][-1]["words"][-1]["end"] <= 7
 
 
 def test_sound_sent_faster_than_real_time_loses_no_final(speech_server):

@@ -186,10 +186,9 @@ def test_an_upload_may_come_in_chunks(speech_server):
 
 
 def test_models_are_listed_and_others_are_not_found(client, transcribe):
-    assert [model.id for model in client.models.list()] == ["whisper-tiny", "whisper-1"]
+    assert [model.id for model in client.models.list()][:2] == ["whisper-tiny", "whisper-1"]
     for name in get_args(openai.types.AudioModel):
-        if "diarize" not in name:
-            assert client.models.retrieve(name).id == name
+        assert client.models.retrieve(name).id == name
     assert has_famous_words(transcribe(model="whisper-tiny").text)
     with pytest.raises(openai.NotFoundError, match="whisper-1"):
         transcribe(model="whisper-large")

@@ -86,6 +86,44 @@ def test_sound_may_come_through_a_pipe(whisper_tiny):
     assert has_famous_words(subprocess.check_output(command, input=JFK.read_bytes()).decode())
 
 
+def test_words_are_printed_while_a_pipe_still_plays(whisper_tiny):
+    command = [PROGRAM, "transcribe", "-", "--model", whisper_tiny]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(JFK.read_bytes()[:-32000])
+        process.stdin.flush()
+        assert b"Americans" in process.stdout.readline()
+        assert "what you can do" in bare_words(process.communicate()[0].decode())
+
+
+def test_a_folder_is_walked_and_what_is_done_or_edited_is_left_alone(transcribe, tmp_path):
+    (tmp_path / "talks/inner").mkdir(parents=True)
+    for name in ["a.wav", "a.FLAC", "inner/b.mp3"]:
+        ffmpeg("-i", JFK, "-t", 2.5, tmp_path / "talks" / name)
+    (tmp_path / "talks/notes.pdf").touch()
+    (tmp_path / "talks/broken.mp3").write_text("not sound")
+    assert "broken.mp3" in transcribe(tmp_path / "talks", "--format", "text,srt", status=1).stderr
+    (tmp_path / "talks/broken.mp3").unlink()
+    texts = sorted(str(file.relative_to(tmp_path / "talks")) for file in tmp_path.rglob("*.srt"))
+    assert texts == ["a.FLAC.srt", "a.wav.srt", "inner/b.srt"]
+
+    command = [tmp_path / "talks", "--output-dir", tmp_path / "out"]
+    transcribe(*command)
+    edited, lost = tmp_path / "out/inner/b.txt", tmp_path / "out/a.wav.txt"
+    edited.write_text("corrected")
+    lost.unlink()
+    assert "skipped 2 of 3" in transcribe(*command).stderr
+    assert (edited.read_text(), "fellow" in lost.read_text()) == ("corrected", True)
+    transcribe(tmp_path / "talks/inner/b.mp3", "--output-dir", edited.parent)
+    assert edited.read_text() == "corrected"
+    transcribe(tmp_path / "talks/inner/b.mp3", "--output-dir", edited.parent, "--overwrite")
+    assert "fellow" in edited.read_text()
+
+
+def test_the_configured_device_is_not_ignored(transcribe, tmp_path):
+    (tmp_path / "gpu.yml").write_text("device: cuda")
+    assert "cuda" in transcribe(JFK, "--config", tmp_path / "gpu.yml", status=1).stderr.lower()
+
+
 def test_no_output_overwrites_another(transcribe, tmp_path):
     twin = shutil.copy(JFK, tmp_path / "jfk.mp3")
     assert "both be written" in transcribe(JFK, twin, "--output-dir", tmp_path / "texts", status=1).stderr

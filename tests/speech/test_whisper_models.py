@@ -92,6 +92,13 @@ def test_a_model_of_english_alone_is_given_no_language_and_refuses_others(folder
     assert "cannot translate" in transcribe(folder, "--translate", status=1).stderr
 
 
+def test_a_model_with_a_pruned_decoder_refuses_to_translate(folder, whisper_tiny):
+    (folder / "model.safetensors").symlink_to(whisper_tiny / "model.safetensors")
+    change(folder / "config.json", decoder_layers=3)
+    change(folder / "generation_config.json", alignment_heads=[[2, 2]])
+    assert "not trained to translate" in transcribe(folder, "--translate", status=1).stderr
+
+
 def test_a_damaged_folder_is_explained(folder, whisper_tiny):
     assert "model.safetensors" in transcribe(folder, status=1).stderr
     with (whisper_tiny / "model.safetensors").open("rb") as whole:

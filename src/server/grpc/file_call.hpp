@@ -56,13 +56,14 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
       if (stop_.stop_requested()) return fail(Fault::cancelled, "the call was cancelled");
       if (const Result<> kept = upload_->append(piece); !kept) return std::unexpected(kept.error());
     }
+    with_words_ = message.options().words();
     return request_of(message.options(), urgency_);
   }
 
   void answer(const Result<speech::Transcript>& transcript) {
     if (revoked_) return Finish(revocation_);
     if (!transcript) return Finish(status_of(transcript.error()));
-    v1::Transcript message = message_of(*transcript);
+    v1::Transcript message = message_of(*transcript, with_words_);
     message.set_duration(to_seconds(transcript->duration));
     const grpc::Slice slice(message.SerializeAsString());
     bytes_ = grpc::ByteBuffer(&slice, 1);
@@ -74,6 +75,7 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
   std::unique_ptr<speech::Upload> upload_;
   speech::Urgency urgency_;
   std::stop_source stop_;
+  bool with_words_ = false;
   grpc::ByteBuffer bytes_;            ///< The request, and later the answer.
   std::atomic<bool> reading_ = true;  ///< Whoever clears it sees to the finish.
   grpc::Status revocation_;

@@ -47,7 +47,13 @@ inline speech::Request request_of(const v1::Options& options, speech::Urgency ur
           .temperature = options.temperature(),
           .translate = options.translate(),
           .words = options.words(),
-          .urgency = urgency};
+          .urgency = std::move(urgency),
+          .languages = {options.languages().begin(), options.languages().end()},
+          .keywords = {options.keywords().begin(), options.keywords().end()},
+          .beams = options.beam_size() == 0 ? 1 : options.beam_size(),
+          .model = std::string(options.model()),
+          .track = std::string(options.track()),
+          .speakers = options.has_speakers() ? std::optional(options.speakers()) : std::nullopt};
 }
 
 inline Result<media::PcmFormat> format_of(const v1::StreamingConfig& config) {
@@ -63,7 +69,7 @@ inline Result<media::PcmFormat> format_of(const v1::StreamingConfig& config) {
   return format;
 }
 
-inline v1::Transcript message_of(const speech::Transcript& transcript) {
+inline v1::Transcript message_of(const speech::Transcript& transcript, bool with_words) {
   const auto place = [](const auto& from, auto* to) {
     to->set_start(to_seconds(from.start));
     to->set_end(to_seconds(from.end));
@@ -77,6 +83,9 @@ inline v1::Transcript message_of(const speech::Transcript& transcript) {
     v1::Segment* added = place(segment, message.add_segments());
     added->set_mean_log_probability(segment.mean_log_probability);
     added->set_no_speech_probability(segment.no_speech_probability);
+    added->set_language(segment.language);
+    added->set_speaker(segment.speaker);
+    if (!with_words) continue;
     for (const speech::Word& word : segment.words) place(word, message.add_words())->set_probability(word.probability);
   }
   for (const std::string& warning : transcript.warnings) message.add_warnings(warning);

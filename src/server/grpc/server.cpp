@@ -51,6 +51,7 @@ Result<speech::Urgency> urgency_of(const grpc::CallbackServerContext& context, c
       speech::read_urgency(metadata(context, "x-priority"), metadata(context, "x-deadline-ms"), caller.max_priority);
   const auto left = context.deadline() - std::chrono::system_clock::now();
   if (urgency && left < std::chrono::days(30)) urgency->deadline = std::min(urgency->deadline, mono_now() + left);
+  if (urgency) std::tie(urgency->account, urgency->token) = std::tie(caller.account, caller.token);
   return urgency;
 }
 

@@ -61,6 +61,7 @@ class StreamCall final : public StreamReactor {
     const v1::StreamingConfig& config = incoming_.config();
     speech::Listener listener{.final = std::bind_front(&StreamCall::on_final, self_),
                               .done = std::bind_front(&StreamCall::on_done, self_)};
+    with_words_ = config.options().words();
     if (config.partials()) listener.partial = std::bind_front(&StreamCall::on_partial, self_);
     auto stream = format_of(config).and_then([&](media::PcmFormat format) {
       return service_.open_stream(request_of(config.options(), urgency_), format, std::move(listener));
@@ -85,13 +86,13 @@ class StreamCall final : public StreamReactor {
   }
 
   void on_partial(const speech::Transcript& transcript) {
-    change([&] { partial_ = message_of(transcript); });
+    change([&] { partial_ = message_of(transcript, false); });
   }
 
   void on_final(const speech::Transcript& transcript) {
     change([&] {
       partial_.reset();
-      if (!revoked_) finals_.push_back(message_of(transcript));
+      if (!revoked_) finals_.push_back(message_of(transcript, with_words_));
     });
   }
 
@@ -156,6 +157,7 @@ class StreamCall final : public StreamReactor {
 
   std::mutex mutex_;
   v1::StreamingTranscribeResponse outgoing_;
+  bool with_words_ = false;
   std::deque<v1::Transcript> finals_;
   std::optional<v1::Transcript> partial_;
   std::optional<grpc::Status> status_;  ///< Follows the finals in hand.

@@ -117,7 +117,9 @@ std::optional<Response> Api::identify_client(Request& request) const {
   // In this order, one whose login ends in between is refused, and is not taken for a nobody.
   const auto caller = guard_.identify(request);
   if (auto refusal = guard_.refusal(request)) return refusal;
-  if (caller && !request.is_public) {
+  // A client at its limit must still be able to take its work back.
+  const bool cancels = request.method == "DELETE" && request.path.size() == 4 && request.path[2] == "transcriptions";
+  if (caller && !request.is_public && !cancels) {
     if (const Result<> charged = guard_.gate().charge(*caller); !charged) return error_reply(charged.error());
   }
   const access::Caller nobody{.rights = {access::Role::viewer, access::CameraSet()},

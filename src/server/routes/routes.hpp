@@ -7,6 +7,10 @@
 #include "server/routes/router.hpp"
 #include "speech/batch/service.hpp"
 
+namespace watchword::access {
+class Usage;
+}
+
 namespace watchword::alerts {
 class Service;
 }
@@ -77,6 +81,8 @@ void add_evidence_routes(Router& router, const Records& records, const config::S
 // speech/
 void add_speech_routes(Router& router, speech::Service* speech, bool serves_wyoming);
 void add_openai_routes(Router& router, speech::Service* speech);
+void add_realtime_route(Router& router, speech::Service* speech);
+void add_subtitle_route(Router& router, speech::Service* speech);
 void add_batch_routes(Router& router, const config::SettingsStore& settings, store::Database& database,
                       speech::Service* speech, batch::Service* batches);
 
@@ -88,7 +94,7 @@ void add_node_routes(Router& router, const Records& records, const cluster::Repo
 void add_alert_routes(Router& router, config::SettingsStore& settings, alerts::Service& alerts,
                       store::Database& database);
 void add_session_routes(Router& router, const Guard& guard);
-void add_user_routes(Router& router, const access::Gate& gate);
+void add_user_routes(Router& router, const access::Gate& gate, access::Usage& usage);
 void add_certificate_routes(Router& router, access::CertificatePins& certificates);
 void add_viewer_routes(Router& router);
 

@@ -81,7 +81,9 @@ Result<RecordingPage> list_recordings(const Records& records, const Call& call, 
 }
 
 Result<archive::RecorderStatus> record_by_hand(const Records& records, bool wanted, const Call& call) {
-  return records.fleet.snapshot()->find(call.id()).and_then([&](const auto& camera) {
+  const auto snapshot = records.fleet.snapshot();
+  const auto found = wanted ? snapshot->find_with_picture(call.id()) : snapshot->find(call.id());
+  return found.and_then([&](const auto& camera) {
     return camera->recorder().set_manual(wanted).transform([&] { return camera->recorder().status(); });
   });
 }

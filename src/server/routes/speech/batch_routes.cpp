@@ -4,7 +4,6 @@
 #include "server/routes/routes.hpp"
 #include "server/routes/speech/speech_request.hpp"
 #include "server/routes/speech/upload_form.hpp"
-#include "speech/service/request.hpp"
 
 namespace watchword::server {
 namespace {
@@ -20,16 +19,17 @@ void read_job_headers(Input& in, JobHeaders& headers) {
           {"A repeat with the same key gives the first job"});
 }
 
-void read_batch_order(Input& in, batch::Order& order) {
-  std::string granularities;
+struct BatchForm : batch::Order {
+  SubtitleLimits asked_limits;
+};
+
+void read_batch_order(Input& in, BatchForm& order) {
   std::string format = "json";
-  read_speech_request(in, Place::form, order.request);
   in.read(Place::form, "translate", order.request.translate);
   in.read(Place::form, "words", order.request.words);
-  in.read(Place::form, "timestamp_granularities[]", granularities, {"word does what `words` does"});
-  order.request.words |= granularities.contains("word");
-  in.read(Place::form, "response_format", format, {.choices = transcript_formats});
-  if (format == "srt" || format == "vtt") order.subtitles = format;
+  read_file_request(in, order.request, format);
+  read_subtitle_limits(in, Place::form, order.asked_limits);
+  if (is_among(format, {"srt", "vtt", "rttm"})) order.subtitles = format;
   in.read(Place::form, "webhook", order.webhook, {"The name of one under alerts.webhooks"});
   order.webhook = std::string(trim(order.webhook));
 }
@@ -44,14 +44,15 @@ struct Jobs {
   Result<> check(const batch::Order& order) const {
     if (!order.webhook.empty() && !settings.current().alerts().webhooks.contains(order.webhook))
       return bad_field("webhook", "must be the name of one under alerts.webhooks");
-    const auto languages = speech->languages();
-    if (const auto code = speech::language_code(order.request.language, languages); !code && !languages.empty())
-      return std::unexpected(code.error());
-    return speech::check_request(order.request);
+    return speech->check(order.request);
   }
 
   Response submit(const Request& request, const std::string& key, const UploadForm& form) const {
-    const auto job = form.read(request, read_batch_order).and_then([&](const batch::Order& order) {
+    const auto job = form.read(request, read_batch_order).and_then([&](BatchForm order) {
+      order.limits = order.asked_limits.over(speech->settings().subtitles);
+      order.request.urgency.token = request.caller.token;
+      order.owner_name = request.caller.name;
+      order.file_name = form.file_name;
       return check(order).and_then(
           [&] { return dynamic_cast<batch::Service::Upload&>(*form.file).submit(order, request.caller.account, key); });
     });

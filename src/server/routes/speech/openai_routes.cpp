@@ -1,6 +1,5 @@
 // OpenAI's audio API.
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -9,6 +8,7 @@
 #include "server/routes/speech/speech_request.hpp"
 #include "server/routes/speech/transcript_events.hpp"
 #include "server/routes/speech/upload_form.hpp"
+#include "speech/service/request.hpp"
 #include "speech/subtitles/formats.hpp"
 
 namespace watchword::server {
@@ -16,29 +16,19 @@ namespace {
 
 struct Order {
   speech::Request request;
-  std::string model;
   std::string format = "json";
+  SubtitleLimits limits;
   bool stream = false;
+  std::string recording;
 };
 
-/// The configured model's own name comes first. A folder is known by its last part alone.
-std::vector<std::string> model_names(const speech::Service& service) {
-  std::filesystem::path model = service.settings().model;
-  if (!model.has_filename()) model = model.parent_path();
-  return {(model.is_absolute() ? model.filename() : model).string(),
-          "whisper-1",
-          model.filename().string(),
-          "gpt-transcribe",
-          "gpt-4o-transcribe",
-          "gpt-4o-mini-transcribe",
-          "gpt-4o-mini-transcribe-2025-12-15"};
-}
-
-Result<> check_model(const speech::Service& service, const std::string& name) {
-  const auto names = model_names(service);
-  if (name.empty() || name == service.settings().model || std::ranges::contains(names, name)) return {};
-  return std::unexpected(
-      Error{Fault::not_found, formatted("no such model here; ask for whisper-1, which is {}", names[0]), "model"});
+/// The configured model's own name comes first.
+std::vector<std::string> model_names(const config::Speech& settings) {
+  std::vector<std::string> names{speech::shown_model_name(settings.model), "whisper-1"};
+  for (const std::string& model : settings.models) {
+    if (speech::resolve_model(model, settings) == model) names.push_back(speech::shown_model_name(model));
+  }
+  return names;
 }
 
 void describe_openai_model(JsonObject& out, const std::string& name) {
@@ -55,22 +45,13 @@ void describe_openai_models(JsonObject& out, const std::vector<std::string>& nam
 }
 
 void read_order(Input& in, Order& order) {
-  std::string granularities;
-  in.read(Place::form, "model", order.model, {"whisper-1 is the configured one"});
-  read_speech_request(in, Place::form, order.request);
-  in.read(Place::form, "timestamp_granularities[]", granularities, {"word or segment"});
-  for (const auto range : std::views::split(granularities, ',')) {
-    const std::string_view granularity = trim(std::string_view(range));
-    in.require(granularity == "word" || granularity == "segment", "timestamp_granularities",
-               "may hold word and segment");
-    order.request.words |= granularity == "word";
-  }
-  in.read(Place::form, "response_format", order.format, {.choices = transcript_formats});
+  read_file_request(in, order.request, order.format);
   in.require(!order.request.words || order.format == "verbose_json", "timestamp_granularities",
              "needs response_format=verbose_json");
+  read_subtitle_limits(in, Place::form, order.limits);
   in.read(Place::form, "stream", order.stream);
-  in.require(!order.stream || (order.format != "srt" && order.format != "vtt"), "stream",
-             "needs json, text or verbose_json");
+  in.require(!order.stream || !is_among(order.format, {"srt", "vtt", "rttm"}), "stream",
+             "needs text or one of the JSON formats");
 }
 
 struct Answer {
@@ -94,6 +75,7 @@ void describe_answer(JsonObject& out, const Answer& answer) {
   out.add("text", speech::plain_text(transcript.segments));
   out.add("usage", transcript.duration, describe_usage);
   out.add_if(!transcript.warnings.empty(), "warnings", transcript.warnings);
+  speech::add_uncovered(out, transcript.uncovered);
   out.add_if(verbose, "task", Choice{tasks[order.request.translate ? 1 : 0], tasks});
   out.add_if(verbose, "language", language == languages.end() ? "" : language->name,
              "The English name of the text's language");
@@ -103,15 +85,31 @@ void describe_answer(JsonObject& out, const Answer& answer) {
   speech::add_words(out, transcript.segments, order.request.words);
 }
 
+void describe_diarized(JsonObject& out, const speech::Transcript& transcript) {
+  out.name("DiarizedTranscript");
+  out.add("task", Choice{"transcribe"});
+  out.add("duration", rounded(to_seconds(transcript.duration), 3));
+  out.add("text", speech::text_with_speakers(transcript.segments));
+  out.add("segments", diarized_segments(transcript), describe_diarized_segment);
+  out.add("usage", transcript.duration, describe_usage);
+  out.add_if(!transcript.warnings.empty(), "warnings", transcript.warnings);
+  speech::add_uncovered(out, transcript.uncovered);
+}
+
 Response transcript_reply(const speech::Transcript& transcript, const Order& order, const speech::Service& service) {
   const auto& segments = transcript.segments;
+  const config::Subtitles limits = order.limits.over(service.settings().subtitles);
   Response response{.content_type = "text/plain; charset=utf-8"};
   if (order.format == "text") {
-    response.body = speech::plain_text(segments) + '\n';
+    response.body = speech::text_with_speakers(segments) + '\n';
+  } else if (order.format == "rttm") {
+    response.body = speech::rttm_text(transcript.turns, order.recording);
+  } else if (order.format == "diarized_json") {
+    response = json_reply(to_json(transcript, describe_diarized));
   } else if (order.format == "srt") {
-    response.body = speech::srt_text(segments);
+    response.body = speech::srt_text(segments, limits);
   } else if (order.format == "vtt") {
-    response = {200, "text/vtt; charset=utf-8", speech::vtt_text(segments)};
+    response = {200, "text/vtt; charset=utf-8", speech::vtt_text(segments, limits)};
   } else {
     response = json_reply(to_json(Answer{transcript, order, service.languages()}, describe_answer));
   }
@@ -121,22 +119,22 @@ Response transcript_reply(const speech::Transcript& transcript, const Order& ord
 }
 
 void submit_form(speech::Service& service, const std::shared_ptr<Exchange>& exchange, bool translate,
-                 speech::Urgency urgency, UploadForm form) {
-  const auto order = check_model(service, std::string(trim(field(form.fields, "model"))))
-                         .and_then([&] { return form.read(exchange->request(), read_order); })
-                         .transform([&](Order read) {
-                           read.request.translate = translate;
-                           read.request.urgency = urgency;
-                           return read;
-                         });
+                 const speech::Urgency& urgency, UploadForm form) {
+  auto order = form.read(exchange->request(), read_order).transform([&](Order read) {
+    read.request.translate = translate;
+    read.request.urgency = urgency;
+    const std::string stem = std::filesystem::path(form.file_name).stem();
+    read.recording = trim(stem).empty() ? "file" : stem;
+    return read;
+  });
   if (!order) {
     form = {};
     return exchange->respond(error_reply(order.error()));
   }
   speech::Job job{.request = order->request, .stop = exchange->watch_client()};
+  order->request.voices.clear();
   if (order->stream) {
-    const auto events =
-        std::make_shared<TranscriptEvents>(exchange, order->format == "verbose_json", order->request.words);
+    const auto events = std::make_shared<TranscriptEvents>(exchange, order->format, order->request.words);
     job.progress = std::bind_front(&TranscriptEvents::progress, events);
     job.done = std::bind_front(&TranscriptEvents::finish, events);
   } else {
@@ -160,7 +158,11 @@ void add_openai_routes(Router& router, speech::Service* speech) {
           std::bind_front(submit_form, std::ref(*speech), call.exchange, translate, urgency));
     };
   };
-  const Replies transcript{{json_content(describe_answer), {"text/plain"}, {"text/vtt"}, TranscriptEvents::content()},
+  const Content either{
+      "application/json", [](Json& schemas) {
+        return Json{{"anyOf", {schema_of(describe_answer, schemas), schema_of(describe_diarized, schemas)}}};
+      }};
+  const Replies transcript{{either, {"text/plain"}, {"text/vtt"}, TranscriptEvents::content()},
                            "In the format asked for",
                            {{"X-Warnings", "Any warnings, as a JSON list"}}};
   router.add(upload({"POST", "/v1/audio/transcriptions", Right::login, On::network, "createTranscription",
@@ -173,17 +175,15 @@ void add_openai_routes(Router& router, speech::Service* speech) {
              read_urgency, receive(true), transcript);
 
   const auto list = [speech](const Call&) {
-    auto names = speech == nullptr ? std::vector<std::string>() : model_names(*speech);
-    names.resize(std::min<std::size_t>(names.size(), 2));
-    return names;
+    return speech == nullptr ? std::vector<std::string>() : model_names(speech->settings());
   };
   const auto find = [speech](const Call& call) -> Result<std::string> {
     if (speech == nullptr) return std::unexpected(speech_is_off());
-    return check_model(*speech, call.id()).transform([&] { return call.id(); });
+    return speech::resolve_model(call.id(), speech->settings()).transform([&](const auto&) { return call.id(); });
   };
-  router.add({"GET", "/v1/models", Right::login, On::network, "listModels", "The speech model's names"}, list,
+  router.add({"GET", "/v1/models", Right::login, On::network, "listModels", "The speech models"}, list,
              describe_openai_models);
-  router.add({"GET", "/v1/models/{id}", Right::login, On::network, "getModel", "One name of the speech model"}, find,
+  router.add({"GET", "/v1/models/{id}", Right::login, On::network, "getModel", "One name of a speech model"}, find,
              describe_openai_model);
 }
 

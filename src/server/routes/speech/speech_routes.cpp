@@ -46,9 +46,20 @@ void describe_utterance(JsonObject& out, const Utterance& utterance) {
   speech::add_words(out, segments, utterance.words);
 }
 
-void describe_done(JsonObject& out, const Duration& length) {
+/// What is left to say at a stream's end. The first of each are kept.
+struct Remarks {
+  static constexpr std::size_t most = 1000;
+
+  Duration length{};
+  std::vector<std::string> warnings;
+  std::vector<speech::Span> uncovered;
+};
+
+void describe_done(JsonObject& out, const Remarks& remarks) {
   out.add("kind", Choice{"done"});
-  out.add("duration", rounded(to_seconds(length), 3));
+  out.add("duration", rounded(to_seconds(remarks.length), 3));
+  out.add_if(!remarks.warnings.empty(), "warnings", remarks.warnings);
+  speech::add_uncovered(out, remarks.uncovered);
 }
 
 void describe_failed_stream(JsonObject& out, const Error& error) {
@@ -60,7 +71,7 @@ void say(SendQueue& queue, const Json& message, const std::string& topic = {}) {
   queue.send(std::make_shared<const std::string>(json_text(message)), topic);
 }
 
-void say_last(SendQueue& queue, const Result<Duration>& end) {
+void say_last(SendQueue& queue, const Result<Remarks>& end) {
   say(queue, end ? to_json(*end, describe_done) : to_json(end.error(), describe_failed_stream));
   queue.close();
 }
@@ -75,7 +86,15 @@ speech::Listener listener_for(const std::shared_ptr<SendQueue>& queue, const Str
   listener.final = [queue, words = query.request.words](const speech::Transcript& heard) {
     say(*queue, to_json(Utterance{heard, true, words}, describe_utterance));
   };
-  listener.done = [queue](const Result<Duration>& end) { say_last(*queue, end); };
+  const auto remarks = std::make_shared<Remarks>();
+  listener.warning = [remarks](const std::string& warning) { remarks->warnings.push_back(warning); };
+  listener.uncovered = [remarks](speech::Span span) {
+    if (remarks->uncovered.size() < Remarks::most) remarks->uncovered.push_back(span);
+  };
+  listener.done = [queue, remarks](const Result<Duration>& end) {
+    remarks->length = end.value_or(Duration());
+    say_last(*queue, end.transform([&](Duration) { return *remarks; }));
+  };
   return listener;
 }
 

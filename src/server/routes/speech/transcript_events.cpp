@@ -32,6 +32,7 @@ void describe_whole_text(JsonObject& out, const speech::Transcript& transcript) 
   out.add("language", transcript.language);
   out.add("duration", shown_seconds(transcript.duration));
   out.add("warnings", transcript.warnings);
+  speech::add_uncovered(out, transcript.uncovered);
 }
 
 void describe_failed_job(JsonObject& out, const Error& error) {
@@ -43,8 +44,25 @@ std::string event_text(const Json& event) { return "data: " + json_text(event) +
 
 }  // namespace
 
+std::vector<DiarizedSegment> diarized_segments(const speech::Transcript& transcript) {
+  std::vector<DiarizedSegment> all;
+  for (const speech::Segment& segment : transcript.segments) all.push_back({all.size(), segment});
+  return all;
+}
+
+void describe_diarized_segment(JsonObject& out, const DiarizedSegment& each) {
+  out.name("DiarizedSegment");
+  out.add("type", Choice{"transcript.text.segment"});
+  out.add("id", formatted("seg_{}", each.index));
+  speech::describe_span(out, {each.segment.start, each.segment.end});
+  out.add("text", speech::one_line(each.segment.text));
+  out.add("speaker", each.segment.speaker);
+  out.add("language", each.segment.language);
+}
+
 Content TranscriptEvents::content() {
-  const auto events = messages("TranscriptEvent", describe_delta, describe_whole_text, describe_failed_job);
+  const auto events =
+      messages("TranscriptEvent", describe_delta, describe_diarized_segment, describe_whole_text, describe_failed_job);
   // The body holds many of them, so it has no schema of its own.
   return {"text/event-stream", [each = events.contents.front().schema](Json& schemas) {
             each(schemas);
@@ -65,7 +83,13 @@ void TranscriptEvents::progress(std::span<const speech::Segment> segments, Durat
 
 void TranscriptEvents::finish(const Result<speech::Transcript>& result) {
   if (!result && !queue_) return exchange_->respond(error_reply(result.error()));
-  send(event_text(result ? to_json(*result, describe_whole_text) : to_json(result.error(), describe_failed_job)));
+  // Speakers are known only at the end. As one message, these are not taken for a backlog however many they are.
+  std::string labelled;
+  for (const DiarizedSegment& each :
+       result && !result->turns.empty() ? diarized_segments(*result) : std::vector<DiarizedSegment>())
+    labelled += event_text(to_json(each, describe_diarized_segment));
+  send(labelled +
+       event_text(result ? to_json(*result, describe_whole_text) : to_json(result.error(), describe_failed_job)));
   queue_->close();
 }
 

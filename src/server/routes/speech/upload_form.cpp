@@ -1,6 +1,8 @@
 #include "server/routes/speech/upload_form.hpp"
 
 #include "base/multipart.hpp"
+#include "base/text.hpp"
+#include "base/words.hpp"
 #include "server/http/replies.hpp"
 
 namespace watchword::server {
@@ -51,25 +53,35 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
     exchange_->respond(error_reply(taken.error()));
   }
 
-  Result<> begin_part(const std::string& name) {
+  Result<> begin_part(const std::string& name, const std::string& file_name) {
+    is_voice_ = name.starts_with("known_speaker_references");
     if (name == "file") {
+      form_.file_name = first_characters(std::string_view(file_name).substr(file_name.find_last_of("/\\") + 1), 255);
       value_ = nullptr;
       return std::exchange(has_file_, true) ? bad_field("file", "is given twice; send one a request") : Result<>();
     }
-    const bool is_list = name.ends_with("[]") || name == "timestamp_granularities";
+    // Names count too, since a form may have many.
+    field_bytes_ += form_.fields.contains(name.substr(0, name.find("[]"))) ? 0 : name.size();
+    if (Result<> room = check_field_bytes(); !room) return room;
+    const bool is_list = name.ends_with("[]") || is_among(name, {"timestamp_granularities", "keywords", "languages",
+                                                                 "known_speaker_names", "known_speaker_references"});
     value_ = &form_.fields[name.substr(0, name.find("[]"))];
-    *value_ = is_list && !value_->empty() ? *value_ + ',' : "";
+    if (!is_list) value_->clear();
+    if (!value_->empty()) *value_ += '\n';
     return {};
   }
 
   Result<> append(std::string_view bytes) {
     if (value_ == nullptr) return form_.file->append(bytes);
-    field_bytes_ += bytes.size();
-    if (field_bytes_ > UploadForm::max_field_bytes) {
-      return fail(Fault::invalid, "the form's fields may be 64 KiB at most; the sound goes in the part named \"file\"");
-    }
-    *value_ += bytes;
-    return {};
+    (is_voice_ ? voice_bytes_ : field_bytes_) += bytes.size();
+    if (voice_bytes_ > UploadForm::max_voice_bytes)
+      return bad_field("known_speaker_references", "may be 6 MiB together; a few seconds of each voice are enough");
+    return check_field_bytes().transform([&] { *value_ += bytes; });
+  }
+
+  Result<> check_field_bytes() const {
+    if (field_bytes_ <= UploadForm::max_field_bytes) return {};
+    return fail(Fault::invalid, "the form's fields may be 64 KiB at most; the sound goes in the part named \"file\"");
   }
 
   std::shared_ptr<Exchange> exchange_;
@@ -79,6 +91,8 @@ class FormReceiver : public std::enable_shared_from_this<FormReceiver> {
   UploadForm form_;
   std::string* value_ = nullptr;  ///< Of the field in hand; null for the file.
   std::size_t field_bytes_ = 0;
+  std::size_t voice_bytes_ = 0;
+  bool is_voice_ = false;
   bool has_file_ = false;
 };
 

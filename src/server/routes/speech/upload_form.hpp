@@ -8,10 +8,12 @@ namespace watchword::server {
 
 /// A form whose part "file" went to the spool.
 struct UploadForm {
-  static constexpr std::size_t max_field_bytes = std::size_t{64} << 10;  ///< Of all other parts together.
+  static constexpr std::size_t max_field_bytes = std::size_t{64} << 10;  ///< Of the other parts together,
+  static constexpr std::size_t max_voice_bytes = std::size_t{6} << 20;   ///< but for the samples of voices.
 
-  Fields fields;  ///< The values of a name that ends in "[]" are joined by commas, under the name without it.
+  Fields fields;  ///< The values of a name that ends in "[]" are joined as lines, under the name without it.
   std::unique_ptr<speech::Upload> file;
+  std::string file_name;  ///< As the client gave it, without its folder.
 
   template <class T>
   Result<T> read(const Request& request, Read<T> read_fields) const {

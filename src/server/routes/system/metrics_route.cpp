@@ -71,7 +71,8 @@ void expose_stage(Exposition& out, const Statistics::Stage& stage) {
 void expose_camera(Exposition& out, const Statistics::Camera& camera) {
   const Labels labels{{"camera", camera.id}};
   const camera::PipelineStats& pipeline = camera.pipeline;
-  out.gauge("watchword_camera_online", "1 while video comes.", labels, camera.status.state == camera::State::online);
+  out.gauge("watchword_camera_online", "1 while its stream comes.", labels,
+            camera.status.state == camera::State::online);
   out.gauge("watchword_camera_fps", "Measured frames a second.", labels, pipeline.fps);
   out.counter("watchword_camera_frames_read", "Frames received for analysis.", labels, pipeline.frames_read);
   out.counter("watchword_camera_frames_corrupt", "Frames with decoding errors.", labels, pipeline.frames_corrupt);

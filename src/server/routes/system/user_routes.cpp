@@ -2,6 +2,8 @@
 #include "server/routes/system/user_routes.hpp"
 
 #include "access/secrets.hpp"
+#include "access/usage.hpp"
+#include "base/number.hpp"
 #include "config/field.hpp"
 #include "server/routes/routes.hpp"
 
@@ -43,6 +45,7 @@ struct UserToken {
   std::string user;
   access::Token token;
   std::string secret;
+  Duration used{};
 };
 
 void read_new_token(Input& in, UserToken& wanted) {
@@ -54,6 +57,19 @@ void read_new_token(Input& in, UserToken& wanted) {
       "requests_per_minute", limit,
       {.about = "Null for no limit", .least = 1, .most = access::Token::most_requests_per_minute, .nullable = true});
   wanted.token.requests_per_minute = limit.value_or(0);
+  std::optional<int> quota;
+  in.body("minutes_per_month", quota,
+          {.about = "Of sound to transcribe. Null for no limit",
+           .least = 1,
+           .most = access::Token::most_minutes_per_month,
+           .nullable = true});
+  wanted.token.minutes_per_month = quota.value_or(0);
+}
+
+void describe_quota(JsonObject& out, const UserToken& owned) {
+  const int quota = owned.token.minutes_per_month;
+  out.add_or_null(quota > 0, "minutes_per_month", quota, "Of sound to transcribe. Null for no limit");
+  out.add("minutes_used", rounded(to_seconds(owned.used) / 60, 2), "In this month, by UTC");
 }
 
 void describe_token(JsonObject& out, const UserToken& owned) {
@@ -64,6 +80,7 @@ void describe_token(JsonObject& out, const UserToken& owned) {
   out.add("label", token.label);
   out.add("max_priority", choice(token.max_priority, sched::priority_names));
   out.add_or_null(token.requests_per_minute > 0, "requests_per_minute", token.requests_per_minute, "Null for no limit");
+  describe_quota(out, owned);
   out.add("created", token.created);
 }
 
@@ -112,11 +129,19 @@ struct Users {
   }
 
   std::vector<UserToken> list_tokens(const Call& call) const {
+    std::ignore = usage.synchronise();
     std::vector<UserToken> tokens;
     for (const access::User& user : list(call)) {
-      for (const access::Token& token : user.tokens) tokens.push_back({user.name, token});
+      for (const access::Token& token : user.tokens) tokens.push_back({user.name, token, "", usage.used(token.id)});
     }
     return tokens;
+  }
+
+  Result<UserToken> own_usage(const Call& call) const {
+    for (const UserToken& owned : list_tokens(call)) {
+      if (owned.token.id == call.request().caller.token) return owned;
+    }
+    return fail(Fault::not_found, "usage is counted for API tokens, and this request has none");
   }
 
   Result<UserToken> add_token(const Call& /*call*/, const UserToken& wanted) const {
@@ -147,6 +172,7 @@ struct Users {
   }
 
   const access::Gate& gate;
+  access::Usage& usage;
 };
 
 }  // namespace
@@ -158,8 +184,8 @@ void describe_user(JsonObject& out, const access::User& user) {
   out.add("cameras", user.rights.cameras, "Null for all, those added later included");
 }
 
-void add_user_routes(Router& router, const access::Gate& gate) {
-  const Users users{gate};
+void add_user_routes(Router& router, const access::Gate& gate, access::Usage& usage) {
+  const Users users{gate, usage};
   router.add({"GET", "/api/v1/users", Right::owner, On::passwords, "listUsers", "The accounts"},
              std::bind_front(&Users::list, users), describe_users);
   router.add({"POST", "/api/v1/users", Right::owner, On::passwords, "addUser", "Add an account", {201}}, read_new_user,
@@ -181,6 +207,9 @@ void add_user_routes(Router& router, const access::Gate& gate) {
               "Make an API token that has an account's rights",
               {201}},
              read_new_token, std::bind_front(&Users::add_token, users), describe_new_token);
+  router.add({"GET", "/api/v1/usage", Right::login, On::history, "getUsage",
+              "The sound that the caller's API token has had transcribed, and its quota"},
+             std::bind_front(&Users::own_usage, users), describe_quota);
   router.add({"DELETE", "/api/v1/tokens/{id}", Right::owner, On::passwords, "deleteToken", "Revoke an API token"},
              std::bind_front(&Users::remove_token, users), no_content);
 }
