@@ -58,5 +58,4 @@ export type Ledger = Pick<Stage, (typeof ledgerCounts)[number]>;
 export type SpeechOffer = Required<Schemas["Speech"]> & { enabled: true };
 export type SpeechService = SpeechOffer | { enabled: false };
 export type Language = SpeechOffer["languages"][number];
-export type Segment = Pick<Schemas["Segment"], "start" | "end" | "text">;
 export type ErrorBody = Schemas["Error"]["error"];

@@ -1,6 +1,7 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { isUnplaced } from "../api/nodes.ts";
+import { sentence } from "../api/refusal.ts";
 import type { Camera } from "../api/types.ts";
 import type { Server } from "../api/use-server.ts";
 import { letterbox } from "../overlay/geometry.ts";
@@ -13,9 +14,15 @@ import { causeText } from "./certificate.tsx";
 import { LiveCaptions } from "./live-captions.tsx";
 import type { State } from "./states.ts";
 
-export function stateOf(server: Server, { state, enabled }: Camera): State {
+export function stateOf(server: Server, { state, enabled, sound_only }: Camera): State {
   if (server.problem) return "unknown";
+  if (state === "online" && sound_only) return "sound";
   return state === "stopped" && enabled ? "off" : state;
+}
+
+function listeningText({ transcribe, transcriber }: Camera): string {
+  if (transcriber) return transcriber.error ? sentence(transcriber.error) : "Its speech is being transcribed.";
+  return transcribe ? "It is not transcribed in this mode." : "It reports nothing until transcription is turned on.";
 }
 
 function NoPicture({ state, camera }: { state: State; camera: Camera }) {
@@ -31,6 +38,12 @@ function NoPicture({ state, camera }: { state: State; camera: Camera }) {
   switch (state) {
     case "online":
       return <Notice title="Waiting for a picture" />;
+    case "sound":
+      return (
+        <Notice icon="microphone" title="Sound only">
+          <p>{listeningText(camera)}</p>
+        </Notice>
+      );
     case "connecting":
       return <Notice title="Connecting to the camera">{cause && <p>{cause}</p>}</Notice>;
     case "offline":
@@ -84,7 +97,7 @@ export function Screen({ server, camera, layers, elementRef, onShowing, onFrame,
   useEffect(() => onShowing?.(showing), [onShowing, showing]);
 
   return (
-    <div class="screen" ref={element} style={{ "--own-aspect": size.width / size.height }}>
+    <div class="screen" data-sound-only={state === "sound" || undefined} ref={element} style={{ "--own-aspect": size.width / size.height }}>
       {state === "online" && visible && (
         <Picture
           key={stream}

@@ -9,6 +9,10 @@ test("only a moving picture of a camera that is online is live", () => {
   assert.deepEqual(pictureMark("unknown", { stalled: false }), { text: "Unknown" });
 });
 
+test("a camera that has only sound waits for no picture", () => {
+  assert.deepEqual(pictureMark("sound", null), { text: "Live", tone: "good" });
+});
+
 test("a tile says Recording only while footage is written", () => {
   const recorder = { mode: "continuous", active: true, manual: false, error: null } as const;
   assert.equal(recordingMark("online", recorder)?.text, "Recording");

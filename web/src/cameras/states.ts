@@ -1,8 +1,11 @@
 import type { Camera } from "../api/types.ts";
 import type { Tone } from "../ui/card.tsx";
 
-/** A camera's state is unknown while the server does not answer. It is off when the mode has stopped it. */
-export type State = Camera["state"] | "unknown" | "off";
+/**
+ * A camera's state is unknown while the server does not answer. It is off when the mode has stopped it, and sound when
+ * it is online and has no picture.
+ */
+export type State = Camera["state"] | "unknown" | "off" | "sound";
 
 export interface Mark {
   text: string;
@@ -11,6 +14,7 @@ export interface Mark {
 
 const marks: Record<State, Mark> = {
   online: { text: "Live", tone: "good" },
+  sound: { text: "Live", tone: "good" },
   connecting: { text: "Connecting", tone: "warn" },
   offline: { text: "Offline", tone: "bad" },
   stopped: { text: "Stopped" },

@@ -41,7 +41,10 @@ export function EventSummary({ event }: { event: CameraEvent }) {
         <span class="what">{describe(event)}</span>
       )}
       <span class="where">
-        <bdi>{event.camera}</bdi>
+        <bdi>
+          {event.speaker && `Speaker ${event.speaker} · `}
+          {event.camera}
+        </bdi>
         <time dateTime={event.match ?? event.time}>{timeOf(event)}</time>
       </span>
     </>
@@ -78,6 +81,7 @@ export function EventDialog({ event, camera, onClose }: DialogProps) {
   const facts = {
     Time: `${dayOf(event)}, ${timeOf(event)}`,
     Camera: event.camera,
+    Speaker: event.speaker,
     Detail: isSpoken(event) ? undefined : event.text,
     Confidence: event.score ? `${Math.round(event.score * 100)}%` : undefined,
     Track: event.track,

@@ -4,11 +4,14 @@ interface Props {
   layers: Layers;
   /** A camera on show has captions. */
   transcribed: boolean;
+  /** A camera on show has a picture to draw on. */
+  pictured: boolean;
   onChange: (layers: Layers) => void;
 }
 
-export function LayerToggles({ layers, transcribed, onChange }: Props) {
-  const offered = (Object.keys(layerNames) as Layer[]).filter((layer) => layer !== "captions" || transcribed);
+export function LayerToggles({ layers, transcribed, pictured, onChange }: Props) {
+  const offered = (Object.keys(layerNames) as Layer[]).filter((layer) => (layer === "captions" ? transcribed : pictured));
+  if (offered.length === 0) return null;
   return (
     <div class="toggles" role="group" aria-label="Overlay">
       {offered.map((layer) => (

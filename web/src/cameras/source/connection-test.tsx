@@ -17,7 +17,7 @@ const subjectOf = ({ url, analysis_url, username, password }: Source) =>
   JSON.stringify([url, analysis_url, username, password]);
 
 function probeOf(url: string, before: Source, typed: Source): Promise<Probe> {
-  const failed = { ok: false, video: null, audio: null, advice: [], picture: null };
+  const failed = { ok: false, video: null, sound_only: false, audio: null, advice: [], picture: null };
   return setup
     .probe(url, sourceLogin(before, typed))
     .catch((error: unknown) => ({ ...failed, error: formError(asApiError(error), typed).message }));
@@ -60,7 +60,7 @@ function Outcome({ title, probe, onTrusted }: Result & { onTrusted: () => void }
       </div>
     );
   }
-  const { ok, error, video, audio, advice, picture } = probe;
+  const { ok, error, video, sound_only, audio, advice, picture } = probe;
   return (
     <div class="probe">
       {picture && <img src={picture} alt={`A picture from the ${title.toLowerCase()}`} />}
@@ -71,6 +71,7 @@ function Outcome({ title, probe, onTrusted }: Result & { onTrusted: () => void }
             {formatText(video)} · {audio ? "with sound" : "no sound"}
           </p>
         )}
+        {sound_only && <p>Sound only, with no picture · {audio?.toUpperCase()}</p>}
         {error && <p class="error">{sentence(causeText(error))}</p>}
         <TrustButton error={error} onTrusted={onTrusted} />
         {advice.map((text) => (

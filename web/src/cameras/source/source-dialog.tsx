@@ -31,10 +31,12 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
   const [offer, setOffer] = useState<OnvifOffer | null>(null);
   const [record, setRecord] = useState<Recorder["mode"]>("events");
   const [noPassword, setNoPassword] = useState(false);
+  const [transcribe, setTranscribe] = useState(true);
   const { busy, error, run } = useAction();
   const test = useConnectionTest(before, typed);
   const form = useRef<HTMLFormElement>(null);
   const listing = byOnvif && !offer;
+  const soundOnly = test.results[0]?.probe?.sound_only ?? false;
   const fill = (fields: Partial<Source>) => setTyped((old) => ({ ...old, ...fields }));
 
   // The form may be taller than the screen.
@@ -71,7 +73,7 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
     if (camera) await api.changeCamera(camera.id, { ...(noPassword && { password: null }), ...sourcePatch(before, typed) });
     else {
       const id = cameraName(typed);
-      await api.addCamera(id, { url: typed.url.trim(), ...sourcePatch(before, typed), record });
+      await api.addCamera(id, { url: typed.url.trim(), ...sourcePatch(before, typed), ...(soundOnly ? { transcribe } : { record }) });
       onAdded?.(id);
     }
     onClose();
@@ -124,7 +126,7 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
           <Field
             label="URL"
             placeholder="rtsp://192.168.1.20/stream1"
-            hint="An RTSP, RTSPS or HTTP MJPEG address. The camera's manual gives its path."
+            hint="An RTSP, RTSPS or HTTP MJPEG address, or HLS or Icecast for sound alone. The camera's manual gives its path."
             required
             {...field("url")}
           />
@@ -158,7 +160,8 @@ export function SourceDialog({ camera, onAdded, onClose }: Props) {
             {...field("onvif_url")}
           />
         )}
-        {!camera && !listing && <RecordField value={record} onChange={setRecord} />}
+        {!camera && !listing && !soundOnly && <RecordField value={record} onChange={setRecord} />}
+        {!camera && soundOnly && <Check label="Transcribe its sound" value={transcribe} onChange={setTranscribe} />}
         <TestResults results={listing ? [] : test.results} onTrusted={() => void test.start(typed)} />
         {error && !fieldsShown.has(error.param) && <ErrorText error={new Error(causeText(error.message))} />}
         <TrustButton error={error?.message ?? null} onTrusted={() => run(listStreams)} />

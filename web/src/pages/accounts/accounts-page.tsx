@@ -26,6 +26,13 @@ function describeToken({ user, max_priority, requests_per_minute, created }: Tok
   return `Acts as ${user} · speech priority up to ${max_priority} · ${limit} · made ${dateText(Date.parse(created))}`;
 }
 
+function describeUsage({ minutes_used, minutes_per_month }: Token): string {
+  const used = minutes_used.toLocaleString(undefined, { maximumFractionDigits: 1 });
+  if (minutes_per_month === null) return `${used} min of sound transcribed this month · no quota`;
+  const spent = minutes_used >= minutes_per_month ? " · used up" : "";
+  return `${used} of ${minutes_per_month.toLocaleString()} min of sound transcribed this month${spent}`;
+}
+
 export function AccountsPage({ cameras }: { cameras: Camera[] }) {
   const { login, user: me, refresh } = useContext(CurrentSession);
   const { value, error, reload } = useFetched(load, minute);
@@ -92,6 +99,7 @@ export function AccountsPage({ cameras }: { cameras: Camera[] }) {
       actions={<IconButton icon="remove" label={`Revoke ${token.label || token.id}`} onClick={() => revoke(token)} />}
     >
       <p class="hint">{describeToken(token)}</p>
+      <p class="hint">{describeUsage(token)}</p>
     </Entry>
   );
 

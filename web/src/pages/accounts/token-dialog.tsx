@@ -11,6 +11,14 @@ import { SelectField } from "../../ui/select-field.tsx";
 
 const priorities: Priority[] = ["low", "normal", "high", "critical"];
 
+/** Undefined for no limit. */
+function limitIn(typed: string, most: number, param: string): number | undefined {
+  const text = typed.trim();
+  if (text === "") return undefined;
+  if (/^\d+$/.test(text) && +text >= 1 && +text <= most) return +text;
+  throw new ApiError(`Give a whole number from 1 to ${most.toLocaleString()}, or leave it empty.`, 400, param);
+}
+
 interface Props {
   users: User[];
   onMade: (secret: string) => void;
@@ -24,13 +32,15 @@ export function TokenDialog({ users, onMade, onClose }: Props) {
     user: me ?? users[0]?.name ?? "",
     max_priority: "normal" as Priority,
     requests_per_minute: "",
+    minutes_per_month: "",
   });
   async function make() {
-    const limit = form.typed.requests_per_minute.trim();
-    if (limit !== "" && !(/^\d+$/.test(limit) && +limit >= 1 && +limit <= 1e6)) {
-      throw new ApiError("Give a whole number from 1 to a million, or leave it empty.", 400, "requests_per_minute");
-    }
-    const token = { ...form.typed, label: form.typed.label.trim(), requests_per_minute: limit ? +limit : undefined };
+    const token = {
+      ...form.typed,
+      label: form.typed.label.trim(),
+      requests_per_minute: limitIn(form.typed.requests_per_minute, 1e6, "requests_per_minute"),
+      minutes_per_month: limitIn(form.typed.minutes_per_month, 1e8, "minutes_per_month"),
+    };
     onMade(await accounts.addToken(token).catch(ifRemoved(`The account “${token.user}”`)));
   }
   return (
@@ -49,6 +59,12 @@ export function TokenDialog({ users, onMade, onClose }: Props) {
         {...form.choice("max_priority")}
       />
       <Field label="Requests a minute" placeholder="No limit" {...form.text("requests_per_minute")} />
+      <Field
+        label="Minutes of sound a month"
+        placeholder="No quota"
+        hint="Once it has had that much transcribed, it is refused until the next month begins in UTC."
+        {...form.text("minutes_per_month")}
+      />
     </FormDialog>
   );
 }

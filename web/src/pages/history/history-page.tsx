@@ -166,7 +166,7 @@ export function HistoryPage({ server, cameras, route: given }: Props) {
   latest.current = known;
   const route = useMemo(() => ({ ...given, camera: given.camera && meantName(given.camera, latest.current) }), [given]);
   if (route.unreadable !== undefined) return <UnreadableLink route={route} />;
-  const recorded = cameras.find(({ recorder }) => recorder.mode !== "manual");
+  const recorded = cameras.find(({ recorder, sound_only }) => recorder.mode !== "manual" && !sound_only);
   const firstCamera = route.camera ?? recorded?.id ?? known[0];
   if (firstCamera !== undefined) {
     return <CameraHistory server={server} cameras={cameras} route={route} firstCamera={firstCamera} />;

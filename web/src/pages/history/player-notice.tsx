@@ -41,12 +41,12 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
       return <Notice title="Loading footage" />;
     case "pending":
     case "gap":
-      if (phase.name === "pending" && camera && (camera.recorder.active || camera.recorder.mode !== "manual")) {
+      if (phase.name === "pending" && camera?.sound_only === false && (camera.recorder.active || camera.recorder.mode !== "manual")) {
         return <Notice title="Loading footage" />;
       }
       return (
         <Notice icon="history" title={`No footage at ${timeText(time)}`}>
-          {camera && <p>{recordingHints[camera.recorder.mode]}</p>}
+          {camera && <p>{camera.sound_only ? "This camera sends only sound, which is not recorded." : recordingHints[camera.recorder.mode]}</p>}
           <div class="ways-on">
             {phase.name === "gap" && phase.earlier !== null && jump("Last footage", phase.earlier)}
             {onwards(phase.name === "gap" ? phase.next : null)}

@@ -42,6 +42,7 @@ export function LivePage({ server, cameras, openId }: Props) {
   const opened = cameras.find(({ id }) => id === openId);
   const shown = openId === null ? cameras : opened ? [opened] : [];
   const transcribed = shown.some(({ transcriber }) => transcriber);
+  const pictured = shown.some(({ sound_only }) => !sound_only);
 
   function changeLayers(changed: Layers) {
     setLayers(changed);
@@ -67,7 +68,7 @@ export function LivePage({ server, cameras, openId }: Props) {
               All cameras
             </a>
           )}
-          {shown.length > 0 && <LayerToggles layers={layers} transcribed={transcribed} onChange={changeLayers} />}
+          {shown.length > 0 && <LayerToggles layers={layers} transcribed={transcribed} pictured={pictured} onChange={changeLayers} />}
           {opened && admin && (
             <CameraActions key={opened.id} camera={opened}>
               <SetupLink id={opened.id} text="Set up" />
@@ -77,8 +78,8 @@ export function LivePage({ server, cameras, openId }: Props) {
         </div>
         {added && openId === null && (
           <Banner title={`“${added.id}” is added`}>
-            <p>Next, mark the places that matter on its picture.</p>
-            <SetupLink id={added.id} text="Draw zones and lines" />
+            <p>{added.sound_only ? "Next, choose the words to listen for." : "Next, mark the places that matter on its picture."}</p>
+            <SetupLink id={added.id} text={added.sound_only ? "Set watchwords" : "Draw zones and lines"} />
             <IconButton icon="close" label="Dismiss" onClick={() => setAddedId(null)} />
           </Banner>
         )}

@@ -7,10 +7,10 @@ import { Icon } from "../../ui/icon.tsx";
 import { ErrorText } from "../../ui/notice.tsx";
 
 /** Absent where there is nothing to start or stop. */
-export function RecordButton({ camera: { id, enabled, recorder } }: { camera: Camera }) {
+export function RecordButton({ camera: { id, enabled, recorder, sound_only } }: { camera: Camera }) {
   const { busy, error, run } = useAction();
   const [dismissed, setDismissed] = useState<Error | null>(null);
-  if (recorder.mode === "continuous" || !(enabled || recorder.manual)) return null;
+  if (recorder.mode === "continuous" || !((enabled && !sound_only) || recorder.manual)) return null;
   return (
     <>
       <button

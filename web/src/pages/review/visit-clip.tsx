@@ -29,9 +29,10 @@ function start(video: HTMLVideoElement) {
   });
 }
 
-function hitchText(hitch: Hitch, lasts: boolean): string {
+function hitchText(hitch: Hitch, lasts: boolean, soundOnly: boolean): string {
   switch (hitch.name) {
     case "absent":
+      if (soundOnly) return "This camera sends only sound, which is not recorded.";
       return lasts
         ? "This visit is going on, and has no footage yet."
         : "This visit has no footage. It was not recorded, or has been deleted.";
@@ -46,12 +47,13 @@ function hitchText(hitch: Hitch, lasts: boolean): string {
 
 interface Props {
   visit: Visit;
+  soundOnly: boolean;
   video: RefObject<HTMLVideoElement | null>;
   onAbsent: (absent: boolean) => void;
 }
 
 /** A visit's clip with its captions, or else its picture and the reason. */
-export function VisitClip({ visit, video, onAbsent }: Props) {
+export function VisitClip({ visit, soundOnly, video, onAbsent }: Props) {
   const lasts = visit.end === null;
   const [take, setTake] = useState<Take>({ number: 0, partial: lasts, from: 0 });
   const [loaded, setLoaded] = useState<Take | null>(null);
@@ -139,7 +141,7 @@ export function VisitClip({ visit, video, onAbsent }: Props) {
       )}
       {hitch && (
         <div class="visit-hitch" role="status">
-          <p>{hitchText(hitch, lasts)}</p>
+          <p>{hitchText(hitch, lasts, soundOnly)}</p>
           {(hitch.name === "caught up" || hitch.name === "failed") && (
             <button type="button" class="button" onClick={playOn}>
               {hitch.name === "failed" ? "Try again" : "Play on"}

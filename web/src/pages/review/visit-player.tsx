@@ -15,6 +15,7 @@ import { anything, reviewHref } from "./filter.ts";
 import { stepOf } from "./keys.ts";
 import { revised } from "./listing.ts";
 import { VisitClip } from "./visit-clip.tsx";
+import { VisitSaid } from "./visit-said.tsx";
 import { happening } from "./wording.ts";
 
 /** History starts this early, to show the visitor coming. */
@@ -107,13 +108,13 @@ export function VisitPlayer({ server, id, listed, neighbours: [previous, next], 
   });
 
   // What is loaded was made with the masks as they were.
-  const masks = JSON.stringify(server.cameras?.find((camera) => camera.id === visit?.camera)?.privacy_masks ?? []);
-  const words = visit?.text.trim();
+  const camera = server.cameras?.find((each) => each.id === visit?.camera);
+  const masks = JSON.stringify(camera?.privacy_masks ?? []);
   return (
     <Dialog title={visit ? `${visit.camera}, ${nearMomentText(Date.parse(visit.start))}` : "Visit"} onClose={onClose}>
       <div class="visit-player" ref={body} tabIndex={-1} autofocus>
         {visit ? (
-          <VisitClip key={`${id} ${masks}`} visit={visit} video={video} onAbsent={setAbsent} />
+          <VisitClip key={`${id} ${masks}`} visit={visit} soundOnly={camera?.sound_only ?? false} video={video} onAbsent={setAbsent} />
         ) : error ? (
           <Notice icon="warning" title={error.status === 404 ? "This visit is not there" : "The visit did not load"}>
             <p>{error.status === 404 ? "It has been deleted, or its camera is not one of yours." : error.message}</p>
@@ -132,11 +133,7 @@ export function VisitPlayer({ server, id, listed, neighbours: [previous, next], 
             <Icon name="forward" />
           </button>
         </div>
-        {words && (
-          <p class="visit-said">
-            “<bdi>{words}</bdi>”
-          </p>
-        )}
+        {visit?.text.trim() && <VisitSaid visit={visit} />}
         <ErrorText error={markError && new Error(`It was not marked as seen. ${markError.message}`)} />
         {visit && <VisitActions visit={visit} recorded={!absent} />}
       </div>

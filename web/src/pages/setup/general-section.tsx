@@ -45,23 +45,27 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
           </dl>
           <CameraActions camera={editor.saved} />
         </Card>
-        <Card title="Picture">
-          <SelectField<string>
-            label="Rotate"
-            value={String(camera.rotate ?? 0)}
-            options={[
-              ["0", "Not at all"],
-              ["90", "90° clockwise"],
-              ["180", "180°"],
-              ["270", "90° anticlockwise"],
-            ]}
-            hint="The camera reconnects. Zones, lines and masks turn with the picture, and earlier footage stays as it is."
-            onChange={(degrees) => void editor.change(rotating(camera, Number(degrees)))}
-          />
-        </Card>
-        <Card title="Footage">
-          <RecordField value={camera.record ?? "events"} onChange={(record) => void editor.change({ record })} />
-        </Card>
+        {!camera.sound_only && (
+          <Card title="Picture">
+            <SelectField<string>
+              label="Rotate"
+              value={String(camera.rotate ?? 0)}
+              options={[
+                ["0", "Not at all"],
+                ["90", "90° clockwise"],
+                ["180", "180°"],
+                ["270", "90° anticlockwise"],
+              ]}
+              hint="The camera reconnects. Zones, lines and masks turn with the picture, and earlier footage stays as it is."
+              onChange={(degrees) => void editor.change(rotating(camera, Number(degrees)))}
+            />
+          </Card>
+        )}
+        {(!camera.sound_only || camera.record === "continuous") && (
+          <Card title="Footage" about={camera.sound_only ? "Sound without a picture is never recorded." : undefined}>
+            <RecordField value={camera.record ?? "events"} onChange={(record) => void editor.change({ record })} />
+          </Card>
+        )}
         <Card title="Speech" about="Turning what people say into text may need their consent.">
           <Check
             label="Transcribe this camera's sound"
@@ -69,6 +73,13 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
             onChange={(transcribe) => void editor.change({ transcribe })}
           />
           {camera.transcriber?.error && <p class="error">{sentence(camera.transcriber.error)}</p>}
+          {camera.transcribe && (
+            <Check
+              label="Tell the speakers apart"
+              value={camera.speakers ?? false}
+              onChange={(speakers) => void editor.change({ speakers })}
+            />
+          )}
           {camera.transcribe && (
             <TextSetting
               label="Watchwords"

@@ -17,7 +17,10 @@ function CameraSetup({ server, camera, section }: { server: Server; camera: Came
   const { id } = camera;
   const editor = useEditor(camera);
   const sketch = useSketch(editor);
-  const current = sections.find((each) => each === section) ?? "zones";
+  // Shapes that were drawn when it had a picture must stay within reach, to be removed.
+  const drawn = Object.keys({ ...camera.zones, ...camera.lines }).length > 0;
+  const offered = sections.filter((each) => !camera.sound_only || each === "general" || (each === "zones" && drawn));
+  const current = offered.find((each) => each === section) ?? offered[0];
   const halfDrawn = (sketch.draft?.points.length ?? 0) > 0;
   useLeaveGuard(id, { stuck: editor.outage !== null || halfDrawn, saving: editor.unsaved });
 
@@ -31,7 +34,7 @@ function CameraSetup({ server, camera, section }: { server: Server; camera: Came
           Set up <bdi>{id}</bdi>
         </h1>
         <nav class="switcher" aria-label="Setup">
-          {sections.map((each) => (
+          {offered.map((each) => (
             <a key={each} href={href({ page: "setup", id, section: each })} aria-current={each === current && "page"}>
               {sectionNames[each]}
             </a>

@@ -4,19 +4,33 @@ import { byteSize } from "../../ui/wording.ts";
 import { EventStreamParser } from "./event-stream.ts";
 import { type Options, optionFields } from "./options.ts";
 import { httpProblem, lostConnection, type Problem, serverProblem, unreadableFile } from "./problems.ts";
+import { withWords } from "./segments.ts";
 import type { Change, Report } from "./transcript.ts";
 
 const failure = (problem: Problem): Change => ({ phase: "failed", problem });
 
-function changeOf(event: Schemas["TranscriptEvent"]): Change {
-  switch (event.type) {
-    case "transcript.text.delta":
-      return { phase: "transcribing", segments: event.segments, reached: event.reached, length: event.length };
-    case "transcript.text.done":
-      return { phase: "done", language: event.language, length: event.duration, warnings: event.warnings };
-    case "error":
-      return failure(serverProblem(event.error));
-  }
+/** Reports a job's events. Those that tell the speakers are held back until all of them have come. */
+function eventReader(report: Report): (event: Schemas["TranscriptEvent"]) => void {
+  const labelled: Schemas["DiarizedSegment"][] = [];
+  return (event) => {
+    switch (event.type) {
+      case "transcript.text.delta": {
+        const { segments = [], words, reached, length } = event;
+        report({ phase: "transcribing", segments: withWords(segments, words), reached, length });
+        break;
+      }
+      case "transcript.text.segment":
+        labelled.push(event);
+        break;
+      case "transcript.text.done": {
+        const { language, duration, warnings, uncovered } = event;
+        report({ phase: "done", language, length: duration, warnings, labelled, uncovered });
+        break;
+      }
+      case "error":
+        report(failure(serverProblem(event.error)));
+    }
+  };
 }
 
 /** A browser reports these as a lost connection if they are left to the upload. */
@@ -51,18 +65,20 @@ export async function transcribeFile(
   const form = new FormData();
   for (const [name, value] of optionFields(options)) form.append(name, value);
   form.append("response_format", "verbose_json");
+  form.append("timestamp_granularities[]", "word");
   form.append("stream", "true");
   form.append("file", file);
 
   // Unlike fetch, this tells how an upload is going.
   const request = new XMLHttpRequest();
   const parser = new EventStreamParser();
+  const take = eventReader(report);
   let read = 0;
   function readEvents() {
     if (request.status !== 200) return;
     const text = request.responseText.slice(read);
     read += text.length;
-    for (const data of parser.push(text)) report(changeOf(JSON.parse(data) as Schemas["TranscriptEvent"]));
+    for (const data of parser.push(text)) take(JSON.parse(data) as Schemas["TranscriptEvent"]);
   }
 
   request.upload.onprogress = ({ loaded, total }) => report({ sent: loaded / total });

@@ -1,13 +1,20 @@
-import type { Segment } from "../../api/types.ts";
+import type { Schemas } from "../../api/types.ts";
 import { padded } from "../../ui/wording.ts";
+import type { Segment } from "./segments.ts";
+import { textOf } from "./words.ts";
+
+export type Cue = Schemas["Cue"];
 
 const paragraphPauseSeconds = 2;
 
-/** Segments bring their own leading space, where their language has spaces. A long pause starts a paragraph. */
-export function plainText(segments: Segment[]): string {
-  const pieces = segments.map(({ start, text }, index) => {
-    const pause = start - (segments[index - 1]?.end ?? start);
-    return pause >= paragraphPauseSeconds ? `\n\n${text.trimStart()}` : text;
+/** Words bring their own leading space, where their language has spaces. A turn or a long pause starts a paragraph. */
+export function plainText(all: Segment[]): string {
+  const segments = all.filter(({ words }) => words.length > 0);
+  const pieces = segments.map(({ start, words, speaker, channel }, index) => {
+    const before = segments[index - 1];
+    const sameTurn = before && before.speaker === speaker && (speaker !== undefined || before.channel === channel);
+    if (sameTurn && start - before.end < paragraphPauseSeconds) return textOf(words);
+    return `\n\n${speaker && !sameTurn ? `${speaker}: ` : ""}${textOf(words).trimStart()}`;
   });
   return pieces.join("").trim();
 }
@@ -18,26 +25,20 @@ function cueTime(seconds: number, point: string): string {
   return whole + point + padded(ms % 1000, 3);
 }
 
-/** Each on one line, since an empty line would end its cue. */
-function cues(segments: Segment[], point: string) {
-  return segments
-    .map(({ start, end, text }) => ({
-      times: `${cueTime(start, point)} --> ${cueTime(end, point)}`,
-      line: text.trim().replace(/\s*[\r\n]\s*/g, " "),
-    }))
-    .filter(({ line }) => line !== "");
-}
+const cueTimes = ({ start, end }: Cue, point: string) => `${cueTime(start, point)} --> ${cueTime(end, point)}`;
 
-/** SRT has no escapes, so an arrow in the words is shortened lest it be read as a time line. */
-export function srtText(segments: Segment[]): string {
-  return cues(segments, ",")
-    .map(({ times, line }, index) => `${index + 1}\n${times}\n${line.replace(/-{2,}>/g, "->")}\n\n`)
+/** SRT has no escapes, so an arrow in the words is changed lest it be read as a time line. */
+export function srtText(cues: Cue[]): string {
+  return cues
+    .map((cue, index) => `${index + 1}\n${cueTimes(cue, ",")}\n${cue.lines.join("\n").replaceAll("-->", "--›")}\n\n`)
     .join("");
 }
 
-export function vttText(segments: Segment[]): string {
-  const escaped = (line: string) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-  return ["WEBVTT\n\n", ...cues(segments, ".").map(({ times, line }) => `${times}\n${escaped(line)}\n\n`)].join("");
+export function vttText(cues: Cue[]): string {
+  const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const voice = ({ speaker }: Cue) => (speaker ? `<v ${escaped(speaker)}>` : "");
+  const blocks = cues.map((cue) => `${cueTimes(cue, ".")}\n${voice(cue)}${escaped(cue.lines.join("\n"))}\n\n`);
+  return `WEBVTT\n\n${blocks.join("")}`;
 }
 
 /** Subtitles that are named like their video are found by players. */

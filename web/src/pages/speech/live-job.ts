@@ -1,7 +1,7 @@
 import type { Schemas } from "../../api/types.ts";
 import { socketUrl, urlOf } from "../../api/urls.ts";
 import { type Microphone, openMicrophone } from "./microphone.ts";
-import type { Options } from "./options.ts";
+import { type Options, terms } from "./options.ts";
 import { encodePcm, loudness } from "./pcm.ts";
 import {
   blockedSocket,
@@ -11,12 +11,16 @@ import {
   microphoneProblem,
   type Problem,
   serverProblem,
+  tooManyTerms,
 } from "./problems.ts";
+import { withWords } from "./segments.ts";
 import type { Report } from "./transcript.ts";
 
 /** Sound that was made before the click is still on its way through the device and the browser. */
 const tailMs = 300;
 const maxUnsentSeconds = 120;
+/** The server takes 32 KiB for a request's head. */
+const longestUrl = 30_000;
 
 /** Transcribes the microphone until it is stopped, or until the signal is aborted, which must follow its end. */
 export class LiveJob {
@@ -64,6 +68,9 @@ export class LiveJob {
       query: {
         language: options.language.toWellFormed(),
         prompt: options.prompt.trim().toWellFormed(),
+        keywords: terms(options).join("\n").toWellFormed(),
+        speakers: options.speakers,
+        words: true,
         translate: options.translate,
         sample_rate: microphone.sampleRate,
         channels: 1,
@@ -71,6 +78,10 @@ export class LiveJob {
         partials: true,
       },
     });
+    if (url.length > longestUrl) {
+      this.#fail(tooManyTerms);
+      return;
+    }
     const socket = new WebSocket(socketUrl(url));
     this.#socket = socket;
     this.#signal.addEventListener("abort", () => socket.close());
@@ -85,10 +96,10 @@ export class LiveJob {
           this.#report({ partial: message.text.trim() === "" ? null : message });
           break;
         case "final":
-          this.#report({ partial: null, segments: message.segments, language: message.language });
+          this.#report({ partial: null, segments: withWords(message.segments ?? [], message.words), language: message.language });
           break;
         case "done":
-          this.#report({ phase: "done", length: message.duration });
+          this.#report({ phase: "done", length: message.duration, warnings: message.warnings, uncovered: message.uncovered });
           break;
         case "error":
           this.#fail(serverProblem(message.error));

@@ -1,11 +1,18 @@
 import { useId } from "preact/hooks";
 import type { Language } from "../../api/types.ts";
 import { Field } from "../../ui/field.tsx";
+import { SelectField } from "../../ui/select-field.tsx";
 import type { Options } from "./options.ts";
 import { languageName } from "./wording.ts";
 
 /** About as much as Whisper reads. The microphone's prompt must also fit in a URL. */
 const longestPrompt = 800;
+
+const speakerCounts: [string, string][] = [
+  ["", "Not labelled"],
+  ["auto", "Detect"],
+  ...Array.from({ length: 11 }, (_, index): [string, string] => [`${index + 2}`, `${index + 2} speakers`]),
+];
 
 interface Props {
   options: Options;
@@ -38,6 +45,30 @@ export function OptionsForm({ options, languages, fallback, locked, onChange }: 
             ))}
         </select>
       </div>
+      <SelectField
+        label="Speakers"
+        value={options.speakers}
+        options={speakerCounts}
+        onChange={(speakers) => onChange({ ...options, speakers })}
+      />
+      <div class="field">
+        <label for={`${id}-terms`}>Names and terms</label>
+        <textarea
+          id={`${id}-terms`}
+          rows={1}
+          placeholder="Zoë, Kubernetes"
+          spellcheck={false}
+          value={options.keywords}
+          onInput={(event) => onChange({ ...options, keywords: event.currentTarget.value })}
+        />
+      </div>
+      <Field
+        label="Prompt"
+        placeholder="A sample of style"
+        maxLength={longestPrompt}
+        value={options.prompt}
+        onInput={(prompt) => onChange({ ...options, prompt })}
+      />
       <label class="check">
         <input
           type="checkbox"
@@ -47,13 +78,6 @@ export function OptionsForm({ options, languages, fallback, locked, onChange }: 
         />
         Translate to English
       </label>
-      <Field
-        label="Prompt"
-        placeholder="Optional: names and terms to expect"
-        maxLength={longestPrompt}
-        value={options.prompt}
-        onInput={(prompt) => onChange({ ...options, prompt })}
-      />
     </fieldset>
   );
 }

@@ -56,6 +56,11 @@ export const fallenBehind: Problem = {
   text: "It is overloaded, or the network is slow. Try again later, or make a recording and send that.",
 };
 
+export const tooManyTerms: Problem = {
+  title: "Too many names and terms for the microphone",
+  text: "Shorten the list, or make a recording and send that.",
+};
+
 export const unreadableFile: Problem = {
   title: "That cannot be read",
   text: "It may be a folder, or it was moved or changed. Choose a sound or video file.",

@@ -2,12 +2,14 @@ import type { Ref } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { SpeechOffer } from "../../api/types.ts";
 import type { Server } from "../../api/use-server.ts";
+import { ConfirmDialog } from "../../ui/form-dialog.tsx";
 import { Icon, type IconName } from "../../ui/icon.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { byteSize, timeSpan } from "../../ui/wording.ts";
 import { OptionsForm } from "./options-form.tsx";
 import { supportedOptions } from "./options.ts";
 import { TranscriptView } from "./transcript-view.tsx";
+import { endangered, historyLimit } from "./transcript.ts";
 import { useFileDrop } from "./use-file-drop.ts";
 import { useSpeechService } from "./use-speech-service.ts";
 import type { Transcriber } from "./use-transcriber.ts";
@@ -43,6 +45,7 @@ function History({ transcriber: { history, shown, show } }: { transcriber: Trans
       {history.map((transcript) => (
         <option key={transcript.id} value={transcript.id}>
           {titleOf(transcript)}
+          {transcript.unsaved && " (corrected)"}
         </option>
       ))}
     </select>
@@ -55,12 +58,20 @@ function Desk({ offer, transcriber }: { offer: SpeechOffer; transcriber: Transcr
   const fileButton = useRef<HTMLButtonElement>(null);
   const microphoneButton = useRef<HTMLButtonElement>(null);
   const [tooMany, setTooMany] = useState(false);
+  const [asked, setAsked] = useState<{ file: File | null } | null>(null);
+  const oldest = endangered(history);
   const options = supportedOptions(transcriber.options, offer.languages);
   const modelReady = offer.model.state === "ready";
   const free = !running && offer.model.state !== "failed";
 
   function start(file: File | null) {
+    if (oldest) setAsked({ file });
+    else begin(file);
+  }
+
+  function begin(file: File | null) {
     setTooMany(false);
+    setAsked(null);
     // That button now ends the job, and the one that was pressed may be about to go.
     (file ? fileButton : microphoneButton).current?.focus();
     if (file) transcriber.sendFile(file, options, offer.max_upload_bytes);
@@ -124,6 +135,7 @@ function Desk({ offer, transcriber }: { offer: SpeechOffer; transcriber: Transcr
           languages={offer.languages}
           modelReady={modelReady}
           level={transcriber.level}
+          onCorrect={transcriber.correct}
           again={again("Try again")}
         />
       ) : (
@@ -139,6 +151,16 @@ function Desk({ offer, transcriber }: { offer: SpeechOffer; transcriber: Transcr
             <Notice icon="warning" title="Nothing can be transcribed without a model" />
           )}
         </div>
+      )}
+      {asked && oldest && (
+        <ConfirmDialog
+          title={`Discard your corrections to “${titleOf(oldest)}”?`}
+          action="Discard and go on"
+          onSubmit={() => Promise.resolve(asked.file).then(begin)}
+          onClose={() => setAsked(null)}
+        >
+          Only the last {historyLimit} transcripts are kept, and that one has not been downloaded since you corrected it.
+        </ConfirmDialog>
       )}
     </main>
   );

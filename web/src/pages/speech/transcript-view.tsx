@@ -3,10 +3,12 @@ import { sentence } from "../../api/refusal.ts";
 import type { Language } from "../../api/types.ts";
 import { Banner } from "../../ui/banner.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import type { Correct } from "./corrections.ts";
 import { Exports } from "./exports.tsx";
 import { LevelMeter } from "./level-meter.tsx";
 import { Playback } from "./playback.tsx";
 import { SegmentList } from "./segment-list.tsx";
+import { Speakers } from "./speakers.tsx";
 import { isRunning, type Transcript } from "./transcript.ts";
 import { details, fractionDone, phaseText, titleOf } from "./wording.ts";
 
@@ -15,6 +17,7 @@ interface Props {
   languages: Language[];
   modelReady: boolean;
   level: () => number;
+  onCorrect: Correct;
   /** The button that runs it again. */
   again: ComponentChildren;
 }
@@ -52,9 +55,11 @@ function NoWords({ transcript: { phase, problem }, again }: Pick<Props, "transcr
   }
 }
 
-export function TranscriptView({ transcript, languages, modelReady, level, again }: Props) {
+export function TranscriptView({ transcript, languages, modelReady, level, onCorrect, again }: Props) {
   const { file, phase, segments, partial, warnings, problem } = transcript;
   const hasWords = segments.length > 0 || partial !== null;
+  // Until the end, words may still be joined or split by speaker.
+  const correct = isRunning(transcript) ? null : onCorrect;
   const fraction = fractionDone(transcript);
   const state = phaseText(transcript, modelReady);
   return (
@@ -69,9 +74,11 @@ export function TranscriptView({ transcript, languages, modelReady, level, again
             {details(transcript, languages).map((text) => (
               <span key={text}>{text}</span>
             ))}
+            {transcript.unsaved && <span class="unsaved">Corrections not downloaded</span>}
           </p>
         </div>
-        {segments.length > 0 && <Exports transcript={transcript} />}
+        {segments.some(({ words }) => words.length > 0) && <Exports transcript={transcript} correct={correct} />}
+        <Speakers transcript={transcript} correct={correct} />
         {phase === "listening" && <LevelMeter read={level} />}
         {file && isRunning(transcript) && (
           // Without a value it shows activity alone.
@@ -91,9 +98,9 @@ export function TranscriptView({ transcript, languages, modelReady, level, again
       {!hasWords ? (
         <NoWords transcript={transcript} again={again} />
       ) : file ? (
-        <Playback file={file} transcript={transcript} />
+        <Playback file={file} transcript={transcript} correct={correct} />
       ) : (
-        <SegmentList transcript={transcript} current={-1} onSeek={null} />
+        <SegmentList transcript={transcript} player={null} correct={correct} />
       )}
     </section>
   );

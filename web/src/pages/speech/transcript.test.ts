@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { applyChange, type Change, historyLimit, newTranscript, segmentAt, withNewest } from "./transcript.ts";
+import { downloaded, newSpeaker, renaming, replacing } from "./corrections.ts";
+import { applyChange, type Change, endangered, historyLimit, newTranscript, withNewest } from "./transcript.ts";
+import { spread, textOf } from "./words.ts";
 
-const said = (start: number, text: string) => ({ start, end: start + 1, text });
+const guess = (start: number, text: string) => ({ start, end: start + 1, text });
+const said = (start: number, text: string) => ({ start, end: start + 1, words: spread(text, guess(start, text)) });
 const after = (...changes: Change[]) => changes.reduce(applyChange, newTranscript(1, null, false));
 
 test("finals add up and replace the partial", () => {
   const { segments, partial } = after(
     { segments: [said(0, " One.")] },
-    { partial: said(2, " Too") },
+    { partial: guess(2, " Too") },
     { partial: null, segments: [said(2, " Two.")] },
-    { partial: said(4, " Hm") },
+    { partial: guess(4, " Hm") },
     { phase: "done" },
   );
   assert.deepEqual(segments, [said(0, " One."), said(2, " Two.")]);
@@ -18,7 +21,7 @@ test("finals add up and replace the partial", () => {
 });
 
 test("a lost connection keeps the last guess, with a warning", () => {
-  const { segments, warnings } = after({ partial: said(0, "Half a") }, { phase: "failed" });
+  const { segments, warnings } = after({ partial: guess(0, "Half a") }, { phase: "failed" });
   assert.deepEqual(segments, [said(0, " Half a")]);
   assert.equal(warnings.length, 1);
 });
@@ -36,8 +39,35 @@ test("the history is bounded, and keeps only what has words", () => {
   assert.deepEqual(withNewest(full, newest), [newest, ...full.slice(1)]);
 });
 
-test("the current segment is the last that has begun", () => {
-  const segments = [said(1, "a"), said(5.32, "b")];
-  const found = [0, 1, 4, 5.319999, 99].map((seconds) => segmentAt(segments, seconds));
-  assert.deepEqual(found, [-1, 0, 0, 1, 1]);
+const talk = () => after({ segments: ["A", "B", "A"].map((speaker, at) => ({ ...said(at, " Hm."), speaker })) }, { phase: "done" });
+
+test("live pieces are joined until the sentence ends, the speaker changes or there is a pause", () => {
+  const pieces = [said(0, " Ask Mr."), said(1, " Li."), said(2, " Then"), { ...said(3, " no"), speaker: "B" }];
+  const { segments } = after(...[...pieces, { ...said(9, " well"), speaker: "B" }].map((one) => ({ segments: [one] })));
+  assert.deepEqual(
+    segments.map(({ words }) => textOf(words)),
+    [" Ask Mr. Li.", " Then", " no", " well"],
+  );
+});
+
+test("a speaker is renamed everywhere and keeps their colour, and two of one name become one", () => {
+  const renamed = renaming("A", "Ada")(talk());
+  assert.deepEqual(
+    renamed.segments.map(({ speaker }) => speaker),
+    ["Ada", "B", "Ada"],
+  );
+  assert.deepEqual(renamed.speakers, ["Ada", "B"]);
+  assert.deepEqual(renaming("B", "Ada")(renamed).speakers, ["Ada"]);
+  assert.equal(newSpeaker(["Ada", "Speaker C"]), "Speaker D");
+});
+
+test("corrections are unsaved until a download has them, and are not pushed out unasked", () => {
+  const before = talk();
+  const changed = replacing(0, said(0, " Yes."))(before);
+  assert.equal(downloaded(before.segments)(changed).unsaved, true);
+  assert.equal(downloaded(changed.segments)(changed).unsaved, false);
+  const others = Array.from({ length: historyLimit - 1 }, talk);
+  assert.equal(endangered([...others, changed]), changed);
+  assert.equal(endangered([changed, ...others]), undefined);
+  assert.equal(endangered([after({ phase: "failed" }), ...others.slice(1), changed]), undefined);
 });

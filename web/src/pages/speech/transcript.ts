@@ -1,5 +1,6 @@
-import type { Segment } from "../../api/types.ts";
 import type { Problem } from "./problems.ts";
+import { joined, type Segment, withSpeakers, withUncovered } from "./segments.ts";
+import { type Span, spaced, spread, type Word } from "./words.ts";
 
 type FilePhase = "uploading" | "transcribing";
 type MicrophonePhase = "opening" | "listening" | "finishing";
@@ -18,15 +19,23 @@ export interface Transcript {
   reached: number;
   length: number | null;
   segments: Segment[];
+  /** Everyone who has been named, in an order that keeps their colours. */
+  speakers: string[];
+  /** It has been corrected since it was last downloaded. */
+  unsaved: boolean;
   /** The server's guess at what is being said. */
-  partial: Segment | null;
+  partial: Word | null;
   language: string;
   warnings: string[];
   problem: Problem | null;
 }
 
 /** What a running job tells. `segments` and `warnings` add to those that there are. */
-export type Change = Partial<Omit<Transcript, "id" | "file" | "translated">>;
+export interface Change extends Partial<Omit<Transcript, "id" | "file" | "translated" | "speakers" | "unsaved">> {
+  /** All the text again, by speaker. */
+  labelled?: Parameters<typeof withSpeakers>[1];
+  uncovered?: Span[];
+}
 export type Report = (change: Change) => void;
 
 export const historyLimit = 10;
@@ -43,6 +52,8 @@ export function newTranscript(id: number, file: File | null, translated: boolean
     reached: 0,
     length: null,
     segments: [],
+    speakers: [],
+    unsaved: false,
     partial: null,
     language: "",
     warnings: [],
@@ -55,25 +66,33 @@ export function withNewest(history: Transcript[], newest: Transcript): Transcrip
   return [newest, ...history.filter(({ segments }) => segments.length > 0)].slice(0, historyLimit);
 }
 
-export function applyChange(old: Transcript, { segments = [], warnings = [], ...change }: Change): Transcript {
+/** The transcript whose corrections would be lost if another began. */
+export function endangered(history: Transcript[]): Transcript | undefined {
+  const oldest = history.filter(({ segments }) => segments.length > 0)[historyLimit - 1];
+  return oldest?.unsaved ? oldest : undefined;
+}
+
+/** Those who are known, and then the others in the order in which they first speak. */
+export function speakersOf(segments: Segment[], known: string[] = []): string[] {
+  return [...new Set([...known, ...segments.flatMap(({ speaker }) => speaker ?? [])])];
+}
+
+export function applyChange(old: Transcript, told: Change): Transcript {
   if (!isRunning(old)) return old;
+  const { segments = [], warnings = [], labelled = [], uncovered = [], ...change } = told;
   const next = { ...old, ...change, warnings: [...old.warnings, ...warnings] };
-  // The server adds tokens and scores, which would only take up memory.
-  const added = segments.map(({ start, end, text }) => ({ start, end, text }));
-  if (added.length > 0) next.segments = [...old.segments, ...added];
+  if (segments.length > 0) next.segments = old.file ? [...old.segments, ...segments] : joined(old.segments, segments);
+  if (labelled.length > 0) next.segments = withSpeakers(next.segments, labelled);
+  if (uncovered.length > 0) next.segments = withUncovered(next.segments, uncovered);
+  if (next.segments !== old.segments) next.speakers = speakersOf(next.segments);
   if (isRunning(next) || !next.partial) return next;
   if (next.phase === "done") return { ...next, partial: null };
   // The sound is gone, so a guess is all there will be of it.
+  const { start, end, text } = next.partial;
   return {
     ...next,
-    segments: [...next.segments, { ...next.partial, text: ` ${next.partial.text.trim()}` }],
+    segments: [...next.segments, { start, end, words: spread(spaced(text), next.partial) }],
     partial: null,
     warnings: [...next.warnings, "The last line is a first guess. Check it."],
   };
-}
-
-/** The index of the last segment that has begun at that time, or -1. A pause belongs to the words before it. */
-export function segmentAt(segments: Segment[], seconds: number): number {
-  // A player rounds the time that it is sent to.
-  return segments.findLastIndex(({ start }) => start <= seconds + 0.01);
 }

@@ -1,12 +1,13 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { loadStored, store } from "../../ui/storage.ts";
+import type { Correction } from "./corrections.ts";
 import { transcribeFile } from "./file-job.ts";
 import { LiveJob } from "./live-job.ts";
 import type { Options } from "./options.ts";
 import { applyChange, isRunning, newTranscript, type Report, type Transcript, withNewest } from "./transcript.ts";
 
 const storageKey = "watchword.speech";
-const defaults: Options = { language: "", translate: false, prompt: "" };
+const defaults: Options = { language: "", translate: false, prompt: "", speakers: "", keywords: "" };
 
 /** Runs one job at a time, and keeps the transcripts. It outlives the page, so a file goes on behind the cameras. */
 export function useTranscriber() {
@@ -15,14 +16,14 @@ export function useTranscriber() {
   const [options, setOptions] = useState(() => loadStored(storageKey, defaults));
   const job = useRef<{ report: Report; live?: LiveJob }>(null);
   const running = history.find(isRunning);
-  const busy = running !== undefined;
+  const atStake = running !== undefined || history.some(({ unsaved }) => unsaved);
 
   useEffect(() => {
-    if (!busy) return;
+    if (!atStake) return;
     const askFirst = (event: Event) => event.preventDefault();
     addEventListener("beforeunload", askFirst);
     return () => removeEventListener("beforeunload", askFirst);
-  }, [busy]);
+  }, [atStake]);
 
   /** The signal is aborted as soon as the transcript ends, for whatever reason. */
   function begin(file: File | null, { translate }: Options) {
@@ -48,7 +49,7 @@ export function useTranscriber() {
     options,
     changeOptions: (changed: Options) => {
       setOptions(changed);
-      store(storageKey, { language: changed.language });
+      store(storageKey, { language: changed.language, speakers: changed.speakers });
     },
     sendFile(file: File, chosen: Options, maxBytes: number) {
       const { report, signal } = begin(file, chosen);
@@ -61,6 +62,11 @@ export function useTranscriber() {
       job.current = { report, live };
       void live.start(chosen);
     },
+    /** Changes the transcript that is shown, which must have ended. */
+    correct: useCallback(
+      (correction: Correction) => setHistory((old) => old.map((each) => (each.id === shownId ? correction(each) : each))),
+      [shownId],
+    ),
     cancel: () => job.current?.report({ phase: "cancelled" }),
     stopListening: useCallback(() => job.current?.live?.stop(), []),
     level: useCallback(() => job.current?.live?.level ?? 0, []),

@@ -1,5 +1,5 @@
 import type { Language } from "../../api/types.ts";
-import { clock } from "../../ui/wording.ts";
+import { clock, counted } from "../../ui/wording.ts";
 import type { Transcript } from "./transcript.ts";
 
 export function languageName(code: string, languages: Language[]): string {
@@ -33,11 +33,13 @@ export function fractionDone({ phase, sent, reached, length }: Transcript): numb
 }
 
 export function details(transcript: Transcript, languages: Language[]): string[] {
-  const { phase, sent, reached, length, language, translated } = transcript;
+  const { phase, sent, reached, length, language, translated, segments } = transcript;
   if (phase === "uploading") return [`${Math.floor(100 * sent)}%`];
   const spoken = languageName(language, languages);
   const whole = length === null ? "" : clock(Math.max(reached, length));
   const part = reached > 0 ? clock(reached) + (whole && ` of ${whole}`) : "";
   const tongue = spoken && translated && language !== "en" ? `${spoken} to English` : spoken;
-  return [phase === "done" ? whole : part, tongue].filter((text) => text !== "");
+  const missed = segments.filter(({ uncovered, words }) => uncovered && words.length === 0).length;
+  const gaps = missed > 0 ? `${counted(missed, "passage")} without words` : "";
+  return [phase === "done" ? whole : part, tongue, gaps].filter((text) => text !== "");
 }
