@@ -18,7 +18,7 @@ from bench.review import visits
 from bench.sched import pools
 from bench.search import appearance, million
 from bench.speech import accuracy as speech_accuracy
-from bench.speech import engines
+from bench.speech import engines, hard, service
 from bench.speech import speed as speech
 from bench.store import history, kills
 from bench.support.accuracy import SHARED
@@ -44,6 +44,12 @@ BENCHMARKS = {
         speech_accuracy.reference,
         speech_accuracy.wer,
         speech.long,
+        hard.turns,
+        hard.speakers,
+        hard.subtitles,
+        hard.vocabulary,
+        service.settling,
+        service.fairness,
         kills.kills,
         recording.stall,
         recording.trouble,

@@ -13,6 +13,7 @@ from bench.support.program import PROGRAM, Json, Server
 
 SPEECH = SHARED / "data/speech"
 JFK = SPEECH / "jfk.wav"
+MEETINGS = sorted([*SPEECH.glob("meetings/*.flac"), *SPEECH.glob("meetings/*.wav")])
 
 
 @cache
