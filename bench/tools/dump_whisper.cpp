@@ -5,6 +5,7 @@
 #include "infer/mapped_file.hpp"
 #include "speech/engines/whisper/encoder.hpp"
 #include "speech/engines/whisper/load.hpp"
+#include "speech/segments.hpp"
 
 namespace {
 
@@ -22,7 +23,7 @@ Result<> dump_encoder(const Path& model, std::span<const float> samples, const P
   write_floats(folder / "features", MelSpectrogram(checkpoint->sizes.mel_bins)(samples, 2 * window_positions));
   Cores cores(1);
   const Cores::Claim claim(cores);
-  return Encoder::build(*checkpoint, config::Precision::exact, infer::Device::cpu, {})
+  return Encoder::build(*checkpoint, config::Precision::exact, infer::Device::cpu, 1, {})
       .and_then([&](const Encoder& encoder) { return encoder.encode(samples, Layout::full(), cores, {}); })
       .transform([&](const Encoding& encoding) { write_floats(folder / "states", encoding.states); });
 }
@@ -30,12 +31,12 @@ Result<> dump_encoder(const Path& model, std::span<const float> samples, const P
 Result<> dump_tokens(const Path& model, std::span<const float> samples, const char* prompt, const Path& folder) {
   return load(model, config::Precision::exact, infer::Device::cpu, 1)
       .and_then([&](const auto& recognizer) {
-        return recognizer->recognize(samples, {.prompt = prompt}, speech::Recognizer::Effort::quick, {});
+        return recognizer->recognize(samples, {.prompt = prompt}, {.effort = speech::Effort::quick}, {});
       })
-      .transform([&](const speech::Transcript& transcript) {
+      .transform([&](const speech::Recognition& recognition) {
         std::ofstream file(folder / "tokens");
-        for (const speech::Segment& segment : transcript.segments) {
-          for (const int token : segment.tokens) file << token << '\n';
+        for (const speech::Word& word : speech::words_of(recognition.segments)) {
+          for (const int token : word.tokens) file << token << '\n';
         }
       });
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "infer/quantise.hpp"
+
 namespace watchword::infer {
 namespace {
 
@@ -12,27 +14,6 @@ constexpr float norm_epsilon = 1e-5F;
 constexpr float max_quantised_weight = 63;
 
 constexpr int block_length = 128;
-
-/// PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
-template <class T, class Convert>
-Tensor transposed(std::span<const float> weights, int inputs, int outputs, Convert convert) {
-  std::vector<T> result(weights.size());
-  const float* weight = weights.data();
-  for (int output = 0; output < outputs; ++output) {
-    for (int input = 0; input < inputs; ++input) result[input * outputs + output] = convert(*weight++, output);
-  }
-  return {{inputs, outputs}, std::move(result)};
-}
-
-std::vector<float> quantisation_steps(std::span<const float> weights, int inputs, int outputs) {
-  std::vector<float> steps(outputs);
-  for (int output = 0; output < outputs; ++output) {
-    float largest = 1e-20F;
-    for (const float weight : weights.subspan(output * inputs, inputs)) largest = std::max(largest, std::abs(weight));
-    steps[output] = largest / max_quantised_weight;
-  }
-  return steps;
-}
 
 }  // namespace
 
@@ -51,16 +32,20 @@ Graph::Value Layers::product(const Value& input, std::span<const float> weights,
   if (precision == Precision::int8_blocks) return block_product(input, weights, bias, inputs, 8);
   if (precision == Precision::int4_blocks) return block_product(input, weights, bias, inputs, 4);
   const int outputs = static_cast<int>(weights.size() / inputs);
+  // PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
   if (precision == Precision::exact) {
-    const Value matrix =
-        constant(transposed<float>(weights, inputs, outputs, [](float weight, int) { return weight; }));
+    const Value matrix = constant({{inputs, outputs}, transposed(weights, outputs)});
     const Value result = apply("MatMul", {input, matrix});
     return bias.empty() ? result : apply("Add", {result, bias});
   }
-  const std::vector<float> steps = quantisation_steps(weights, inputs, outputs);
-  const Value matrix = constant(transposed<std::int8_t>(weights, inputs, outputs, [&](float weight, int output) {
-    return static_cast<std::int8_t>(std::lrint(weight / steps[output]));
-  }));
+  std::vector<float> steps(outputs);
+  std::vector<std::int8_t> levels(weights.size());
+  for (std::size_t output = 0; output < steps.size(); ++output) {
+    const std::span<const float> row = weights.subspan(output * inputs, inputs);
+    steps[output] = peak_of(row) / max_quantised_weight;
+    quantise(row, steps[output], &levels[output * inputs]);
+  }
+  const Value matrix = constant({{inputs, outputs}, transposed(levels, outputs)});
   // The operator has one scale for all rows, and a transformer has a few rows so large that they would drown the rest.
   const Value peaks = apply("ReduceMax", {apply("Abs", {input}), integers({-1})});
   const Value scales = apply("Max", {peaks, constant({{}, std::vector{1e-20F}})});
@@ -83,15 +68,20 @@ Graph::Value Layers::block_product(const Value& input, std::span<const float> we
     const float* const run = weights.data() + block / blocks * inputs + start;
     const int length = std::min(block_length, inputs - start);
     // There is one more level below zero than above, so the largest weight takes the lowest, whatever its sign.
-    float largest = 1e-20F;
-    for (int at = 0; at < length; ++at) largest = std::abs(run[at]) > std::abs(largest) ? run[at] : largest;
+    const float peak = peak_of({run, run + length});
+    const float* const found =
+        std::find_if(run, run + length, [peak](float weight) { return std::abs(weight) == peak; });
+    const float largest = found == run + length ? peak : *found;
     steps[block] = -largest / zero;
     const float scale = 1 / steps[block];
     std::uint8_t* const bytes = packed.data() + block * block_bytes;
-    for (int at = 0; at < length; ++at) {
-      const int level = static_cast<int>(std::min(2 * zero - 1, run[at] * scale + (zero + 0.5F)));
-      bytes[at * bits / 8] |= level << (at * bits % 8);
-    }
+    std::array<std::uint8_t, block_length> levels{};
+    std::transform(run, run + length, levels.begin(), [&](float weight) {
+      return static_cast<int>(std::min(2 * zero - 1, weight * scale + (zero + 0.5F)));
+    });
+    if (bits == 8) std::ranges::copy(levels, bytes);
+    for (std::size_t at = 0; bits == 4 && at < block_length / 2; ++at)
+      bytes[at] = levels[2 * at] | levels[2 * at + 1] << 4;
   }
   constexpr int int8_arithmetic = 4;
   return apply("com.microsoft.MatMulNBits",

@@ -18,8 +18,17 @@ constexpr std::size_t max_shards = 256;
 
 constexpr auto is_shallow = [](int depth, auto&&...) { return depth <= max_header_depth; };
 
-float from_float16(std::uint16_t bits) { return static_cast<float>(std::bit_cast<_Float16>(bits)); }
-float from_bfloat16(std::uint16_t bits) { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
+/// The value of each pattern of bits. A conversion is a call for each weight, where the processor may lack F16C.
+const std::vector<float>& float16_values() {
+  static const std::vector<float> table = [] {
+    std::vector<float> values(1 << 16);
+    for (std::size_t bits = 0; bits < values.size(); ++bits) {
+      values[bits] = static_cast<float>(std::bit_cast<_Float16>(static_cast<std::uint16_t>(bits)));
+    }
+    return values;
+  }();
+  return table;
+}
 
 /// The bytes may not be aligned.
 template <class T>
@@ -32,8 +41,17 @@ std::vector<T> copy_elements(std::string_view bytes) {
 std::vector<float> to_floats(std::string_view bytes, std::string_view type) {
   if (type == "F32") return copy_elements<float>(bytes);
   std::vector<float> values(bytes.size() / 2);
-  std::ranges::transform(copy_elements<std::uint16_t>(bytes), values.begin(),
-                         type == "F16" ? from_float16 : from_bfloat16);
+  const auto bits_at = [&](std::size_t at) {
+    std::uint16_t bits = 0;
+    std::memcpy(&bits, bytes.data() + 2 * at, sizeof bits);
+    return std::uint32_t{bits};
+  };
+  if (type == "F16") {
+    const float* const table = float16_values().data();
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] = table[bits_at(at)];
+  } else {
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] = std::bit_cast<float>(bits_at(at) << 16);
+  }
   return values;
 }
 

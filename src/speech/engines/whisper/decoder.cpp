@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "infer/quantise.hpp"
 #include "speech/engines/whisper/blocks.hpp"
 
 namespace watchword::whisper {
@@ -96,13 +97,9 @@ Embeddings::Embeddings(std::span<const float> table, int width)
     : width_(width), levels_(table.size()), steps_(table.size() / width) {
   constexpr float top = std::numeric_limits<std::int16_t>::max();
   for (std::size_t token = 0; token < steps_.size(); ++token) {
-    const float* const row = &table[token * width];
-    float extent = 1e-20F;
-    for (int at = 0; at < width; ++at) extent = std::max(extent, std::abs(row[at]));
-    steps_[token] = extent / top;
-    const float scale = top / extent;
-    std::int16_t* const levels = &levels_[token * width];
-    for (int at = 0; at < width; ++at) levels[at] = static_cast<std::int16_t>(std::lrint(row[at] * scale));
+    const std::span<const float> row = table.subspan(token * width, width);
+    steps_[token] = infer::peak_of(row) / top;
+    infer::quantise(row, steps_[token], &levels_[token * width]);
   }
 }
 

@@ -68,6 +68,17 @@ Result<infer::Session> build_layer(Blocks graph, infer::Device device, const Dim
   return std::move(graph).finish(1, device);
 }
 
+Result<> build_each(Cores& cores, int count, const std::function<Result<infer::Session>(int)>& build,
+                    std::vector<infer::Session>& sessions) {
+  std::vector<std::optional<infer::Session>> built(count);
+  const auto build_one = [&](int index) {
+    return build(index).transform([&](infer::Session session) { built[index] = std::move(session); });
+  };
+  return cores.share(count, build_one).transform([&] {
+    for (std::optional<infer::Session>& session : built) sessions.push_back(std::move(*session));
+  });
+}
+
 /// The positions of one window, cut into an even number of blocks.
 class Rows {
  public:
@@ -126,7 +137,7 @@ Layout Layout::thinned(int sound_positions) {
 }
 
 Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision precision, infer::Device device,
-                               std::stop_token stop) {
+                               int threads, std::stop_token stop) {
   const Dimensions& sizes = checkpoint.sizes;
   const std::string name = checkpoint.prefix + "encoder";
   const auto graph = [&]() {
@@ -137,24 +148,29 @@ Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision p
   if (!stem) return std::unexpected(stem.error());
   Encoder encoder(sizes, std::move(*stem));
 
-  Result<> built = checkpoint.weights.read(name + ".embed_positions.weight", {window_positions, sizes.width})
-                       .transform([&](std::vector<float> table) { encoder.position_embeddings_ = std::move(table); });
-  const auto add = [&](std::vector<infer::Session>& sessions, Result<infer::Session> session) {
-    if (session) sessions.push_back(std::move(*session));
-    if (!session) built = std::unexpected(session.error());
-  };
-  for (int index = 0; built && index < sizes.encoder.layers; ++index) {
+  const Result<> built =
+      checkpoint.weights.read(name + ".embed_positions.weight", {window_positions, sizes.width})
+          .transform([&](std::vector<float> table) { encoder.position_embeddings_ = std::move(table); });
+  if (!built) return std::unexpected(built.error());
+
+  Cores cores(threads);
+  const Cores::Claim claim(cores);
+  const auto project = [&](int index) {
     const std::string layer = formatted("{}.layers.{}", name, index);
-    add(encoder.projections_,
-        build_projection(graph(), device, sizes.width, layer + ".self_attn_layer_norm", layer + ".self_attn", "qkv"));
-    add(encoder.layers_,
-        build_layer(graph(), device, sizes, layer, index + 1 == sizes.encoder.layers ? name + ".layer_norm" : ""));
-  }
-  for (int index = 0; built && index < sizes.decoder.layers; ++index) {
+    return build_projection(graph(), device, sizes.width, layer + ".self_attn_layer_norm", layer + ".self_attn", "qkv");
+  };
+  const auto attend = [&](int index) {
+    return build_layer(graph(), device, sizes, formatted("{}.layers.{}", name, index),
+                       index + 1 == sizes.encoder.layers ? name + ".layer_norm" : "");
+  };
+  const auto hand_over = [&](int index) {
     const std::string attention = formatted("{}decoder.layers.{}.encoder_attn", checkpoint.prefix, index);
-    add(encoder.handovers_, build_projection(graph(), device, sizes.width, "", attention, "kv"));
-  }
-  return built.transform([&] { return std::move(encoder); });
+    return build_projection(graph(), device, sizes.width, "", attention, "kv");
+  };
+  return build_each(cores, sizes.encoder.layers, attend, encoder.layers_)
+      .and_then([&] { return build_each(cores, sizes.encoder.layers, project, encoder.projections_); })
+      .and_then([&] { return build_each(cores, sizes.decoder.layers, hand_over, encoder.handovers_); })
+      .transform([&] { return std::move(encoder); });
 }
 
 Result<std::vector<float>> Encoder::embed(std::span<const float> samples, const Layout& layout,

@@ -45,7 +45,7 @@ struct Encoding {
 class Encoder {
  public:
   static Result<Encoder> build(const Checkpoint& checkpoint, config::Precision precision, infer::Device device,
-                               std::stop_token stop);
+                               int threads, std::stop_token stop);
 
   Result<Encoding> encode(std::span<const float> samples, Layout layout, Cores& cores, std::stop_token stop) const;
 

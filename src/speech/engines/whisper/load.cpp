@@ -230,6 +230,7 @@ class Whisper final : public speech::Recognizer {
   speech::LanguageOdds language_odds(const Decoder::Sequence& sequence, std::span<const std::string> allowed) const {
     if (controls_.languages.empty()) return {{"en", 1}};
     std::vector<float> logits;
+    logits.reserve(controls_.languages.size());
     for (const auto& [code, token] : controls_.languages) {
       logits.push_back(allowed.empty() || std::ranges::contains(allowed, code)
                            ? sequence.logit(token)
@@ -291,7 +292,7 @@ Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::pa
   // The decoder goes first, as it needs the most memory while it is built.
   auto decoder = Decoder::build(*checkpoint, precision, stop);
   if (!decoder) return std::unexpected(decoder.error());
-  auto encoder = Encoder::build(*checkpoint, precision, device, stop);
+  auto encoder = Encoder::build(*checkpoint, precision, device, threads, stop);
   if (!encoder) return std::unexpected(encoder.error());
   return std::make_shared<const Whisper>(std::move(*checkpoint), std::move(*encoder), std::move(*decoder), precision,
                                          threads);
