@@ -48,7 +48,7 @@ requirements:
     - mosquitto
     - openssl
     - sqlitecpp
-    - libsqlite
+    - libsqlite >=3.44 # For string_agg.
     - libpqxx
     - libutf8proc
     - zlib

@@ -171,13 +171,13 @@ void read_words(Transaction& sql, std::span<events::Visit> visits) {
     texts[visit.id] = &visit.text;
     ids += formatted(",{}", visit.id);
   }
+  // Given a join, PostgreSQL may read all the speech that there is.
   for (const Row& row : sql.run(formatted(R"(
-      SELECT v.id, e.text FROM visits v CROSS JOIN events e
-      WHERE v.id IN ({}) AND e.camera = v.camera AND e.type = 'speech' AND e.time_ms BETWEEN v.start_ms AND v.end_ms
-      ORDER BY v.id, e.time_ms)",
+      SELECT v.id, (SELECT string_agg(e.text, ' ' ORDER BY e.time_ms, e.id) FROM events e
+                    WHERE e.camera = v.camera AND e.type = 'speech' AND e.time_ms BETWEEN v.start_ms AND v.end_ms)
+      FROM visits v WHERE v.id IN ({}))",
                                           ids.substr(1)))) {
-    std::string& text = *texts.at(row[0].integer());
-    text += (text.empty() ? "" : " ") + row[1].text();
+    if (!row[1].is_null()) *texts.at(row[0].integer()) = row[1].text();
   }
 }
 
