@@ -63,7 +63,7 @@ TEST(Multipart, NamesWhatIsWrong) {
   EXPECT_THAT(read_form(form_part(std::string(9000, 'n'), "")).error().message, HasSubstr("8 KiB"));
   std::string many;
   for (int count = 0; count <= MultipartReader::max_parts; ++count) many += form_part("field", "");
-  EXPECT_THAT(read_form(many).error().message, HasSubstr("64 parts"));
+  EXPECT_THAT(read_form(many).error().message, HasSubstr("2100 parts"));
 }
 
 }  // namespace

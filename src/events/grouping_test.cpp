@@ -16,7 +16,7 @@ class Visits : public ::testing::Test {
  protected:
   static UtcTime at(double seconds) { return from_epoch_ms(std::llround((1000 + seconds) * 1000)); }
 
-  Visit* raise(Event event) { return group(visits, {event}, {}); }
+  Visit* raise(const Event& event) { return group(visits, {event}, {}); }
 
   Visit* raise(Type type, double time, std::int64_t track, const char* label = "person") {
     return raise({.type = type, .time = at(time), .track = TrackView{track, label}});

@@ -40,7 +40,7 @@ std::vector<events::Event> many_visits(int count) {
 }
 
 /// Of each visit's first track, through all pages.
-std::vector<std::int64_t> tracks_found(const Database& database, VisitQuery query) {
+std::vector<std::int64_t> tracks_of_visits(const Database& database, VisitQuery query) {
   std::vector<std::int64_t> tracks;
   query.limit = 4;
   do {
@@ -53,7 +53,7 @@ std::vector<std::int64_t> tracks_found(const Database& database, VisitQuery quer
 
 TEST_P(Contract, VisitsAreFoundByEveryFilterThroughAllPages) {
   const auto database = open_with(many_visits(60));
-  const auto found = std::bind_front(tracks_found, std::cref(*database));
+  const auto found = std::bind_front(tracks_of_visits, std::cref(*database));
   const auto those = [](const std::function<bool(int)>& holds) {
     return std::views::iota(1, 61) | std::views::reverse | std::views::filter(holds) |
            std::ranges::to<std::vector<std::int64_t>>();
@@ -92,7 +92,7 @@ TEST_P(Contract, EachAccountHasSeenItsOwnAndAnAlertIsNewAgain) {
   const auto database = open_with({arrival("a", minute(1), 1), arrival("a", minute(2), 2, "car")});
   const Visits visits(*database);
   const auto unseen = [&](const char* account) {
-    return tracks_found(*database, {.unseen = true, .account = account});
+    return tracks_of_visits(*database, {.unseen = true, .account = account});
   };
   const VisitPage page = visits.find({}).value();
   ASSERT_TRUE(visits.mark_seen("one", page.visits[0].id) && visits.mark_all_seen("other", page.as_of));
@@ -123,7 +123,7 @@ TEST_P(Contract, AVisitThatARunLeftOpenGoesOnAfterItAndIsClosedOnceQuiet) {
                            {arrival("a", now, 3), 101}};
   ASSERT_TRUE(database->add_events(after, policy));
   EXPECT_THAT(told, ElementsAre(FieldsAre("b", false), FieldsAre("a", true)));
-  EXPECT_THAT(tracks_found(*database, {}), ElementsAre(1, 2));
+  EXPECT_THAT(tracks_of_visits(*database, {}), ElementsAre(1, 2));
 }
 
 TEST_P(Contract, VisitsAndTheirPicturesArePrunedWithTheirEventsUnlessStarred) {
@@ -135,8 +135,8 @@ TEST_P(Contract, VisitsAndTheirPicturesArePrunedWithTheirEventsUnlessStarred) {
   const auto database = open_with(events);
   ASSERT_TRUE(database->add_star({.camera = "even", .range = {minute(2), minute(3)}}));
   prune(*database, {.event_age = 5min, .thumbnail_bytes = 400}, minute(10.5));
-  EXPECT_THAT(tracks_found(*database, {}), ElementsAre(10, 9, 8, 7, 6, 2));
-  EXPECT_THAT(tracks_found(*database, {.label = "car"}), ElementsAre(9, 6));
+  EXPECT_THAT(tracks_of_visits(*database, {}), ElementsAre(10, 9, 8, 7, 6, 2));
+  EXPECT_THAT(tracks_of_visits(*database, {.label = "car"}), ElementsAre(9, 6));
   const Visits visits(*database);
   const auto has_picture = [&](const events::Visit& visit) { return !visits.picture(visit.id)->empty(); };
   EXPECT_EQ(std::ranges::count_if(visits.find({})->visits, has_picture), 3);

@@ -6,10 +6,12 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
+from bench.support.accuracy import MODELS
 from bench.support.cameras import RtspServer
 from bench.support.footage import seconds_of
-from bench.support.processes import PATIENCE, ffmpeg, free_port, wait_for
-from bench.support.program import balances, camera_path, watchword
+from bench.support.processes import PATIENCE, Process, ffmpeg, free_port, wait_for
+from bench.support.program import PROGRAM, balances, camera_path, offline_environment, watchword
+from bench.support.whisper import JFK, SPEECH, join
 from tests.camera.test_certificates import TlsCamera, fingerprint, issue
 from tests.conftest import start_server
 from tests.support.browser import Traffic, button, check_accessible, chromium
@@ -77,6 +79,25 @@ def test_a_probe_describes_sound(station, path, codec):
 def test_the_command_describes_sound_from_mediamtx(mediamtx):
     for url in mediamtx.url("voice"), mediamtx.playlist:
         assert "Picture:    none; it sends only sound\nSound:      aac" in watchword("probe", url).stdout
+
+
+def test_transcribe_prints_while_a_stream_plays(mediamtx, whisper_tiny, tmp_path):
+    command = [PROGRAM, "transcribe", mediamtx.url("voice"), "--model", whisper_tiny, "--language", "en"]
+    with Process(*command, folder=tmp_path, environment=offline_environment(tmp_path)) as transcribing:
+        transcribing.wait_for_log("country")
+
+
+def test_a_camera_tells_two_voices_apart(serve, mediamtx, whisper_tiny, tmp_path):
+    ffmpeg("-i", join([JFK, SPEECH / "librispeech/1995-1826-0002.flac"], tmp_path / "two.flac"), tmp_path / "two.m4a")
+    server = serve("--models", MODELS, speech={"model": str(whisper_tiny)})
+    server.wait_for_models()
+
+    def speaker_of(word):
+        return wait_for(lambda: server.events(type="speech", q=word), word)[0]["speaker"]
+
+    with mediamtx.publish("two", tmp_path / "two.m4a"):
+        server.put("hall", url=mediamtx.url("two"), speakers=True, **HEARD)
+        assert speaker_of("country") != speaker_of("cotton")
 
 
 def test_the_api_says_that_there_is_no_picture(station):

@@ -55,6 +55,7 @@ TEST(SpeechEvents, WordsKeepTheirCamerasTimeAcrossAGapInTheSound) {
   auto all = speech_events("gate", transcript.segments, splicer);
   std::ranges::move(watchword_events("gate", transcript.segments, splicer, spotter, std::vector<std::string>{"help"}),
                     std::back_inserter(all));
+  raised.reserve(all.size());
   for (const events::Event& event : all) {
     raised.emplace_back(formatted("{} {}", name_of(event.type), event.text), to_seconds(event.media_time));
   }

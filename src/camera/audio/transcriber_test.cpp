@@ -18,16 +18,17 @@ using namespace std::chrono_literals;
 struct Parrot final : speech::Recognizer {
   std::span<const speech::Language> languages() const override { return known; }
 
-  Result<speech::Transcript> recognize(std::span<const float> samples, const speech::Request& /*request*/,
-                                       Effort /*effort*/, std::stop_token stop) const override {
+  Result<speech::Recognition> recognize(std::span<const float> samples, const speech::Request& /*request*/,
+                                        const speech::Guidance& guidance, std::stop_token stop) const override {
     while (!let_go) {
       if (!sleep_until(mono_now() + 5ms, stop)) return fail(Fault::cancelled, "cancelled");
     }
-    if (failures-- > 0) return fail(Fault::internal, "the model broke");
-    if (mute) return speech::Transcript();
+    // A guess that fails loses nothing, and is only counted.
+    if (guidance.effort == speech::Effort::full && failures-- > 0) return fail(Fault::internal, "the model broke");
+    if (mute) return speech::Recognition();
     const auto loud = std::ranges::find_if(samples, [](float sample) { return sample > 0.1F; }) - samples.begin();
     const Duration start(loud * 1'000'000 / media::speech_rate);
-    return speech::Transcript{.segments = {{start, start + 1s, " help", {{start, start + 1s, " help"}}}}};
+    return speech::Recognition{.segments = {{start, start + 1s, " help", {{start, start + 1s, " help"}}}}};
   }
 
   std::vector<speech::Language> known{{"en", "english"}};
@@ -36,7 +37,7 @@ struct Parrot final : speech::Recognizer {
   mutable std::atomic<int> failures = 0;
 };
 
-struct EarTest : ::testing::Test {
+struct AudioTranscriberTest : ::testing::Test {
   testing::TemporaryFolder folder;
   std::atomic<bool> room = true;
   const MediaTime origin = to_media_time(mono_now());
@@ -60,19 +61,19 @@ struct EarTest : ::testing::Test {
   const config::Transcription settings{.enabled = true, .watchwords = {"help"}};
   std::optional<AudioTranscriber> transcriber{std::in_place, "gate", settings, services};
 
-  /// A packet a second, of which every tenth is loud.
+  /// A packet a second, of which every tenth is loud. They are small, so that a slow run still has room for them.
   void play(int seconds) {
-    AVCodecParameters parameters{.codec_type = AVMEDIA_TYPE_AUDIO, .codec_id = AV_CODEC_ID_PCM_F32LE};
+    AVCodecParameters parameters{.codec_type = AVMEDIA_TYPE_AUDIO, .codec_id = AV_CODEC_ID_PCM_U8};
     parameters.sample_rate = media::speech_rate;
     av_channel_layout_default(&parameters.ch_layout, 1);
     const auto format = media::sound_format_of(parameters);
     const std::vector<float> tone = testing::tone_and_silence({1});
-    const std::size_t bytes = tone.size() * sizeof(float);
+    const std::size_t bytes = tone.size();
     for (int second = 0; second < seconds; ++second) {
       media::PacketHandle data(av_packet_alloc());
       av_new_packet(data.get(), static_cast<int>(bytes));
-      std::fill_n(data->data, bytes, 0);
-      if (second % 10 == 5) std::memcpy(data->data, tone.data(), bytes);
+      const float gain = second % 10 == 5 ? 127 : 0;
+      std::ranges::transform(tone, data->data, [gain](float sample) { return std::lround(128 + gain * sample); });
       transcriber->add({std::move(data), format, bytes, origin + std::chrono::seconds(second)});
       if (second % 50 == 49) sleep_until(mono_now() + 200ms, {});  // Only minutes may wait to be decoded.
     }
@@ -112,7 +113,7 @@ struct EarTest : ::testing::Test {
   }
 };
 
-TEST_F(EarTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
+TEST_F(AudioTranscriberTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
   play(600);
   EXPECT_THAT(wait_for_problem("transcription.behind"), ::testing::HasSubstr("come late"));
   EXPECT_GT(files(), 0);
@@ -124,7 +125,7 @@ TEST_F(EarTest, SoundWaitsOnDiskAndIsHeardLaterAtItsOwnTime) {
   EXPECT_FALSE(transcriber->is_behind());
 }
 
-TEST_F(EarTest, WhatWaitsAtAStopIsHeardOnceByTheNextRun) {
+TEST_F(AudioTranscriberTest, WhatWaitsAtAStopIsHeardOnceByTheNextRun) {
   play(60);
   wait_for_problem("transcription.behind");
   transcriber->finish();
@@ -137,7 +138,7 @@ TEST_F(EarTest, WhatWaitsAtAStopIsHeardOnceByTheNextRun) {
   expect_every_alarm(60);
 }
 
-TEST_F(EarTest, AFailureIsToldAndItsSoundIsTriedAgain) {
+TEST_F(AudioTranscriberTest, AFailureIsToldAndItsSoundIsTriedAgain) {
   parrot->failures = 1;
   parrot->let_go = true;
   play(20);
@@ -146,7 +147,7 @@ TEST_F(EarTest, AFailureIsToldAndItsSoundIsTriedAgain) {
   expect_problems_to_end();
 }
 
-TEST_F(EarTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
+TEST_F(AudioTranscriberTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
   parrot->failures = 1;
   parrot->let_go = parrot->mute = true;
   play(10);
@@ -155,7 +156,7 @@ TEST_F(EarTest, AFailureEndsWithoutWordsOnceItsSoundHasPassed) {
   expect_problems_to_end();
 }
 
-TEST_F(EarTest, SoundIsDeletedWithTranscription) {
+TEST_F(AudioTranscriberTest, SoundIsDeletedWithTranscription) {
   play(10);
   transcriber->stop();
   EXPECT_GT(files(), 0);
@@ -163,7 +164,7 @@ TEST_F(EarTest, SoundIsDeletedWithTranscription) {
   EXPECT_EQ(files(), 0);
 }
 
-TEST_F(EarTest, SoundWaitsForACameraThatIsGoneButNotForEver) {
+TEST_F(AudioTranscriberTest, SoundWaitsForACameraThatIsGoneButNotForEver) {
   const auto stay_away = [&](std::chrono::days time) {
     keep_sound_of(folder.path(), {});
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder.path()))
@@ -180,7 +181,7 @@ TEST_F(EarTest, SoundWaitsForACameraThatIsGoneButNotForEver) {
   EXPECT_EQ(files(), 0);
 }
 
-TEST_F(EarTest, SavedSoundIsBoundedAndTheOldestGoes) {
+TEST_F(AudioTranscriberTest, SavedSoundIsBoundedAndTheOldestGoes) {
   constexpr std::size_t file_bytes = 10 * media::speech_rate;
   Backlog backlog(folder.path(), "yard", [&](std::uint64_t bytes) { return bytes <= 4 * file_bytes; });
   const std::vector<float> five_seconds(5 * media::speech_rate);
@@ -193,7 +194,7 @@ TEST_F(EarTest, SavedSoundIsBoundedAndTheOldestGoes) {
   EXPECT_EQ(backlog.take().value().time, origin + 15s);
 }
 
-TEST_F(EarTest, WithNoRoomOnTheDiskTheLossIsCountedAndTold) {
+TEST_F(AudioTranscriberTest, WithNoRoomOnTheDiskTheLossIsCountedAndTold) {
   room = false;
   play(600);
   EXPECT_THAT(wait_for_problem("transcription.lost"), ::testing::HasSubstr("skipped"));

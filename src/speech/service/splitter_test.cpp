@@ -9,12 +9,12 @@
 namespace watchword::speech {
 namespace {
 
-using Span = std::pair<std::int64_t, std::int64_t>;
+using SampleRange = std::pair<std::int64_t, std::int64_t>;
 
-std::vector<Span> split(std::span<const float> sound, Splitter::Pace pace, std::size_t piece) {
+std::vector<SampleRange> split(std::span<const float> sound, Splitter::Pace pace, std::size_t piece) {
   const testing::LoudnessAsVoice voice;
   Splitter splitter(voice, pace);
-  std::vector<Span> spans;
+  std::vector<SampleRange> spans;
   for (std::span<const float> rest = sound; !splitter.ended();) {
     const auto next = rest.first(std::min(piece, rest.size()));
     rest = rest.subspan(next.size());
@@ -39,7 +39,7 @@ TEST(Splitter, WindowsHoldAllTheSpeechOnceWhateverThePieces) {
     }
     const std::vector<float> sound = testing::tone_and_silence(seconds);
     const auto pace = round % 2 == 0 ? Splitter::Pace::file : Splitter::Pace::live;
-    const std::vector<Span> spans = split(sound, pace, 16'000);
+    const std::vector<SampleRange> spans = split(sound, pace, 16'000);
     EXPECT_EQ(split(sound, pace, 100 + chance() % 9000), spans);
 
     const auto is_silent = [&](std::int64_t from, std::int64_t to) {

@@ -43,7 +43,7 @@ TEST(Cues, AnyWordsKeepTheirOrderTheirTimesAndTheLimits) {
                                    .lines = 1 + static_cast<int>(chance() % 3)};
     std::vector<Word> words;
     for (Duration time{}; words.size() < 60;
-         time = words.back().end + (chance() % 6 == 0 ? 1ms * (chance() % 2500) : 0ms))
+         time = words.back().end + (chance() % 6 == 0 ? 1ms * static_cast<int>(chance() % 2500) : 0ms))
       words.push_back({time, time + 1ms * (150 + chance() % 500),
                        " " + std::string(1 + chance() % 8, 'x') + (chance() % 7 == 0 ? "." : "")});
     const Segment segment = with_words({}, words);
