@@ -12,7 +12,7 @@ from bench.app import fuzzing, soak, targets
 from bench.archive import changes, recording
 from bench.camera import capacity, listening, live, online
 from bench.cluster import nodes, sizing
-from bench.overload import deadlines, sharing
+from bench.overload import deadlines, elastic, sharing
 from bench.overload import uploads as overload
 from bench.review import visits
 from bench.sched import pools
@@ -26,7 +26,16 @@ from bench.vision import offline, suite
 
 PEERS = [offline.street, capacity.still, capacity.many, capacity.growth, speech.speech, speech.file, targets.targets]
 ACCURACY = [suite.scenes, suite.variants, suite.hard, suite.models, suite.rtsp]
-OVERLOAD = [pools.pools, pools.empty, overload.uploads, overload.mixed, deadlines.burst, sharing.flood, sharing.crowd]
+OVERLOAD = [
+    pools.pools,
+    pools.empty,
+    elastic.elastic,
+    overload.uploads,
+    overload.mixed,
+    deadlines.burst,
+    sharing.flood,
+    sharing.crowd,
+]
 CLUSTER = [nodes.owners, nodes.restarts, nodes.routing, nodes.scaling, sizing.units]
 BENCHMARKS = {
     benchmark.__name__: benchmark

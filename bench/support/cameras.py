@@ -6,6 +6,7 @@ import select
 import socket
 import socketserver
 import threading
+import time
 from pathlib import Path
 from typing import Literal
 
@@ -49,6 +50,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
         self.mode: Literal["pass", "drop", "hang"] = "pass"
         self.connections = 0
+        self.delay = 0.0  # Of all that the client sends, in seconds.
         self._port = port
         threading.Thread(target=self.serve_forever, args=[0.05]).start()
 
@@ -76,4 +78,5 @@ class Relay(socketserver.ThreadingTCPServer):
                     if side is request and (answer := self.refusal(data)):
                         request.sendall(answer)
                     else:
+                        time.sleep(self.delay if side is request else 0)
                         other[side].sendall(data)

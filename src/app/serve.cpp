@@ -3,6 +3,7 @@
 #include "alerts/health_alerts.hpp"
 #include "alerts/service.hpp"
 #include "app/node.hpp"
+#include "app/pool_settings.hpp"
 #include "app/saved_changes.hpp"
 #include "app/setup.hpp"
 #include "app/signals.hpp"
@@ -53,12 +54,14 @@ Result<config::Configuration> read_declared(const Options& options) {
   return read_configuration(options).and_then([&](const auto& read) { return read.with_sources(options.inputs); });
 }
 
-void reload_settings(const Options& options, config::SettingsStore& store, archive::Archive& archive) {
+void reload_settings(const Options& options, config::SettingsStore& store, archive::Archive& archive,
+                     const PoolSettings& pools) {
   const auto changed = read_declared(options).and_then([&](const config::Configuration& declared) {
     return store.change([&](const config::Configuration& running) { return running.reloaded(declared); });
   });
   if (!changed) return log::error("the settings stay as they were: {}", changed.error().message);
   archive.storage().configure(changed->server().storage);
+  pools.apply(changed->server().pools);
   for (const std::string& warning : changed->warnings()) log::warning("{}", warning);
   log::info("the configuration is reloaded");
 }
@@ -235,6 +238,11 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   const auto relay = nodes ? std::make_unique<server::Relay>(http, *nodes, fleet, feed, open_requests) : nullptr;
   const server::Records records{database, archive, fleet, nodes.get()};
   server::Router router;
+  PoolSettings pools;
+  pools.add("database", router.workers(server::On::database).pool());
+  pools.add("disk", router.workers(server::On::disk).pool());
+  if (speech != nullptr) pools.add("speech", speech->workers());
+  pools.apply(settings.pools);
   add_camera_routes(router, store, fleet, nodes.get());
   add_picture_routes(router, fleet);
   add_video_route(router, fleet);
@@ -273,7 +281,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   print_line("Viewer: {}", viewer_address(settings));
 
   wait_for_stop([&] {
-    reload_settings(options, store, archive);
+    reload_settings(options, store, archive, pools);
     reload_certificate(settings, http, listeners, node);
   });
   listeners.announce_stop();

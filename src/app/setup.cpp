@@ -45,7 +45,7 @@ infer::ModelStore model_store(const Options& options) { return infer::ModelStore
 
 Result<std::filesystem::path> fetch_speaker_model(const infer::ModelStore& store,
                                                   const infer::ProgressCallback& progress, std::stop_token stop) {
-  const std::filesystem::path own = store.folder() / "campplus.onnx";
+  std::filesystem::path own = store.folder() / "campplus.onnx";
   if (std::error_code absent; !store.folder().empty() && is_regular_file(own, absent)) return own;
   return store.fetch(*infer::find_model("campplus"), progress, std::move(stop));
 }

@@ -31,6 +31,7 @@ std::unique_ptr<speech::Service> start_speech(const Options& options, const conf
        .spool = settings.data,
        .threads = cores,
        .express_threads = options.threads > 0 ? 0 : cores,
+       .extra_threads = options.threads > 0 ? 0 : cores,
        .budget = std::move(budget),
        .find_recognizer = find_other,
        .find_speaker_model = std::bind_front(fetch_speaker_model, model_store(options), infer::ProgressCallback()),

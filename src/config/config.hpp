@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "config/settings/pools.hpp"
 #include "config/settings/recording.hpp"
 #include "config/settings/speech.hpp"
 #include "config/settings/transcription.hpp"
@@ -113,6 +114,7 @@ struct Server {
   media::Hwaccel hwaccel;
 
   std::filesystem::path key_file;  ///< Opens the stored passwords. Empty for the one in the data folder.
+  Pools pools;
 };
 
 }  // namespace watchword::config

@@ -195,9 +195,9 @@ Result<Configuration> Configuration::reloaded(const Configuration& declared) con
       if (layers.fixed_settings[key] != running[key]) layers.warn(key + ": its change takes effect at the next start");
     }
     layers.fixed_settings = state_->fixed_settings;
-    const Storage storage = layers.server.storage;
-    layers.server = state_->server;
-    layers.server.storage = storage;
+    const Server read = std::exchange(layers.server, state_->server);
+    layers.server.storage = read.storage;
+    layers.server.pools = read.pools;
     layers.changes = state_->changes;
     follow_file(layers, state_->outline, Occasion::reload);
     follow_sources(layers);

@@ -31,7 +31,7 @@ class Configuration {
   Result<Configuration> with_saved_changes(std::string_view saved, std::optional<std::string_view> outline = {}) const;
 
   /// `declared` is the file and the sources, read again. The API's changes are laid over it. Of the server's own
-  /// settings only `storage` is taken up, and a warning names each other key that has changed. It fails
+  /// settings only `storage` and `pools` are taken up, and a warning names each other key that has changed. It fails
   /// for a file that seems cut off.
   Result<Configuration> reloaded(const Configuration& declared) const;
 

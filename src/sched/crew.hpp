@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "sched/controller.hpp"
+#include "sched/load.hpp"
 #include "sched/machine.hpp"
 #include "sched/rules.hpp"
 
@@ -19,10 +21,19 @@ class Crew {
  public:
   explicit Crew(const Rules& rules);
 
-  /// How many more to start, with that many jobs ready to run.
-  int shortfall(std::size_t ready) const;
-  void hire() { ++threads_; }
+  /// The controller starts afresh. Wake every worker afterwards, so that those in excess can retire.
+  void resize(const Sizing& sizing);
+
+  /// How many more to start, with that many jobs waiting.
+  int shortfall(std::size_t waiting) const;
+  void hire(Clock::time_point now);
   void dismiss() { --threads_; }
+
+  /// For a worker between two jobs. True if it has been dismissed, though there may be work.
+  bool retire_excess(Clock::time_point now);
+
+  /// Whether observe() could change anything.
+  bool needs_observing(std::size_t waiting) const;
 
   /// Null if enough are awake. It is the last to have slept, so that those that are not needed stay idle and retire.
   Worker* wake_for(std::size_t ready);
@@ -43,16 +54,28 @@ class Crew {
   int core() const { return core_; }
   int busy() const { return busy_; }
   int idle() const { return threads_ - busy_; }
+  /// The threads that take any job.
+  int width() const { return std::max(1, threads_ - sizing_.express_threads); }
+  const std::vector<Decision>& decisions() const { return decisions_; }
   Seconds busy_time(Clock::time_point now) const { return busy_time_ + busy_ * Seconds(now - changed_); }
 
  private:
-  void change_busy(int by, Clock::time_point now);
+  using Reason = Decision::Reason;
 
-  const int most_;
-  const Clock::duration keep_alive_;
+  void change_busy(int by, Clock::time_point now);
+  void change_threads(int by, Reason reason, Clock::time_point now);
+  void watch_for_crowding(const MachineUse& machine, Clock::time_point now);
+
+  const bool cpu_bound_;
+  Sizing sizing_;
   std::optional<Controller> controller_;
   int core_;
-  int room_ = 1;  ///< How many threads the cores had room for when last seen.
+  std::optional<Reason> core_reason_;  ///< Why `core_` is not what it was at the start.
+  int room_ = 1;                       ///< The width that the cores had room for when last seen.
+  Reason room_reason_ = Reason::cores_free;
+  std::optional<Clock::time_point> crowded_since_;
+  bool gives_way_ = false;
+  std::vector<Decision> decisions_;
   int threads_ = 0;
   int busy_ = 0;
   std::vector<Worker*> sleepers_;

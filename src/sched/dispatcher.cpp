@@ -30,6 +30,11 @@ std::optional<Failure> Dispatcher::offer(Jobs& newcomer, Eviction eviction, Cloc
   return std::nullopt;
 }
 
+void Dispatcher::resize(const Sizing& sizing) {
+  rules_.resize(sizing);
+  crew_.resize(sizing);
+}
+
 void Dispatcher::count_refusal() { ++totals_.counts.refused; }
 
 std::optional<Cause> Dispatcher::obstacle(const JobOptions& job, Clock::time_point now) const {
@@ -86,12 +91,18 @@ bool Dispatcher::begin_on_caller(Jobs& newcomer, Clock::time_point now) {
   return true;
 }
 
-/// It may if there would be a worker for it, but for jobs that are far dearer and can afford to be slowed.
+/// It may if there would be a worker for it, but for jobs that can afford to be slowed, and are far dearer or belong to
+/// an owner who holds every worker.
 bool Dispatcher::may_go_express(const Job& job) const {
   const Seconds cost = model_.time(Amount::of(job.options));
+  const auto held_by = [&](std::size_t owner) {
+    return std::ranges::count(running_, owner, [](const Job& running) { return running.options.owner; });
+  };
+  const bool shut_out = job.options.owner != 0 && held_by(job.options.owner) == 0;
   const auto gives_way = [&](const Job& running) {
     const Seconds theirs = model_.time(Amount::of(running.options));
-    return theirs > 4 * cost && running.options.priority <= job.options.priority &&
+    const bool crowds = shut_out && running.options.owner != 0 && held_by(running.options.owner) >= width();
+    return (theirs > 4 * cost || crowds) && running.options.priority <= job.options.priority &&
            running.options.deadline - running.since > 3 * theirs;
   };
   return crew_.busy() - std::ranges::count_if(running_, gives_way) < width();
@@ -202,6 +213,7 @@ Load Dispatcher::load(Clock::time_point now) const {
   load.fullness = fullness();
   load.predicted_wait = wait_behind(queue_.work(), now);
   load.busy_time = crew_.busy_time(now);
+  load.decisions = crew_.decisions();
   load.counts.offered = load.counts.accepted + load.counts.refused;
   load.counts.queued = queue_.count();
   load.counts.running = running_.size();

@@ -45,6 +45,7 @@ class Dispatcher {
   /// With Rules::cpu_bound, every Capacity::interval. `workers_cpu` is their total so far. Call expire() after it.
   void observe_cores(const MachineUse& machine, Seconds workers_cpu, Clock::time_point now);
 
+  void resize(const Sizing& sizing);
   void hold(bool held) { held_ = held; }
   void close() { closed_ = true; }
 
@@ -52,6 +53,9 @@ class Dispatcher {
   bool idle() const { return queue_.count() == 0 && running_.empty(); }
   /// How many jobs may begin. Express jobs count as one, so ask again after take().
   std::size_t ready() const;
+  /// How many could begin if there were workers for them.
+  std::size_t waiting() const { return held_ && !closed_ ? 0 : queue_.count(); }
+  const Rules& rules() const { return rules_; }
   Seconds predict(const Amount& work) const { return model_.time(work); }
   Crew& crew() { return crew_; }
   Load load(Clock::time_point now) const;
@@ -77,7 +81,7 @@ class Dispatcher {
   std::vector<Jobs::iterator> victims(const JobOptions& job, Eviction eviction);
   Queue::Place locate(const JobOptions& job, Clock::time_point now) const;
   double fullness() const;
-  int width() const { return std::max(1, crew_.threads() - rules_.express_threads); }
+  int width() const { return crew_.width(); }
   bool only_express_is_free() const { return rules_.express_threads > 0 && crew_.busy() >= width(); }
   bool may_go_express(const Job& job) const;
   void begin(Job& job, Clock::time_point now);
@@ -98,7 +102,7 @@ class Dispatcher {
   void review(Clock::time_point now, Jobs& dropped);
   void learn(const JobOptions& job, Seconds took, const CpuTime& cpu);
 
-  const Rules rules_;
+  Rules rules_;
   Crew crew_;
   CostModel model_;  ///< Of CPU time if the jobs are CPU-bound, and else of wall time.
   Queue queue_;

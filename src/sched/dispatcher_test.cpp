@@ -135,6 +135,14 @@ TEST(Dispatcher, ExpressThreadsTakeOnlyJobsThatAreFarCheaperThanThoseThatRun) {
   EXPECT_EQ(pool.load().counts.completed, 7);
 }
 
+TEST(Dispatcher, AnOwnerWhoIsShutOutGetsOneExpressThread) {
+  Simulation pool({.core_threads = 4, .express_threads = 2});
+  for (int count = 0; count < 5; ++count) pool.submit(300ms, {.owner = 1});
+  EXPECT_TRUE(pool.submit(300ms, {.owner = 2}).began);
+  EXPECT_TRUE(pool.submit(300ms, {.owner = 2}).waits());
+  EXPECT_EQ(pool.load().busy, 3);
+}
+
 TEST(Dispatcher, NoExpressJobSlowsOneWhoseDeadlineIsNear) {
   Simulation pool({.core_threads = 2, .express_threads = 1, .unit_guess = 1ms});
   pool.submit(300ms, {.deadline = pool.now + 500ms, .units = 300});

@@ -13,8 +13,10 @@ std::function<void()> named_thread(std::string name, int niceness) {
   };
 }
 
-Lane::Lane(const std::string& name, int threads, int niceness)
-    : pool_({.rules = {.core_threads = threads}, .set_up = named_thread(name, niceness)}) {}
+Lane::Lane(const std::string& name, int threads, int niceness) : Lane(name, Rules{.core_threads = threads}, niceness) {}
+
+Lane::Lane(const std::string& name, const Rules& rules, int niceness)
+    : pool_({.rules = rules, .set_up = named_thread(name, niceness), .name = name}) {}
 
 Lane::~Lane() {
   // A turn may post the next.
@@ -24,6 +26,10 @@ Lane::~Lane() {
 
 void Lane::post(Turn turn) {
   pool_.submit(std::move(turn), [](const Answer<void>&) {}, {.continuation = true});
+}
+
+void Lane::Background::post(Turn turn) {
+  pool_.submit(std::move(turn), [](const Answer<void>&) {}, {.priority = Priority::low, .continuation = true});
 }
 
 }  // namespace watchword::sched

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "sched/job.hpp"
 #include "sched/ledger.hpp"
 
@@ -21,6 +23,19 @@ struct Histogram {
   Seconds sum{};
 };
 
+/// A change in a pool's number of threads. Steps that follow closely for one reason count as one.
+struct Decision {
+  enum class Reason { cores_free, workers_blocked, queue_filling, idle, cores_needed, resized };
+
+  static constexpr std::array<std::string_view, 6> reason_names{"cores_free", "workers_blocked", "queue_filling",
+                                                                "idle",       "cores_needed",    "resized"};
+
+  Clock::time_point time;
+  int from = 0;
+  int to = 0;
+  Reason reason = Reason::resized;
+};
+
 /// A pool at one moment.
 struct Load {
   int threads = 0;
@@ -34,6 +49,7 @@ struct Load {
   Seconds predicted_wait{};  ///< For a job that goes last.
   Seconds busy_time{};       ///< Of all threads, so far.
   Counts counts;
+  std::vector<Decision> decisions;  ///< The last few, oldest first.
 
   // By priority.
   std::array<Histogram, priority_names.size()> waits;

@@ -13,6 +13,8 @@ struct MachineUse {
   double own = 0;          ///< Used by this process.
   double others = 0;       ///< Taken by other programs, interrupts and the hypervisor.
   double others_nice = 0;  ///< At least this much of that ran at a lowered priority.
+
+  std::optional<double> workers;  ///< The part of `own` that one pool used, where that pool has filled it in.
 };
 
 /// One caller at a time.

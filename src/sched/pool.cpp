@@ -56,7 +56,25 @@ class Sampler {
   std::optional<MachineSensor> sensor_;
 };
 
+struct NamedPools {
+  std::mutex mutex;  ///< Taken before any pool's.
+  std::vector<std::pair<std::string, const Pool*>> pools;
+};
+
+NamedPools& named_pools() {
+  static NamedPools named;
+  return named;
+}
+
 }  // namespace
+
+std::map<std::string, NamedLoad> named_loads() {
+  NamedPools& named = named_pools();
+  const std::scoped_lock lock(named.mutex);
+  std::map<std::string, NamedLoad> loads;
+  for (const auto& [name, pool] : named.pools) loads.try_emplace(name, pool->load(), pool->cpu_time());
+  return loads;
+}
 
 void forbid_caller_runs() { caller_runs_forbidden = true; }
 
@@ -67,14 +85,28 @@ void forbid_caller_runs() { caller_runs_forbidden = true; }
 class Pool::State {
  public:
   explicit State(PoolOptions options)
-      : options_(std::move(options)),
-        elastic_(checked(options_.rules).max_threads > options_.rules.core_threads),
-        dispatcher_(options_.rules) {}
+      : options_(std::move(options)), reject_(options_.reject), dispatcher_(checked(options_.rules)) {}
 
   void start() {
     const Lock lock(mutex_);
     while (dispatcher_.crew().shortfall(0) > 0) start_worker();
-    if (elastic_ || options_.rules.cpu_bound) start_timer();
+    if (options_.rules.max_threads > options_.rules.core_threads || options_.rules.cpu_bound) start_timer();
+  }
+
+  void resize(const Sizing& sizing) {
+    const Lock lock(mutex_);
+    Rules rules = dispatcher_.rules();
+    if (rules.sizing() == sizing || dispatcher_.closed()) return;
+    rules.resize(sizing);
+    dispatcher_.resize(checked(rules).sizing());
+    wake_workers(std::numeric_limits<std::size_t>::max());
+    start_timer();
+    timer_woken_.notify_one();
+  }
+
+  void set_reject(RejectPolicy reject) {
+    const Lock lock(mutex_);
+    reject_.swap(reject);
   }
 
   template <class Action>
@@ -90,8 +122,9 @@ class Pool::State {
           std::make_unique<std::stop_callback<std::function<void()>>>(job->options.stop, [this, job] { cancel(job); });
     }
     Newcomer overflow(*this, newcomer);
-    if (!overflow.retry() && options_.reject && overflow.why().cause != Cause::shut_down) {
-      attempt([&] { options_.reject(overflow); });
+    if (!overflow.retry() && overflow.why().cause != Cause::shut_down) {
+      const RejectPolicy reject = with_lock([this](const Dispatcher&) { return reject_; });
+      if (reject) attempt([&] { reject(overflow); });
     }
     if (newcomer.empty()) return true;
     with_lock([](Dispatcher& dispatcher) { dispatcher.count_refusal(); });
@@ -160,7 +193,7 @@ class Pool::State {
     Newcomer(State& pool, Jobs& job) : pool_(pool), job_(job) {}
 
     const JobOptions& job() const override { return *options_; }
-    const Failure& why() const override { return *why_; }
+    const Failure& why() const override { return why_; }
     bool retry() override { return enqueue(Eviction::none); }
     bool discard_oldest() override { return enqueue(Eviction::same_or_lower); }
     bool discard_lower() override { return enqueue(Eviction::lower); }
@@ -171,7 +204,7 @@ class Pool::State {
       if (job_.empty()) return false;
       std::optional<Failure> failure = pool_.enqueue(job_, eviction);
       if (!failure) return true;
-      why_ = std::move(failure);
+      why_ = std::move(*failure);
       options_ = job_.front().options;
       return false;
     }
@@ -179,7 +212,7 @@ class Pool::State {
     State& pool_;
     Jobs& job_;
     std::optional<JobOptions> options_;
-    std::optional<Failure> why_;
+    Failure why_{};
   };
 
   Seconds workers_cpu() const {
@@ -300,10 +333,16 @@ class Pool::State {
     --awaiting_idle_;
   }
 
+  void wake_workers(std::size_t ready) {
+    while (Worker* const worker = dispatcher_.crew().wake_for(ready)) static_cast<Thread*>(worker)->woken.notify_one();
+  }
+
   void rouse() {
-    Crew& crew = dispatcher_.crew();
-    while (Worker* const worker = crew.wake_for(dispatcher_.ready())) static_cast<Thread*>(worker)->woken.notify_one();
-    if (elastic_ && crew.shortfall(dispatcher_.ready()) > 0) timer_woken_.notify_one();
+    wake_workers(dispatcher_.ready());
+    const Crew& crew = dispatcher_.crew();
+    if (!crew.needs_observing(dispatcher_.waiting())) return;
+    was_pressed_ = true;
+    if (!observing_ || crew.shortfall(dispatcher_.waiting()) > 0) timer_woken_.notify_one();
   }
 
   void watch(Clock::time_point deadline) {
@@ -325,7 +364,7 @@ class Pool::State {
       if (options_.tear_down) attempt(options_.tear_down);
     });
     workers_.splice(workers_.end(), hired);
-    dispatcher_.crew().hire();
+    dispatcher_.crew().hire(Clock::now());
   }
 
   void serve(std::list<Thread>::iterator self) {
@@ -337,40 +376,66 @@ class Pool::State {
       dispatcher_.expire(now, dropped);
       if (!dropped.empty()) {
         answer(lock, dropped);
-      } else if (const auto job = dispatcher_.take(*self, now)) {
-        if (options_.rules.express_threads > 0) rouse();
+        now = Clock::now();
+        continue;
+      }
+      if (dispatcher_.crew().retire_excess(now)) return retire(self);
+      if (const auto job = dispatcher_.take(*self, now)) {
+        if (dispatcher_.rules().express_threads > 0) rouse();
         now = run(lock, *job, true, left);
         continue;
-      } else if (const auto until = dispatcher_.crew().rest(*self, now)) {
-        self->woken.wait_until(lock, reachable(*until), [&] { return !self->asleep || ending_; });
-        dispatcher_.crew().wake(*self);
-      } else {
-        retired_.splice(retired_.end(), workers_, self);
-        timer_woken_.notify_one();
-        break;
       }
+      const auto until = dispatcher_.crew().rest(*self, now);
+      if (!until) return retire(self);
+      self->woken.wait_until(lock, reachable(*until), [&] { return !self->asleep || ending_; });
+      dispatcher_.crew().wake(*self);
       now = Clock::now();
     }
-    if (ending_) dispatcher_.crew().dismiss();
-    spent_ += read_cpu_clock(*std::exchange(self->clock, std::nullopt));
+    dispatcher_.crew().dismiss();
+    stop_clock(*self);
+  }
+
+  void stop_clock(Thread& self) { spent_ += read_cpu_clock(*std::exchange(self.clock, std::nullopt)); }
+
+  void retire(std::list<Thread>::iterator self) {
+    stop_clock(*self);
+    retired_.splice(retired_.end(), workers_, self);
+    wake_workers(dispatcher_.ready());
+    timer_woken_.notify_one();
+  }
+
+  void observe_for_crew(MachineUse machine, Clock::time_point now) {
+    const Seconds cpu = workers_cpu();
+    machine.workers = (cpu - std::exchange(observed_cpu_, cpu)) / Seconds(now - std::exchange(observed_, now));
+    dispatcher_.observe(machine, now);
+  }
+
+  /// Reading the machine ten times a second would cost an idle server more than a still camera does.
+  void choose_to_observe(Clock::time_point now) {
+    if (std::exchange(was_pressed_, false) || dispatcher_.crew().needs_observing(dispatcher_.waiting())) {
+      observe_until_ = now + std::chrono::seconds(1);
+    }
+    observing_ = now < observe_until_;
   }
 
   void keep() {
     pthread_setname_np(pthread_self(), "pool-timer");
-    Sampler for_crew(elastic_, sampling_interval);
+    Sampler for_crew(true, sampling_interval);
     Sampler for_admission(options_.rules.cpu_bound, Capacity::interval);
     Lock lock(mutex_);
-    if (elastic_) dispatcher_.observe({.cores = core_budget()}, Clock::now());
+    observed_ = Clock::now();
+    dispatcher_.observe({.cores = core_budget()}, observed_);
     while (!ending_) {
       std::list<Thread> retired = std::exchange(retired_, {});
+      const bool observing = observing_;
       lock.unlock();
       for (Thread& worker : retired) worker.thread.join();
-      const std::optional<MachineUse> machine = for_crew.read_if_due();
+      const std::optional<MachineUse> machine = observing ? for_crew.read_if_due() : std::nullopt;
       const std::optional<MachineUse> cores = for_admission.read_if_due();
       lock.lock();
 
       const Clock::time_point now = Clock::now();
-      if (machine) dispatcher_.observe(*machine, now);
+      if (machine) observe_for_crew(*machine, now);
       if (cores) dispatcher_.observe_cores(*cores, workers_cpu(), now);
       Jobs dropped;
       dispatcher_.expire(now, dropped);
@@ -378,20 +443,21 @@ class Pool::State {
       stop_overdue(lock, now);
       if (ending_) break;
       hire();
-      timer_due_ = std::min({for_crew.due(), for_admission.due(), dispatcher_.next_deadline(now)});
+      choose_to_observe(now);
+      timer_due_ = std::min({observing_ ? for_crew.due() : never, for_admission.due(), dispatcher_.next_deadline(now)});
       if (retired_.empty()) timer_woken_.wait_until(lock, reachable(timer_due_));
     }
   }
 
   void hire() try {
-    while (dispatcher_.crew().shortfall(dispatcher_.ready()) > 0) start_worker();
+    while (dispatcher_.crew().shortfall(dispatcher_.waiting()) > 0) start_worker();
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next sample tries again.
   }
 
-  const PoolOptions options_;
-  const bool elastic_;
+  const PoolOptions options_;  ///< As they were at the start.
 
   std::mutex mutex_;
+  RejectPolicy reject_;
   Dispatcher dispatcher_;
   std::list<Thread> workers_;
   std::list<Thread> retired_;
@@ -405,18 +471,32 @@ class Pool::State {
   std::thread timer_;
   std::condition_variable timer_woken_;
   Clock::time_point timer_due_ = never;
+  bool was_pressed_ = false;
+  bool observing_ = false;
+  Clock::time_point observe_until_;
+  Clock::time_point observed_;
+  Seconds observed_cpu_{};
 };
 
-Pool::Pool(PoolOptions options) : state_(std::make_unique<State>(std::move(options))) {
+Pool::Pool(PoolOptions options) {
+  std::string name = options.name;
+  state_ = std::make_unique<State>(std::move(options));
   try {
     state_->start();
+    if (name.empty()) return;
+    const std::scoped_lock lock(named_pools().mutex);
+    named_pools().pools.emplace_back(std::move(name), this);
   } catch (...) {
     shut_down(Shutdown::discard);
     throw;
   }
 }
 
-Pool::~Pool() { shut_down(Shutdown::discard); }
+Pool::~Pool() {
+  shut_down(Shutdown::discard);
+  const std::scoped_lock lock(named_pools().mutex);
+  std::erase_if(named_pools().pools, [this](const auto& named) { return named.second == this; });
+}
 
 bool Pool::offer(JobOptions options, bool takes_token, Job::Body body) {
   if (!std::isfinite(options.units + options.later_units) || options.units < 0 || options.later_units < 0) {
@@ -441,6 +521,12 @@ Load Pool::load() const {
   return state_->with_lock([](const Dispatcher& dispatcher) { return dispatcher.load(Clock::now()); });
 }
 
+Sizing Pool::sizing() const {
+  return state_->with_lock([](const Dispatcher& dispatcher) { return dispatcher.rules().sizing(); });
+}
+
+void Pool::resize(const Sizing& sizing) { state_->resize(sizing); }
+void Pool::set_reject(RejectPolicy reject) { state_->set_reject(std::move(reject)); }
 void Pool::hold(bool held) { state_->hold(held); }
 void Pool::wait_for_idle() { state_->wait_for_idle(); }
 void Pool::shut_down(Shutdown how) { state_->shut_down(how); }

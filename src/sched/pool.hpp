@@ -1,7 +1,9 @@
 #pragma once
 
 #include <future>
+#include <map>
 #include <memory>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -22,7 +24,18 @@ struct PoolOptions {
 
   /// Hears of an exception that has nowhere else to go: from a callback, a policy or the two above.
   std::function<void(std::exception_ptr)> report;
+
+  /// A pool with a name is among the named_loads().
+  std::string name;
 };
+
+struct NamedLoad {
+  Load load;
+  Seconds cpu_time{};
+};
+
+/// Of every pool in this process that has a name. Of two with the same one, the older is given.
+std::map<std::string, NamedLoad> named_loads();
 
 /// Work takes either nothing or a std::stop_token.
 template <class Work>
@@ -92,6 +105,12 @@ class Pool {
 
   /// The time of one job of that size: its CPU time, with Rules::cpu_bound.
   Seconds predict(double units) const;
+
+  Sizing sizing() const;
+
+  /// Threads past the new limit retire after their jobs, and jobs that wait stay. Throws as the constructor does.
+  void resize(const Sizing& sizing);
+  void set_reject(RejectPolicy reject);
 
   /// While it is held, no job starts.
   void hold(bool held);

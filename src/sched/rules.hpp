@@ -7,8 +7,29 @@
 
 namespace watchword::sched {
 
+/// The rules that may change while a pool runs. Each means what it does in Rules.
+struct Sizing {
+  int core_threads = 1;
+  int max_threads = core_threads;
+  int express_threads = 0;
+  std::size_t max_jobs = 1024;
+  Clock::duration keep_alive = std::chrono::seconds(5);
+
+  bool operator==(const Sizing&) const = default;
+};
+
 /// How a pool orders its jobs, how many it takes, and how many threads it has.
 struct Rules {
+  Sizing sizing() const { return {core_threads, max_threads, express_threads, max_jobs, keep_alive}; }
+
+  void resize(const Sizing& sizing) {
+    core_threads = sizing.core_threads;
+    max_threads = sizing.max_threads;
+    express_threads = sizing.express_threads;
+    max_jobs = sizing.max_jobs;
+    keep_alive = sizing.keep_alive;
+  }
+
   /// Threads past the core ones are started while work waits and cores are free.
   int core_threads = usable_cores();
   int max_threads = core_threads;

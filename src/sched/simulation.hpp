@@ -60,7 +60,8 @@ class Simulation {
       if (cpu_bound_) share_cores();
       busy_ticks_ += dispatcher.crew().busy();
       if (++ticks_ % 100 == 0) {
-        dispatcher.observe({2, std::min(1.0, std::exchange(busy_ticks_, 0) * cpu_each / 100 / 2)}, now);
+        const double workers = std::min(2 - own - others, std::exchange(busy_ticks_, 0) * cpu_each / 100);
+        dispatcher.observe({.cores = 2, .cpu = (workers + own + others) / 2, .workers = workers}, now);
       }
       settle();
     }
@@ -72,9 +73,9 @@ class Simulation {
     dispatcher.expire(now, dropped);
     note(dropped);
     sched::Crew& crew = dispatcher.crew();
-    while (crew.shortfall(dispatcher.ready()) > 0) {
+    while (crew.shortfall(dispatcher.waiting()) > 0) {
       threads_.emplace_back();
-      crew.hire();
+      crew.hire(now);
     }
     rouse();
     do {
@@ -134,6 +135,7 @@ class Simulation {
       dispatcher.finish(done->job, sched::Job::Ending::whole, true, now, finished, {.own = done->takes});
       done->ended = now;
     }
+    if (dispatcher.crew().retire_excess(now)) return false;
     if (const auto job = dispatcher.take(thread, now)) {
       thread.record = by_job_.at(&**job);
       thread.record->began = now;

@@ -13,7 +13,10 @@ namespace watchword::store {
 namespace {
 
 constexpr std::chrono::seconds answer_patience(8);
-constexpr std::size_t most_idle_connections = 4;
+
+/// A slow server is slow to connect to as well, so those past this number are kept while they are in use now and then.
+constexpr std::size_t lasting_connections = 4;
+constexpr std::chrono::seconds spare_connection_life(10);
 
 /// Type numbers from the pg_type catalogue, which never change.
 enum TypeNumber { bytea = 17, int8 = 20, int4 = 23, float8 = 701, numeric = 1700 };
@@ -174,15 +177,20 @@ class PostgresEngine final : public Engine {
       work(transaction);
       transaction.work.commit();
     }
+    Connection unused;  // Closed after the lock is released.
     const std::scoped_lock lock(mutex_);
-    if (idle_.size() < most_idle_connections) idle_.push_back(std::move(connection));
+    idle_.emplace_back(std::move(connection), mono_now());
+    if (idle_.size() > lasting_connections && mono_now() - idle_.front().second > spare_connection_life) {
+      unused = std::move(idle_.front().first);
+      idle_.erase(idle_.begin());
+    }
     return {};
   }
 
   Connection take_idle() {
     const std::scoped_lock lock(mutex_);
     if (idle_.empty()) return nullptr;
-    Connection connection = std::move(idle_.back());
+    Connection connection = std::move(idle_.back().first);
     idle_.pop_back();
     return connection;
   }
@@ -198,7 +206,7 @@ class PostgresEngine final : public Engine {
   std::atomic<bool> migrated_ = false;
   SocketWatch watch_;
   std::mutex mutex_;
-  std::vector<Connection> idle_;
+  std::vector<std::pair<Connection, MonoTime>> idle_;  ///< Each with its last use, oldest first.
 };
 
 }  // namespace

@@ -83,7 +83,7 @@ def check(page, name, *texts):
         ("changes", f"changes?camera={quote(CAMERA)}", ["Who took this?", CAMERA]),
         ("counts", "counts", [CAMERA, ZONE, LINE]),
         ("alerts", "alerts", [RULE, ZONE, "Delivered"]),
-        ("diagnostics", "diagnostics", [CAMERA, "Ledger"]),
+        ("diagnostics", "diagnostics", [CAMERA, "Ledger", "Workers"]),
         ("accounts", "accounts", [USER, SAID]),
     ],
 )

@@ -8,8 +8,10 @@ namespace {
 constexpr std::size_t max_waiting_jobs = 8;
 constexpr std::chrono::seconds job_limit{12};
 
-sched::PoolOptions pool_of(const std::string& name, int threads) {
-  return {.rules = {.core_threads = threads, .max_jobs = max_waiting_jobs}, .set_up = sched::named_thread(name)};
+sched::PoolOptions pool_of(const std::string& name, int threads, bool listed) {
+  return {.rules = {.core_threads = threads, .max_jobs = max_waiting_jobs},
+          .set_up = sched::named_thread(name),
+          .name = listed ? name : ""};
 }
 
 Error explain_failure(const sched::Failure& failure) {
@@ -42,7 +44,7 @@ struct Service::Station {
 
   Link link;
   Driver driver;
-  sched::Pool questions{pool_of("ptz-status", 1)};
+  sched::Pool questions{pool_of("ptz-status", 1, false)};  ///< Unlisted, since each camera has its own.
 
   bool is_idle() const {
     const sched::Load load = questions.load();
@@ -51,7 +53,7 @@ struct Service::Station {
 };
 
 Service::Service(std::function<bool(const std::string&)> exists, AwayNotes::Save save_away)
-    : exists_(std::move(exists)), away_(std::move(save_away)), lookups_(pool_of("onvif", 4)) {}
+    : exists_(std::move(exists)), away_(std::move(save_away)), lookups_(pool_of("onvif", 4, true)) {}
 
 Service::~Service() { request_stop(); }
 

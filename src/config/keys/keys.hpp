@@ -30,6 +30,7 @@ const Value& alerts_description();
 
 // The parts of those above.
 Value declare_speech(Server& server);
+Value declare_pools(Pools& pools);
 Value declare_storage(Storage& storage);
 Value declare_footage_limits(FootageLimits& limits);
 Value declare_recording(Recording& recording);

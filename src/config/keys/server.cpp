@@ -175,6 +175,9 @@ Value declare_file(Server& server, Alerts& alerts) {
       {"cluster", declare_cluster(server.cluster), "These settings are for [several machines](cluster.md)."},
       {"shares", declare_shares(server.shares),
        "The [shares of CPU time](overload.md) add up to at most 100%. One that is not given makes way."},
+      {"pools", declare_pools(server.pools),
+       "These keys stand under `speech`, `database` or `disk`, and size that [pool of workers](overload.md#pools).",
+       trait::reloaded},
       {"storage", declare_storage(server.storage),
        "Past a limit [the oldest goes](recording.md), unless it is starred. Ages and sizes here need a unit, so that "
        "`14` cannot mean 14 seconds. A limit that would delete much at once waits a day, or for confirmation.",

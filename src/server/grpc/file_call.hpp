@@ -19,7 +19,7 @@ class FileCall final : public grpc::ServerGenericBidiReactor {
  public:
   FileCall(speech::Service& service, sched::Executor& disk, std::unique_ptr<speech::Upload> upload,
            speech::Urgency urgency, const OpenCalls::Enter& enter)
-      : service_(service), disk_(disk), upload_(std::move(upload)), urgency_(urgency) {
+      : service_(service), disk_(disk), upload_(std::move(upload)), urgency_(std::move(urgency)) {
     StartRead(&bytes_);
     ticket_ = enter(std::bind_front(&FileCall::revoke, this));
   }

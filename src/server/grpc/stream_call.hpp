@@ -20,10 +20,10 @@ class StreamCall final : public StreamReactor {
   static constexpr std::size_t max_audio_bytes = 16 << 20;
   static constexpr std::size_t max_unread_finals = 16;
 
-  StreamCall(speech::Service& service, speech::Urgency urgency) : service_(service), urgency_(urgency) {}
+  StreamCall(speech::Service& service, speech::Urgency urgency) : service_(service), urgency_(std::move(urgency)) {}
 
   static StreamReactor* start(speech::Service& service, speech::Urgency urgency, const OpenCalls::Enter& enter) {
-    const auto call = std::make_shared<StreamCall>(service, urgency);
+    const auto call = std::make_shared<StreamCall>(service, std::move(urgency));
     call->self_ = call;
     call->StartRead(&call->incoming_);
     call->ticket_ = enter(std::bind_front(&StreamCall::revoke, call.get()));

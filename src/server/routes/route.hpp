@@ -15,17 +15,15 @@ enum class Right {
   owner,  ///< An admin of all cameras.
 };
 
-/// Where a handler runs. A connection has one request at a time, which bounds the workers' queues.
+/// The pool on which a handler runs.
 enum class On {
   changes,       ///< What alters the settings.
-  history,       ///< What waits on the database.
-  footage,       ///< What waits on the recordings' disk.
+  database,      ///< What waits on the database.
+  disk,          ///< What waits on the data folder's disk.
   node_footage,  ///< The same for another node. Apart, or two nodes could each wait for the other.
   queries,       ///< Other work that is too slow for the network thread.
   passwords,     ///< One thread, which bounds the memory and the processor time that hashing takes.
-  uploads,
-  batch_uploads,
-  network,  ///< It must not wait.
+  network,       ///< It must not wait.
 };
 
 struct Route {

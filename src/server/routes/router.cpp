@@ -55,18 +55,26 @@ Result<> check_rights(Right needed, const Call& call) {
   return {};
 }
 
+void answer_if_dropped(const std::shared_ptr<Exchange>& exchange, const sched::Answer<void>& answer) {
+  if (answer) return;
+  const auto wait = std::chrono::ceil<std::chrono::seconds>(answer.error().retry_after);
+  exchange->respond(error_reply({.fault = Fault::overloaded,
+                                 .message = "too many requests are waiting; try again soon",
+                                 .retry_after = std::max(wait, std::chrono::seconds(1))}));
+}
+
 }  // namespace
 
 Router::Router() {
+  // Each thread that waits on PostgreSQL holds a connection, and by default it allows 100 for all nodes together.
+  const sched::Rules waiting{.core_threads = 4, .max_threads = 16, .controller = true};
   // In the order of On: name, threads and niceness.
   lanes_.emplace_back("changes", 1);
-  lanes_.emplace_back("history", 4);
-  lanes_.emplace_back("footage", 2, 5);
-  lanes_.emplace_back("node-footage", 2, 5);
+  lanes_.emplace_back("database", waiting);
+  lanes_.emplace_back("disk", waiting, 5);
+  lanes_.emplace_back("node-footage", sched::Rules{.core_threads = 2, .max_threads = 8}, 5);
   lanes_.emplace_back("queries", 2);
   lanes_.emplace_back("passwords", 1, 5);
-  lanes_.emplace_back("uploads", 2, 5);
-  lanes_.emplace_back("batch-uploads", 2, 5);
 }
 
 Router::~Router() {
@@ -82,8 +90,11 @@ void Router::add_entry(Entry entry) {
   const auto run = [handler](const Call& call) { guarded(*call.exchange, [&] { (*handler)(call); }); };
   entry.handler = run;
   if (entry.route.on != On::network) {
-    entry.handler = [run, &lane = workers(entry.route.on)](const Call& call) {
-      lane.post([run, call]() noexcept { run(call); });
+    // A change of mode must not wait behind a page of searches.
+    const auto priority = entry.route.method == "GET" ? sched::Priority::normal : sched::Priority::high;
+    entry.handler = [run, priority, &pool = workers(entry.route.on).pool()](const Call& call) {
+      pool.submit([run, call] { run(call); }, std::bind_front(answer_if_dropped, call.exchange),
+                  {.priority = priority});
     };
   }
   entries_.push_back(std::move(entry));

@@ -46,7 +46,7 @@ class Router {
     add_answering(std::move(route), {}, plain, output);
   }
 
-  sched::Executor& workers(On on) { return lanes_.at(std::to_underlying(on)); }
+  sched::Lane& workers(On on) { return lanes_.at(std::to_underlying(on)); }
 
   struct Entry {
     Route route;

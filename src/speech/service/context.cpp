@@ -5,9 +5,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-sched::Rules worker_rules(const config::Speech& settings, int threads, int express_threads) {
-  const int express = settings.short_first ? express_threads : 0;
+sched::Rules worker_rules(const ServiceParts& parts, int threads) {
+  const config::Speech& settings = parts.settings;
+  const int express = settings.short_first ? parts.express_threads : 0;
   return {.core_threads = threads + express,
+          .max_threads = threads + express + parts.extra_threads,
           .max_jobs = std::numeric_limits<std::size_t>::max(),  // Admission bounds them, and their bytes.
           .max_wait = settings.max_wait,
           // A priority must outweigh a full queue.
@@ -25,8 +27,9 @@ Context::Context(const ServiceParts& parts)
       threads(std::max(parts.threads, 1)),
       charge(parts.charge ? parts.charge : [](const std::string&, Duration) { return Result<>(); }),
       models(parts, health),
-      workers({.rules = worker_rules(settings, threads, parts.express_threads),
+      workers({.rules = worker_rules(parts, threads),
                .reject = &sched::Overflow::discard_lower,
-               .set_up = sched::named_thread("speech", settings.niceness)}) {}
+               .set_up = sched::named_thread("speech", settings.niceness),
+               .name = "speech"}) {}
 
 }  // namespace watchword::speech

@@ -152,7 +152,8 @@ struct ServiceParts {
   int threads = 1;
   std::shared_ptr<const VoiceModel> voice;  ///< Empty to have Silero VAD loaded.
   int express_threads = 0;                  ///< Further ones, on which short work runs beside long windows.
-  std::shared_ptr<DiskBudget> budget;       ///< Of the spool's disk. May be empty.
+  int extra_threads = 0;               ///< Still further ones, which are started while workers wait and cores are free.
+  std::shared_ptr<DiskBudget> budget;  ///< Of the spool's disk. May be empty.
 
   // These may download, and may be empty.
   std::function<Result<FoundRecognizer>(const std::string& name, std::stop_token)> find_recognizer;

@@ -109,7 +109,8 @@ Result<std::vector<float>> VoiceDetector::hear(std::span<const float> samples) {
   }
   if (loudest < nothing) return std::vector<float>(rows.size() / VoiceModel::row_samples);
   auto probabilities = model_.score(std::move(rows), memory_);
-  for (const float probability : probabilities.value_or(std::vector<float>())) quiet_frames_ = probability < 0.1F ? quiet_frames_ + 1 : 0;
+  for (const float probability : probabilities.value_or(std::vector<float>()))
+    quiet_frames_ = probability < 0.1F ? quiet_frames_ + 1 : 0;
   return probabilities;
 }
 

@@ -120,10 +120,9 @@ std::vector<int> group_voices(std::vector<VoiceCluster> clusters, int count) {
   grouping.join(0, 1, same_speaker);
   if (count > 0 && std::ssize(grouping.having(least_seconds)) < count) {
     // They are more alike than most, so the joining stops sooner: at the last moment at which there are enough.
-    for (float least = same_speaker; least < 1.1F && std::ssize(grouping.having(least_seconds)) < count;
-         least += 0.025F) {
+    for (int step = 0; step < 19 && std::ssize(grouping.having(least_seconds)) < count; ++step) {
       grouping = Grouping(clusters);
-      grouping.join(0, 1, least);
+      grouping.join(0, 1, same_speaker + 0.025F * static_cast<float>(step));
     }
   }
   if (std::ssize(grouping.having(least_seconds)) < std::max(count, 1)) {

@@ -42,7 +42,7 @@ std::vector<Word> spread_words(const Segment& segment) {
 }
 
 /// A word that is wider than a line is cut into pieces.
-void add_cue_word(Word word, const std::string& speaker, double width, std::vector<CueWord>& words) {
+void add_cue_word(const Word& word, const std::string& speaker, double width, std::vector<CueWord>& words) {
   const std::string text = one_line(word.text);
   if (text.empty()) return;
   std::string space = word.text.starts_with(text) ? "" : " ";

@@ -131,13 +131,13 @@ class RangeDeleter {
 
 void add_deletion_routes(Router& router, const Records& records) {
   const auto deleter = std::make_shared<RangeDeleter>(records);
-  router.add({"GET", "/api/v1/cameras/{id}/range", Right::camera_admin, On::history, "previewRangeDeletion",
+  router.add({"GET", "/api/v1/cameras/{id}/range", Right::camera_admin, On::database, "previewRangeDeletion",
               "What deleting a range would take"},
              read_deletion_range, std::bind_front(&RangeDeleter::preview, deleter), describe_deletion);
   router.add({"DELETE",
               "/api/v1/cameras/{id}/range",
               Right::camera_admin,
-              On::history,
+              On::database,
               "deleteRange",
               "Delete a range's footage, events, words and visits; 202 while a node has yet to, 409 if it has a star",
               {200, 202}},

@@ -116,7 +116,7 @@ class Exports {
 
 void add_export_route(Router& router, const Records& records, const config::SettingsStore& settings,
                       const EvidenceWorkers& workers) {
-  router.add({"GET", "/api/v1/export.zip", Right::login, On::history, "getExport",
+  router.add({"GET", "/api/v1/export.zip", Right::login, On::database, "getExport",
               "A range of some cameras as a ZIP, with a manifest and checksums; 404 without footage"},
              read_export_order, std::bind_front(&Exports::start, std::make_shared<Exports>(records, settings, workers)),
              bytes_of("application/zip"));

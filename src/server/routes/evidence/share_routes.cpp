@@ -167,26 +167,25 @@ class Sharing {
 
 void add_share_routes(Router& router, const Records& records, const config::SettingsStore& settings,
                       const access::Gate& gate, const EvidenceWorkers& workers) {
-  const auto sharing =
-      std::make_shared<Sharing>(records, settings, gate.accounts(), router.workers(On::footage), workers);
+  const auto sharing = std::make_shared<Sharing>(records, settings, gate.accounts(), router.workers(On::disk), workers);
   router.add({"POST",
               "/api/v1/shares",
               Right::admin,
-              On::history,
+              On::database,
               "addShare",
               "Make a link to a recorded range that needs no account",
               {201}},
              read_share_order, std::bind_front(&Sharing::add, sharing), describe_new_share);
-  router.add({"GET", "/api/v1/shares", Right::admin, On::history, "listShares", "The share links in force"},
+  router.add({"GET", "/api/v1/shares", Right::admin, On::database, "listShares", "The share links in force"},
              read_shared_camera, std::bind_front(&Sharing::list, sharing), describe_shares);
-  router.add({"DELETE", "/api/v1/shares/{id}", Right::admin, On::history, "revokeShare", "End a share link"},
+  router.add({"DELETE", "/api/v1/shares/{id}", Right::admin, On::database, "revokeShare", "End a share link"},
              std::bind_front(&Sharing::revoke, sharing), no_content);
-  router.add({"GET", "/share/{secret}", Right::anyone, On::history, "getSharePage", "The page of a share link"},
+  router.add({"GET", "/share/{secret}", Right::anyone, On::database, "getSharePage", "The page of a share link"},
              std::bind_front(&Sharing::page, sharing), bytes_of("text/html"));
   router.add({"GET",
               "/share/{secret}/clip.mp4",
               Right::anyone,
-              On::history,
+              On::database,
               "getSharedClip",
               "The video of a share link, as H.264",
               {200, 206}},

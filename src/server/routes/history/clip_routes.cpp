@@ -151,7 +151,7 @@ Result<std::string> replay_playlist(const Records& records, const Call& call, co
 }  // namespace
 
 void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sched::Ledger> masking) {
-  const auto server = std::make_shared<ClipServer>(records, router.workers(On::footage), std::move(masking));
+  const auto server = std::make_shared<ClipServer>(records, router.workers(On::disk), std::move(masking));
   const auto video = std::bind_front(&ClipServer::video, server);
   const auto captions = std::bind_front(&ClipServer::captions, server);
   const Replies mp4{{{"video/mp4"}},
@@ -161,37 +161,37 @@ void add_clip_routes(Router& router, const Records& records, std::shared_ptr<sch
   router.add({"GET",
               "/api/v1/cameras/{id}/clip.mp4",
               Right::camera_viewer,
-              On::history,
+              On::database,
               "getClip",
               "A recorded range; 404 without footage, 409 if the codec or rotation changes in it",
               {200, 206}},
              read_camera_clip, video, mp4);
-  router.add({"GET", "/api/v1/cameras/{id}/clip.vtt", Right::camera_viewer, On::history, "getClipCaptions",
+  router.add({"GET", "/api/v1/cameras/{id}/clip.vtt", Right::camera_viewer, On::database, "getClipCaptions",
               "What was said in a recorded range"},
              read_camera_clip, captions, vtt);
   router.add({"GET",
               "/api/v1/events/{id}/clip.mp4",
               Right::login,
-              On::history,
+              On::database,
               "getEventClip",
               "An event's footage, with pre-roll and post-roll",
               {200, 206}},
              read_event_clip, video, mp4);
-  router.add({"GET", "/api/v1/events/{id}/clip.vtt", Right::login, On::history, "getEventCaptions",
+  router.add({"GET", "/api/v1/events/{id}/clip.vtt", Right::login, On::database, "getEventCaptions",
               "What was said in an event's footage"},
              read_event_clip, captions, vtt);
   router.add({"GET",
               "/api/v1/visits/{id}/clip.mp4",
               Right::login,
-              On::history,
+              On::database,
               "getVisitClip",
               "A visit's footage so far, with pre-roll and post-roll",
               {200, 206}},
              read_visit_clip, video, mp4);
-  router.add({"GET", "/api/v1/visits/{id}/clip.vtt", Right::login, On::history, "getVisitCaptions",
+  router.add({"GET", "/api/v1/visits/{id}/clip.vtt", Right::login, On::database, "getVisitCaptions",
               "What was said in a visit's footage"},
              read_visit_clip, captions, vtt);
-  router.add({"GET", "/api/v1/cameras/{id}/clip.m3u8", Right::camera_viewer, On::history, "getClipPlaylist",
+  router.add({"GET", "/api/v1/cameras/{id}/clip.m3u8", Right::camera_viewer, On::database, "getClipPlaylist",
               "A recorded range as HLS"},
              read_range, std::bind_front(replay_playlist, records), bytes_of("application/vnd.apple.mpegurl"));
   add_past_picture_routes(router, records, server->masker());

@@ -92,7 +92,7 @@ Result<Response> find_counts(const store::Database& database, const Call& call, 
 
 void add_count_route(Router& router, const store::Database& database) {
   router.add(
-      {"GET", "/api/v1/counts", Right::login, On::history, "getCounts", "Line crossings and zone entries over time"},
+      {"GET", "/api/v1/counts", Right::login, On::database, "getCounts", "Line crossings and zone entries over time"},
       read_count_query, std::bind_front(find_counts, std::cref(database)),
       Replies{{json_content(describe_counts), {"text/csv"}}});
 }

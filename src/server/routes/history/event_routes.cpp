@@ -44,7 +44,7 @@ void describe_event_page(JsonObject& out, const store::EventPage& page) {
 
 void add_event_routes(Router& router, const store::Database& database) {
   router.add(
-      {"GET", "/api/v1/events", Right::login, On::history, "listEvents", "Events, newest first"}, read_event_query,
+      {"GET", "/api/v1/events", Right::login, On::database, "listEvents", "Events, newest first"}, read_event_query,
       [&](const Call&, const store::EventQuery& query) { return database.find_events(query); }, describe_event_page);
 }
 

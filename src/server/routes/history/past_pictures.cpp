@@ -155,15 +155,15 @@ Result<events::Visit> visible_visit(const Records& records, const Call& call, st
 void add_past_picture_routes(Router& router, const Records& records, archive::Masker& masker) {
   const PastPictures pictures(records, masker);
   router.add(
-      {"GET", "/api/v1/events/{id}/thumbnail.jpg", Right::login, On::history, "getThumbnail", "An event's picture"},
+      {"GET", "/api/v1/events/{id}/thumbnail.jpg", Right::login, On::database, "getThumbnail", "An event's picture"},
       read_event_id, std::bind_front(&PastPictures::send_thumbnail, pictures), bytes_of("image/jpeg"));
   router.add(
-      {"GET", "/api/v1/visits/{id}/picture.jpg", Right::login, On::history, "getVisitPicture", "A visit's best frame"},
+      {"GET", "/api/v1/visits/{id}/picture.jpg", Right::login, On::database, "getVisitPicture", "A visit's best frame"},
       read_event_id, std::bind_front(&PastPictures::send_visit_picture, pictures), bytes_of("image/jpeg"));
-  router.add({"GET", "/api/v1/cameras/{id}/frame.jpg", Right::camera_viewer, On::history, "getFrame",
+  router.add({"GET", "/api/v1/cameras/{id}/frame.jpg", Right::camera_viewer, On::database, "getFrame",
               "The recorded keyframe at or before a time"},
              read_frame_query, std::bind_front(&PastPictures::frame, pictures), bytes_of("image/jpeg"));
-  router.add({"GET", "/api/v1/cameras/{id}/footage/{start}/{file}", Right::camera_viewer, On::footage, "getClipSegment",
+  router.add({"GET", "/api/v1/cameras/{id}/footage/{start}/{file}", Right::camera_viewer, On::disk, "getClipSegment",
               "A header or segment that the playlist names"},
              std::bind_front(&PastPictures::send_footage, pictures), bytes_of("video/mp4"));
 }

@@ -134,20 +134,20 @@ std::string Records::node_name(const std::string& id) const {
 }
 
 void add_recording_routes(Router& router, const Records& records) {
-  router.add(live({"POST", "/api/v1/cameras/{id}/recording", Right::camera_admin, On::history, "startRecording",
+  router.add(live({"POST", "/api/v1/cameras/{id}/recording", Right::camera_admin, On::database, "startRecording",
                    "Start recording by hand"}),
              std::bind_front(record_by_hand, records, true), camera::describe_recorder);
-  router.add(live({"DELETE", "/api/v1/cameras/{id}/recording", Right::camera_admin, On::history, "stopRecording",
+  router.add(live({"DELETE", "/api/v1/cameras/{id}/recording", Right::camera_admin, On::database, "stopRecording",
                    "Stop that; 409 for a camera that records all the time"}),
              std::bind_front(record_by_hand, records, false), camera::describe_recorder);
   router.add(
-      {"GET", "/api/v1/recordings", Right::login, On::history, "listRecordings", "Files of footage, oldest first"},
+      {"GET", "/api/v1/recordings", Right::login, On::database, "listRecordings", "Files of footage, oldest first"},
       read_recording_query, std::bind_front(list_recordings, records), describe_recording_page);
-  router.add({"DELETE", "/api/v1/cameras/{id}/footage", Right::owner, On::history, "deleteFootage",
+  router.add({"DELETE", "/api/v1/cameras/{id}/footage", Right::owner, On::database, "deleteFootage",
               "Delete a camera's footage that has no star, and end its share links"},
              read_confirmation, std::bind_front(delete_footage, records), no_content);
   router.add(
-      {"POST", "/api/v1/storage/confirm-deletion", Right::owner, On::history, "confirmDeletion",
+      {"POST", "/api/v1/storage/confirm-deletion", Right::owner, On::database, "confirmDeletion",
        "Let the pending deletion go ahead now"},
       [records](const Call&) { return records.archive.storage().confirm_deletion(); }, no_content);
 }

@@ -85,11 +85,12 @@ void describe_star(JsonObject& out, const store::Star& star) {
 }
 
 void add_star_routes(Router& router, const Records& records) {
-  router.add({"GET", "/api/v1/stars", Right::login, On::history, "listStars", "Ranges that are never pruned"},
+  router.add({"GET", "/api/v1/stars", Right::login, On::database, "listStars", "Ranges that are never pruned"},
              read_star_query, std::bind_front(list_stars, records), describe_stars);
-  router.add({"POST", "/api/v1/stars", Right::admin, On::history, "addStar", "Star a range, or change its note", {201}},
-             read_star, std::bind_front(add_star, records), describe_star);
-  router.add({"DELETE", "/api/v1/stars/{id}", Right::admin, On::history, "removeStar", "Remove a star"}, read_star_id,
+  router.add(
+      {"POST", "/api/v1/stars", Right::admin, On::database, "addStar", "Star a range, or change its note", {201}},
+      read_star, std::bind_front(add_star, records), describe_star);
+  router.add({"DELETE", "/api/v1/stars/{id}", Right::admin, On::database, "removeStar", "Remove a star"}, read_star_id,
              std::bind_front(remove_star, records), no_content);
 }
 

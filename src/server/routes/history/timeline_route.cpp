@@ -82,7 +82,7 @@ Result<Timeline> find_timeline(const Records& records, const Call& call, const T
 }  // namespace
 
 void add_timeline_route(Router& router, const Records& records) {
-  router.add({"GET", "/api/v1/cameras/{id}/timeline", Right::camera_viewer, On::history, "getTimeline",
+  router.add({"GET", "/api/v1/cameras/{id}/timeline", Right::camera_viewer, On::database, "getTimeline",
               "Footage, activity and stars in up to 32 days"},
              read_timeline_query, std::bind_front(find_timeline, records), describe_timeline);
 }

@@ -109,7 +109,7 @@ class ChangeServer {
  public:
   ChangeServer(const Records& records, const std::shared_ptr<sched::Ledger>& ledger)
       : records_(records),
-        searches_("changes", 2, 4, "searches for changes", ledger),
+        searches_("change-searches", 2, 4, "searches for changes", ledger),
         pictures_("change-pictures", 1, 64, "pictures", ledger) {}
 
   void search(const Call& call, ChangeRequest request) {

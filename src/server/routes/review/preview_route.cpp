@@ -123,7 +123,7 @@ void read_previewed_visit(Input& in, std::int64_t& id) { in.read(Place::path, "i
 }  // namespace
 
 void add_preview_route(Router& router, const Records& records, std::shared_ptr<sched::Ledger> ledger) {
-  router.add({"GET", "/api/v1/visits/{id}/preview.jpg", Right::login, On::history, "getVisitPreview",
+  router.add({"GET", "/api/v1/visits/{id}/preview.jpg", Right::login, On::database, "getVisitPreview",
               "Eight frames of a visit, side by side and each 320 pixels wide; 404 without footage"},
              read_previewed_visit,
              std::bind_front(&Previews::send, std::make_shared<Previews>(records, std::move(ledger))),

@@ -102,11 +102,12 @@ void describe_heat_map(JsonObject& out, const store::TrackTrails& found) {
 void add_track_routes(Router& router, const Records& records, search::Describer& /*describer*/) {
   const store::TrackSearch tracks(records.database);
   router.add(
-      {"GET", "/api/v1/tracks", Right::login, On::history, "listTracks", "Finished tracks by their ends, newest first"},
+      {"GET", "/api/v1/tracks", Right::login, On::database, "listTracks",
+       "Finished tracks by their ends, newest first"},
       read_track_query, [tracks](const Call&, const store::TrackQuery& query) { return tracks.find(query); },
       describe_track_page);
   router.add(
-      {"GET", "/api/v1/cameras/{id}/heatmap", Right::camera_viewer, On::history, "getHeatMap",
+      {"GET", "/api/v1/cameras/{id}/heatmap", Right::camera_viewer, On::database, "getHeatMap",
        "Where a camera's finished tracks went"},
       read_track_filters,
       [tracks](const Call& call, store::TrackQuery query) {

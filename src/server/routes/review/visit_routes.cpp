@@ -68,11 +68,11 @@ void describe_visit_page(JsonObject& out, const store::VisitPage& page) {
 void add_visit_routes(Router& router, const Records& records) {
   const store::Visits visits(records.database);
   router.add(
-      {"GET", "/api/v1/visits", Right::login, On::history, "listVisits", "Visits by their starts, newest first"},
+      {"GET", "/api/v1/visits", Right::login, On::database, "listVisits", "Visits by their starts, newest first"},
       read_visit_query, [visits](const Call&, const store::VisitQuery& query) { return visits.find(query); },
       describe_visit_page);
   router.add(
-      {"GET", "/api/v1/visits/{id}", Right::login, On::history, "getVisit", "One visit"}, read_visit_id,
+      {"GET", "/api/v1/visits/{id}", Right::login, On::database, "getVisit", "One visit"}, read_visit_id,
       [visits, records](const Call& call, std::int64_t id) {
         return visible_visit(records, call, id)
             .and_then([&](const events::Visit&) { return visits.find_one(id, call.request().caller.account); })
@@ -80,7 +80,8 @@ void add_visit_routes(Router& router, const Records& records) {
       },
       describe_reviewed_visit);
   router.add(
-      {"PUT", "/api/v1/visits/{id}/seen", Right::login, On::history, "markVisitSeen", "The caller has seen this visit"},
+      {"PUT", "/api/v1/visits/{id}/seen", Right::login, On::database, "markVisitSeen",
+       "The caller has seen this visit"},
       read_visit_id,
       [visits, records](const Call& call, std::int64_t id) {
         return visible_visit(records, call, id).and_then([&](const events::Visit&) {
@@ -89,7 +90,7 @@ void add_visit_routes(Router& router, const Records& records) {
       },
       no_content);
   router.add(
-      {"PUT", "/api/v1/seen", Right::login, On::history, "markAllSeen", "The caller has seen all visits"},
+      {"PUT", "/api/v1/seen", Right::login, On::database, "markAllSeen", "The caller has seen all visits"},
       read_seen_mark,
       [visits](const Call& call, std::optional<UtcTime> as_of) {
         return visits.mark_all_seen(call.request().caller.account, as_of);

@@ -100,7 +100,7 @@ struct Jobs {
 
 void add_batch_routes(Router& router, const config::SettingsStore& settings, store::Database& database,
                       speech::Service* speech, batch::Service* batches) {
-  const Jobs jobs{settings, database, speech, batches, router.workers(On::batch_uploads)};
+  const Jobs jobs{settings, database, speech, batches, router.workers(On::database).background()};
   router.add(upload({"POST",
                      "/api/v1/transcriptions",
                      Right::login,
@@ -110,13 +110,13 @@ void add_batch_routes(Router& router, const config::SettingsStore& settings, sto
                      {202}},
                     read_batch_order),
              read_job_headers, std::bind_front(&Jobs::receive, jobs), batch::describe_job);
-  router.add({"GET", "/api/v1/transcriptions", Right::login, On::history, "listJobs",
+  router.add({"GET", "/api/v1/transcriptions", Right::login, On::database, "listJobs",
               "The caller's jobs, newest first and without their results"},
              read_job_limit, std::bind_front(&Jobs::list, jobs), describe_jobs);
-  router.add({"GET", "/api/v1/transcriptions/{id}", Right::login, On::history, "getJob",
+  router.add({"GET", "/api/v1/transcriptions/{id}", Right::login, On::database, "getJob",
               "A job, with its result once it has one"},
              std::bind_front(&Jobs::find, jobs), batch::describe_job);
-  router.add({"DELETE", "/api/v1/transcriptions/{id}", Right::login, On::history, "deleteJob",
+  router.add({"DELETE", "/api/v1/transcriptions/{id}", Right::login, On::database, "deleteJob",
               "Cancel a job, or forget its result"},
              std::bind_front(&Jobs::remove, jobs), no_content);
 }

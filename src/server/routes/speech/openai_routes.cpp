@@ -150,7 +150,7 @@ void submit_form(speech::Service& service, const std::shared_ptr<Exchange>& exch
 }  // namespace
 
 void add_openai_routes(Router& router, speech::Service* speech) {
-  const auto receive = [speech, &disk = router.workers(On::uploads)](bool translate) {
+  const auto receive = [speech, &disk = router.workers(On::disk).background()](bool translate) {
     return [speech, &disk, translate](const Call& call, const speech::Urgency& urgency) {
       if (speech == nullptr) return call.exchange->respond(error_reply(speech_is_off()));
       receive_upload(

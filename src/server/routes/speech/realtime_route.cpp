@@ -194,7 +194,7 @@ class RealtimeSession {
 
   speech::Listener listener() const {
     const auto unless_cleared = [ending = ending_](auto tell) {
-      return [ending, tell](const auto& news) {
+      return [ending, tell = std::move(tell)](const auto& news) {
         const std::scoped_lock lock(ending->mutex);
         if (!ending->cleared) tell(news);
       };

@@ -84,7 +84,7 @@ void add_subtitle_route(Router& router, speech::Service* speech) {
                          schema_of(describe_script, schemas);
                          return schema_of(describe_cues, schemas);
                        }};
-  router.add({"POST", "/api/v1/subtitles", Right::login, On::history, "makeCues", "Break timed words into subtitles"},
+  router.add({"POST", "/api/v1/subtitles", Right::login, On::database, "makeCues", "Break timed words into subtitles"},
              read_script, lay_out, Replies{{answer}});
 }
 

@@ -46,6 +46,7 @@ std::string event_text(const Json& event) { return "data: " + json_text(event) +
 
 std::vector<DiarizedSegment> diarized_segments(const speech::Transcript& transcript) {
   std::vector<DiarizedSegment> all;
+  all.reserve(transcript.segments.size());
   for (const speech::Segment& segment : transcript.segments) all.push_back({all.size(), segment});
   return all;
 }

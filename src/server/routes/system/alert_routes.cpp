@@ -93,7 +93,8 @@ void describe_push_key(JsonObject& out, const std::string& key) {
 
 void add_push_routes(Router& router, alerts::Service& alerts) {
   router.add(
-      {"GET", "/api/v1/push", Right::login, On::history, "getPushKey", "What a browser needs to subscribe to Web Push"},
+      {"GET", "/api/v1/push", Right::login, On::database, "getPushKey",
+       "What a browser needs to subscribe to Web Push"},
       [&](const Call&) { return alerts.push_key(); }, describe_push_key);
   router.add(
       {"PUT", "/api/v1/push/subscription", Right::login, On::changes, "subscribeDevice",
@@ -129,11 +130,11 @@ void add_alert_routes(Router& router, config::SettingsStore& settings, alerts::S
   router.add({"PATCH", "/api/v1/alerts", Right::owner, On::changes, "patchAlerts", "Change them, at once"},
              read_alerts_patch, std::bind_front(patch_alerts, std::ref(settings)), settings_reply("Alerts"));
   router.add(
-      {"GET", "/api/v1/alerts/status", Right::owner, On::history, "getAlertStatus",
+      {"GET", "/api/v1/alerts/status", Right::owner, On::database, "getAlertStatus",
        "How each rule, each webhook and the broker fare"},
       [&](const Call&) { return alerts.status(); }, describe_alert_status);
   router.add(
-      {"GET", "/api/v1/alerts/deliveries", Right::owner, On::history, "listDeliveries",
+      {"GET", "/api/v1/alerts/deliveries", Right::owner, On::database, "listDeliveries",
        "The webhooks' outbox, newest first"},
       read_delivery_limit, [&](const Call&, int limit) { return store::Outbox(database).recent(limit); },
       describe_deliveries);

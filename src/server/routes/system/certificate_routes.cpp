@@ -37,10 +37,10 @@ void add_certificate_routes(Router& router, access::CertificatePins& certificate
       log::info("the camera certificate {} is trusted, at a request from {}", trim(fingerprint), call.request().peer);
     });
   };
-  router.add({"GET", "/api/v1/certificates", Right::owner, On::history, "listCertificates",
+  router.add({"GET", "/api/v1/certificates", Right::owner, On::database, "listCertificates",
               "The TLS certificates that cameras must show"},
              list, describe_certificates);
-  router.add({"POST", "/api/v1/certificates/trust", Right::owner, On::history, "trustCertificate",
+  router.add({"POST", "/api/v1/certificates/trust", Right::owner, On::database, "trustCertificate",
               "Trust a camera's changed certificate in place of the old. The camera connects again within 10 s"},
              read_fingerprint, trust, no_content);
 }

@@ -80,15 +80,22 @@ void expose_camera(Exposition& out, const Statistics::Camera& camera) {
   out.summary("watchword_camera_frame_age", "From a packet's arrival to its tracks.", labels, pipeline.frame_age);
 }
 
-void expose_pool(Exposition& out, const std::string& name, const sched::Pool& pool) {
+void expose_pool(Exposition& out, const std::string& name, const sched::NamedLoad& pool) {
   const Labels labels{{"pool", name}};
-  const sched::Load load = pool.load();
+  const sched::Load& load = pool.load;
   out.gauge("watchword_pool_threads", "Workers.", labels, load.threads);
+  out.gauge("watchword_pool_core_threads", "Workers that stay while idle.", labels, load.core_threads);
+  out.gauge("watchword_pool_max_threads", "The most workers that there may be.", labels, load.max_threads);
+  out.counter("watchword_pool_dropped", "Jobs that were refused or evicted.", labels,
+              load.counts.refused + load.counts.evicted);
   out.gauge("watchword_pool_busy_threads", "Workers that have a job.", labels, load.busy);
   out.gauge("watchword_pool_queue_length", "Jobs that wait.", labels, load.queue_length);
   out.gauge("watchword_pool_predicted_wait_seconds", "For a job that goes last.", labels, load.predicted_wait.count());
-  out.counter("watchword_pool_cpu_seconds", "CPU time of the workers.", labels, pool.cpu_time().count());
+  out.counter("watchword_pool_cpu_seconds", "CPU time of the workers.", labels, pool.cpu_time.count());
   for (std::size_t level = 0; level < sched::priority_names.size(); ++level) {
+    // Only speech has work of every priority, and each histogram is 18 lines.
+    const bool usual = name == "speech" || static_cast<sched::Priority>(level) == sched::Priority::normal;
+    if (!usual && load.waits[level].counts == sched::Histogram().counts) continue;
     const Labels both{labels[0], {"priority", std::string(sched::priority_names[level])}};
     out.histogram("watchword_pool_wait", "Time that a job waited for a worker.", both, load.waits[level]);
     out.histogram("watchword_pool_run", "Time that a job ran.", both, load.runs[level]);
@@ -161,7 +168,7 @@ void add_metrics_route(Router& router, const Monitoring& monitoring) {
       out.gauge("watchword_model_ready", "1 once the model is loaded.", {{"model", model.name}},
                 model.state == infer::ModelStatus::State::ready);
     }
-    for (const auto& [name, pool] : monitoring.pools()) expose_pool(out, name, *pool);
+    for (const auto& [name, pool] : sched::named_loads()) expose_pool(out, name, pool);
     expose_health(out, monitoring.health(call.rights()));
     expose_overload(out, monitoring.parts().governor.overload());
     expose_storage(out, statistics);

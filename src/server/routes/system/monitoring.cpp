@@ -83,13 +83,6 @@ std::vector<Statistics::Model> Monitoring::models() const {
   return models;
 }
 
-std::map<std::string, const sched::Pool*> Monitoring::pools() const {
-  const auto [frames, regions, sweeps] = parts_.fleet.pools();
-  std::map<std::string, const sched::Pool*> pools{{"frames", &frames}, {"regions", &regions}, {"sweeps", &sweeps}};
-  if (parts_.speech != nullptr) pools["speech"] = &parts_.speech->workers();
-  return pools;
-}
-
 Problems Monitoring::own_problems() {
   Problems problems = parts_.fleet.problems();
   const auto add = [&](const Problems& more) { problems.insert(problems.end(), more.begin(), more.end()); };

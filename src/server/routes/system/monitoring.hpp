@@ -76,7 +76,6 @@ class Monitoring {
   Problems problems_to_tell() const;
 
   std::vector<Statistics::Model> models() const;
-  std::map<std::string, const sched::Pool*> pools() const;
 
   /// Makes the ledger of a further stage that all cameras share.
   std::shared_ptr<sched::Ledger> add_stage(const std::string& name);

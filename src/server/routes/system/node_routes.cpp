@@ -107,7 +107,7 @@ void add_node_routes(Router& router, const Records& records, const cluster::Repo
   router.add({"GET", "/api/v1/nodes", Right::login, On::node_footage, "listNodes",
               "The nodes on this database, and their load"},
              std::bind_front(list_nodes, records, std::cref(reporter), std::cref(draining)), describe_nodes);
-  router.add({"DELETE", "/api/v1/nodes/{id}", Right::owner, On::history, "forgetNode",
+  router.add({"DELETE", "/api/v1/nodes/{id}", Right::owner, On::database, "forgetNode",
               "Forget a node that has stopped, and the index of its footage"},
              std::bind_front(forget_node, records), no_content);
   router.add({"GET", std::string(cluster::footage_route), Right::owner, On::node_footage},

@@ -109,15 +109,10 @@ void describe_stats(JsonObject& out, const Stats& stats) {
   out.add("models", stats.figures.models, describe_model);
 }
 
-struct PoolLoad {
-  sched::Load load;
-  sched::Seconds cpu_time{};
-};
-
 struct Load {
   sched::Load speech;
   overload::Overload overload;
-  std::map<std::string, PoolLoad> pools;
+  std::map<std::string, sched::NamedLoad> pools;
 };
 
 void add_load(JsonObject& out, const sched::Load& load) {
@@ -130,10 +125,20 @@ void add_load(JsonObject& out, const sched::Load& load) {
   out.add("predicted_wait_ms", rounded(load.predicted_wait.count() * 1000, 3), "For a job that goes last");
 }
 
-void describe_pool(JsonObject& out, const PoolLoad& pool) {
+void describe_decision(JsonObject& out, const sched::Decision& decision) {
+  out.name("PoolDecision", "A change in the number of threads");
+  out.add("time", to_utc(to_media_time(decision.time)));
+  out.add("from", decision.from);
+  out.add("to", decision.to);
+  out.add("reason", choice(decision.reason, sched::Decision::reason_names));
+}
+
+void describe_pool(JsonObject& out, const sched::NamedLoad& pool) {
   out.name("Pool");
   add_load(out, pool.load);
   out.add("cpu_seconds", rounded(pool.cpu_time.count(), 3));
+  out.add("dropped", pool.load.counts.refused + pool.load.counts.evicted, "Jobs that were refused or evicted");
+  out.add("decisions", pool.load.decisions, describe_decision, "The last eight, oldest first");
 }
 
 void describe_load(JsonObject& out, const Load& load) {
@@ -145,9 +150,8 @@ void describe_load(JsonObject& out, const Load& load) {
 
 Load find_load(const Monitoring& monitoring, const Call& /*call*/) {
   const Monitoring::Parts& parts = monitoring.parts();
-  Load load{parts.speech != nullptr ? parts.speech->workers().load() : sched::Load(), parts.governor.overload()};
-  for (const auto& [name, pool] : monitoring.pools()) load.pools[name] = {pool->load(), pool->cpu_time()};
-  return load;
+  return {parts.speech != nullptr ? parts.speech->workers().load() : sched::Load(), parts.governor.overload(),
+          sched::named_loads()};
 }
 
 Result<std::string> readiness(const Monitoring& monitoring, const std::atomic<bool>& draining, const Call& /*call*/) {

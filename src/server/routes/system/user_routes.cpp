@@ -207,7 +207,7 @@ void add_user_routes(Router& router, const access::Gate& gate, access::Usage& us
               "Make an API token that has an account's rights",
               {201}},
              read_new_token, std::bind_front(&Users::add_token, users), describe_new_token);
-  router.add({"GET", "/api/v1/usage", Right::login, On::history, "getUsage",
+  router.add({"GET", "/api/v1/usage", Right::login, On::database, "getUsage",
               "The sound that the caller's API token has had transcribed, and its quota"},
              std::bind_front(&Users::own_usage, users), describe_quota);
   router.add({"DELETE", "/api/v1/tokens/{id}", Right::owner, On::passwords, "deleteToken", "Revoke an API token"},

@@ -13,6 +13,7 @@ import { counted, timeSpan } from "../../ui/wording.ts";
 import { LedgerCard } from "./ledger.tsx";
 import { NodesCard } from "./nodes-card.tsx";
 import { Pipeline } from "./pipeline.tsx";
+import { PoolsCard } from "./pools-card.tsx";
 import { CamerasCard, DiskCard, OverloadCard, SpeechCard } from "./resources.tsx";
 import { camerasOf, flowOf, latencyOf, recently, type Sample, slowest } from "./samples.ts";
 import { stageInfo } from "./stages.ts";
@@ -139,6 +140,7 @@ export function DiagnosticsPage({ cameras, nodes, samples, current }: Props) {
           <DiskCard storage={recent.now.storage} />
         </div>
       </div>
+      {load.value && !load.error && <PoolsCard key={node?.id} load={load.value} />}
       {cameras.length > 0 && <CamerasCard cameras={cameras} stats={recent.now} shared={node !== undefined} />}
     </main>
   );

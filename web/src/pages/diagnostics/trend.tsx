@@ -1,5 +1,4 @@
-import type { Stats } from "../../api/types.ts";
-import { keptMs, type Sample } from "./samples.ts";
+import { keptMs } from "./samples.ts";
 
 /** Figures are not fetched while the tab is hidden or the server away. No line is drawn across that. */
 const maxGapMs = 6000;
@@ -10,21 +9,21 @@ function roundedUp(value: number): number {
   return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
 }
 
-interface Props {
-  samples: Sample[];
+interface Props<Figures> {
+  samples: { time: number; stats: Figures }[];
   /** At most two. */
-  series: Record<string, (stats: Stats) => number>;
+  series: Record<string, (stats: Figures) => number>;
   format: (value: number) => string;
 }
 
 /** A line chart of the last minutes. Its key gives the newest values as text. */
-export function Trend({ samples, series, format }: Props) {
+export function Trend<Figures>({ samples, series, format }: Props<Figures>) {
   const newest = samples.at(-1);
   if (!newest) return null;
   const lines = Object.entries(series);
   const top = roundedUp(Math.max(1, ...lines.flatMap(([, read]) => samples.map(({ stats }) => read(stats)))));
 
-  const path = (read: (stats: Stats) => number) =>
+  const path = (read: (stats: Figures) => number) =>
     samples.map(({ time, stats }, index) => {
       const point = `${100 - (100 * (newest.time - time)) / keptMs},${100 - (100 * read(stats)) / top}`;
       return time - (samples[index - 1]?.time ?? -Infinity) > maxGapMs ? `M${point}h0` : `L${point}`;
