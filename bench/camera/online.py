@@ -48,8 +48,10 @@ def small_street_clip() -> Path:
 
 
 def small_still_clip() -> Path:
-    still = "trim=end_frame=1,loop=-1:1,noise=alls=4:allf=t"
-    return camera_clip("still-small.mp4", f"-t {STILL_CLIP_SECONDS} -vf {SMALL},{still} -g 28 -b:v 500k")
+    """The median of many frames has nobody in it. A person who stands in view is followed, and keeps a camera busy."""
+    empty = "framestep=40,tmedian=radius=9,trim=end_frame=1,loop=-1:1,setpts=N/14/TB"
+    picture = f"{empty},{SMALL},noise=alls=4:allf=t"
+    return camera_clip("empty-small.mp4", f"-t {STILL_CLIP_SECONDS} -vf {picture} -r 14 -g 28 -b:v 500k")
 
 
 @contextmanager

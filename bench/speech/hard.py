@@ -44,7 +44,7 @@ def conversation(file: Path, seed: int, people: int, turns: int) -> str:
             "-i",
             chance.choice([c for c in clips if c.name.startswith(f"{reader}-")]),
         ]
-        filters += f"[{turn}]atrim=0:{length},asetpts=N/SR/TB,apad=pad_dur=0.3[t{turn}];"
+        filters += f"[{turn}]asetpts=N/SR/TB,atrim=0:{length},apad=pad_dur=0.3[t{turn}];"
         truth += f"SPEAKER {file.stem} 1 {now:.2f} {length} <NA> <NA> {reader} <NA> <NA>\n"
         now += length + 0.3
     ffmpeg(
