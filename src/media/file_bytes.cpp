@@ -33,23 +33,10 @@ bool last_ogg_page_overruns(std::string_view tail) {
 
 FileBytes::FileBytes(int descriptor, std::stop_token stop)
     : descriptor_(descriptor), stop_(std::move(stop)), size_(lseek(descriptor, 0, SEEK_END)) {
-  constexpr int buffer_size = 32 * 1024;
-  auto* buffer = static_cast<unsigned char*>(av_malloc(buffer_size));
-  if (buffer == nullptr) throw std::bad_alloc();
-  context_ = avio_alloc_context(
-      buffer, buffer_size, 0, this,
+  context_ = make_input_context(
+      this,
       [](void* self, std::uint8_t* target, int count) { return static_cast<FileBytes*>(self)->read(target, count); },
-      nullptr,
       [](void* self, std::int64_t offset, int whence) { return static_cast<FileBytes*>(self)->seek(offset, whence); });
-  if (context_ == nullptr) {
-    av_free(buffer);
-    throw std::bad_alloc();
-  }
-}
-
-FileBytes::~FileBytes() {
-  av_free(context_->buffer);  // FFmpeg may have replaced the one that it was given.
-  avio_context_free(&context_);
 }
 
 std::string FileBytes::peek(std::int64_t offset, std::size_t count) const {

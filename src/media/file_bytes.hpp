@@ -4,7 +4,7 @@
 
 #include <stop_token>
 
-#include "media/ffmpeg.hpp"
+#include "media/input_context.hpp"
 
 namespace watchword::media {
 
@@ -15,9 +15,8 @@ class FileBytes {
   FileBytes(int descriptor, std::stop_token stop);
   FileBytes(const FileBytes&) = delete;
   FileBytes& operator=(const FileBytes&) = delete;
-  ~FileBytes();
 
-  AVIOContext* context() const { return context_; }
+  AVIOContext* context() const { return context_.get(); }
   std::int64_t size() const { return size_; }
 
   /// Shorter where the file ends.
@@ -35,7 +34,7 @@ class FileBytes {
   std::stop_token stop_;
   std::int64_t size_;
   std::int64_t position_ = 0;
-  AVIOContext* context_ = nullptr;
+  InputContext context_;
 };
 
 }  // namespace watchword::media

@@ -14,22 +14,9 @@ namespace watchword::media {
 
 PipeBytes::PipeBytes(int descriptor, std::string head, std::stop_token stop)
     : descriptor_(descriptor), head_(std::move(head)), stop_(std::move(stop)) {
-  constexpr int buffer_size = 32 * 1024;
-  auto* buffer = static_cast<unsigned char*>(av_malloc(buffer_size));
-  if (buffer == nullptr) throw std::bad_alloc();
-  context_ = avio_alloc_context(
-      buffer, buffer_size, 0, this,
-      [](void* self, std::uint8_t* target, int count) { return static_cast<PipeBytes*>(self)->read(target, count); },
-      nullptr, nullptr);
-  if (context_ == nullptr) {
-    av_free(buffer);
-    throw std::bad_alloc();
-  }
-}
-
-PipeBytes::~PipeBytes() {
-  av_free(context_->buffer);  // FFmpeg may have replaced the one that it was given.
-  avio_context_free(&context_);
+  context_ = make_input_context(this, [](void* self, std::uint8_t* target, int count) {
+    return static_cast<PipeBytes*>(self)->read(target, count);
+  });
 }
 
 void PipeBytes::begin_header() {

@@ -4,7 +4,7 @@
 
 #include <stop_token>
 
-#include "media/ffmpeg.hpp"
+#include "media/input_context.hpp"
 
 namespace watchword::media {
 
@@ -15,9 +15,8 @@ class PipeBytes {
   PipeBytes(int descriptor, std::string head, std::stop_token stop);
   PipeBytes(const PipeBytes&) = delete;
   PipeBytes& operator=(const PipeBytes&) = delete;
-  ~PipeBytes();
 
-  AVIOContext* context() const { return context_; }
+  AVIOContext* context() const { return context_.get(); }
 
   /// FFmpeg reads 64 KiB, which may be seconds, past a WAV header to look for other formats. Between these two calls,
   /// a WAV stream seems to end with what came with its header.
@@ -34,7 +33,7 @@ class PipeBytes {
   std::size_t taken_ = 0;  ///< Of the head.
   bool only_head_ = false;
   std::stop_token stop_;
-  AVIOContext* context_ = nullptr;
+  InputContext context_;
 };
 
 }  // namespace watchword::media

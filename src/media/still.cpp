@@ -4,6 +4,7 @@
 
 #include "media/decoder.hpp"
 #include "media/display.hpp"
+#include "media/input_context.hpp"
 
 namespace watchword::media {
 namespace {
@@ -16,16 +17,9 @@ ParametersHandle first_track_of(std::string_view header) {
     bytes.remove_prefix(count);
     return count == 0 ? AVERROR_EOF : static_cast<int>(count);
   };
-  constexpr int buffer_bytes = 4096;
-  const std::unique_ptr<AVIOContext, void (*)(AVIOContext*)> bytes(
-      avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(buffer_bytes)), buffer_bytes, 0, &header, read, nullptr,
-                         nullptr),
-      [](AVIOContext* context) {
-        av_free(context->buffer);
-        avio_context_free(&context);
-      });
+  const InputContext bytes = make_input_context(&header, read);
   AVFormatContext* context = avformat_alloc_context();
-  if (context == nullptr || !bytes) throw std::bad_alloc();
+  if (context == nullptr) throw std::bad_alloc();
   context->pb = bytes.get();
   avformat_open_input(&context, nullptr, av_find_input_format("mp4"), nullptr);
   const InputHandle input(context);
