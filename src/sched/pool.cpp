@@ -8,6 +8,8 @@
 #include <thread>
 
 #include "sched/dispatcher.hpp"
+#include "sched/named_pools.hpp"
+#include "sched/sampler.hpp"
 
 namespace watchword::sched {
 namespace {
@@ -35,46 +37,7 @@ Rules checked(const Rules& rules) {
 /// A wait for a far time can overflow inside libstdc++ and return at once.
 Clock::time_point reachable(Clock::time_point time) { return std::min(time, Clock::now() + std::chrono::hours(1)); }
 
-/// Reads the machine at intervals, if it is wanted at all.
-class Sampler {
- public:
-  Sampler(bool wanted, Clock::duration interval) : interval_(interval), due_(wanted ? Clock::now() + interval : never) {
-    if (wanted) sensor_.emplace();
-  }
-
-  std::optional<MachineUse> read_if_due() {
-    if (Clock::now() < due_) return std::nullopt;
-    due_ = Clock::now() + interval_;
-    return sensor_->read();
-  }
-
-  Clock::time_point due() const { return due_; }
-
- private:
-  Clock::duration interval_;
-  Clock::time_point due_;
-  std::optional<MachineSensor> sensor_;
-};
-
-struct NamedPools {
-  std::mutex mutex;  ///< Taken before any pool's.
-  std::vector<std::pair<std::string, const Pool*>> pools;
-};
-
-NamedPools& named_pools() {
-  static NamedPools named;
-  return named;
-}
-
 }  // namespace
-
-std::map<std::string, NamedLoad> named_loads() {
-  NamedPools& named = named_pools();
-  const std::scoped_lock lock(named.mutex);
-  std::map<std::string, NamedLoad> loads;
-  for (const auto& [name, pool] : named.pools) loads.try_emplace(name, pool->load(), pool->cpu_time());
-  return loads;
-}
 
 void forbid_caller_runs() { caller_runs_forbidden = true; }
 
@@ -84,8 +47,7 @@ void forbid_caller_runs() { caller_runs_forbidden = true; }
 /// submitter pays for a new thread, and none passes on its priority or affinity.
 class Pool::State {
  public:
-  explicit State(PoolOptions options)
-      : options_(std::move(options)), reject_(options_.reject), dispatcher_(checked(options_.rules)) {}
+  explicit State(PoolOptions options) : options_(std::move(options)), dispatcher_(checked(options_.rules)) {}
 
   void start() {
     const Lock lock(mutex_);
@@ -106,7 +68,7 @@ class Pool::State {
 
   void set_reject(RejectPolicy reject) {
     const Lock lock(mutex_);
-    reject_.swap(reject);
+    options_.reject.swap(reject);
   }
 
   template <class Action>
@@ -123,7 +85,7 @@ class Pool::State {
     }
     Newcomer overflow(*this, newcomer);
     if (!overflow.retry() && overflow.why().cause != Cause::shut_down) {
-      const RejectPolicy reject = with_lock([this](const Dispatcher&) { return reject_; });
+      const RejectPolicy reject = with_lock([this](const Dispatcher&) { return options_.reject; });
       if (reject) attempt([&] { reject(overflow); });
     }
     if (newcomer.empty()) return true;
@@ -454,10 +416,9 @@ class Pool::State {
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the next sample tries again.
   }
 
-  const PoolOptions options_;  ///< As they were at the start.
+  PoolOptions options_;  ///< Only `reject` changes, under the lock. The dispatcher has the present rules.
 
   std::mutex mutex_;
-  RejectPolicy reject_;
   Dispatcher dispatcher_;
   std::list<Thread> workers_;
   std::list<Thread> retired_;
@@ -483,9 +444,7 @@ Pool::Pool(PoolOptions options) {
   state_ = std::make_unique<State>(std::move(options));
   try {
     state_->start();
-    if (name.empty()) return;
-    const std::scoped_lock lock(named_pools().mutex);
-    named_pools().pools.emplace_back(std::move(name), this);
+    if (!name.empty()) list_pool(std::move(name), *this);
   } catch (...) {
     shut_down(Shutdown::discard);
     throw;
@@ -494,8 +453,7 @@ Pool::Pool(PoolOptions options) {
 
 Pool::~Pool() {
   shut_down(Shutdown::discard);
-  const std::scoped_lock lock(named_pools().mutex);
-  std::erase_if(named_pools().pools, [this](const auto& named) { return named.second == this; });
+  unlist_pool(*this);
 }
 
 bool Pool::offer(JobOptions options, bool takes_token, Job::Body body) {
