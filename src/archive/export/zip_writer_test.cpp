@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
-
 #include "base/text.hpp"
 
 namespace watchword::archive {
@@ -20,18 +18,31 @@ TEST(ZipWriter, EachFileHasItsOwnChecksums) {
   }
 }
 
-/// It takes some seconds, so it runs only on request. It leaves large.zip, which is sparse, for other readers to test.
-TEST(ZipWriter, DISABLED_PastFourGigabytes) {
+std::string bytes_of_number(std::uint64_t value, std::size_t width = 8) {
+  return {reinterpret_cast<const char*>(&value), width};
+}
+
+TEST(ZipWriter, SizesAndOffsetsPastFourGigabytesGoInZip64Records) {
   ZipWriter zip({});
-  std::ofstream file("large.zip", std::ios::binary);
   const std::string zeros(1 << 20, '\0');
-  file << zip.begin_file("large");
-  for (int count = 0; count < 4100; ++count) zip.add(zeros);
-  file.seekp(static_cast<std::streamoff>(4100 * zeros.size()), std::ios::cur);
-  file << zip.end_file() << zip.begin_file("later") << "text";
-  zip.add("text");
-  file << zip.end_file() << zip.finish();
-  EXPECT_TRUE(zip.finish().contains("PK\x06\x06"));
+  const std::uint64_t size = 4097 * zeros.size();
+  std::uint64_t written = zip.begin_file("large").size() + size;
+  for (std::uint64_t added = 0; added < size; added += zeros.size()) zip.add(zeros);
+  const std::string descriptor = zip.end_file();
+  EXPECT_EQ(descriptor.substr(8), bytes_of_number(size) + bytes_of_number(size));
+  const std::uint64_t later = written += descriptor.size();
+  written += zip.begin_file("later").size();
+  written += zip.end_file().size();
+
+  const std::string end = zip.finish();
+  const std::string zip64_field = bytes_of_number(1, 2);
+  EXPECT_TRUE(
+      end.contains("large" + zip64_field + bytes_of_number(16, 2) + bytes_of_number(size) + bytes_of_number(size)));
+  EXPECT_TRUE(end.contains("later" + zip64_field + bytes_of_number(8, 2) + bytes_of_number(later)));
+  const std::size_t record = end.find("PK\x06\x06");
+  ASSERT_NE(record, std::string::npos);
+  EXPECT_EQ(end.substr(record + 40, 16), bytes_of_number(record) + bytes_of_number(written));
+  EXPECT_TRUE(end.contains("PK\x06\x07" + bytes_of_number(0, 4) + bytes_of_number(written + record)));
 }
 
 }  // namespace
