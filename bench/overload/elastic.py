@@ -4,7 +4,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import httpx
 
 from bench.support.cameras import Relay
+from bench.support.clients import running_clients
 from bench.support.plots import draw
 from bench.support.postgres import Postgres
 from bench.support.processes import PATIENCE
@@ -53,22 +53,15 @@ class Watch:
 def asking(server: Server, ask: Callable[[httpx.Client], httpx.Response], clients: int) -> Iterator[list[float]]:
     """Each client pauses after an answer, and asks again. The list gains the time of each answer."""
     answers: list[float] = []
-    over = threading.Event()
 
-    def client() -> None:
+    def client(over: threading.Event) -> None:
         with httpx.Client(base_url=server.origin, timeout=PATIENCE, trust_env=False) as http:
             while not over.wait(PAUSE):
                 ask(http).raise_for_status()
                 answers.append(time.monotonic())
 
-    with ThreadPoolExecutor(clients) as pool:
-        running = [pool.submit(client) for _ in range(clients)]
-        try:
-            yield answers
-        finally:
-            over.set()
-        for each in running:
-            each.result()
+    with running_clients(client, clients):
+        yield answers
 
 
 def list_events(http: httpx.Client) -> httpx.Response:

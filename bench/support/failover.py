@@ -6,10 +6,10 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+from bench.support.clients import running_clients
 from bench.support.cluster import Balancer, Cluster
 from bench.support.footage import ALL_TIME, recordings, seconds_of
 from bench.support.processes import PATIENCE, wait_for
@@ -36,21 +36,15 @@ def footage_gaps(server: Server, camera: str) -> list[float]:
 def speech_load(balancer: Balancer, clip: Path, clients: int) -> Iterator[Counter[int]]:
     """Each client sends the clip again as soon as it has an answer. Counts the statuses."""
     statuses: Counter[int] = Counter()
-    over, sound = threading.Event(), clip.read_bytes()
+    sound = clip.read_bytes()
 
-    def client() -> None:
+    def client(over: threading.Event) -> None:
         while not over.is_set():
             reply = balancer.http.post("/v1/audio/transcriptions", files={"file": sound}, data={"language": "en"})
             statuses[reply.status_code] += 1
 
-    with ThreadPoolExecutor(clients) as pool:
-        running = [pool.submit(client) for _ in range(clients)]
-        try:
-            yield statuses
-        finally:
-            over.set()
-        for each in running:
-            each.result()
+    with running_clients(client, clients):
+        yield statuses
 
 
 def restart_in_turn(cluster: Cluster, balancer: Balancer) -> None:
