@@ -5,6 +5,7 @@ import hashlib
 import re
 import ssl
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -40,17 +41,19 @@ class TlsCamera(Relay):
 
     def __init__(self, port, certificate):
         self.certificate, self.heard = certificate, set()
+        self._connection = threading.local()
         super().__init__(port)
         self.port = self.server_address[1]
 
     def finish_request(self, request, client_address):
-        shown, context = self.certificate, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(shown)
+        # A connection that is open when the certificate changes stays under the one that it was shown.
+        self._connection.certificate, context = self.certificate, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self._connection.certificate)
         with contextlib.suppress(OSError), context.wrap_socket(request, server_side=True) as secured:
             super().finish_request(secured, client_address)
 
     def refusal(self, sent):
-        self.heard.add(self.certificate)
+        self.heard.add(self._connection.certificate)
 
 
 def probe(server, url):
