@@ -51,20 +51,30 @@ install_packages() {
     "$manager" env create --quiet --prefix "$1" --file "$2"
 }
 
+# create_environment FOLDER EDIT
 create_environment() {
-  say "installing the compiler and libraries into $1 (once; about 4 GB)"
-  install_packages "$1" "$root/environment.yml"
+  say "installing the compiler and libraries into $1 (once; several GB)"
+  sed "$2" "$root/environment.yml" >"$1.yml"
+  install_packages "$1" "$1.yml"
 }
 
+# use_environment [EDIT]: EDIT is a sed script for environment.yml.
 use_environment() {
   if [[ $(uname -sm) != "Linux x86_64" ]]; then
     say "this build needs Linux on x86-64, and this is $(uname -sm)"
     exit 1
   fi
-  WATCHWORD_ENV=$cache/env-$(fingerprint "$root/environment.yml")
-  make_once "$WATCHWORD_ENV" create_environment "$WATCHWORD_ENV"
+  local edit=${1:-}
+  WATCHWORD_ENV=$cache/env-$(sed "$edit" "$root/environment.yml" | fingerprint -)
+  make_once "$WATCHWORD_ENV" create_environment "$WATCHWORD_ENV" "$edit"
   export WATCHWORD_ENV PATH=$WATCHWORD_ENV/bin:$PATH
   use_ccache
+}
+
+# conda-forge has no CUDA build of the ONNX Runtime that environment.yml pins. The override lets a machine with no
+# driver build for one that has.
+use_cuda_environment() {
+  CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9} use_environment 's/onnxruntime-cpp=.*/onnxruntime-cpp=1.26=*cuda129/'
 }
 
 use_ccache() {

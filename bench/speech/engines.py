@@ -77,19 +77,28 @@ def run_peer(function: str, settings: list[object], clients: int, clips: list[Pa
     return Run(**peer(function, *settings, clients, clips, JFK, module="engines"))
 
 
-def engines(size: str) -> dict[str, Engine]:
+def faster_whisper_engines(size: str) -> dict[str, Engine]:
     """A setting is named for its workers and the threads of each."""
     converted, cores = CACHE / f"ctranslate2-{size}", len(os.sched_getaffinity(0))
     if not (converted / "tokenizer.json").exists():
         peer("convert", whisper_folder(size), converted)
-    files = {kind: CACHE / f"ggml-{size}-{kind}.bin" for kind in FILE_TYPES}
-    for kind, file in files.items():
-        write_ggml(whisper_folder(size), kind, file)
 
     def faster(workers: int, batch: int) -> tuple[str, Setting]:
         threads = max(1, cores // workers)
         name = f"{workers} × {threads}" + (f", batches of {batch}" if batch else "")
         return name, partial(run_peer, "faster_whisper", [converted, workers, threads, batch])
+
+    return {
+        "faster-whisper": dict(faster(workers, 0) for workers in (1, 2, CLIENTS)),
+        "faster-whisper, batched": dict(faster(workers, CLIENTS // workers) for workers in (1, 2)),
+    }
+
+
+def engines(size: str) -> dict[str, Engine]:
+    cores = len(os.sched_getaffinity(0))
+    files = {kind: CACHE / f"ggml-{size}-{kind}.bin" for kind in FILE_TYPES}
+    for kind, file in files.items():
+        write_ggml(whisper_folder(size), kind, file)
 
     def cpp(workers: int, kind: str) -> tuple[str, Setting]:
         threads = max(1, cores // workers)
@@ -97,8 +106,7 @@ def engines(size: str) -> dict[str, Engine]:
 
     local: dict[str, Engine] = {
         OURS: {"defaults": partial(run_watchword, size)},
-        "faster-whisper": dict(faster(workers, 0) for workers in (1, 2, CLIENTS)),
-        "faster-whisper, batched": dict(faster(workers, CLIENTS // workers) for workers in (1, 2)),
+        **faster_whisper_engines(size),
         "whisper.cpp": dict(cpp(workers, kind) for workers in (1, 2) for kind in files),
     }
     return local | {server.url: {"as it runs": partial(run_other_server, server, size)} for server in other_servers}

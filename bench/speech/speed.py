@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,7 +12,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from bench.speech.engines import CLIENTS, OURS, Engine, Run, engines, post
+from bench.speech.engines import CLIENTS, OURS, Engine, Run, engines, faster_whisper_engines, post, run_watchword
 from bench.support.processes import ffmpeg, peak_memory
 from bench.support.program import Server
 from bench.support.rounds import ROUNDS, alternate, median_ratio
@@ -19,6 +20,7 @@ from bench.support.whisper import flac_seconds, join, librispeech, speech_server
 from bench.vision.offline import HEADING, Rows
 
 SIZES = "tiny", "base"
+TURBO = "large-v3-turbo"
 LONE_TRIES = 3
 
 
@@ -117,6 +119,40 @@ def file() -> Rows:
         for name, each in file_results(size).items():
             speed, ratio = f"{sound_a_second(each):.1f}", f"{each.times_slower_than(file_results(size)[OURS]):.2f}"
             yield size, name, speed, ratio, each.word_errors, round(each.peak_memory) or ""
+
+
+def lead() -> Rows:
+    """Beside faster-whisper. With base it has its best setting of five, and with turbo 18 clips and two workers."""
+    yield "Model", "Sound", "Audio s/s: ours, the peer's", "Its setting", "We are quicker by", "WER: ours, the peer's"
+
+    def row(size: str, peer: Engine, clients: int, rounds: list[list[Path]], parts: list[list[Path]]) -> list[object]:
+        contenders = {OURS: {"defaults": partial(run_watchword, size)}, "peer": peer}
+        truths = [
+            text for clips in parts for text in ([" ".join(true_texts(clips))] if clients == 1 else true_texts(clips))
+        ]
+        ours, theirs = (
+            sum_up(*each, truths) for each in race(contenders, clients, librispeech()[::15], rounds).values()
+        )
+        speeds = ", ".join(f"{sum(map(flac_seconds, parts)) / sum(each.seconds):.1f}" for each in (ours, theirs))
+        return [
+            speeds,
+            theirs.setting,
+            f"{theirs.times_slower_than(ours):.2f}",
+            f"{ours.word_errors}, {theirs.word_errors}",
+        ]
+
+    def settings(size: str, wanted: Callable[[str], bool]) -> Engine:
+        return {
+            name: run for each in faster_whisper_engines(size).values() for name, run in each.items() if wanted(name)
+        }
+
+    yield "base", "Clips, four at a time", *row("base", settings("base", bool), CLIENTS, thirds(), thirds())
+    with tempfile.TemporaryDirectory() as folder:
+        files = [[join(clips, Path(folder, f"{number}.wav"))] for number, clips in enumerate(thirds())]
+        batched = settings("base", lambda name: name.startswith("1 ×") and "batches" in name)
+        yield "base", "Long files", *row("base", batched, 1, files, thirds())
+    few = [clips[::7] for clips in thirds()]
+    yield "turbo", "Clips, four at a time", *row(TURBO, settings(TURBO, "2 × 1".__eq__), CLIENTS, few, few)
 
 
 def seconds_to_stop(server: Server, file: Path, leave_after: float) -> float:

@@ -29,7 +29,7 @@ Result<> dump_encoder(const Path& model, std::span<const float> samples, const P
 }
 
 Result<> dump_tokens(const Path& model, std::span<const float> samples, const char* prompt, const Path& folder) {
-  return load(model, config::Precision::exact, infer::Device::cpu, 1)
+  return load(model, {.precision = config::Precision::exact})
       .and_then([&](const auto& recognizer) {
         return recognizer->recognize(samples, {.prompt = prompt}, {.effort = speech::Effort::quick}, {});
       })

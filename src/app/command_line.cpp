@@ -222,7 +222,8 @@ class CommandLine {
     command.add_option("--prompt", options_.request.prompt, "Names, spellings or a style to follow");
     command.add_flag("--translate", options_.request.translate, "Translate into English");
     command.add_flag("--words", options_.request.words, "Add each word's time to the JSON");
-    command.add_option("--precision", options_.precision, "Default: int8")->check(CLI::IsMember({"int8", "float"}));
+    command.add_option("--precision", options_.precision, "Default: int8")
+        ->check(CLI::IsMember({"int8", "float", "half"}));
     command.add_option("--config", options_.config, "Take defaults from its speech settings")->type_name("FILE");
     add_threads(command, "all");
   }

@@ -9,18 +9,18 @@ namespace watchword::app {
 std::unique_ptr<speech::Service> start_speech(const Options& options, const config::Server& settings, int cores,
                                               std::shared_ptr<DiskBudget> budget, access::Usage& usage) {
   if (!settings.speech.enabled) return nullptr;
-  const auto load = [store = model_store(options), speech = settings.speech, threads = cores](
+  const whisper::LoadOptions loading{settings.speech.precision, settings.speech.device, cores,
+                                     model_store(options).cache()};
+  const auto load = [store = model_store(options), speech = settings.speech, loading](
                         const infer::ProgressCallback& progress, std::stop_token stop) {
     return whisper::fetch(store, speech.model, progress, stop).and_then([&](const std::filesystem::path& folder) {
-      return whisper::load(folder, speech.precision, speech.device, threads, stop);
+      return whisper::load(folder, loading, stop);
     });
   };
-  const auto find_other = [store = model_store(options), speech = settings.speech, cores](const std::string& name,
-                                                                                          std::stop_token stop) {
+  const auto find_other = [store = model_store(options), loading](const std::string& name, std::stop_token stop) {
     return whisper::fetch(store, name, {}, stop).and_then([&](const std::filesystem::path& folder) {
-      return whisper::memory_needed(folder, speech.precision).transform([&](std::uint64_t bytes) {
-        return speech::FoundRecognizer{bytes,
-                                       std::bind_front(whisper::load, folder, speech.precision, speech.device, cores)};
+      return whisper::memory_needed(folder, loading.precision).transform([&](std::uint64_t bytes) {
+        return speech::FoundRecognizer{bytes, std::bind_front(whisper::load, folder, loading)};
       });
     });
   };

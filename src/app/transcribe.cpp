@@ -56,7 +56,9 @@ Result<config::Speech> transcribe_settings(const Options& options) {
   if (!options.model.empty()) settings.model = options.model;
   if (!options.request.language.empty()) settings.language = options.request.language;
   if (!options.precision.empty()) {
-    settings.precision = options.precision == "float" ? config::Precision::exact : config::Precision::int8;
+    settings.precision = options.precision == "float"  ? config::Precision::exact
+                         : options.precision == "half" ? config::Precision::half
+                                                       : config::Precision::int8;
   }
   config::Subtitles& limits = settings.subtitles;
   limits.line_length = options.line_length.value_or(limits.line_length);
@@ -76,7 +78,7 @@ Result<std::unique_ptr<speech::Service>> start_loaded_service(const Options& opt
   if (!speaker_model) return std::unexpected(speaker_model.error());
   const auto recognizer =
       whisper::fetch(model_store(options), settings->model, download_bar()).and_then([&](const auto& folder) {
-        return whisper::load(folder, settings->precision, settings->device, threads);
+        return whisper::load(folder, {settings->precision, settings->device, threads, model_store(options).cache()});
       });
   if (!recognizer) return std::unexpected(recognizer.error());
   speech::Request trial = options.request;

@@ -11,8 +11,8 @@ void Graph::output(Port port, Value value) {
   outputs_.push_back(std::move(port));
 }
 
-void Graph::direct_output(Value value, Shape shape) {
-  outputs_.push_back({.name = std::move(value), .shape = std::move(shape)});
+void Graph::direct_output(Value value, Shape shape, ElementType type) {
+  outputs_.push_back({std::move(value), type, std::move(shape)});
 }
 
 Graph::Value Graph::constant(Tensor tensor) { return constants_.emplace_back(fresh_name(), std::move(tensor)).first; }

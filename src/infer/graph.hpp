@@ -22,6 +22,7 @@ class Graph {
  public:
   static constexpr int onnx_opset = 20;
   static constexpr int onnx_float32 = 1;  ///< As the "to" of a Cast.
+  static constexpr int onnx_float16 = 10;
 
   /// Names a tensor in the graph. An empty one leaves out an operator's optional input.
   using Value = std::string;
@@ -39,8 +40,8 @@ class Graph {
 
   Value input(Port port);
   void output(Port port, Value value);
-  /// A float32 output with no name of its own, which its operator writes straight to where the caller wants it.
-  void direct_output(Value value, Shape shape);
+  /// An output with no name of its own, which its operator writes straight to where the caller wants it.
+  void direct_output(Value value, Shape shape, ElementType type = ElementType::float32);
 
   Value constant(Tensor tensor);
   /// A constant list, such as a shape or axes.

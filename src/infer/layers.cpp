@@ -15,29 +15,14 @@ constexpr float max_quantised_weight = 63;
 
 constexpr int block_length = 128;
 
-}  // namespace
-
-Graph::Value Layers::parameter(const std::string& name, const Shape& shape) {
-  return constant({shape, read(name, shape)});
+Tensor in_float16(const Shape& shape, std::span<const float> values) {
+  std::vector<_Float16> halves(values.size());
+  std::ranges::transform(values, halves.begin(), [](float value) { return static_cast<_Float16>(value); });
+  return {shape, std::move(halves)};
 }
 
-Graph::Value Layers::linear(const Value& input, const std::string& name, int inputs, int outputs, Precision precision) {
-  const std::vector<float> weights = read(name + ".weight", {outputs, inputs});
-  const Value bias = weights_.contains(name + ".bias") ? parameter(name + ".bias", {outputs}) : "";
-  return product(input, weights, bias, inputs, precision);
-}
-
-Graph::Value Layers::product(const Value& input, std::span<const float> weights, const Value& bias, int inputs,
-                             Precision precision) {
-  if (precision == Precision::int8_blocks) return block_product(input, weights, bias, inputs, 8);
-  if (precision == Precision::int4_blocks) return block_product(input, weights, bias, inputs, 4);
-  const int outputs = static_cast<int>(weights.size() / inputs);
-  // PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
-  if (precision == Precision::exact) {
-    const Value matrix = constant({{inputs, outputs}, transposed(weights, outputs)});
-    const Value result = apply("MatMul", {input, matrix});
-    return bias.empty() ? result : apply("Add", {result, bias});
-  }
+/// The levels as [inputs, outputs], and a step for each output.
+std::vector<Tensor> quantise_rows(std::span<const float> weights, int inputs, int outputs) {
   std::vector<float> steps(outputs);
   std::vector<std::int8_t> levels(weights.size());
   for (std::size_t output = 0; output < steps.size(); ++output) {
@@ -45,19 +30,11 @@ Graph::Value Layers::product(const Value& input, std::span<const float> weights,
     steps[output] = peak_of(row) / max_quantised_weight;
     quantise(row, steps[output], &levels[output * inputs]);
   }
-  const Value matrix = constant({{inputs, outputs}, transposed(levels, outputs)});
-  // The operator has one scale for all rows, and a transformer has a few rows so large that they would drown the rest.
-  const Value peaks = apply("ReduceMax", {apply("Abs", {input}), integers({-1})});
-  const Value scales = apply("Max", {peaks, constant({{}, std::vector{1e-20F}})});
-  const Value sums = apply("com.microsoft.DynamicQuantizeMatMul",
-                           {apply("Div", {input, scales}), matrix, constant({{outputs}, steps})});
-  const Value result = apply("Mul", {sums, scales});
-  return bias.empty() ? result : apply("Add", {result, bias});
+  return {{{inputs, outputs}, transposed(levels, outputs)}, {{outputs}, std::move(steps)}};
 }
 
-Graph::Value Layers::block_product(const Value& input, std::span<const float> weights, const Value& bias, int inputs,
-                                   int bits) {
-  const int outputs = static_cast<int>(weights.size() / inputs);
+/// The packed levels, and a step for each block.
+std::vector<Tensor> quantise_blocks(std::span<const float> weights, int inputs, int outputs, int bits) {
   const int blocks = (inputs + block_length - 1) / block_length;
   const int block_bytes = block_length * bits / 8;
   const float zero = 1 << (bits - 1);
@@ -83,15 +60,86 @@ Graph::Value Layers::block_product(const Value& input, std::span<const float> we
     for (std::size_t at = 0; bits == 4 && at < block_length / 2; ++at)
       bytes[at] = levels[2 * at] | levels[2 * at + 1] << 4;
   }
+  return {{{outputs, blocks, block_bytes}, std::move(packed)}, {{outputs, blocks}, std::move(steps)}};
+}
+
+}  // namespace
+
+Graph::Value Layers::from_float32(const Value& value) {
+  return type_ == ElementType::float32 ? value : apply("Cast", {value}, {{"to", onnx_float16}});
+}
+
+Graph::Value Layers::to_float32(const Value& value) {
+  return type_ == ElementType::float32 ? value : apply("Cast", {value}, {{"to", onnx_float32}});
+}
+
+Graph::Value Layers::numbers(const Shape& shape, std::vector<float> values) {
+  return constant(type_ == ElementType::float32 ? Tensor(shape, std::move(values)) : in_float16(shape, values));
+}
+
+Graph::Value Layers::parameter(const std::string& name, const Shape& shape) {
+  return numbers(shape, read(name, shape));
+}
+
+Graph::Value Layers::linear(const Value& input, const std::string& name, int inputs, int outputs, Precision precision) {
+  const Value bias = weights_.contains(name + ".bias") ? parameter(name + ".bias", {outputs}) : "";
+  return product(input, {name, inputs, outputs, [&] { return read(name + ".weight", {outputs, inputs}); }}, bias,
+                 precision);
+}
+
+Graph::Value Layers::product(const Value& input, const Matrix& matrix, const Value& bias, Precision precision) {
+  if (precision == Precision::int8_blocks) return block_product(input, matrix, bias, 8);
+  if (precision == Precision::int4_blocks) return block_product(input, matrix, bias, 4);
+  // PyTorch keeps a layer's weights as [outputs, inputs]; a matrix product wants [inputs, outputs].
+  const Shape shape{matrix.inputs, matrix.outputs};
+  const auto turned = [&] { return transposed(matrix.read(), matrix.outputs); };
+  Value result;
+  if (precision == Precision::int8) {
+    result = int8_product(input, matrix);
+  } else if (precision == Precision::half) {
+    const auto halve = [&] { return std::vector{in_float16(shape, turned())}; };
+    result =
+        apply("MatMul", {input, constant(prepare(matrix.name + ".half", {{ElementType::float16, shape}}, halve)[0])});
+  } else {
+    result = apply("MatMul", {input, constant({shape, turned()})});
+  }
+  return bias.empty() ? result : apply("Add", {result, bias});
+}
+
+Graph::Value Layers::int8_product(const Value& input, const Matrix& matrix) {
+  const auto weights =
+      prepare(matrix.name + ".int8",
+              {{ElementType::int8, {matrix.inputs, matrix.outputs}}, {ElementType::float32, {matrix.outputs}}},
+              [&] { return quantise_rows(matrix.read(), matrix.inputs, matrix.outputs); });
+  // The operator has one scale for all rows, and a transformer has a few rows so large that they would drown the rest.
+  const Value peaks = apply("ReduceMax", {apply("Abs", {input}), integers({-1})});
+  const Value scales = apply("Max", {peaks, constant({{}, std::vector{1e-20F}})});
+  const Value sums = apply("com.microsoft.DynamicQuantizeMatMul",
+                           {apply("Div", {input, scales}), constant(weights[0]), constant(weights[1])});
+  return apply("Mul", {sums, scales});
+}
+
+Graph::Value Layers::block_product(const Value& input, const Matrix& matrix, const Value& bias, int bits) {
+  const int blocks = (matrix.inputs + block_length - 1) / block_length;
+  const auto weights = prepare(matrix.name + ".blocks" + std::to_string(bits),
+                               {{ElementType::uint8, {matrix.outputs, blocks, block_length * bits / 8}},
+                                {ElementType::float32, {matrix.outputs, blocks}}},
+                               [&] { return quantise_blocks(matrix.read(), matrix.inputs, matrix.outputs, bits); });
   constexpr int int8_arithmetic = 4;
-  return apply("com.microsoft.MatMulNBits",
-               {input, constant({{outputs, blocks, block_bytes}, std::move(packed)}),
-                constant({{outputs, blocks}, std::move(steps)}), "", "", bias},
-               {{"K", inputs},
-                {"N", outputs},
+  return apply("com.microsoft.MatMulNBits", {input, constant(weights[0]), constant(weights[1]), "", "", bias},
+               {{"K", matrix.inputs},
+                {"N", matrix.outputs},
                 {"bits", bits},
                 {"block_size", block_length},
                 {"accuracy_level", int8_arithmetic}});
+}
+
+std::vector<Tensor> Layers::prepare(const std::string& name, const std::vector<PreparedWeights::Part>& parts,
+                                    const std::function<std::vector<Tensor>()>& make) {
+  if (auto found = prepared_.find(name, parts)) return std::move(*found);
+  std::vector<Tensor> made = make();
+  if (!failed()) prepared_.keep(name, made);
+  return made;
 }
 
 Graph::Value Layers::layer_norm(const Value& input, const std::string& name, int width) {

@@ -76,6 +76,9 @@ Result<Safetensors> Safetensors::open(const std::filesystem::path& file) try {
   if (!mapped) return std::unexpected(mapped.error());
   Safetensors weights;
   weights.path_ = file;
+  std::error_code ignored;
+  weights.stamp_ =
+      31 * mapped->bytes().size() + std::filesystem::last_write_time(file, ignored).time_since_epoch().count();
 
   std::string_view bytes = mapped->bytes();
   std::uint64_t header_bytes = 0;
@@ -115,6 +118,7 @@ Result<Safetensors> Safetensors::open_folder(const std::filesystem::path& folder
     auto shard = open(folder / name);
     if (!shard) return shard;
     weights.entries_.merge(shard->entries_);
+    weights.stamp_ = 31 * weights.stamp_ + shard->stamp_;
   }
   return weights;
 }

@@ -23,6 +23,9 @@ class Safetensors {
   /// The names of the files that an index refers to, each once. All lie beside it.
   static Result<std::vector<std::string>> shards(const std::filesystem::path& index);
 
+  /// It changes when any of the files does.
+  std::uint64_t stamp() const { return stamp_; }
+
   bool contains(const std::string& name) const { return entries_.contains(name); }
 
   /// A float32, float16 or bfloat16 tensor, as float32. It is an error if its shape is not `shape`.
@@ -37,6 +40,7 @@ class Safetensors {
   };
 
   std::string path_;
+  std::uint64_t stamp_ = 0;
   std::map<std::string, Entry> entries_;
 };
 

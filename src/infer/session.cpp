@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "infer/fallback.hpp"
 #include "infer/model_size.hpp"
 
 // jemalloc's. Weak, because only the server links it and the tests do not.
@@ -18,17 +19,17 @@ namespace {
 struct RuntimeType {
   ElementType ours;
   ONNXTensorElementDataType theirs;
-  std::size_t bytes;
 };
 
-constexpr std::array<RuntimeType, 7> runtime_types{{
-    {ElementType::float32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, 4},
-    {ElementType::float16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, 2},
-    {ElementType::int8, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8, 1},
-    {ElementType::uint8, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8, 1},
-    {ElementType::int32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32, 4},
-    {ElementType::int64, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64, 8},
-    {ElementType::other, ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED, 0},
+constexpr std::array<RuntimeType, 8> runtime_types{{
+    {ElementType::float32, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT},
+    {ElementType::float16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16},
+    {ElementType::int8, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8},
+    {ElementType::uint8, ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8},
+    {ElementType::int16, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT16},
+    {ElementType::int32, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32},
+    {ElementType::int64, ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64},
+    {ElementType::other, ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED},
 }};
 
 const RuntimeType& runtime_type(ElementType type) {
@@ -40,9 +41,7 @@ ElementType element_type(ONNXTensorElementDataType type) {
   return found == runtime_types.end() ? ElementType::other : found->ours;
 }
 
-std::size_t byte_count(const Tensor& tensor) {
-  return element_count(tensor.shape()) * runtime_type(tensor.type()).bytes;
-}
+std::size_t byte_count(const Tensor& tensor) { return element_count(tensor.shape()) * element_bytes(tensor.type()); }
 
 Ort::SessionOptions session_options(int threads, Device device) {
   Ort::SessionOptions options;
@@ -57,8 +56,23 @@ Ort::SessionOptions session_options(int threads, Device device) {
     OrtCUDAProviderOptions cuda;
     cuda.cudnn_conv_algo_search = OrtCudnnConvAlgoSearchHeuristic;  // The default times each new size of crop.
     options.AppendExecutionProvider_CUDA(cuda);
+    options.AddConfigEntry("session.record_ep_graph_assignment_info", "1");
   }
   return options;
+}
+
+Ort::MemoryInfo memory_of(Device device) {
+  if (device == Device::cpu) return Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
+  return {"Cuda", OrtArenaAllocator, 0, OrtMemTypeDefault};
+}
+
+std::set<std::string> operators_on_cpu(const Ort::Session& session) {
+  std::set<std::string> types;
+  for (const Ort::ConstEpAssignedSubgraph& part : session.GetEpGraphAssignmentInfo()) {
+    if (part.GetEpName() != "CPUExecutionProvider") continue;
+    for (const Ort::ConstEpAssignedNode& node : part.GetNodes()) types.insert(node.GetOperatorType());
+  }
+  return types;
 }
 
 Port to_port(std::string name, const Ort::TypeInfo& type) {
@@ -94,9 +108,8 @@ Ort::Value to_input(const Tensor& tensor, ElementType wanted) {
     return value;
   }
   // The runtime only reads an input.
-  return Ort::Value::CreateTensor(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault),
-                                  const_cast<void*>(tensor.data()), byte_count(tensor), shape.data(), shape.size(),
-                                  runtime_type(tensor.type()).theirs);
+  return Ort::Value::CreateTensor(memory_of(tensor.device()), const_cast<void*>(tensor.data()), byte_count(tensor),
+                                  shape.data(), shape.size(), runtime_type(tensor.type()).theirs);
 }
 
 Tensor from_output(Ort::Value value) {
@@ -145,10 +158,10 @@ Ort::Node to_node(const Graph::Node& node) {
 }  // namespace
 
 struct Session::State {
-  State() { environment.DisableTelemetryEvents(); }
+  explicit State(Device where) : device(where) { environment.DisableTelemetryEvents(); }
 
   template <class... Source>
-  void load(const Source&... source) {
+  Result<> load(const Source&... source) {
     session = Ort::Session(environment, source...);
     for (std::string& name : session.GetInputNames()) {
       inputs.push_back(to_port(std::move(name), session.GetInputTypeInfo(inputs.size())));
@@ -156,6 +169,9 @@ struct Session::State {
     for (std::string& name : session.GetOutputNames()) {
       outputs.push_back(to_port(std::move(name), session.GetOutputTypeInfo(outputs.size())));
     }
+    if (device == Device::cpu) return {};
+    allocator.emplace(session, memory_of(device));
+    return check_fallback(operators_on_cpu(session));
   }
 
   /// The runtime makes each of `results` that is empty.
@@ -180,6 +196,8 @@ struct Session::State {
   // The runtime counts references to one environment. Its failures arrive as exceptions, so it need not log them.
   Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
   Ort::Session session{nullptr};
+  Device device;
+  std::optional<Ort::Allocator> allocator;  // Of a GPU's memory.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
 };
@@ -194,24 +212,25 @@ Session::~Session() = default;
 
 Result<Session> Session::open(const std::filesystem::path& file, int threads, Device device) try {
   if (const auto fits = check_model_size(file, max_onnx_bytes); !fits) return std::unexpected(fits.error());
-  auto state = std::make_unique<State>();
-  state->load(file.c_str(), session_options(threads, device));
-  return Session(std::move(state));
+  auto state = std::make_unique<State>(device);
+  return state->load(file.c_str(), session_options(threads, device)).transform([&] {
+    return Session(std::move(state));
+  });
 } catch (const Ort::Exception& error) {
   return fail(Fault::invalid, "{} is damaged or is not an ONNX model; get or export it again (ONNX Runtime: {})",
               file.string(), trim(error.what()));
 }
 
 Result<Session> Session::parse(std::string_view model, int threads, Device device) try {
-  auto state = std::make_unique<State>();
-  state->load(static_cast<const void*>(model.data()), model.size(), session_options(threads, device));
-  return Session(std::move(state));
+  auto state = std::make_unique<State>(device);
+  return state->load(static_cast<const void*>(model.data()), model.size(), session_options(threads, device))
+      .transform([&] { return Session(std::move(state)); });
 } catch (const Ort::Exception& error) {
   return fail(Fault::invalid, "the model is damaged or is not ONNX (ONNX Runtime: {})", trim(error.what()));
 }
 
 Result<Session> Session::build(Graph graph, int threads, std::stop_token stop, Device device) try {
-  auto state = std::make_unique<State>();
+  auto state = std::make_unique<State>(device);
   Ort::Graph built;
   auto inputs = to_value_infos(graph.inputs_);
   auto outputs = to_value_infos(graph.outputs_);
@@ -235,7 +254,7 @@ Result<Session> Session::build(Graph graph, int threads, std::stop_token stop, D
 
   Ort::SessionOptions options = session_options(threads, device);
   const std::stop_callback cancel(stop, [&] { options.SetLoadCancellationFlag(true); });
-  state->load(model, options);
+  if (const Result<> loaded = state->load(model, options); !loaded) return std::unexpected(loaded.error());
   model = Ort::Model(nullptr);
   return Session(std::move(state));
 } catch (const Ort::Exception& error) {
@@ -269,17 +288,26 @@ Result<> Session::run_into(std::span<const Tensor> inputs, std::span<const Desti
   }
   std::vector<Ort::Value> results;
   results.reserve(outputs.size());
-  for (const auto& [shape, data] : outputs)
-    results.push_back(to_input(Tensor::view(shape, data), ElementType::float32));
+  for (const auto& [shape, data, type, device] : outputs)
+    results.push_back(to_input({type, shape, {std::shared_ptr<void>(), data}, device}, type));
   return state_->run(inputs, results, stop);
+}
+
+Result<Buffer> Session::allocate(std::size_t count, ElementType type) const try {
+  if (!state_->allocator) return Buffer(count, type);
+  Ort::Allocator& allocator = *state_->allocator;
+  return Buffer(count, type, state_->device,
+                {allocator.Alloc(count * element_bytes(type)), [&allocator](void* data) { allocator.Free(data); }});
+} catch (const Ort::Exception& error) {
+  return fail(Fault::overloaded, "the GPU's memory is full (ONNX Runtime: {})", trim(error.what()));
 }
 
 Result<> check_device(Device device) try {
   if (device == Device::cpu) return {};
   if (!std::ranges::contains(Ort::GetAvailableProviders(), "CUDAExecutionProvider")) {
     return fail(Fault::unavailable,
-                "device: cuda needs an ONNX Runtime that was built with CUDA, and this one ({}) was not; install "
-                "such a build, or set device: cpu",
+                "device: cuda needs an ONNX Runtime that was built with CUDA, and this one ({}) was not; `./run "
+                "cuda` builds the program with one, or set device: cpu",
                 Ort::GetVersionString());
   }
   const Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "infer/buffer.hpp"
 #include "infer/device.hpp"
 #include "infer/graph.hpp"
 #include "infer/tensor.hpp"
@@ -18,6 +19,7 @@ namespace watchword::infer {
 
 /// A model, ready to run in ONNX Runtime. run() may be called on many threads at once, and keeps no memory between
 /// calls. `threads` is for one run: 1 is the calling thread alone; more adds helpers that sleep while idle.
+/// A model for a GPU is refused if the runtime would leave its heavy operators to the CPU, and lighter ones are logged.
 class Session {
  public:
   static Result<Session> open(const std::filesystem::path& file, int threads = 1, Device device = Device::cpu);
@@ -37,15 +39,12 @@ class Session {
   /// caller gives and gets float32. After `stop`, fails as cancelled once the operator in hand has finished.
   Result<std::vector<Tensor>> run(std::span<const Tensor> inputs, std::stop_token stop = {}) const;
 
-  /// Where one float32 output is to be written.
-  struct Destination {
-    Shape shape;
-    float* data = nullptr;
-  };
-
   /// The same, into the caller's memory. That may be an input's too, for an operator that updates a cache in place.
   Result<> run_into(std::span<const Tensor> inputs, std::span<const Destination> outputs,
                     std::stop_token stop = {}) const;
+
+  /// In the memory of the model's device. It must not outlive the session.
+  Result<Buffer> allocate(std::size_t count, ElementType type) const;
 
  private:
   struct State;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -11,12 +12,21 @@
 #include <utility>
 #include <vector>
 
+#include "infer/device.hpp"
+
 namespace watchword::infer {
 
-enum class ElementType { float32, float16, int8, uint8, int32, int64, other };
+enum class ElementType { float32, float16, int8, uint8, int16, int32, int64, other };
+
+constexpr std::size_t element_bytes(ElementType type) {
+  constexpr std::array<std::size_t, 8> bytes{4, 2, 1, 1, 2, 4, 8, 0};
+  return bytes.at(std::to_underlying(type));
+}
 
 template <class T>
 inline constexpr ElementType element_type_of = std::is_same_v<T, float>          ? ElementType::float32
+                                               : std::is_same_v<T, _Float16>     ? ElementType::float16
+                                               : std::is_same_v<T, std::int16_t> ? ElementType::int16
                                                : std::is_same_v<T, std::int8_t>  ? ElementType::int8
                                                : std::is_same_v<T, std::uint8_t> ? ElementType::uint8
                                                : std::is_same_v<T, std::int32_t> ? ElementType::int32
@@ -53,8 +63,8 @@ class Tensor {
   }
 
   /// Elements that something else holds, for as long as `data` lives.
-  Tensor(ElementType type, Shape shape, std::shared_ptr<const void> data)
-      : type_(type), shape_(std::move(shape)), data_(std::move(data)) {}
+  Tensor(ElementType type, Shape shape, std::shared_ptr<const void> data, Device device = Device::cpu)
+      : type_(type), shape_(std::move(shape)), data_(std::move(data)), device_(device) {}
 
   /// Elements that the caller keeps for as long as the tensor is in use.
   static Tensor view(Shape shape, const float* data) {
@@ -64,6 +74,7 @@ class Tensor {
   ElementType type() const { return type_; }
   const Shape& shape() const { return shape_; }
   const void* data() const { return data_.get(); }
+  Device device() const { return device_; }
 
   template <class T = float>
   std::span<const T> values() const {
@@ -75,6 +86,7 @@ class Tensor {
   ElementType type_;
   Shape shape_;
   std::shared_ptr<const void> data_;
+  Device device_ = Device::cpu;
 };
 
 }  // namespace watchword::infer

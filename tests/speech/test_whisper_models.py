@@ -1,6 +1,7 @@
 """Whisper folders as people have them. Each is whisper-tiny saved another way."""
 
 import json
+import re
 import shutil
 import struct
 import subprocess
@@ -59,6 +60,15 @@ def transcribe(folder, *arguments, status=0):
 def test_float16_weights_in_float(folder, weights):
     save(folder / "model.safetensors", weights)
     assert has_famous_words(transcribe(folder, "--precision", "float").stdout)
+
+
+@pytest.mark.parametrize("beams", [1, 4])
+def test_the_graphs_for_a_gpu_give_the_words_of_float(whisper_tiny, beams):
+    def words(precision):
+        text = transcribe(whisper_tiny, "--precision", precision, "--beam-size", beams).stdout
+        return re.findall(r"\w+", text.lower())
+
+    assert words("half") == words("float")
 
 
 def test_bfloat16_shards_with_the_older_tokenizer_files(folder, weights):

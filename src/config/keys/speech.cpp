@@ -18,10 +18,10 @@ std::string read_speech_model(const Field& field) {
 Value declare_precision(Precision& precision) {
   const auto read = [](const Field& field) {
     if (to_lower(field.text()) == "float32") return Precision::exact;
-    return static_cast<Precision>(as::read_choice(field, {"int8", "float"}));
+    return static_cast<Precision>(as::read_choice(field, {"int8", "float", "half"}));
   };
-  const char* const current = precision == Precision::int8 ? "int8" : "float";
-  return as::custom(Value::Kind::choice, precision, read, current).among({"int8", "float", "float32"});
+  const char* const current = std::array{"int8", "float", "half"}.at(std::to_underlying(precision));
+  return as::custom(Value::Kind::choice, precision, read, current).among({"int8", "float", "float32", "half"});
 }
 
 Value declare_subtitles(Subtitles& limits) {
@@ -45,7 +45,8 @@ Value declare_speech(Server& server) {
       {"model", as::text(speech.model, read_speech_model),
        "Name any Whisper [model](models.md) on Hugging Face, or a folder that holds one."},
       {"device", declare_device(speech.device).otherwise("the top level's `device`"), "The speech model runs here."},
-      {"precision", declare_precision(speech.precision), "`float`, or `float32`, takes more memory and time."},
+      {"precision", declare_precision(speech.precision),
+       "`float`, or `float32`, takes more memory and time. A GPU always takes `half`, which is slow on a CPU."},
       {"language", as::text(speech.language).otherwise("detected"),
        "This is for requests that name none. It helps short commands, whose language is hard to tell."},
       {"voice_threshold", as::fraction(speech.voice_threshold),

@@ -9,7 +9,7 @@
 
 namespace watchword::config {
 
-enum class Precision { int8, exact };
+enum class Precision { int8, exact, half };
 
 /// The limits of a cue. A Chinese or Japanese character counts as more than two.
 struct Subtitles {

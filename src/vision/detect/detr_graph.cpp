@@ -11,7 +11,10 @@ namespace {
 
 class DetrGraph : public infer::Layers {
  public:
-  using Layers::Layers;
+  /// A GPU has no kernel for the int8 product.
+  DetrGraph(infer::Safetensors weights, infer::Device device, std::stop_token stop)
+      : Layers(std::move(weights), std::move(stop)),
+        precision_(device == infer::Device::cpu ? Precision::int8 : Precision::exact) {}
 
   /// ResNet-50 without its last stage, which has most of its weights.
   void add_front() {
@@ -46,10 +49,12 @@ class DetrGraph : public infer::Layers {
   static constexpr int heads = 8;
   static constexpr int depth = 6;
 
+  Precision precision_;
+
   Value relu(const Value& value) { return apply("Relu", {value}); }
   Value add(const Value& a, const Value& b) { return apply("Add", {a, b}); }
   Value dense(const Value& value, const std::string& name, int inputs = width, int outputs = width) {
-    return linear(value, name, inputs, outputs, Precision::int8);
+    return linear(value, name, inputs, outputs, precision_);
   }
   Value scalar(float value) { return constant({{}, std::vector{value}}); }
 
@@ -157,7 +162,7 @@ Result<DetrNetwork> build_detr(const std::filesystem::path& weights, infer::Devi
   const auto file = infer::Safetensors::open(weights);
   if (!file) return std::unexpected(file.error());
   const auto build = [&](void (DetrGraph::*add_part)()) {
-    DetrGraph graph(*file, stop);
+    DetrGraph graph(*file, device, stop);
     (graph.*add_part)();
     return std::move(graph).finish(threads, device);
   };

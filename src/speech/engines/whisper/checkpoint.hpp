@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "infer/prepared_weights.hpp"
 #include "infer/safetensors.hpp"
 #include "speech/engines/whisper/tokenizer.hpp"
 
@@ -62,6 +63,7 @@ struct Checkpoint {
   infer::Safetensors weights;
   std::string prefix;          ///< Of the tensors' names.
   std::string output_weights;  ///< The tensor that scores tokens, if it is not the one that embeds them.
+  infer::PreparedWeights prepared;
 };
 
 /// From config.json alone. Fails for a model that is not a Whisper.

@@ -6,6 +6,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "infer/layers.hpp"
 #include "speech/engines/whisper/encoder.hpp"
 
 namespace watchword::whisper {
@@ -13,15 +14,17 @@ namespace watchword::whisper {
 /// A row of numbers for each token, kept as 16-bit multiples of the row's own step.
 class Embeddings {
  public:
-  Embeddings(std::span<const float> table, int width);
+  /// `name` is that of a tensor of [tokens, width].
+  Embeddings(infer::Layers& weights, const std::string& name, int tokens, int width);
 
   void add_to(int token, float* state) const;
   float score(int token, const float* state) const;
 
  private:
   int width_;
-  std::vector<std::int16_t> levels_;
-  std::vector<float> steps_;
+  std::vector<infer::Tensor> tensors_;
+  std::span<const std::int16_t> levels_;
+  std::span<const float> steps_;
 };
 
 /// Predicts the next token. It is constant; a Sequence holds all that changes.
@@ -29,12 +32,14 @@ class Decoder {
  public:
   class Sequence;
 
-  static Result<Decoder> build(const Checkpoint& checkpoint, config::Precision precision, std::stop_token stop);
+  static Result<Decoder> build(const Checkpoint& checkpoint, config::Precision precision, infer::Device device,
+                               std::stop_token stop);
 
  private:
   explicit Decoder(infer::Session session) : session_(std::move(session)) {}
 
   infer::Session session_;
+  std::optional<infer::Session> copier_;  ///< In half precision, a cache lies where only a model can copy it.
   Dimensions sizes_;
   int text_tokens_ = 0;  ///< With the one that ends the text.
   int alignment_heads_ = 0;
@@ -47,12 +52,13 @@ class Decoder {
 /// The tokens so far for one window, as a cache of keys and values that grows in place. For one thread.
 class Decoder::Sequence {
  public:
-  Sequence(const Decoder& decoder, const Encoding& encoding, int capacity);
+  static Result<std::unique_ptr<Sequence>> make(const Decoder& decoder, const Encoding& encoding, int capacity);
+  Sequence(const Decoder& decoder, const Encoding& encoding, int capacity, infer::Buffer cache);
 
   /// For the same window.
-  std::unique_ptr<Sequence> make_empty() const { return std::make_unique<Sequence>(decoder_, encoding_, capacity_); }
+  Result<std::unique_ptr<Sequence>> make_empty() const { return make(decoder_, encoding_, capacity_); }
   /// Takes the tokens of one that make_empty() has made, or was made by, but not its prediction.
-  void copy_from(const Sequence& other);
+  Result<> copy_from(const Sequence& other);
 
   int length() const { return length_; }
   /// Forgets the tokens after the first `length`.
@@ -75,12 +81,12 @@ class Decoder::Sequence {
   const Encoding& encoding_;
   int capacity_;
   int length_ = 0;
-  std::vector<float> cache_;
+  infer::Buffer cache_;
   std::vector<float> state_;
   std::vector<float> logits_;
   std::vector<float> attention_;
   std::vector<infer::Tensor> inputs_;
-  std::vector<infer::Session::Destination> outputs_;
+  std::vector<infer::Destination> outputs_;
 };
 
 /// The largest of values that may hold NaN, which is passed over.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "speech/engines/whisper/blocks.hpp"
+#include "speech/engines/whisper/half_encoder.hpp"
 
 namespace watchword::whisper {
 namespace {
@@ -152,6 +152,12 @@ Result<Encoder> Encoder::build(const Checkpoint& checkpoint, config::Precision p
       checkpoint.weights.read(name + ".embed_positions.weight", {window_positions, sizes.width})
           .transform([&](std::vector<float> table) { encoder.position_embeddings_ = std::move(table); });
   if (!built) return std::unexpected(built.error());
+  if (precision == config::Precision::half) {
+    return build_half_encoder(checkpoint, device, stop).transform([&](infer::Session session) {
+      encoder.half_ = std::move(session);
+      return std::move(encoder);
+    });
+  }
 
   Cores cores(threads);
   const Cores::Claim claim(cores);
@@ -190,14 +196,34 @@ Result<std::vector<float>> Encoder::embed(std::span<const float> samples, const 
   });
 }
 
+Result<Encoding> Encoder::encode_in_half(const std::vector<float>& states, Layout layout, std::stop_token stop) const {
+  const int count = layout.size();
+  const int heads = sizes_.decoder.heads;
+  Encoding encoding{std::move(layout), std::vector<float>(states.size())};
+  std::vector<infer::Destination> outputs{{{count, sizes_.width}, encoding.states.data()}};
+  for (int layer = 0; layer < sizes_.decoder.layers; ++layer) {
+    const auto keys = half_->allocate(states.size(), infer::ElementType::float16);
+    const auto values = half_->allocate(states.size(), infer::ElementType::float16);
+    if (!keys || !values) return std::unexpected((keys ? values : keys).error());
+    encoding.layers.push_back({*keys, *values});
+    for (const infer::Buffer& part : {*keys, *values})
+      outputs.push_back(part.destination({heads, count, sizes_.width / heads}));
+  }
+  const std::array inputs{Tensor::view({count, sizes_.width}, states.data()),
+                          Tensor::view({count}, encoding.layout.log_weights.data())};
+  return half_->run_into(inputs, outputs, stop).transform([&] { return std::move(encoding); });
+}
+
 Result<Encoding> Encoder::encode(std::span<const float> samples, Layout layout, Cores& cores,
                                  std::stop_token stop) const {
   auto embedded = embed(samples, layout, stop);
   if (!embedded) return std::unexpected(embedded.error());
+  if (half_) return encode_in_half(*embedded, std::move(layout), stop);
   std::vector<float> states = std::move(*embedded);
   std::vector<float> next_states(states.size());
   std::vector<float> queries(states.size());
-  const KeysAndValues own(states.size());
+  const auto make_room = [&] { return KeysAndValues{infer::Buffer(states.size()), infer::Buffer(states.size())}; };
+  const KeysAndValues own = make_room();
   const int count = layout.size();
   const int heads = sizes_.encoder.heads;
   const int head_width = sizes_.width / heads;
@@ -205,19 +231,18 @@ Result<Encoding> Encoder::encode(std::span<const float> samples, Layout layout, 
 
   for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
     const auto project = [&](int block) {
-      return rows.project(projections_[layer], states, block, heads, {queries.data(), own.keys.get(), own.values.get()},
-                          stop);
+      return rows.project(projections_[layer], states, block, heads,
+                          {queries.data(), own.keys.floats(), own.values.floats()}, stop);
     };
     const auto attend = [&](int block) {
       std::vector<Tensor> inputs{rows.of(states, block), Tensor::view({count}, layout.log_weights.data())};
       for (int head = 0; head < heads; ++head) {
         const int start = head * count * head_width;
         inputs.push_back(Tensor::view({rows.in(block), head_width}, &queries[start + rows.first(block) * head_width]));
-        inputs.push_back(Tensor::view({count, head_width}, &own.keys[start]));
-        inputs.push_back(Tensor::view({count, head_width}, &own.values[start]));
+        inputs.push_back(own.keys.view({count, head_width}, start));
+        inputs.push_back(own.values.view({count, head_width}, start));
       }
-      const infer::Session::Destination output{{rows.in(block), sizes_.width},
-                                               &next_states[rows.first(block) * sizes_.width]};
+      const infer::Destination output{{rows.in(block), sizes_.width}, &next_states[rows.first(block) * sizes_.width]};
       return layers_[layer].run_into(inputs, {&output, 1}, stop);
     };
     const auto done = cores.share(rows.blocks(), project).and_then([&] { return cores.share(rows.blocks(), attend); });
@@ -226,11 +251,11 @@ Result<Encoding> Encoder::encode(std::span<const float> samples, Layout layout, 
   }
 
   std::vector<KeysAndValues> layers;
-  while (layers.size() < handovers_.size()) layers.emplace_back(states.size());
+  while (layers.size() < handovers_.size()) layers.push_back(make_room());
   const auto hand_over = [&](int part) {
     const int layer = part / rows.blocks();
     return rows.project(handovers_[layer], states, part % rows.blocks(), sizes_.decoder.heads,
-                        {layers[layer].keys.get(), layers[layer].values.get()}, stop);
+                        {layers[layer].keys.floats(), layers[layer].values.floats()}, stop);
   };
   return cores.share(sizes_.decoder.layers * rows.blocks(), hand_over).transform([&] {
     return Encoding{std::move(layout), std::move(states), std::move(layers)};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -28,11 +28,8 @@ struct Layout {
 
 /// What an attention looks at: each is [heads, positions, head width].
 struct KeysAndValues {
-  explicit KeysAndValues(std::size_t size)
-      : keys(std::make_unique_for_overwrite<float[]>(size)), values(std::make_unique_for_overwrite<float[]>(size)) {}
-
-  std::unique_ptr<float[]> keys;
-  std::unique_ptr<float[]> values;
+  infer::Buffer keys;
+  infer::Buffer values;
 };
 
 struct Encoding {
@@ -54,6 +51,7 @@ class Encoder {
       : sizes_(sizes), spectrogram_(sizes.mel_bins), stem_(std::move(stem)) {}
 
   Result<std::vector<float>> embed(std::span<const float> samples, const Layout& layout, std::stop_token stop) const;
+  Result<Encoding> encode_in_half(const std::vector<float>& states, Layout layout, std::stop_token stop) const;
 
   Dimensions sizes_;
   MelSpectrogram spectrogram_;
@@ -62,6 +60,7 @@ class Encoder {
   std::vector<infer::Session> projections_;  ///< For each layer: states to queries, keys and values.
   std::vector<infer::Session> layers_;       ///< The rest of each layer.
   std::vector<infer::Session> handovers_;    ///< For each of the decoder's layers: states to its keys and values.
+  std::optional<infer::Session> half_;       ///< In half precision, this does the work of those three.
 };
 
 }  // namespace watchword::whisper

@@ -22,6 +22,9 @@ constexpr int max_opening_tokens = 3;
 constexpr int least_unread_positions = 50;
 constexpr int max_passes = 4;
 
+/// From whisper-small on. The weights of narrower models are prepared in well under a second.
+constexpr int least_cached_width = 768;
+
 /// More than the fastest speech needs in the scripts that take a token for each byte.
 int token_allowance(int positions) { return 24 + positions * 3 / 4; }
 
@@ -158,7 +161,9 @@ class Whisper final : public speech::Recognizer {
     int context_length = static_cast<int>(context.size());
     const int given = context_length + max_opening_tokens + static_cast<int>(said.size());
     const int room = std::min(token_allowance(positions - order.first_position()), max_tokens_ - given);
-    Decoder::Sequence sequence(decoder_, encoding, given + room);
+    const auto made = Decoder::Sequence::make(decoder_, encoding, given + room);
+    if (!made) return std::unexpected(made.error());
+    Decoder::Sequence& sequence = **made;
 
     // The language is judged without the prompt, which may be in another.
     if (const auto done = sequence.append({&controls_.start, 1}, stop); !done) return std::unexpected(done.error());
@@ -281,16 +286,23 @@ Result<std::uint64_t> memory_needed(const std::filesystem::path& folder, config:
     const std::uint64_t width = sizes.width;
     const std::uint64_t layers = width * width * (12 * sizes.encoder.layers + 16 * sizes.decoder.layers);
     const std::uint64_t tokens = width * sizes.vocabulary;
-    return precision == config::Precision::exact ? 4 * layers + 6 * tokens : 3 * layers / 2 + 3 * tokens;
+    return precision == config::Precision::int8 ? 3 * layers / 2 + 3 * tokens : 4 * layers + 6 * tokens;
   });
 }
 
-Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
-                                                       infer::Device device, int threads, std::stop_token stop) {
+Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, const LoadOptions& options,
+                                                       std::stop_token stop) {
+  const auto& [asked, device, threads, cache] = options;
+  const config::Precision precision = device == infer::Device::cpu ? asked : config::Precision::half;
   auto checkpoint = read_checkpoint(folder);
   if (!checkpoint) return std::unexpected(checkpoint.error());
+  if (!cache.empty() && checkpoint->sizes.width >= least_cached_width) {
+    // Named for the place, so that a model which is replaced there replaces its files too.
+    const std::size_t place = hash_value(std::filesystem::absolute(folder).lexically_normal());
+    checkpoint->prepared = {cache / "prepared" / formatted("{:016x}", place), checkpoint->weights.stamp()};
+  }
   // The decoder goes first, as it needs the most memory while it is built.
-  auto decoder = Decoder::build(*checkpoint, precision, stop);
+  auto decoder = Decoder::build(*checkpoint, precision, device, stop);
   if (!decoder) return std::unexpected(decoder.error());
   auto encoder = Encoder::build(*checkpoint, precision, device, threads, stop);
   if (!encoder) return std::unexpected(encoder.error());

@@ -14,9 +14,14 @@ Result<std::filesystem::path> fetch(const infer::ModelStore& store, const std::s
 /// About what load() takes.
 Result<std::uint64_t> memory_needed(const std::filesystem::path& folder, config::Precision precision);
 
-/// The encoder runs on `device`, and the decoder on the CPU.
-/// `threads` is how many cores there are. A window uses more than one only while the others are idle.
-Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, config::Precision precision,
-                                                       infer::Device device, int threads, std::stop_token stop = {});
+struct LoadOptions {
+  config::Precision precision = config::Precision::int8;  ///< A GPU takes half, whatever this says.
+  infer::Device device = infer::Device::cpu;
+  int threads = 1;  ///< How many cores there are. A window uses more than one only while the others are idle.
+  std::filesystem::path cache;  ///< A large model's prepared weights are kept under it, if it is given.
+};
+
+Result<std::shared_ptr<const speech::Recognizer>> load(const std::filesystem::path& folder, const LoadOptions& options,
+                                                       std::stop_token stop = {});
 
 }  // namespace watchword::whisper

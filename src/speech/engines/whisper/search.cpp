@@ -65,7 +65,7 @@ class BeamSearch {
       std::ranges::stable_sort(steps, std::greater(), &Step::sum);
       // Only the best may end, or a text could win by being shorter.
       if (const auto ending = ending_at(steps.front())) return hypothesis_of(steps.front(), *ending, tokenizer);
-      take(steps);
+      if (const Result<> taken = take(steps); !taken) return std::unexpected(taken.error());
     }
   }
 
@@ -117,7 +117,7 @@ class BeamSearch {
   }
 
   /// `steps` are in order, the best first.
-  void take(const std::vector<Step>& steps) {
+  Result<> take(const std::vector<Step>& steps) {
     std::vector<Beam> next;
     for (const Step& step : steps) {
       if (std::ssize(next) == plan_.beams || step.sum < steps.front().sum - widest_lag) break;
@@ -132,22 +132,26 @@ class BeamSearch {
       if (std::ranges::none_of(next, [&](const Beam& better) { return std::ranges::equal(tail(better), tail(beam)); }))
         next.push_back(std::move(beam));
     }
-    give_sequences(next);
-    beams_ = std::move(next);
+    return give_sequences(next).transform([&] { beams_ = std::move(next); });
   }
 
   /// The first beam from each parent keeps its sequence, and the rest get copies.
-  void give_sequences(std::vector<Beam>& next) {
+  Result<> give_sequences(std::vector<Beam>& next) {
     for (const Beam& beam : beams_) {
       if (!std::ranges::contains(next, beam.sequence, &Beam::sequence)) spare_.push_back(beam.sequence);
     }
     for (auto beam = next.begin(); beam != next.end(); ++beam) {
       if (!std::ranges::contains(next.begin(), beam, beam->sequence, &Beam::sequence)) continue;
-      if (spare_.empty()) spare_.push_back(copies_.emplace_back(beam->sequence->make_empty()).get());
-      spare_.back()->copy_from(*beam->sequence);
+      if (spare_.empty()) {
+        auto fresh = beam->sequence->make_empty();
+        if (!fresh) return std::unexpected(fresh.error());
+        spare_.push_back(copies_.emplace_back(std::move(*fresh)).get());
+      }
+      if (Result<> copied = spare_.back()->copy_from(*beam->sequence); !copied) return copied;
       beam->sequence = spare_.back();
       spare_.pop_back();
     }
+    return {};
   }
 
   Hypothesis hypothesis_of(const Step& last, Hypothesis::Ending ending, const Tokenizer& tokenizer) const {
