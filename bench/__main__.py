@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from bench.app import fuzzing, soak, targets
+from bench.app import fuzzing, hours, soak, targets
 from bench.archive import changes, recording
-from bench.camera import capacity, listening, live, online
+from bench.camera import capacity, idling, listening, live, online
 from bench.cluster import nodes, sizing
 from bench.overload import deadlines, elastic, sharing
 from bench.overload import uploads as overload
@@ -49,10 +49,14 @@ BENCHMARKS = {
         online.live,
         live.view,
         online.busy,
+        capacity.hundreds,
+        idling.waking,
+        idling.large,
         online.stop,
         speech_accuracy.reference,
         speech_accuracy.wer,
         speech.long,
+        speech.lead,
         hard.turns,
         hard.speakers,
         hard.subtitles,
@@ -75,11 +79,12 @@ BENCHMARKS = {
         sharing.steady,
         *CLUSTER,
         soak.soak,
+        hours.hours,
         fuzzing.fuzz,
     ]
 } | {"footage_kills": recording.kills}
 GROUPS = {
-    None: [name for name in BENCHMARKS if name not in {"soak", "fuzz"}],
+    None: [name for name in BENCHMARKS if name not in {"soak", "hours", "fuzz"}],
     "live": ["live", "view"],
     "accuracy": [benchmark.__name__ for benchmark in ACCURACY],
     "peers": [benchmark.__name__ for benchmark in PEERS],
@@ -87,7 +92,7 @@ GROUPS = {
     "cluster": [benchmark.__name__ for benchmark in CLUSTER],
 }
 
-TIMED = {"view": live.view, "soak": soak.soak, "fuzz": fuzzing.fuzz}
+TIMED = {"view": live.view, "soak": soak.soak, "hours": hours.hours, "fuzz": fuzzing.fuzz}
 MOST_MINUTES = 1380  # Within the day for which the soak's cameras send.
 MOST_KILLS = 10_000
 
@@ -104,9 +109,9 @@ def main() -> None:
         "name",
         nargs="?",
         choices=[*BENCHMARKS, "accuracy", "peers", "overload", "cluster"],
-        help="default: all but soak and fuzz",
+        help="default: all but soak, hours and fuzz",
     )
-    parser.add_argument("--minutes", type=float, help="how long view, soak and each fuzzer run")
+    parser.add_argument("--minutes", type=float, help="how long view, soak, hours and each fuzzer run")
     parser.add_argument("--url", help="an OpenAI-compatible server to add to the speech peers, up to its /v1")
     parser.add_argument("--model", default="whisper-1", help="the model to ask it for; {size} becomes tiny or base")
     parser.add_argument("--count", type=int, help="how many kills there are; default: 200")

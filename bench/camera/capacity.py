@@ -17,14 +17,15 @@ from bench.overload.sharing import analysed, frame_age
 from bench.support.accuracy import MIDDLE_LINE
 from bench.support.cameras import RtspServer
 from bench.support.processes import Process, peak_memory
-from bench.support.program import Server
+from bench.support.program import Json, Server
 from bench.support.rounds import ROUNDS, alternate, median_ratio
 from bench.vision.offline import Rows, decode, with_cpu_seconds
 
 LEAD_IN, STREET_SECONDS = 5, 40
 SETTLING = 8
 COUNTS = 3, 30
-OURS, IDLING = "Watchword", "Watchword, with `idle_frames: keyframes`"
+OURS, AWAKE = "Watchword", "Watchword, with `idle_frames: all`"
+EMPTY, ADDED = "Watchword, with no camera", "What the camera adds"
 STREAM_FLOOR, FILE_FLOOR = "FFmpeg, decoding the same stream", "FFmpeg, decoding it from a file"
 
 
@@ -45,23 +46,24 @@ def add_cameras(server: Server, rtsp: RtspServer, scene: str, count: int) -> Non
 
 @cache
 def still_costs() -> dict[str, list[float]]:
-    """In cores, for each round. A round is one pass of the clip, and so has one sweep."""
-    costs: dict[str, list[float]] = {OURS: [], IDLING: [], STREAM_FLOOR: [], FILE_FLOOR: []}
+    """In cores, for each round. A round is one pass of the clip."""
+    costs: dict[str, list[float]] = {OURS: [], AWAKE: [], EMPTY: [], STREAM_FLOOR: [], FILE_FLOOR: []}
     with (
         ready_servers() as (rtsp, server),
-        ready_servers() as (_, idling),
+        ready_servers() as (_, awake),
+        ready_servers() as (_, empty),
         rtsp.publish("still", small_still_clip()),
         Process(*f"ffmpeg -v error -threads 1 -rtsp_transport tcp -i {rtsp.url('still')} -f null -".split()) as floor,
     ):
         server.put("still", url=rtsp.url("still"))
-        idling.put("still", url=rtsp.url("still"), idle_frames="keyframes")
+        awake.put("still", url=rtsp.url("still"), idle_frames="all")
         time.sleep(SETTLING)
         for _ in range(ROUNDS):
-            live = cores_of(server, idling, floor, seconds=STILL_CLIP_SECONDS)
+            live = cores_of(server, awake, empty, floor, seconds=STILL_CLIP_SECONDS)
             from_file = with_cpu_seconds(lambda: decode(small_still_clip()))[1] / STILL_CLIP_SECONDS
             for each, cost in zip(costs.values(), [*live, from_file], strict=True):
                 each.append(cost)
-    return costs
+    return costs | {ADDED: [whole - bare for whole, bare in zip(costs[OURS], costs[EMPTY], strict=True)]}
 
 
 def still() -> Rows:
@@ -83,7 +85,14 @@ class Site:
         return f"{self.cores:.2f}", f"{self.peak_memory:.0f}", f"{self.frame_age:.0f}", self.analysed
 
 
-SITE_HEADING = "Cores", "Peak MiB", "Frame age p95 of the worst, ms", "Frames analysed"
+SITE_HEADING = "Cores", "Peak MiB", "Frame age p95 of the worst busy one, ms", "Their frames analysed"
+
+
+def of_street(stats: Json) -> Json:
+    return {
+        "cameras": [each for each in stats["cameras"] if each["id"].startswith("street")],
+        "stages": [each for each in stats["stages"] if (each["camera"] or "").startswith("street")],
+    }
 
 
 def watch_site(busy: int, quiet: int, seconds: float, *, once: bool = False) -> Site:
@@ -92,11 +101,12 @@ def watch_site(busy: int, quiet: int, seconds: float, *, once: bool = False) -> 
     street = camera_clip("street-small-with-lead-in.mp4", held) if once else small_street_clip()
     with ready_servers() as (rtsp, server), rtsp.publish("still", small_still_clip()):
         add_cameras(server, rtsp, "still", quiet)
+        time.sleep(SETTLING if quiet else 0)
         with rtsp.publish("street", street):
             add_cameras(server, rtsp, "street", busy)
             time.sleep(LEAD_IN)
             [cores] = cores_of(server, seconds=seconds)
-            stats = server.get("/api/v1/stats")
+            stats = of_street(server.get("/api/v1/stats"))
             crossings = [len(server.events(camera=f"street-{number}", type="line.cross")) for number in range(busy)]
         return Site(cores, peak_memory(server.process.pid), frame_age(stats), analysed(stats), crossings)
 
@@ -111,6 +121,14 @@ def many() -> Rows:
     yield "Cameras", *SITE_HEADING, "Crossings on each busy one"
     for name, site in zip(["One, busy", "32, four of them busy"], many_sites(), strict=True):
         yield name, *site.row(), ", ".join(map(str, site.crossings))
+
+
+def hundreds() -> Rows:
+    """The same with eight busy cameras, among ever more still ones."""
+    yield "Cameras", *SITE_HEADING, "Crossings on each busy one"
+    for count in 128, 160, 192:
+        site = watch_site(8, count - 8, STREET_SECONDS, once=True)
+        yield count, *site.row(), ", ".join(map(str, site.crossings))
 
 
 @cache

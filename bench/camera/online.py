@@ -23,6 +23,8 @@ BUSY_CLIP_SECONDS = 30
 BUSY_SECONDS = 60
 STILL_CLIP_SECONDS = 20
 SMALL = "scale=640:360,fps=14"
+# The median of many frames has nobody in it.
+EMPTY_STREET = "framestep=40,tmedian=radius=9,trim=end_frame=1,loop=-1:1,setpts=N/14/TB"
 LATE_SWEEP = {"sweep": {"delay": "1.7s", "interval": "0s"}}
 MIB = 1 << 20
 
@@ -48,9 +50,7 @@ def small_street_clip() -> Path:
 
 
 def small_still_clip() -> Path:
-    """The median of many frames has nobody in it. A person who stands in view is followed, and keeps a camera busy."""
-    empty = "framestep=40,tmedian=radius=9,trim=end_frame=1,loop=-1:1,setpts=N/14/TB"
-    picture = f"{empty},{SMALL},noise=alls=4:allf=t"
+    picture = f"{EMPTY_STREET},{SMALL},noise=alls=4:allf=t"
     return camera_clip("empty-small.mp4", f"-t {STILL_CLIP_SECONDS} -vf {picture} -r 14 -g 28 -b:v 500k")
 
 

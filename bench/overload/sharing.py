@@ -76,7 +76,7 @@ def health_latencies(server: Server) -> Iterator[list[float]]:
 def cpu_seconds(server: Server) -> tuple[float, float]:
     """Of speech, and of the cameras."""
     used = {name: pool["cpu_seconds"] for name, pool in server.get("/api/v1/load")["pools"].items()}
-    return used["speech"], used["frames"] + used["regions"] + used["sweeps"]
+    return used["speech"], sum(used[name] for name in ["frames", "samples", "regions", "sweeps"])
 
 
 def speech_share(before: tuple[float, float], after: tuple[float, float]) -> str:

@@ -23,6 +23,7 @@ class RtspServer(Process):
             "rtspsAddress": f"127.0.0.1:{self.tls_port}",
             "rtspEncryption": "optional",
             "rtspTransports": ["tcp"],
+            "writeQueueSize": 2048,  # The default drops the end of a large keyframe.
             **dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False),
             "paths": {"all_others": {}},
         }

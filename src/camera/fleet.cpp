@@ -41,9 +41,10 @@ Fleet::Fleet(config::SettingsStore& settings, int cores, LoadDetector load, Outp
       regions_("regions", cores, region_niceness),
       sweeps_("sweeps", std::max(1, cores / 2), sweep_niceness),
       masking_("mask-live", cores, region_niceness),
+      samples_("samples", cores, region_niceness),
       models_(std::move(load)),
       services_{frames_, regions_, sweeps_, std::bind_front(&ModelPool::find, &models_), std::move(outputs),
-                {},      masking_},
+                {},      masking_, samples_},
       archive_(archive),
       history_(history),
       audio_(std::move(audio)) {

@@ -38,6 +38,7 @@ class Fleet {
     sched::Pool& frames;
     sched::Pool& regions;
     sched::Pool& sweeps;
+    sched::Pool& samples;
   };
 
   Fleet(config::SettingsStore& settings, int cores, LoadDetector load, Outputs outputs, archive::Archive& archive,
@@ -79,7 +80,7 @@ class Fleet {
 
   std::vector<ModelStatus> models() const { return models_.status(); }
   std::shared_ptr<const vision::Detector> find_detector(const std::string& model) const { return models_.find(model); }
-  Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool()}; }
+  Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool(), samples_.pool()}; }
   Pressure& pressure() { return services_.pressure; }
 
  private:
@@ -92,6 +93,7 @@ class Fleet {
   sched::Lane regions_;
   sched::Lane sweeps_;
   sched::Lane masking_;
+  sched::Lane samples_;
   ModelPool models_;
   const Services services_;
   archive::Archive& archive_;

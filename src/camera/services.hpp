@@ -40,6 +40,7 @@ struct Services {
   Outputs outputs;
   mutable Pressure pressure;
   sched::Executor& masking = frames;  ///< Encodes masked cameras' live video.
+  sched::Executor& samples = frames;  ///< Of idle cameras, whose keyframes must not hold up a busy one's frames.
 };
 
 }  // namespace watchword::camera

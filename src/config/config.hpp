@@ -42,8 +42,8 @@ struct Analysis {
   std::string sweep_model = "auto";
   Duration sweep_delay{};  ///< Added to each sweep, to try out a slow model.
   Vision vision;
-  bool idles_on_keyframes = false;  ///< While nothing happens, other frames are not decoded.
-  bool away_from_home = false;      ///< The camera has been steered, so its zones and lines are out of place.
+  bool idles_on_keyframes = true;  ///< While nothing happens, the other frames are only sampled.
+  bool away_from_home = false;     ///< The camera has been steered, so its zones and lines are out of place.
 
   bool operator==(const Analysis&) const = default;
 };

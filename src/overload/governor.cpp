@@ -35,8 +35,8 @@ class Sharing {
   bool observe(Seconds elapsed) {
     // Sweeps are left out, since a slow model has one waiting at all times.
     const bool cameras_wait = cameras_.frames.load().queue_length + cameras_.regions.load().queue_length > 0;
-    const Seconds cameras_got =
-        cameras_cpu_(cameras_.frames.cpu_time() + cameras_.regions.cpu_time() + cameras_.sweeps.cpu_time());
+    const Seconds cameras_got = cameras_cpu_(cameras_.frames.cpu_time() + cameras_.regions.cpu_time() +
+                                             cameras_.sweeps.cpu_time() + cameras_.samples.cpu_time());
     // A worker that has a core to itself still gets a little less CPU time than it is busy.
     const sched::Load speech = speech_.load();
     const Seconds speech_busy = 0.9 * speech_busy_(speech.busy_time);

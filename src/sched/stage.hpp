@@ -61,9 +61,7 @@ class Stage {
     std::deque<Entry> dropped;  // Destroyed after the lock is released.
     const auto now = Clock::now();
     const std::scoped_lock lock(core_->mutex);
-    auto& waiting = core_->waiting;
-    const Backlog backlog{waiting.size(), core_->bytes, waiting.empty() ? Clock::duration() : now - waiting[0].since};
-    const Admission admission = core_->closing.stop_requested() ? Admission::refuse : rule(backlog);
+    const Admission admission = core_->closing.stop_requested() ? Admission::refuse : rule(core_->backlog(now));
     if (admission == Admission::refuse) {
       core_->ledger.refuse();
       return 1;
@@ -71,11 +69,38 @@ class Stage {
     if (admission != Admission::append) {
       dropped = core_->drop_waiting(admission == Admission::replace ? Dropped::replaced : Dropped::evicted);
     }
-    waiting.push_back({std::move(item), bytes, now});
+    core_->waiting.push_back({std::move(item), bytes, now});
     core_->bytes += bytes;
     core_->ledger.accept();
-    if (!std::exchange(core_->has_turn, true)) core_->post_turn();
+    core_->ask_for_turn();
     return dropped.size();
+  }
+
+  Backlog backlog() const {
+    const std::scoped_lock lock(core_->mutex);
+    return core_->backlog(Clock::now());
+  }
+
+  /// No item starts until release(). The running one goes on.
+  void hold() {
+    const std::scoped_lock lock(core_->mutex);
+    core_->held = true;
+  }
+
+  void release() {
+    const std::scoped_lock lock(core_->mutex);
+    core_->held = false;
+    core_->ask_for_turn();
+  }
+
+  /// Drops the oldest items as replaced, up to the first that is not outdated.
+  template <class Predicate>
+  void replace_while(const Predicate& is_outdated) {
+    const std::scoped_lock lock(core_->mutex);
+    for (auto& waiting = core_->waiting; !waiting.empty() && is_outdated(waiting.front().item); waiting.pop_front()) {
+      core_->bytes -= waiting.front().bytes;
+      core_->ledger.drop(Dropped::replaced);
+    }
   }
 
   /// Counts an item that the caller has chosen not to offer.
@@ -123,13 +148,18 @@ class Stage {
       return std::exchange(waiting, {});
     }
 
-    void post_turn() {
+    Backlog backlog(Clock::time_point now) const {
+      return {waiting.size(), bytes, waiting.empty() ? Clock::duration() : now - waiting.front().since};
+    }
+
+    void ask_for_turn() {
+      if (held || waiting.empty() || std::exchange(has_turn, true)) return;
       executor.post([self = this->shared_from_this()]() noexcept { self->take_turn(); });
     }
 
     void take_turn() {
       std::unique_lock lock(mutex);
-      if (!waiting.empty()) {
+      if (!held && !waiting.empty()) {
         std::optional<Entry> entry = std::move(waiting.front());
         waiting.pop_front();
         bytes -= entry->bytes;
@@ -144,8 +174,8 @@ class Stage {
         running = false;
         finished.notify_all();
       }
-      has_turn = !waiting.empty();
-      if (has_turn) post_turn();
+      has_turn = false;
+      ask_for_turn();
     }
 
     Verdict run(Item& item) {
@@ -175,6 +205,7 @@ class Stage {
     std::deque<Entry> waiting;
     std::size_t bytes = 0;
     bool has_turn = false;
+    bool held = false;
     bool running = false;
   };
 

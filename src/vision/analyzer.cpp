@@ -170,6 +170,12 @@ void Analyzer::accept(const DetectionResult& result) {
   state.newest_results[result.loop] = {*state.now, {result.loop, result.time, result.searched, result.detections}};
 }
 
+bool Analyzer::is_calm() const {
+  const State& state = *state_;
+  return state.now && !state.last_motion && !state.stirring_since && !state.newest_motion.settling &&
+         state.raised_since.empty() && state.tracker.is_settled() && !state.rules.awaits_dwell(*state.now);
+}
+
 Insight Analyzer::insight() const {
   const State& state = *state_;
   if (!state.now) return {};

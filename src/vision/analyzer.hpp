@@ -47,6 +47,9 @@ class Analyzer {
   /// The tracks in the last frame, with what was accepted since. The events that follow come with the next frame.
   std::vector<events::TrackView> tracks() const;
 
+  /// Whether nothing moves and no event is near, so that nothing is lost by frames that are seconds apart.
+  bool is_calm() const;
+
   /// Of the last frame.
   Insight insight() const;
 

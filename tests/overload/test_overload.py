@@ -107,7 +107,7 @@ def test_cameras_that_fill_the_core_bring_each_step_and_the_viewer_says_why(serv
     heavy, still = tmp_path / "heavy.mp4", tmp_path / "still.mp4"
     ffmpeg("-f", "lavfi", "-i", "testsrc2=1920x1080:r=100:d=1,noise=alls=20:allf=t", "-preset", "ultrafast", heavy)
     ffmpeg("-f", "lavfi", "-i", "smptebars=320x240:r=10:d=10", "-g", 10, "-bf", 0, "-pix_fmt", "yuv420p", still)
-    cameras = {str(number): watching(heavy) for number in range(4)} | {"still": watching(still)}
+    cameras = {str(number): watching(heavy) for number in range(4)} | {"still": watching(still, idle_frames="all")}
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(allowed)})
     try:
@@ -124,10 +124,7 @@ def test_cameras_that_fill_the_core_bring_each_step_and_the_viewer_says_why(serv
 
     for number in range(4):
         server.patch(str(number), enabled=False)
-    # Falling behind may cost the rest of one GOP, so it takes two to show that the camera rests.
-    two_gops_on = server.stage("still", "decode")["refused"] + 18
-    server.wait_for_frames("still", 3)
-    wait_for(lambda: server.stage("still", "decode")["refused"] >= two_gops_on, "keyframes alone to be decoded")
+    wait_for(lambda: server.stage("still", "sample")["completed"], "the still camera to idle")
     wait_for(lambda: server.get("/api/v1/stats")["overload"]["step"] < 5, "a step down")
     assert server.figures("still")["frames_corrupt"] == 0
 

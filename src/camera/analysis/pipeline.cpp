@@ -7,6 +7,8 @@
 namespace watchword::camera {
 namespace {
 
+constexpr std::size_t max_replayed_frames = 3;
+
 /// Zones and lines are drawn on the home view, and mean nothing on another.
 config::Vision vision_in_force(const config::Analysis& settings) {
   config::Vision vision = settings.vision;
@@ -35,34 +37,40 @@ Pipeline::Pipeline(std::string camera, const config::Analysis& settings, const S
       frames_(
           services.frames, [this](auto& frame, std::stop_token) { return analyze(frame); },
           std::bind_front(&Pipeline::report, this)),
-      packets_(
-          services.frames, [this](auto& packet, std::stop_token) { return decode(packet); },
-          std::bind_front(&Pipeline::report, this)) {}
+      idler_(camera_, services.frames, services.samples,
+             {.decode = std::bind_front(&Pipeline::decode, this),
+              .keyframe = std::bind_front(&Pipeline::take_keyframe, this),
+              .still = std::bind_front(&Pipeline::repeat_tracks, this),
+              .wants_every_frame = std::bind_front(&Pipeline::wants_every_frame, this),
+              .problem = std::bind_front(&Pipeline::report, this)}) {}
 
-Pipeline::~Pipeline() { cancel(); }
+Pipeline::~Pipeline() {
+  cancel();
+  frames_.close();
+  regions_.close();
+  sweeps_.close();
+}
 
 void Pipeline::add(const media::Packet& packet) {
   std::unique_lock lock(mutex_);
   ++counters_.frames_read;
   rate_.add(packet.decode_time);
   const std::uint64_t stream = generations_.stream;
-  const bool idles_on_keyframes = settings_->idles_on_keyframes;
+  const auto settings = settings_;
   lock.unlock();
   Pressure& pressure = services_.pressure;
-  // The frames after a keyframe need all those before them, so resting ends only at a keyframe.
-  resting_ = !packet.keyframe && (resting_ || (quiet_ && (idles_on_keyframes || pressure.step >= Step::quiet_cameras)));
-  if (resting_) return packets_.refuse();
-  ++pressure.frames;
-  pressure.frames_lost += packets_.offer({packet, stream}, packet.bytes,
-                                         [&](const sched::Backlog& backlog) { return admit(packet, backlog); });
+  const bool may_idle = (settings->idles_on_keyframes || pressure.step >= Step::quiet_cameras) &&
+                        !(packet.keyframe && wants_every_frame());
+  pressure.frames_lost += idler_.add(packet, stream, may_idle ? &settings->vision : nullptr);
+  // Idle cameras would make the losses of the others look small.
+  if (!idler_.is_idle()) ++pressure.frames;
 }
 
-Admission Pipeline::admit(const media::Packet& packet, const sched::Backlog& backlog) {
-  const bool full = backlog.count > 0 && backlog.bytes + packet.bytes > max_backlog_bytes;
-  const bool behind = full || backlog.age > max_backlog_age;
-  skipping_ = !packet.keyframe && (skipping_ || behind);
-  if (skipping_) return Admission::refuse;
-  return behind ? Admission::evict : Admission::append;
+bool Pipeline::wants_every_frame() { return preview_.is_followed() || services_.outputs.is_tuned(camera_); }
+
+void Pipeline::pause_until(MonoTime time) {
+  paused_until_ = time;
+  idler_.wake("it is being steered");
 }
 
 void Pipeline::end_stream() {
@@ -72,8 +80,9 @@ void Pipeline::end_stream() {
     ++generations_.stream;
     results_.clear();
     rate_ = {};
+    last_tracks_.clear();
   }
-  packets_.clear();
+  idler_.end_stream();
   frames_.clear();
   regions_.clear();
   sweeps_.clear();
@@ -88,12 +97,13 @@ void Pipeline::configure(const config::Analysis& settings) {
     settings_ = std::make_shared<config::Analysis>(settings);
     ++generations_.settings;
   }
+  idler_.wake("its settings have changed");
   regions_.clear();
   sweeps_.clear();
 }
 
 void Pipeline::cancel() {
-  packets_.cancel();
+  idler_.cancel();
   frames_.cancel();
   regions_.cancel();
   sweeps_.cancel();
@@ -106,11 +116,10 @@ PipelineStats Pipeline::stats() const {
   const sched::Latency frame_age = frame_age_;
   lock.unlock();
   stats.frame_age = frame_age.summary();
-  stats.stages = {{"decode", packets_.ledger()},
-                  {"motion", frames_.ledger()},
-                  {"detect.region", regions_.ledger()},
-                  {"detect.sweep", sweeps_.ledger()},
-                  {"jpeg", preview_.ledger()}};
+  stats.idle = idler_.is_idle();
+  stats.stages = {{"decode", idler_.decode_ledger()}, {"sample", idler_.sample_ledger()},
+                  {"motion", frames_.ledger()},       {"detect.region", regions_.ledger()},
+                  {"detect.sweep", sweeps_.ledger()}, {"jpeg", preview_.ledger()}};
   return stats;
 }
 
@@ -119,24 +128,41 @@ media::Size Pipeline::picture_size() const {
   return picture_size_;
 }
 
-Verdict Pipeline::decode(const OfStream<media::Packet>& packet) {
-  if (std::exchange(decoder_stream_, packet.stream) != packet.stream || !decoder_) decoder_.emplace();
-  auto decoded = decoder_->decode(packet.value);
+Verdict Pipeline::decode(const Idler::Input& input) {
+  auto decoded = input.decoder->decode(input.packet);
   if (!decoded) report(decoded.error().message);
   {
     const std::scoped_lock lock(mutex_);
     if (!decoded || decoded->corrupt) ++counters_.frames_corrupt;
     if (!decoded || (decoded->corrupt && decoded->frames.empty())) return Verdict::failed;
-    if (packet.stream != generations_.stream) return Verdict::stale;
+    if (input.stream != generations_.stream) return Verdict::stale;
   }
-  for (media::Frame& frame : decoded->frames) {
-    if (frames_.put({std::move(frame), packet.stream})) ++services_.pressure.frames_lost;
-  }
+  const bool replayed = idler_.is_catching_up();
+  if (replayed && !decoded->frames.empty()) idler_.pause();
+  const auto admit = [&](const sched::Backlog& backlog) {
+    return replayed && backlog.count < max_replayed_frames ? Admission::append : Admission::replace;
+  };
+  for (media::Frame& frame : decoded->frames)
+    services_.pressure.frames_lost += frames_.offer({std::move(frame), input.stream, replayed}, 0, admit);
   return Verdict::completed;
 }
 
+bool Pipeline::take_keyframe(const media::Frame& frame, std::uint64_t stream) {
+  if (frame.size() != picture_size()) return false;
+  frames_.put({frame, stream});
+  return true;
+}
+
+/// Viewers draw a box only near the time of an observation.
+void Pipeline::repeat_tracks(MediaTime time) {
+  std::unique_lock lock(mutex_);
+  const Observation observation{.time = time, .tracks = last_tracks_};
+  lock.unlock();
+  if (!observation.tracks.empty()) services_.outputs.observation(camera_, observation);
+}
+
 /// Hands the analyzer the results that have come in, and then any new settings or models.
-Pipeline::Generations Pipeline::catch_up() {
+Pipeline::Generations Pipeline::take_news() {
   std::unique_lock lock(mutex_);
   const auto settings = settings_;
   LoopDetectors detectors = choose_detectors(*settings, services_.find_detector, detectors_);
@@ -150,14 +176,19 @@ Pipeline::Generations Pipeline::catch_up() {
     applied_ = settings;
     detectors_ = std::move(detectors);
     analyzer_.configure(vision_in_force(*applied_), detectors_.traits());
+    idler_.wake("its settings or its model have changed");
   }
   return generations;
 }
 
-Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
+Verdict Pipeline::analyze(const StreamFrame& frame) {
   const std::scoped_lock analysis_lock(analysis_mutex_);
-  const Generations generations = catch_up();
-  if (frame.stream != generations.stream) return Verdict::stale;
+  const Generations generations = take_news();
+  // A replay begins at a keyframe that may have been analysed.
+  if (frame.stream != generations.stream || (frame.replayed && frame.value.time <= last_time_)) {
+    idler_.resume();
+    return Verdict::stale;
+  }
 
   media::Frame picture = vision::paint_out(frame.value, applied_->vision.privacy_masks);
   picture.time = last_time_ = std::max(picture.time, last_time_ + Duration(1));
@@ -169,15 +200,16 @@ Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
     picture_size_ = picture.size();
   }
 
-  // A car that has always stood there has a track too, but not a confirmed one.
-  const bool following = std::ranges::any_of(analysis.tracks, &events::TrackView::confirmed);
-  if (paused || analysis.motion || following || !stirred_) stirred_ = picture.time;
-  quiet_ = picture.time - *stirred_ > quiet_after;
-  order_searches(analysis, picture.time, generations);
+  idler_.judge(picture.time, analyzer_.is_calm());
+  if (!order_searches(analysis, picture.time, generations) && frame.replayed) idler_.resume();
   for (const events::Event& event : analysis.events) {
     services_.outputs.event(events_.complete(event, &picture, analysis.tracks));
   }
   auto portrait = events_.follow(picture, analysis.tracks);
+  {
+    const std::scoped_lock lock(mutex_);
+    last_tracks_ = analysis.tracks;
+  }
   Observation observation{picture.time, analysis.motion, std::move(analysis.tracks), std::move(portrait)};
   if (services_.outputs.is_tuned(camera_)) {
     observation.insight =
@@ -188,25 +220,41 @@ Verdict Pipeline::analyze(const OfStream<media::Frame>& frame) {
   return Verdict::completed;
 }
 
-void Pipeline::order_searches(vision::Analysis& analysis, MediaTime now, Generations generations) {
+/// True if regions are to be searched.
+bool Pipeline::order_searches(vision::Analysis& analysis, MediaTime now, Generations generations) {
   Pressure& pressure = services_.pressure;
-  if (analysis.region_task && !region_throttle_.allows(pressure.step, now)) {
-    regions_.refuse();
-  } else if (analysis.region_task) {
+  const bool searches_regions = analysis.region_task && region_throttle_.allows(pressure.step, now);
+  if (searches_regions) {
     ++pressure.searches;
     if (regions_.put({std::move(*analysis.region_task), detectors_.region, {}, generations})) ++pressure.searches_lost;
+  } else if (analysis.region_task) {
+    regions_.refuse();
   }
   // With no region loop, sweeps give the only labels.
   StepThrottle& throttle =
       detectors_.region && applied_->vision.region.enabled ? sweep_throttle_ : lone_sweep_throttle_;
-  if (analysis.sweep_task && !throttle.allows(pressure.step, now)) {
+  if (analysis.sweep_task && !(throttle.allows(pressure.step, now) && idler_.take_sweep(now))) {
     sweeps_.refuse();
   } else if (analysis.sweep_task) {
     sweeps_.put({std::move(*analysis.sweep_task), detectors_.sweep, applied_->sweep_delay, generations});
   }
+  return searches_regions;
 }
 
 Verdict Pipeline::search(const Search& search, const std::stop_token& stop) {
+  const Verdict verdict = run_search(search, stop);
+  if (idler_.is_idle()) {
+    // The next frame is seconds away, and what the model has found cannot wait for it.
+    const std::scoped_lock analysis_lock(analysis_mutex_);
+    take_news();
+    if (!analyzer_.is_calm()) idler_.wake("the model has found something");
+  } else if (search.task.loop == vision::Loop::region) {
+    idler_.resume();
+  }
+  return verdict;
+}
+
+Verdict Pipeline::run_search(const Search& search, const std::stop_token& stop) {
   auto result = vision::run_detection(*search.detector, search.task, stop);
   if (!sleep_until(mono_now() + search.delay, stop)) return Verdict::cancelled;
   if (!result) {

@@ -6,9 +6,9 @@
 
 #include "camera/analysis/event_maker.hpp"
 #include "camera/analysis/frame_rate.hpp"
+#include "camera/analysis/idler.hpp"
 #include "camera/analysis/preview.hpp"
 #include "camera/services.hpp"
-#include "media/decoder.hpp"
 #include "sched/stage.hpp"
 
 namespace watchword::camera {
@@ -20,6 +20,7 @@ struct StageStats {
 
 struct PipelineStats {
   double fps = 0;
+  bool idle = false;
   std::uint64_t frames_read = 0;
   std::uint64_t frames_corrupt = 0;
   sched::LatencySummary frame_age;
@@ -35,13 +36,6 @@ struct PipelineStats {
 /// add() and end_stream() come from one thread at a time; the rest from any.
 class Pipeline {
  public:
-  /// Past either bound, packets are refused until the next keyframe, which evicts those that wait.
-  static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
-  static constexpr Duration max_backlog_age = std::chrono::seconds(1);
-
-  /// With no motion or confirmed track for this long, settings or pressure may cut a camera to its keyframes.
-  static constexpr Duration quiet_after = std::chrono::seconds(3);
-
   Pipeline(std::string camera, const config::Analysis& settings, const Services& services);
   ~Pipeline();
 
@@ -54,7 +48,7 @@ class Pipeline {
   void configure(const config::Analysis& settings);
 
   /// Frames that arrive before `time` are shown, but not analysed. The scene is learnt afresh after them.
-  void pause_until(MonoTime time) { paused_until_ = time; }
+  void pause_until(MonoTime time);
 
   /// Takes no more work, and asks running work to stop.
   void cancel();
@@ -73,10 +67,10 @@ class Pipeline {
     bool operator==(const Generations&) const = default;
   };
 
-  template <class Value>
-  struct OfStream {
-    Value value;
+  struct StreamFrame {
+    media::Frame value;
     std::uint64_t stream;
+    bool replayed = false;  ///< It waited while the camera idled.
   };
 
   struct Search {
@@ -86,12 +80,15 @@ class Pipeline {
     Generations generations;
   };
 
-  sched::Admission admit(const media::Packet& packet, const sched::Backlog& backlog);
-  sched::Verdict decode(const OfStream<media::Packet>& packet);
-  sched::Verdict analyze(const OfStream<media::Frame>& frame);
-  Generations catch_up();
-  void order_searches(vision::Analysis& analysis, MediaTime now, Generations generations);
+  sched::Verdict decode(const Idler::Input& input);
+  bool take_keyframe(const media::Frame& frame, std::uint64_t stream);
+  bool wants_every_frame();
+  void repeat_tracks(MediaTime time);
+  sched::Verdict analyze(const StreamFrame& frame);
+  Generations take_news();
+  bool order_searches(vision::Analysis& analysis, MediaTime now, Generations generations);
   sched::Verdict search(const Search& search, const std::stop_token& stop);
+  sched::Verdict run_search(const Search& search, const std::stop_token& stop);
   void report(std::string_view problem);
 
   const std::string camera_;
@@ -107,37 +104,28 @@ class Pipeline {
   FrameRate rate_;
   sched::Latency frame_age_;
   std::string last_problem_;
-
-  // The caller of add().
-  bool skipping_ = false;
-  bool resting_ = false;
-  std::atomic<bool> quiet_ = false;  ///< Set by the motion stage.
+  std::vector<events::TrackView> last_tracks_;
 
   std::atomic<MonoTime> paused_until_;
 
-  // The decode stage.
-  std::optional<media::Decoder> decoder_;
-  std::uint64_t decoder_stream_ = 0;
-
-  // The motion stage. Only end_stream() contends for this lock, which is taken before the other.
+  // The motion stage. Its lock is taken before the other.
   std::mutex analysis_mutex_;
   std::shared_ptr<const config::Analysis> applied_;
   LoopDetectors detectors_;
   vision::Analyzer analyzer_;
   EventMaker events_;
   MediaTime last_time_;
-  std::optional<MediaTime> stirred_;
   StepThrottle sweep_throttle_{Step::sweeps, std::chrono::seconds(30)};
   StepThrottle preview_throttle_{Step::previews, std::chrono::seconds(1)};
   StepThrottle region_throttle_{Step::detection_rate, std::chrono::seconds(1)};
   StepThrottle lone_sweep_throttle_{Step::detection_rate, std::chrono::seconds(5)};
 
-  // Last, and each before those that feed it, so that running work outlives nothing that it uses.
+  // They feed each other, so the destructor stops them all before any goes.
   Preview preview_;
   sched::Stage<Search> regions_;
   sched::Stage<Search> sweeps_;
-  sched::Stage<OfStream<media::Frame>> frames_;
-  sched::Stage<OfStream<media::Packet>> packets_;
+  sched::Stage<StreamFrame> frames_;
+  Idler idler_;
 };
 
 }  // namespace watchword::camera

@@ -107,7 +107,7 @@ TEST_F(PipelineTest, TheOldModelServesUntilTheNewOneIsLoaded) {
 
 TEST_F(PipelineTest, ADecoderThatFallsBehindSkipsToTheNextKeyframe) {
   for (media::Packet packet : std::span(packets).first(10)) {
-    packet.bytes = Pipeline::max_backlog_bytes / 4;
+    packet.bytes = Idler::max_backlog_bytes / 4;
     pipeline.add(packet);
   }
   EXPECT_EQ(counts("decode").queued, 4);

@@ -34,6 +34,11 @@ void Preview::mask(const std::vector<Polygon>& masks) {
   if (std::exchange(masks_, masks) != masks && newest_ && !watches_.empty()) stage_.put(*newest_);
 }
 
+bool Preview::is_followed() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(watches_, &Watch::served);
+}
+
 std::optional<media::Frame> Preview::newest() {
   std::unique_lock lock(mutex_);
   const auto frame = newest_;
@@ -70,6 +75,7 @@ sched::Verdict Preview::encode(const media::Frame& shown) {
   std::erase_if(watches_, [&](const Watch& watch) {
     return by_width.contains(watch.width) && !watch.watcher(by_width[watch.width]);
   });
+  for (Watch& watch : watches_) watch.served = watch.served || by_width.contains(watch.width);
   return sched::Verdict::completed;
 }
 

@@ -32,6 +32,9 @@ class Preview {
   /// No picture that is handed out from here on shows what these hide, though its frame came before them.
   void mask(const std::vector<Polygon>& masks);
 
+  /// Whether someone has had a picture, and waits for the next.
+  bool is_followed();
+
   /// With the masks painted on it.
   std::optional<media::Frame> newest();
 
@@ -44,6 +47,7 @@ class Preview {
   struct Watch {
     int width;
     Watcher watcher;
+    bool served = false;
   };
 
   sched::Verdict encode(const media::Frame& shown);

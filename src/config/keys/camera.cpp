@@ -114,7 +114,7 @@ Value declare_camera(Camera& camera) {
        "These polygons are [blacked out](setup.md). One whose outline crosses itself hides all between its points."},
       {"motion", declare_motion(vision.motion), "Motion decides where the detector looks closely."},
       {"idle_frames", as::choice(camera.analysis.idles_on_keyframes, {"all", "keyframes"}),
-       "`keyframes` decodes only those while nothing happens, and [can miss things](performance.md)."},
+       "While nothing happens, `keyframes` [decodes those and a few samples](cameras.md#idling), and keeps the rest."},
       {"tracker", declare_tracker(vision.tracker), "The tracker follows each object from frame to frame."},
       {"detector", declare_detector(camera.analysis).otherwise("the top level's"),
        "This overrides the top level's `detector` key by key, but for `device`.", trait::repeated},

@@ -41,6 +41,8 @@ double contrast_of(const cv::Mat& luma) {
   return std::min(brightest - darkest, 2 * cv::mean(luma)[0] - darkest);
 }
 
+double threshold_share(double contrast) { return std::clamp(contrast / full_contrast, min_threshold_share, 1.0); }
+
 cv::Mat share_of_edges(const cv::Mat& plane, double share) {
   cv::Mat edges;
   cv::morphologyEx(plane, edges, cv::MORPH_GRADIENT, {});
@@ -77,6 +79,8 @@ void copy_in(const cv::Mat& now, const Exposure& exposure, const cv::Mat& mask, 
 
 }  // namespace
 
+double threshold_for(const cv::Mat& luma, int threshold) { return threshold * threshold_share(contrast_of(luma)); }
+
 Background::Background(const Miniature& picture) : noise_(cv::Mat::zeros(picture.luma.size(), CV_32F)) {
   picture.luma.convertTo(mean_.luma, CV_32F);
   for (const int i : {0, 1}) picture.chroma[i].convertTo(mean_.chroma[i], CV_32F);
@@ -108,8 +112,7 @@ void Background::expose(const Miniature& picture, const cv::Mat& moving, const c
   mean_.luma.convertTo(expected_.luma, CV_8U, exposure_.gain, exposure_.offset);
   // The picture is judged by the higher of its two contrasts, so that a change of light lowers no threshold at once.
   const double contrast = contrast_ * std::max(exposure_.gain, 1.0F);
-  threshold_ =
-      std::max(threshold * std::clamp(contrast / full_contrast, min_threshold_share, 1.0), noise_floor(exposure_));
+  threshold_ = std::max(threshold * threshold_share(contrast), noise_floor(exposure_));
   raise_to(tolerance_.luma, threshold_, limit_.luma);
   limit_.luma |= ignored;
 

@@ -48,4 +48,7 @@ class Background {
   double threshold_ = 0;
 };
 
+/// The threshold for motion, lowered if the picture is dark or flat.
+double threshold_for(const cv::Mat& luma, int threshold);
+
 }  // namespace watchword::vision

@@ -48,6 +48,14 @@ cv::Mat shifted(const cv::Mat& plane, cv::Point2f shift) {
   return result;
 }
 
+void paint_masks(const std::vector<Polygon>& masks, cv::Mat& plane) {
+  for (const Polygon& mask : masks) {
+    Contour corners;
+    for (const Point point : mask) corners.emplace_back(cvRound(point.x * plane.cols), cvRound(point.y * plane.rows));
+    if (!corners.empty()) cv::fillPoly(plane, std::vector<Contour>{corners}, 255);
+  }
+}
+
 cv::Mat above(const cv::Mat& values, double limit) {
   cv::Mat mask;
   cv::threshold(values, mask, limit, 255, cv::THRESH_BINARY);

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
+#include "base/geometry.hpp"
 #include "media/frame.hpp"
 
 namespace watchword::vision {
@@ -26,6 +27,9 @@ cv::Mat halve_to(cv::Mat plane, std::size_t max_pixels);
 
 /// The plane with its content moved by `shift` pixels. Its edges are repeated.
 cv::Mat shifted(const cv::Mat& plane, cv::Point2f shift);
+
+/// Sets the pixels inside the polygons, which are in fractions of the picture.
+void paint_masks(const std::vector<Polygon>& masks, cv::Mat& plane);
 
 // OpenCV's operators with a scalar work in small blocks, and cost many times as much as these two.
 cv::Mat above(const cv::Mat& values, double limit);

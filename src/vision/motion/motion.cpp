@@ -111,12 +111,7 @@ struct MotionDetector::State {
 
   void draw_masks() {
     ignored = cv::Mat::zeros(size(), CV_8U);
-    for (const Polygon& mask : settings.masks) {
-      Contour corners;
-      for (const Point point : mask)
-        corners.emplace_back(cvRound(point.x * ignored.cols), cvRound(point.y * ignored.rows));
-      if (!corners.empty()) paint_patch(ignored, corners, 255);
-    }
+    paint_masks(settings.masks, ignored);
   }
 
   double share_of(const cv::Mat& mask) const { return cv::countNonZero(mask) / static_cast<double>(mask.total()); }

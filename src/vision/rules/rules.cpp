@@ -178,6 +178,14 @@ std::vector<events::Event> Rules::update(const config::Vision& settings, std::sp
   return events;
 }
 
+bool Rules::awaits_dwell(MediaTime now) const {
+  return std::ranges::any_of(records_, [&](const auto& entry) {
+    return std::ranges::any_of(entry.second.zones, [&](const WatchedZone& watched) {
+      return watched.reported && watched.watch.dwell_left(watched.zone, now);
+    });
+  });
+}
+
 void Rules::annotate(TrackInsight& track, MediaTime now) const {
   const auto found = records_.find(track.view.id);
   if (found == records_.end()) return;

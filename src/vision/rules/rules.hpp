@@ -18,6 +18,9 @@ class Rules {
   std::vector<events::Event> update(const config::Vision& settings, std::span<const TrackReport> tracks, MediaTime time,
                                     media::Size picture);
 
+  /// Whether a zone will raise its dwell event if a track stays where it is.
+  bool awaits_dwell(MediaTime now) const;
+
   /// Fills in the track's notes, and what it has raised.
   void annotate(TrackInsight& track, MediaTime now) const;
 

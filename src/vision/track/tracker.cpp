@@ -397,6 +397,13 @@ std::vector<Box> Tracker::targets() const {
   return boxes;
 }
 
+bool Tracker::is_settled() const {
+  return std::ranges::all_of(tracks_, [](const Track& track) {
+    if (track.rest) return track.rest->intact() || !track.active;
+    return !track.active && !track.labelled();
+  });
+}
+
 bool Tracker::sees_creeping() const {
   return std::ranges::any_of(tracks_, [&](const Track& track) {
     return !track.active && now_ - track.born >= rest_after && has_crept(track);

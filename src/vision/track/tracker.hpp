@@ -56,6 +56,9 @@ class Tracker {
   /// Whether a target is a confirmed track that the model found when it last looked.
   bool follows(const Box& target) const;
 
+  /// Whether all that is known stands where it stood, so that frames could be far apart.
+  bool is_settled() const;
+
   /// Whether a thing that does not count as moving yet is slowly leaving its place.
   bool sees_creeping() const;
 

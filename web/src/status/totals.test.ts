@@ -6,7 +6,7 @@ import { speechTotals, totals } from "./totals.ts";
 const instant = { mean: 0, p50: 0, p95: 0, p99: 0, max: 0 };
 const zero = Object.fromEntries(ledgerCounts.map((key) => [key, 0])) as Ledger;
 const idle = { ...zero, camera: null, wait_ms: instant, run_ms: instant };
-const unread = { frames_read: 0, frame_age_ms: instant };
+const unread = { idle: false, frames_read: 0, frame_age_ms: instant };
 const noBytes = { recording_bytes: 0, free_bytes: 0, total_bytes: 0, reserve_bytes: 0, max_bytes: 0 };
 
 const stats: Stats = {
@@ -36,8 +36,13 @@ const stats: Stats = {
 };
 
 test("figures cover all cameras or one, and no speech or storage", () => {
-  assert.deepEqual(totals(stats, null), { fps: 25, corrupt: 5, restarts: 2, replaced: 7, evicted: 6, queued: 8 });
-  assert.deepEqual(totals(stats, "gate"), { fps: 10, corrupt: 1, restarts: 2, replaced: 7, evicted: 5, queued: 1 });
+  assert.deepEqual(totals(stats, null), { fps: 25, corrupt: 5, restarts: 2, replaced: 4, evicted: 6, queued: 8 });
+  assert.deepEqual(totals(stats, "gate"), { fps: 10, corrupt: 1, restarts: 2, replaced: 4, evicted: 5, queued: 1 });
+});
+
+test("the packets that an idle camera keeps are no queue", () => {
+  const cameras = stats.cameras.map((camera) => ({ ...camera, idle: true }));
+  assert.equal(totals({ ...stats, cameras }, "gate")?.queued, 0);
 });
 
 test("a camera of another node has no figures, rather than zeros", () => {

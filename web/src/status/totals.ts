@@ -28,13 +28,16 @@ export function totals(stats: Stats, camera: string | null) {
   const cameras = stats.cameras.filter(({ id }) => camera === null || id === camera);
   if (camera !== null && cameras.length === 0) return null;
   const stages = stats.stages.filter((stage) => isAnalysis(stage) && (camera === null || stage.camera === camera));
+  // An idle camera's packets wait, and are replaced, by design.
+  const idle = new Set<string | null>(cameras.filter(({ idle }) => idle).map(({ id }) => id));
+  const waiting = stages.filter((stage) => stage.name !== "decode" || !idle.has(stage.camera));
   return {
     fps: sum(cameras, "fps"),
     corrupt: sum(cameras, "frames_corrupt"),
     restarts: sum(cameras, "restarts"),
-    replaced: sum(stages, "replaced"),
+    replaced: sum(stages.filter(({ name }) => name !== "decode"), "replaced"),
     evicted: sum(stages, "evicted"),
-    queued: sum(stages, "queued"),
+    queued: sum(waiting, "queued"),
   };
 }
 

@@ -74,6 +74,7 @@ void expose_camera(Exposition& out, const Statistics::Camera& camera) {
   out.gauge("watchword_camera_online", "1 while its stream comes.", labels,
             camera.status.state == camera::State::online);
   out.gauge("watchword_camera_fps", "Measured frames a second.", labels, pipeline.fps);
+  out.gauge("watchword_camera_idle", "1 while only keyframes and samples are decoded.", labels, pipeline.idle);
   out.counter("watchword_camera_frames_read", "Frames received for analysis.", labels, pipeline.frames_read);
   out.counter("watchword_camera_frames_corrupt", "Frames with decoding errors.", labels, pipeline.frames_corrupt);
   out.counter("watchword_camera_restarts", "Connections lost or refused.", labels, camera.status.restarts);

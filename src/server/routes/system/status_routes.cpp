@@ -51,6 +51,7 @@ void describe_camera_figures(JsonObject& out, const Statistics::Camera& camera) 
   out.name("CameraStats");
   out.add("id", camera.id);
   out.add("fps", rounded(camera.pipeline.fps, 2));
+  out.add("idle", camera.pipeline.idle, "Nothing happens, so only keyframes and samples are decoded");
   out.add("frames_read", camera.pipeline.frames_read);
   out.add("frames_corrupt", camera.pipeline.frames_corrupt);
   out.add("restarts", camera.status.restarts);

@@ -13,7 +13,9 @@ function StageButton({ name, recent, camera, selected, onSelect }: Props & { nam
   const flow = flowOf(recent, name, camera);
   if (!flow) return null;
   const { gained, total } = flow;
-  const parts = { good: gained.completed, warn: skipped(gained), bad: gained.failed };
+  // What idling saves is no loss.
+  const saved = name === "decode" ? gained.replaced : 0;
+  const parts = { good: gained.completed + saved, warn: skipped(gained) - saved, bad: gained.failed };
   const idle = parts.good + parts.warn + parts.bad === 0;
   const time = slowest(latencyOf(recent.now, name, camera, "run_ms"), "p95");
   return (

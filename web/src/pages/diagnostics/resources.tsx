@@ -99,6 +99,7 @@ export function CamerasCard({ cameras, stats, shared }: { cameras: Camera[]; sta
         <th scope="row">
           <a href={href({ page: "camera", id })}>{id}</a>{" "}
           {state !== "online" && <Badge tone={state === "offline" ? "bad" : undefined}>{capitalise(state)}</Badge>}
+          {state === "online" && figures?.idle && <Badge>Idle</Badge>}
         </th>
         {figures ? (
           <>

@@ -10,7 +10,12 @@ const stages = new Map<string, StageInfo>(
     decode: {
       title: "Decode",
       after: "cameras",
-      about: "Turns packets into pictures. If it falls a second behind, it skips to the next keyframe.",
+      about: "Turns packets into pictures. If it falls a second behind, it skips to the next keyframe. An idle camera's packets wait here, until a keyframe that shows no change replaces them.",
+    },
+    sample: {
+      title: "Idle samples",
+      after: "cameras",
+      about: "Looks at an idle camera's keyframes, and at a few packets between them, for any sign of change.",
     },
     motion: {
       title: "Motion and tracks",
