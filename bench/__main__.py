@@ -4,6 +4,7 @@ import argparse
 import inspect
 import os
 import re
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -130,10 +131,11 @@ def main() -> None:
     for each in GROUPS.get(name, [name]):
         print(f"\n## {each}\n\n{inspect.getdoc(BENCHMARKS[each])}\n", flush=True)
         if options.minutes and each in TIMED:
-            heading, *rows = TIMED[each](options.minutes)
+            rows = iter(TIMED[each](options.minutes))
         else:
-            heading, *rows = kills.kills(options.count) if options.count and each == "kills" else BENCHMARKS[each]()
-        for row in [heading, ["---"] * len(heading), *rows]:
+            rows = iter(kills.kills(options.count) if options.count and each == "kills" else BENCHMARKS[each]())
+        heading = next(rows)
+        for row in chain([heading, ["---"] * len(heading)], rows):
             print("|", " | ".join(map(str, row)), "|", flush=True)
 
 

@@ -24,7 +24,7 @@ def video_verdicts() -> Verdicts:
 
     costs = capacity.still_costs()
     ratio = median_ratio(costs[capacity.OURS], costs[capacity.STREAM_FLOOR])
-    yield "A still camera: CPU, of decoding its stream", "≤ 1.3×", f"{ratio:.2f}×", ratio <= 1.3
+    yield "A still camera: CPU, of decoding its stream", "≤ 0.5×", f"{ratio:.2f}×", ratio <= 0.5
 
     alone, crowd = capacity.many_sites()
     found = min(crowd.crossings) / alone.crossings[0]

@@ -88,6 +88,8 @@ def convert(folder: str, target: str) -> None:
             return transformers.WhisperTokenizerFast(tokenizer_file=f"{folder}/tokenizer.json")
 
     Converter(folder, copy_files=["tokenizer.json"]).convert(target, quantization="int8", force=True)
+    bands = json.loads(Path(folder, "config.json").read_text())["num_mel_bins"]
+    Path(target, "preprocessor_config.json").write_text(json.dumps({"feature_size": bands}))
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def run_peer(function: str, settings: list[object], clients: int, clips: list[Pa
 def faster_whisper_engines(size: str) -> dict[str, Engine]:
     """A setting is named for its workers and the threads of each."""
     converted, cores = CACHE / f"ctranslate2-{size}", len(os.sched_getaffinity(0))
-    if not (converted / "tokenizer.json").exists():
+    if not (converted / "preprocessor_config.json").exists():
         peer("convert", whisper_folder(size), converted)
 
     def faster(workers: int, batch: int) -> tuple[str, Setting]:
