@@ -10,6 +10,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
 # With a time in the precompiled header, ccache would miss whenever a build folder is made again.
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # So that text and arithmetic give the same results as on x86-64.
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 add_link_options(LINKER:--as-needed)
 
 enable_testing()

@@ -11,7 +11,7 @@ import psutil
 
 from bench.app import fuzzing, hours, soak, targets
 from bench.archive import changes, recording
-from bench.camera import capacity, idling, listening, live, online
+from bench.camera import capacity, idling, listening, live, online, watching
 from bench.cluster import nodes, sizing
 from bench.overload import deadlines, elastic, sharing
 from bench.overload import uploads as overload
@@ -49,6 +49,7 @@ BENCHMARKS = {
         offline.detect,
         online.live,
         live.view,
+        watching.sound,
         online.busy,
         capacity.hundreds,
         idling.waking,
@@ -65,6 +66,7 @@ BENCHMARKS = {
         service.settling,
         service.fairness,
         kills.kills,
+        recording.moves,
         recording.stall,
         recording.trouble,
         recording.cost,
@@ -81,11 +83,12 @@ BENCHMARKS = {
         *CLUSTER,
         soak.soak,
         hours.hours,
+        watching.wall,
         fuzzing.fuzz,
     ]
 } | {"footage_kills": recording.kills}
 GROUPS = {
-    None: [name for name in BENCHMARKS if name not in {"soak", "hours", "fuzz"}],
+    None: [name for name in BENCHMARKS if name not in {"soak", "hours", "wall", "fuzz"}],
     "live": ["live", "view"],
     "accuracy": [benchmark.__name__ for benchmark in ACCURACY],
     "peers": [benchmark.__name__ for benchmark in PEERS],
@@ -93,7 +96,7 @@ GROUPS = {
     "cluster": [benchmark.__name__ for benchmark in CLUSTER],
 }
 
-TIMED = {"view": live.view, "soak": soak.soak, "hours": hours.hours, "fuzz": fuzzing.fuzz}
+TIMED = {"view": live.view, "soak": soak.soak, "hours": hours.hours, "wall": watching.wall, "fuzz": fuzzing.fuzz}
 MOST_MINUTES = 1380  # Within the day for which the soak's cameras send.
 MOST_KILLS = 10_000
 

@@ -54,8 +54,11 @@ function(watchword_module)
   target_link_libraries(${name} PUBLIC Threads::Threads ${uses} ${module_EXPOSES} PRIVATE ${module_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM precompiled)
   if(module_COLD)
-    # -O2 implies the other two flags, and the precompiled headers must agree on them.
-    target_compile_options(${name} PRIVATE "$<$<CONFIG:Release>:-O1;-munroll-only-small-loops;-mvzeroupper>")
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+      # -O2 implies these, and the precompiled headers must agree on them.
+      target_compile_options(${name} PRIVATE "$<$<CONFIG:Release>:-munroll-only-small-loops;-mvzeroupper>")
+    endif()
   endif()
 
   if(tests AND BUILD_TESTING)

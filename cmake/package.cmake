@@ -42,5 +42,5 @@ install(CODE "execute_process(
           \"\${CMAKE_INSTALL_PREFIX}/lib/libSQLiteCpp.so.0\" COMMAND_ERROR_IS_FATAL ANY)")
 
 set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME watchword-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_PACKAGE_FILE_NAME watchword-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 include(CPack)

@@ -12,15 +12,16 @@ build:
   script:
     - export CCACHE_BASEDIR="$SRC_DIR/.." CCACHE_COMPILERCHECK=content
     - >-
-      WATCHWORD_ENV="$BUILD_PREFIX" cmake --preset release -DBUILD_TESTING=OFF -DWATCHWORD_BUNDLE_LIBRARIES=OFF
+      WATCHWORD_ENV="$BUILD_PREFIX" WATCHWORD_ARCH="$(uname -m)" cmake --preset release
+      -DBUILD_TESTING=OFF -DWATCHWORD_BUNDLE_LIBRARIES=OFF
       -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_BUILD_RPATH="$PREFIX/lib" -DCMAKE_INSTALL_PREFIX="$PREFIX"
       -DPYTHON="$BUILD_PREFIX/bin/python"
     - ninja -C build -j "$CPU_COUNT" install
 
 requirements:
   build:
-    - gxx_linux-64 14.*
-    - sysroot_linux-64 2.34.*
+    - gxx_${{ target_platform }} 14.*
+    - sysroot_${{ target_platform }} 2.34.*
     - cmake >=3.29
     - ninja
     - ccache

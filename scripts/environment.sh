@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/watchword
+export WATCHWORD_ARCH=$HOSTTYPE
+platform=linux-${WATCHWORD_ARCH/x86_64/64}
 
 say() { echo "watchword: $*" >&2; }
 
@@ -25,7 +27,7 @@ make_once() {
 }
 
 fetch_micromamba() {
-  local address=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+  local address=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-$platform
   local program=$cache/bin/micromamba
   [[ -x $program ]] && return
   say "getting micromamba"
@@ -60,11 +62,11 @@ create_environment() {
 
 # use_environment [EDIT]: EDIT is a sed script for environment.yml.
 use_environment() {
-  if [[ $(uname -sm) != "Linux x86_64" ]]; then
-    say "this build needs Linux on x86-64, and this is $(uname -sm)"
+  if [[ ! $(uname -sm) =~ ^Linux\ (x86_64|aarch64)$ ]]; then
+    say "this build needs Linux on x86-64 or aarch64, and this is $(uname -sm)"
     exit 1
   fi
-  local edit=${1:-}
+  local edit="s/gxx_linux-64/gxx_$platform/; ${1:-}"
   WATCHWORD_ENV=$cache/env-$(sed "$edit" "$root/environment.yml" | fingerprint -)
   make_once "$WATCHWORD_ENV" create_environment "$WATCHWORD_ENV" "$edit"
   export WATCHWORD_ENV PATH=$WATCHWORD_ENV/bin:$PATH

@@ -16,8 +16,8 @@ package_conda() {
   PATH=$tools/bin:$PATH RATTLER_CACHE_DIR=${RATTLER_CACHE_DIR:-$cache/rattler} \
     rattler-build build --recipe "$root/packaging/recipe.yaml" --channel conda-forge --output-dir "$root/build/conda" \
     --no-build-id --env-isolation none --log-style plain >&2
-  chmod a+r "$root"/build/conda/linux-64/*.conda # It is written for its owner alone, and another user may install it.
-  say "wrote" "$root/build/conda/linux-64/watchword-$WATCHWORD_VERSION"-*.conda
+  chmod a+r "$root"/build/conda/"$platform"/*.conda # It is written for its owner alone, and another user may install it.
+  say "wrote" "$root/build/conda/$platform/watchword-$WATCHWORD_VERSION"-*.conda
 }
 
 package_archive() (

@@ -19,6 +19,7 @@ from bench.support.footage import ALL_TIME, is_run_of_loop, picture_hashes, prob
 from bench.support.postgres import Postgres
 from bench.support.processes import ffmpeg, wait_for
 from bench.support.program import Json, Server, camera_path
+from bench.support.second_folder import kill_while_moving
 from bench.support.small_disk import CrampedServer
 from bench.support.uploads import capacity_of
 from bench.support.whisper import JFK, whisper_folder
@@ -177,3 +178,14 @@ def cost() -> Rows:
                     before = recording_seconds(process)
                     whole = process.cpu_percent(seconds) / count
                     yield mode, f"{whole:.2f}", f"{100 * (recording_seconds(process) - before) / seconds / count:.2f}"
+
+
+def moves() -> Rows:
+    """SIGKILL while four cameras' footage moves to a second folder. Every fifth time, that is taken away first."""
+    with tempfile.TemporaryDirectory() as name, RtspServer(Path(name)) as rtsp:
+        clip = Path(name, "small.mp4")
+        ffmpeg("-f", "lavfi", "-i", "testsrc=s=160x90:r=10:d=60", "-pix_fmt", "yuv420p", "-g", 5, clip)
+        with rtsp.publish("small", clip):
+            counts = kill_while_moving(Path(name), {camera: {"url": rtsp.url("small")} for camera in "abcd"}, KILLS)
+    yield tuple(heading.capitalize() for heading in counts)
+    yield tuple(counts.values())

@@ -126,7 +126,7 @@ def lead() -> Rows:
     yield "Model", "Sound", "Audio s/s: ours, the peer's", "Its setting", "We are quicker by", "WER: ours, the peer's"
 
     def row(size: str, peer: Engine, clients: int, rounds: list[list[Path]], parts: list[list[Path]]) -> list[object]:
-        contenders = {OURS: {"defaults": partial(run_watchword, size)}, "peer": peer}
+        contenders: dict[str, Engine] = {OURS: {"defaults": partial(run_watchword, size)}, "peer": peer}
         truths = [
             text for clips in parts for text in ([" ".join(true_texts(clips))] if clients == 1 else true_texts(clips))
         ]

@@ -34,9 +34,9 @@ class RtspServer(Process):
     def url(self, path: str) -> str:
         return f"rtsp://127.0.0.1:{self.port}/{path}"
 
-    def publish(self, path: str, clip: Path, seconds: float = 3600) -> Process:
+    def publish(self, path: str, clip: Path, seconds: float = 3600, options: str = "") -> Process:
         """Loops the clip in real time, without encoding it again. Returns once the path can be read."""
-        source = ["-re", "-stream_loop", -1, "-i", clip, "-t", seconds, "-c", "copy"]
+        source = ["-re", "-stream_loop", -1, "-i", clip, "-t", seconds, "-c", "copy", *options.split()]
         publisher = Process(
             "ffmpeg", "-nostdin", "-v", "error", *source, "-f", "rtsp", "-rtsp_transport", "tcp", self.url(path)
         )

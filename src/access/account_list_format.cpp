@@ -17,6 +17,28 @@ Enum named(const auto& names, const json& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
+void write_links(json& holder, const std::vector<Link>& links) {
+  for (const Link& link : links) {
+    holder["links"].push_back({{"kind", Link::kind_names.at(std::to_underlying(link.kind))},
+                               {"id", link.id},
+                               {"hash", link.hash},
+                               {"label", link.label},
+                               {"cameras", link.cameras ? json(*link.cameras) : json()},
+                               {"created", to_epoch_ms(link.created)}});
+  }
+}
+
+std::vector<Link> read_links(const json& holder) {
+  std::vector<Link> links;
+  for (const json& link : holder.value("links", json::array())) {
+    const json& cameras = link.at("cameras");
+    links.push_back({named<Link::Kind>(Link::kind_names, link.at("kind")), link.at("id"), link.at("hash"),
+                     link.at("label"), cameras.is_null() ? std::nullopt : std::optional(cameras.get<CameraSet>()),
+                     from_epoch_ms(link.at("created"))});
+  }
+  return links;
+}
+
 json write_user(const User& user) {
   json stored{{"name", user.name},
               {"role", role_names.at(std::to_underlying(user.rights.role))},
@@ -37,12 +59,14 @@ json write_user(const User& user) {
                                 {"minutes_per_month", token.minutes_per_month},
                                 {"created", to_epoch_ms(token.created)}});
   }
+  write_links(stored, user.links);
   return stored;
 }
 
 User read_user(const json& stored) {
   User user{stored.at("name"), {named<Role>(role_names, stored.at("role"))}, stored.at("password")};
   user.id = stored.value("id", "");
+  user.links = read_links(stored);
   if (!stored.at("cameras").is_null()) user.rights.cameras = stored.at("cameras").get<CameraSet>();
   for (const json& session : stored.at("sessions")) {
     user.sessions.push_back({session.at("hash"), from_epoch_ms(session.at("expires"))});
@@ -66,6 +90,7 @@ Result<AccountList> AccountList::parse(const std::string& text) try {
   }
   AccountList list{stored.at("cookie")};
   std::ranges::transform(stored.at("users"), std::back_inserter(list.users), read_user);
+  list.links = read_links(stored);
   return list;
 } catch (const std::exception&) {
   return fail(Fault::internal, "the stored accounts are damaged; restore the database from a backup");
@@ -74,6 +99,7 @@ Result<AccountList> AccountList::parse(const std::string& text) try {
 std::string AccountList::text() const {
   json stored{{"version", list_version}, {"cookie", cookie_name}, {"users", json::array()}};
   std::ranges::transform(users, std::back_inserter(stored["users"]), write_user);
+  write_links(stored, links);
   return stored.dump();
 }
 

@@ -25,6 +25,7 @@ std::shared_ptr<const Accounts::Snapshot> index_keys(AccountList list) {
           {user.name, user.rights, token.max_priority, token.requests_per_minute, token.hash, account, token.id}};
     }
   }
+  for (const Link& link : snapshot->list.all_links()) snapshot->links[link.hash] = link;
   return snapshot;
 }
 
@@ -37,26 +38,26 @@ Result<> Accounts::refresh() {
 
 Result<> Accounts::change(const Edit& edit) {
   const auto edit_text = [&](const std::string& text) {
-    return AccountList::parse(text).and_then(
-        [&](AccountList list) { return edit(list).transform([&] { return list.text(); }); });
+    return AccountList::parse(text).and_then([&](AccountList list) {
+      return edit(list).transform([&] {
+        list.remove_lapsed_links();
+        return list.text();
+      });
+    });
   };
   const std::scoped_lock lock(change_mutex_);
   return database_.update_setting(accounts_key, edit_text).and_then(std::bind_front(&Accounts::adopt, this));
 }
 
 Result<> Accounts::revoke_camera(const std::string& id) {
-  const auto names_it = [&](const User& user) { return user.rights.cameras && user.rights.cameras->contains(id); };
   const auto take_it = [&](AccountList& list) {
-    for (User& user : list.users) {
-      if (user.rights.cameras) user.rights.cameras->erase(id);
-    }
+    list.remove_camera(id);
     return Result<>();
   };
   return refresh().and_then([&]() -> Result<> {
-    const auto holders = std::ranges::count_if(snapshot()->list.users, names_it);
-    if (holders == 0) return {};
+    if (!snapshot()->list.named_cameras().contains(id)) return {};
     return change(take_it).transform(
-        [&] { log::info("the right to the removed camera \"{}\" has ended for {} account(s)", id, holders); });
+        [&] { log::info("the rights and links to the removed camera \"{}\" have ended", id); });
   });
 }
 

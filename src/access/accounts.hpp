@@ -27,6 +27,7 @@ class Accounts {
     AccountList list;
     std::unordered_map<std::string, Key> keys;         ///< By hash.
     std::unordered_map<std::string, Duration> quotas;  ///< A month's sound, by the id of a token that has a limit.
+    std::unordered_map<std::string, Link> links;       ///< By hash. They are apart, since they open far less.
   };
 
   /// It may run twice.
@@ -41,8 +42,8 @@ class Accounts {
   /// A failure changes nothing.
   Result<> change(const Edit& edit);
 
-  /// Takes a camera from every account that is limited to it, so that a later one of that name is not theirs. Writes
-  /// nothing if no account names it.
+  /// Takes a camera from every account and link that is limited to it, so that a later one of that name is not theirs.
+  /// Writes nothing if none names it.
   Result<> revoke_camera(const std::string& id);
 
   std::shared_ptr<const Snapshot> snapshot() const;

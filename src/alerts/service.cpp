@@ -43,7 +43,7 @@ Service::Service(store::Database& database, config::SettingsStore& settings, cam
       relay_timer_([this](const std::stop_token& stop) {
         sched::named_thread("alerts-timer")();
         while (sleep_until(mono_now() + 1s, stop)) {
-          if (relay_.has_work()) take_change();
+          if (relay_.has_work() || bridge_.is_outdated()) take_change();
         }
       }) {
   take_change();

@@ -18,6 +18,14 @@
 namespace watchword::app {
 namespace {
 
+/// The libraries look for certificates where they were built, and an archive has left that place behind.
+void use_system_certificates() {
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::error_code absent; std::filesystem::exists(file, absent)) setenv("SSL_CERT_FILE", file, 0);
+  }
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -41,6 +49,16 @@ class CommandLine {
         .add_option("--format", options_.schema_format, "Default: json; markdown gives tables of all keys")
         ->check(CLI::IsMember({"json", "markdown"}));
     add_users();
+    add_backup("backup", "Copy the database and the settings into a new folder, even while the server runs", back_up);
+    add_backup("restore", "Put a backup in the database's place, while the server is stopped", restore);
+    CLI::App& importing =
+        *program_.add_subcommand("import", "Translate another program's configuration")->require_subcommand(1);
+    add_shared(importing);
+    add_command(importing, "frigate", "Print a Frigate configuration as ours, and list what is left out",
+                import_frigate)
+        .add_option("FILE", options_.inputs)
+        ->required()
+        ->expected(1);
 
     CLI::App& copying = add_command(program_, "copy-database",
                                     "Copy the SQLite store into an empty PostgreSQL database", copy_database);
@@ -69,6 +87,7 @@ class CommandLine {
     }
     options_.labels = config::parse_labels(options_.labels);
     if (verbose_) log::set_level(log::Level::debug);
+    use_system_certificates();
     media::prepare_libraries();
     const Result<> outcome = command_(options_);
     if (!outcome) std::cerr << "watchword: " << hide_passwords(outcome.error().message) << '\n';
@@ -113,6 +132,13 @@ class CommandLine {
     add_data(command);
     command.add_flag("--deep", options_.deep, "Read all footage, and test its checksums");
     command.add_flag("--repair", options_.repair, "Rebuild the index of recordings from the files");
+  }
+
+  void add_backup(const std::string& name, const std::string& purpose, Command run) {
+    CLI::App& command = add_command(program_, name, purpose, run);
+    command.add_option("FOLDER", options_.inputs)->required()->expected(1);
+    add_config(command);
+    add_data(command);
   }
 
   void add_users() {

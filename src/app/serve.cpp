@@ -2,6 +2,7 @@
 
 #include "alerts/health_alerts.hpp"
 #include "alerts/service.hpp"
+#include "app/camera_tasks.hpp"
 #include "app/node.hpp"
 #include "app/pool_settings.hpp"
 #include "app/saved_changes.hpp"
@@ -40,14 +41,6 @@ Result<> secure(server::HttpServer& server, const config::Server& settings, cons
   const Result<> guarded =
       server.on_loopback() ? Result<>() : gate.check_exposure("the cameras on " + settings.listen.host);
   return guarded.and_then([&] { return settings.tls ? server.use_tls(*settings.tls) : Result<>(); });
-}
-
-std::set<std::string> cameras_granted(const access::Accounts& accounts) {
-  std::set<std::string> granted;
-  for (const auto snapshot = accounts.snapshot(); const auto& user : snapshot->list.users) {
-    if (user.rights.cameras) granted.insert(user.rights.cameras->begin(), user.rights.cameras->end());
-  }
-  return granted;
 }
 
 Result<config::Configuration> read_declared(const Options& options) {
@@ -141,7 +134,8 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   access::CertificatePins certificates(database);
   if (Result<> read = certificates.refresh(); !read) return read;
   camera::History history(database, std::bind_front(&access::Accounts::revoke_camera, &gate.accounts()));
-  if (Result<> known = history.open(configuration->cameras(), cameras_granted(gate.accounts())); !known) return known;
+  if (Result<> known = history.open(configuration->cameras(), gate.accounts().snapshot()->list.named_cameras()); !known)
+    return known;
   const auto agent = start_agent(settings, speech);
   if (!agent) return std::unexpected(agent.error());
   const auto pin = certificate_pin(settings);
@@ -218,6 +212,9 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   overload::Governor governor(fleet, speech, settings.shares);
   onvif::Service onvif([&](const std::string& id) { return fleet.snapshot()->find(id).has_value(); },
                        std::bind_front(save_away, std::ref(store)));
+  const Supervisor restreaming("restream",
+                               [&] { return restreaming_tasks(fleet, gate.accounts(), settings.restream_url); });
+  const Supervisor onvif_events("onvif-events", [&] { return onvif_event_tasks(fleet, certificates.trust()); });
   Node node(settings, database, nodes, fleet, {fleet, archive, governor, speech}, *pin, cores);
   const Subscription node_news = cameras_changed.subscribe(std::bind_front(&Node::take_change, &node));
   server::Monitoring monitoring(
@@ -225,6 +222,8 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
       node.reporter(), [&] {
         Problems problems = saved.problems();
         std::ranges::move(review::mode_problems(store.current()), std::back_inserter(problems));
+        for (const Supervisor* each : {&restreaming, &onvif_events})
+          std::ranges::move(each->problems(), std::back_inserter(problems));
         return problems;
       });
   alerts::HealthAlerts health_alerts(database, {std::bind_front(&server::Monitoring::problems_to_tell, &monitoring),
@@ -246,6 +245,8 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_camera_routes(router, store, fleet, nodes.get());
   add_picture_routes(router, fleet);
   add_video_route(router, fleet);
+  add_stream_routes(router, fleet);
+  add_link_routes(router, fleet, gate.accounts());
   add_live_route(router, fleet, feed, relay.get());
   add_tuning_route(router, fleet);
   add_probe_route(router, store, fleet, certificates.trust());
@@ -276,7 +277,7 @@ Result<> run_until_signal(const Foundation& foundation, const config::Configurat
   add_session_routes(router, guard);
   add_user_routes(router, gate, usage);
   add_certificate_routes(router, certificates);
-  add_viewer_routes(router);
+  add_viewer_routes(router, settings.frame_origins);
   const server::Api api(http, settings.tls.has_value(), guard, open_requests, router, relay.get(), keys);
   print_line("Viewer: {}", viewer_address(settings));
 

@@ -23,6 +23,7 @@ Camera::Camera(const config::Camera& settings, const Services& services, const a
       services_(services),
       settings_(settings),
       live_(id_, settings.analysis.vision.privacy_masks, services.masking),
+      small_live_(id_, settings.analysis.vision.privacy_masks, services.masking),
       pipeline_(id_, settings.analysis, services),
       recorder_(std::move(recorder)),
       transcriber_(id_, settings.transcription, audio) {
@@ -36,6 +37,7 @@ void Camera::apply(const config::Camera& settings) {
   // First, since the new masks may not fit the old stream's rotation.
   if (reconnect) disconnect();
   live_.mask(settings.analysis.vision.privacy_masks);
+  small_live_.mask(settings.analysis.vision.privacy_masks);
   preview().mask(settings.analysis.vision.privacy_masks);
   const bool turned = settings.source.rotate != settings_.source.rotate;
   settings_ = settings;
@@ -57,6 +59,7 @@ void Camera::disconnect() {
   for (Link& link : links_) link.connection.reset();
   pipeline_.end_stream();
   packets_.ended();
+  small_live_.clear();
   const std::scoped_lock lock(mutex_);
   links_.clear();
   update_status();
@@ -143,7 +146,7 @@ void Camera::connect(Duration pause) {
 }
 
 void Camera::take_packet(Link& link, const media::Packet& packet) {
-  if (link.viewed) packets_.video(packet);
+  link.viewed ? packets_.video(packet) : small_live_.add(packet);
   analyse(link, packet);
   const std::scoped_lock lock(mutex_);
   if (std::exchange(link.state, State::online) == State::online) return;
@@ -180,7 +183,7 @@ void Camera::analyse(Link& link, const media::Packet& packet) {
 }
 
 void Camera::take_failure(Link& link, const Error& error) {
-  if (link.viewed) packets_.ended();
+  link.viewed ? packets_.ended() : small_live_.clear();
   link.up_since.reset();
   {
     const std::scoped_lock lock(analysed_mutex_);

@@ -55,6 +55,9 @@ class Camera {
   /// A later call replaces the time.
   void pause_analysis_until(MonoTime time) { pipeline_.pause_until(time); }
 
+  /// Ends its idling. `reason` is for the log.
+  void wake(std::string_view reason) { pipeline_.wake(reason); }
+
   /// Raises the event of a doorbell or sensor, with the picture of this moment if there is one. It encodes that first.
   Result<> trigger(std::string_view name);
 
@@ -68,6 +71,8 @@ class Camera {
   Preview& preview() { return pipeline_.preview(); }
   PacketFeed& packets() { return packets_; }
   LiveView& live() { return live_; }
+  /// Of the analysis stream, if there is one.
+  LiveView& small_live() { return small_live_; }
   LiveStream& live_stream() { return live_.stream(); }
   LiveVideo& live_video() { return live_.video(); }
   archive::Recorder& recorder() { return *recorder_; }
@@ -98,6 +103,7 @@ class Camera {
   config::Camera settings_;
   std::atomic<bool> shows_sound_ = settings_.recording.sound;
   LiveView live_;
+  LiveView small_live_;
   Pipeline pipeline_;
   const std::shared_ptr<archive::Recorder> recorder_;
   audio::AudioTranscriber transcriber_;

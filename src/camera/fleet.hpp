@@ -78,6 +78,8 @@ class Fleet {
   /// Of the models, and of this node's cameras.
   Problems problems() const;
 
+  Problems storage_problems() const { return archive_.problems(); }
+
   std::vector<ModelStatus> models() const { return models_.status(); }
   std::shared_ptr<const vision::Detector> find_detector(const std::string& model) const { return models_.find(model); }
   Pools pools() { return {frames_.pool(), regions_.pool(), sweeps_.pool(), samples_.pool()}; }

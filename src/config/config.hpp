@@ -28,10 +28,14 @@ struct Source {
   bool operator==(const Source&) const = default;
 };
 
-/// Where a camera is steered. It takes the source's login.
+/// Where a camera is steered, and tells of its own events. It takes the source's login.
 struct Onvif {
+  /// What raises a trigger. With either, the camera's motion also ends its idling.
+  enum class Events { none, doorbell, all };
+
   std::string url;      ///< Of the device service. Empty for a camera that is not steered.
   std::string profile;  ///< Empty for the first that can be steered.
+  Events events = Events::none;
 
   bool operator==(const Onvif&) const = default;
 };
@@ -56,6 +60,7 @@ struct Camera {
   Recording recording;
   Transcription transcription;
   Onvif onvif;
+  std::vector<std::string> groups;
 
   bool operator==(const Camera&) const = default;
 };
@@ -115,6 +120,9 @@ struct Server {
 
   std::filesystem::path key_file;  ///< Opens the stored passwords. Empty for the one in the data folder.
   Pools pools;
+
+  std::vector<std::string> frame_origins;  ///< The pages that may show the viewer in a frame.
+  std::string restream_url;                ///< The RTSP server to which stream links are published, or empty.
 };
 
 }  // namespace watchword::config

@@ -95,6 +95,15 @@ Result<Source> Source::open(const SourceAddress& address, std::stop_token stop, 
   if (!is_file && !is_camera_url(address.url)) {
     return fail(Fault::invalid, "a source is an rtsp, rtsps, http or https URL, or a file");
   }
+  // FFmpeg would cut a longer one, and the camera would then refuse it as wrong.
+  constexpr std::size_t longest_rtsp_login = 127;
+  if (const auto url = is_file ? std::nullopt : parse_url(url_with_login(address));
+      url && url->scheme.starts_with("rtsp") && url->userinfo.size() > longest_rtsp_login) {
+    return fail(Fault::invalid,
+                "the username and password are too long for RTSP: together they may take {} characters, and each but "
+                "ASCII letters and digits may count as three; shorten the password in the camera",
+                longest_rtsp_login - 1);
+  }
   auto demuxer = is_file ? Demuxer::open_file(address.url)
                          : Demuxer::open_url(url_with_login(address), address.trust, timeout,
                                              take_sound ? Demuxer::Wanted::both : Demuxer::Wanted::video, stop);

@@ -1,6 +1,9 @@
+#include "store/copy.hpp"
+
 #include "base/url.hpp"
 #include "store/database.hpp"
 #include "store/folder_lock.hpp"
+#include "store/migrations.hpp"
 #include "store/postgres.hpp"
 #include "store/sqlite.hpp"
 
@@ -95,7 +98,45 @@ std::int64_t copy_table(Transaction& source, Transaction& target, const Table& t
   return count;
 }
 
+void save_table(Transaction& source, Transaction& target, const Table& table) {
+  for (Rows rows = rows_after(source, table, {}); !rows.empty(); rows = rows_after(source, table, rows.back())) {
+    std::string places;
+    for (std::size_t column = 1; column <= rows.front().size(); ++column) places += formatted(",${}", column);
+    const std::string insert =
+        formatted("INSERT INTO {} ({}) VALUES ({})", table.name, table.columns, places.substr(1));
+    for (const Row& row : rows) target.run(insert, row);
+  }
+  if (!table.numbered) return;
+  target.run("DELETE FROM sqlite_sequence WHERE name = $1", {table.name});
+  const Value last_id = source.value("SELECT pg_sequence_last_value(pg_get_serial_sequence($1, 'id'))", {table.name});
+  const Value largest = source.value("SELECT max(id) FROM " + table.name);
+  target.run("INSERT INTO sqlite_sequence (name, seq) VALUES ($1, $2)",
+             {table.name, std::max(last_id.integer(), largest.integer())});
+}
+
 }  // namespace
+
+Result<> copy_from_postgres(const std::string& url, const std::filesystem::path& file) {
+  const auto sqlite = open_sqlite(file);
+  if (!sqlite) return std::unexpected(sqlite.error());
+  return postgres_engine(url, false)->run(Access::survey, [&](Transaction& source) {
+    source.run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    if (postgres_version(source) != latest_version) {
+      throw Refused({Fault::invalid,
+                     hide_url_password(url) + " is not of this release; back it up with the release that uses it"});
+    }
+    const Result<> copied = (*sqlite)->run(Access::write, [&](Transaction& target) {
+      for (const Table& table : copied_tables) {
+        target.run("DELETE FROM " + table.name);
+        // PostgreSQL has a total for each node.
+        if (table.name != "recording_totals") save_table(source, target, table);
+      }
+      target.run(
+          "INSERT INTO recording_totals (camera, bytes) SELECT camera, sum(bytes) FROM recordings GROUP BY camera");
+    });
+    if (!copied) throw Refused(copied.error());
+  });
+}
 
 Result<std::map<std::string, std::int64_t>> copy_to_postgres(const std::filesystem::path& folder,
                                                              const std::string& url) {

@@ -3,6 +3,7 @@
 
 #include <pqxx/pqxx>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "store/migrations.hpp"
@@ -153,8 +154,9 @@ class PostgresEngine final : public Engine {
   using Connection = std::unique_ptr<pqxx::connection>;
 
   Connection connect() {
-    const std::map<std::string, std::string> options{
-        {"client_encoding", "UTF8"}, {"connect_timeout", "3"}, {"fallback_application_name", "watchword"}};
+    std::map<std::string, std::string> options{{"client_encoding", "UTF8"}, {"fallback_application_name", "watchword"}};
+    if (!url_.contains("connect_timeout=") && environment_variable("PGCONNECT_TIMEOUT").empty())
+      options["connect_timeout"] = "3";
     auto connection = std::make_unique<pqxx::connection>(url_, options);
     connection->set_notice_handler([](pqxx::zview) {});
     // A migration may take long.

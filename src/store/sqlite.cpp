@@ -291,6 +291,16 @@ Result<int> sqlite_version(const std::filesystem::path& file) {
   });
 }
 
+Result<> copy_sqlite(const std::filesystem::path& file, const std::filesystem::path& target) {
+  return guarded(file, [&]() -> Result<> {
+    const SQLite::Database reader = open_reader(file);
+    SQLite::Statement copying(reader, "VACUUM INTO ?");
+    copying.bind(1, unambiguous(target).string());
+    copying.exec();
+    return make_private(target);
+  });
+}
+
 Result<> check_sqlite(const std::filesystem::path& file) {
   return guarded(file, [&]() -> Result<> {
     const auto verdict = open_reader(file).execAndGet("PRAGMA integrity_check(1)").getString();

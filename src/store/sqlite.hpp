@@ -22,6 +22,9 @@ Result<int> sqlite_version(const std::filesystem::path& file);
 /// Zero if it is missing.
 std::uintmax_t size_on_disk(const std::filesystem::path& file);
 
+/// As of one moment, to a file that is not there yet. It may run beside a server.
+Result<> copy_sqlite(const std::filesystem::path& file, const std::filesystem::path& target);
+
 /// Reads the whole file for damage.
 Result<> check_sqlite(const std::filesystem::path& file);
 

@@ -23,6 +23,18 @@ Result<std::map<std::string, std::uint64_t>> starred_bytes(const Database& datab
   });
 }
 
+Result<std::map<std::string, Recorded>> recorded_since(const Database& database, UtcTime time) {
+  return database.unwatched_engine().run(Access::survey, [&](Transaction& sql) {
+    std::map<std::string, Recorded> found;
+    for (const Row& row : sql.run("SELECT camera, sum(bytes), min(start_ms) FROM recordings WHERE start_ms > $1 AND "
+                                  "node = $2 GROUP BY camera",
+                                  {time, database.node()})) {
+      found[row[0].text()] = {static_cast<std::uint64_t>(row[1].integer()), row[2].time()};
+    }
+    return found;
+  });
+}
+
 Result<std::vector<TimeRange>> kept_ranges(const Database& database, const std::string& camera) {
   return database.engine().run(Access::read, [&](Transaction& sql) {
     std::vector<TimeRange> ranges;

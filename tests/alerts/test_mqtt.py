@@ -284,3 +284,15 @@ def test_the_mode_the_snooze_and_a_doorbell_go_through_the_broker(serve, broker)
         broker.publish(f"{GATE}/trigger/set", "bell")
         [alert] = wait_for(lambda: heard.json(f"{GATE}/alerts"), "the alert")
         assert (alert["event_type"], alert["visit"]["triggers"]) == ("visits", ["knock", "bell"])
+
+
+def test_the_storage_s_health_and_the_last_visit_are_states(serve, broker, tmp_path):
+    second = {"second": {"path": str(tmp_path / "share")}}
+    server = serve(node="rack", cameras={"gate": IDLE}, alerts={"mqtt": {"url": broker.url}}, storage=second)
+    wait_for(lambda: broker.retained().get(f"{NODE}/storage") == b"problem", "the missing folder")
+    (tmp_path / "share/watchword-footage").mkdir(parents=True)
+    wait_for(lambda: broker.retained().get(f"{NODE}/storage") == b"ok", "the folder")
+    server.http.post("/api/v1/cameras/gate/visits", json={"name": "doorbell"}).raise_for_status()
+    last = wait_for(lambda: broker.retained().get(f"{GATE}/last_visit"), "the visit")
+    assert last.decode() == server.get("/api/v1/visits")["visits"][0]["start"]
+    assert {"Storage", "Last visit"} <= {entity["name"] for entity in entities(broker).values()}

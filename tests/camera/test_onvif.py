@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bench.support.processes import ROOT, free_port, output_of
+from bench.support.processes import ROOT, free_port, output_of, wait_for
 from tests.support.odd_cameras import PASSWORD, USERNAME
 from tests.support.onvif_requests import YEARS, Pad, reaches, refusal, streams
 
@@ -137,3 +137,32 @@ def test_discovery_asks_one_address_and_only_when_told_to(console, mock):
     camera.fault = "drop"
     assert discover(camera.discovery_address).json() == {"devices": []}
     assert "1 to 65535" in refusal(discover("127.0.0.1:0"), 400)
+
+
+@pytest.mark.parametrize("media2", [False, True])
+def test_an_h265_profile_that_media_cannot_describe_is_listed(console, mock, media2):
+    camera = mock(hides_encoder=True, media2=media2, refuses=["GetServices"])
+    (stream,) = streams(console, camera.address)["streams"]
+    assert (stream["codec"], stream["url"], bool(stream["width"])) == ("hevc", camera.video_url, media2)
+
+
+def test_a_camera_that_wants_a_basic_login_is_not_said_to_have_another_password(console, mock):
+    assert "asks for a Basic login" in streams(console, mock(auth="basic").address)["error"]
+
+
+@pytest.mark.parametrize(("events", "raised"), [("doorbell", ["doorbell"]), ("all", ["doorbell", "motion"])])
+def test_the_camera_s_own_doorbell_and_motion_raise_triggers(serve, mock, events, raised):
+    camera = mock()
+    settings = {"url": camera.video_url, "onvif_url": camera.address, "username": USERNAME, "password": PASSWORD}
+    bell, motion = "tns1:RuleEngine/MyRuleDetector/Visitor", "tns1:RuleEngine/CellMotionDetector/Motion"
+    camera.notices += [(bell, "Initialized", "true"), (bell, "Changed", "false"), ("tns1:Device/Fan", "Changed", "1")]
+    camera.notices += [(motion, "Changed", "true"), (motion, "Changed", "true"), (bell, "Changed", "true")]
+    server = serve(cameras={"door": settings | {"onvif_events": events}})
+    wait_for(lambda: "doorbell" in str(server.events(type="trigger")), "the ring")
+    assert sorted(event["text"] for event in server.events(type="trigger")) == raised
+
+    camera.refuses = ["PullMessages"]
+    wait_for(lambda: "camera.onvif_events" in server.http.get("/api/v1/health").text, "the problem")
+    camera.refuses = []
+    wait_for(lambda: "camera.onvif_events" not in server.http.get("/api/v1/health").text, "a new subscription")
+    assert camera.calls("Unsubscribe")

@@ -61,7 +61,7 @@ def site(tmp_path_factory, rtsp):
 def call(site, who, method, path, camera="vault", **options):
     """Gives the status, and the body unless it has no end. A body that is no JSON keeps a call from changing much."""
     kind = path.split("/")[3] if path.startswith("/api/v1/") else ""
-    absent = dict.fromkeys(["name", "token", "secret"], "absent")
+    absent = dict.fromkeys(["name", "token", "secret", "link"], "absent")
     target = path.format(id=site.ids[camera].get(kind, "absent"), file="0.m4s", start=0, **absent)
     if "101" in DESCRIPTION["paths"][path][method.lower()]["responses"]:
         try:
@@ -75,7 +75,7 @@ def call(site, who, method, path, camera="vault", **options):
         stranger(site, headers=site.keys[who]) as client,
         client.stream(method, target, params=params, **options) as reply,
     ):
-        endless = reply.headers.get("content-type", "").startswith("multipart")
+        endless = reply.headers.get("content-type", "").startswith(("multipart", "video/mp2t"))
         return reply.status_code, "" if endless else reply.read().decode(errors="replace")
 
 
@@ -108,7 +108,7 @@ def test_one_who_is_limited_to_another_camera_learns_nothing_of_this(site, who, 
 )
 def test_a_viewer_may_watch_their_own_camera_and_change_nothing(site, method, path):
     status, body = call(site, "viewer", method, path, "yard")
-    assert (status != 403) == (method == "GET" and not path.endswith(("/tuning", "/ptz", "/range")))
+    assert (status != 403) == (method == "GET" and not path.endswith(("/tuning", "/ptz", "/range", "/stream-links")))
     assert "rtsp://" not in body
 
 

@@ -46,7 +46,7 @@ def no_internal_error(context, response, case):
     return None if response.status_code in {503, 504} else not_a_server_error(context, response, case)
 
 
-@pytest.mark.parametrize(("method", "path"), [each for each in OPERATIONS if not each[1].endswith(".mjpg")])
+@pytest.mark.parametrize(("method", "path"), [each for each in OPERATIONS if not each[1].endswith((".mjpg", ".ts"))])
 def test_schemathesis_finds_no_internal_error_and_no_mismatch(fuzzed, rtsp, method, path):
     server, schema = fuzzed
     server.put("gate", **watching(rtsp.url("h264")))

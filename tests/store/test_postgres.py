@@ -1,9 +1,11 @@
 """What only a server on PostgreSQL has. src/store/contract_test.cpp holds both databases to the same behaviour."""
 
+import socket
+
 from bench.support.footage import ALL_TIME, is_run_of_loop, picture_hashes, recorded_seconds, recordings, save_clip
 from bench.support.postgres import psql
-from bench.support.processes import free_port, wait_for
-from bench.support.program import watchword
+from bench.support.processes import Process, free_port, wait_for
+from bench.support.program import PROGRAM, watchword
 from tests.support.scene import watching
 
 
@@ -95,3 +97,13 @@ def test_another_programs_tables_are_left_alone(postgres, tmp_path):
     refused = watchword("serve", "--listen", "127.0.0.1:0", "--config", tmp_path / "watchword.yml", status=1)
     assert "another program's tables" in refused.stderr
     assert psql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == "events"
+
+
+def test_the_url_s_own_connect_timeout_holds(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"postgresql://127.0.0.1:{silent.getsockname()[1]}/none"
+        (tmp_path / "patient.yml").write_text(f"database: {url}?connect_timeout=600")
+        (tmp_path / "usual.yml").write_text(f"database: {url}")
+        with Process(PROGRAM, "check", "--config", "patient.yml", folder=tmp_path) as patient, silent.accept()[0]:
+            assert "timeout expired" in watchword("check", "--config", tmp_path / "usual.yml", status=1).stderr
+            assert patient.process.poll() is None

@@ -30,11 +30,14 @@ SERVICES = {
     "http://www.onvif.org/ver10/media/wsdl": "media",
     "http://www.onvif.org/ver20/media/wsdl": "media2",
     "http://www.onvif.org/ver20/ptz/wsdl": "ptz",
+    "http://www.onvif.org/ver10/events/wsdl": "events",
+    "http://docs.oasis-open.org/wsn/b-2": "events",
 }
 OPERATIONS = {
     "device": "GetSystemDateAndTime GetServices GetCapabilities GetDeviceInformation GetHostname GetScopes",
     "media": "GetProfiles GetStreamUri GetSnapshotUri GetVideoSources",
     "media2": "GetProfiles GetStreamUri",
+    "events": "CreatePullPointSubscription PullMessages Renew Unsubscribe",
     "ptz": "GetNodes GetConfigurations GetConfigurationOptions GetStatus ContinuousMove RelativeMove AbsoluteMove Stop "
     "GotoHomePosition GetPresets SetPreset GotoPreset RemovePreset",
 }
@@ -89,13 +92,14 @@ class Motor:
 class OnvifCamera(ThreadingHTTPServer):
     """Any of the switches may be given to the constructor, or changed while it runs."""
 
-    auth = "token"  # "token" for WS-Security, "digest", "both" or "none".
+    auth = "token"  # "token" for WS-Security, "digest", "both", "basic" or "none".
     username, password = USERNAME, PASSWORD
     skew = 0  # How many seconds its clock is ahead.
     clock = "public"  # "locked" needs a login, and "secret" also leaves out the Date header.
     fault = None  # "hang", "drop", "web-page", "not-http" or "endless".
     refuses = ()  # Operations, and "Timeout".
     media2 = False
+    hides_encoder = False  # As Media does for H.265.
     axes = ("PanTilt", "Zoom")
     obeys_timeout = True
     timeouts = ("PT0S", "PT10S")  # The shortest and the longest that it says it takes.
@@ -117,6 +121,7 @@ class OnvifCamera(ThreadingHTTPServer):
         names = re.findall(r'token="(.*?)">\s*<tt:Name>(.*?)<', recorded("GetPresets"))
         self.presets = {token: (name, (0, 0, 0)) for token, name in names}
         self.obeyed, self.received, self.refused_logins = [], [], 0
+        self.notices = []  # Each is a topic, an operation and a state, and waits to be pulled.
         self.digest_nonces, self.token_nonces = set(), set()
         self.lock = threading.Lock()
         self.closed = False
@@ -176,6 +181,8 @@ class OnvifCamera(ThreadingHTTPServer):
             raise SoapFault("NoProfile", "No such profile")
         if service == "media2":
             reply = self.answer_media2(operation)
+        elif service == "events":
+            reply = self.answer_events(operation)
         else:
             reply = recorded(operation + "Encoder" * (operation == "GetVideoSources"))
             reply = reply.replace(f"//{RECORDED_HOST}", f"//{self.advertised}")
@@ -196,6 +203,27 @@ class OnvifCamera(ThreadingHTTPServer):
             reply = reply.replace("<trt:VideoSource ", "<trt:Configurations><trt:VideoSource ")
             reply = reply.replace("</trt:PTZ>", "</trt:PTZ></trt:Configurations>").replace(">H264<", ">H265<")
         return reply.replace("ver10/media/wsdl", "ver20/media/wsdl")
+
+    def answer_events(self, operation):
+        """Written from the standard. Its subscription is told by a parameter, as an Axis camera's is."""
+        content = ""
+        if operation == "CreatePullPointSubscription":
+            content = (
+                f"<SubscriptionReference><Address>http://{self.advertised}/onvif/services</Address>"
+                "<ReferenceParameters><own:Id>7</own:Id></ReferenceParameters></SubscriptionReference>"
+            )
+        while operation == "PullMessages" and self.notices:
+            content += (
+                '<NotificationMessage><Topic>{}</Topic><Message><Message PropertyOperation="{}"><Data>'
+                '<SimpleItem Name="State" Value="{}"/></Data></Message></Message></NotificationMessage>'
+            ).format(*self.notices.pop(0))
+        response = f"<{operation}Response>{content}</{operation}Response>"
+        return f'<Envelope xmlns="{SOAP[1:-1]}" xmlns:own="urn:own"><Body>{response}</Body></Envelope>'
+
+    def on_GetProfiles(self, _, reply):
+        return (
+            re.sub(r"<(tt:VideoEncoderConfiguration) .*?</\1>", "", reply, flags=re.S) if self.hides_encoder else None
+        )
 
     def stream_url(self):
         return self.stream or (f"rtsp://{RECORDED_HOST}/h264main" if self.behind_nat else self.video_url)
@@ -340,6 +368,8 @@ class OnvifHandler(BaseHTTPRequestHandler):
             return self.misbehave(camera.fault)
         if self.path not in ["/onvif/services", "/onvif/device_service" if SERVICES[space] == "device" else None]:
             return self.reply(404, "Not found")
+        if operation == "PullMessages" and envelope.findtext(f"{SOAP}Header/{{urn:own}}Id") != "7":
+            return self.reply(400, SoapFault("InvalidArgVal", "No such subscription").xml)
         with camera.lock:
             try:
                 public = camera.auth == "none" or (operation == "GetSystemDateAndTime" and camera.clock == "public")
@@ -351,6 +381,9 @@ class OnvifHandler(BaseHTTPRequestHandler):
     def check_login(self, envelope):
         """As the standard has it: first the digest, and then any token, even where none is needed."""
         camera, digest = self.server, self.headers["Authorization"]
+        if camera.auth == "basic":
+            self.reply(401, "", [("WWW-Authenticate", 'Basic realm="camera"')])
+            return False
         if camera.auth != "token" and not (digest and camera.accepts_digest(digest, self.path)):
             camera.refused_logins += bool(digest)
             camera.digest_nonces.add(nonce := secrets.token_hex())

@@ -22,6 +22,7 @@ import "./shell/shell.css";
 import "./shell/modes/modes.css";
 import "./pages/speech/speech.css";
 import "./status/status.css";
+import "./pages/wall/wall.css";
 import { App } from "./app.tsx";
 
 render(<App />, document.getElementById("app") ?? document.body);

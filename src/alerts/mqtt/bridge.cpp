@@ -20,6 +20,7 @@ Bridge::Bridge(config::SettingsStore& store, camera::Fleet& fleet, review::ModeS
 void Bridge::configure(const camera::Fleet::Snapshot& snapshot, const Sender& sender) {
   const config::Configuration& configuration = snapshot.configuration;
   std::erase_if(tallies_, [&](const auto& entry) { return configuration.find_camera(entry.first) == nullptr; });
+  std::erase_if(last_visits_, [&](const auto& entry) { return configuration.find_camera(entry.first) == nullptr; });
   for (const config::Camera& camera : configuration.cameras()) {
     tallies_[camera.id].keep_lines([&](const std::string& line) {
       return std::ranges::contains(camera.analysis.vision.lines, line, &config::Line::name);
@@ -97,6 +98,8 @@ void Bridge::show_states(const camera::Fleet::Snapshot& snapshot) {
                       state->snoozes.contains(camera) ? format_rfc3339(state->snoozes.at(camera)) : "None");
   };
   queue_->set_state(layout_->topics.base + "/mode", state->mode.name);
+  storage_is_well_ = fleet_.storage_problems().empty();
+  queue_->set_state(layout_->topics.base + "/storage", storage_is_well_ ? "ok" : "problem");
   show_snooze("");
   for (const auto& camera : snapshot.cameras) {
     show_snooze(camera->id());
@@ -117,8 +120,13 @@ void Bridge::publish(const events::Event& event, std::span<const std::string> ru
 }
 
 void Bridge::publish(const events::Visit& visit, const Sender& sender) {
-  if (queue_)
-    queue_->announce(layout_->topics.camera(visit.camera) + "/visits", json_text(describe_visit(visit, sender)));
+  if (!queue_) return;
+  const std::string root = layout_->topics.camera(visit.camera);
+  // An earlier visit may still get its words.
+  UtcTime& last = last_visits_[visit.camera];
+  last = std::max(last, visit.start);
+  queue_->set_state(root + "/last_visit", format_rfc3339(last));
+  queue_->announce(root + "/visits", json_text(describe_visit(visit, sender)));
 }
 
 void Bridge::publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,

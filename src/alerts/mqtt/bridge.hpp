@@ -18,7 +18,7 @@ class Bridge {
 
   /// Connects, reconnects or leaves, as the configuration says.
   void configure(const camera::Fleet::Snapshot& snapshot, const Sender& sender);
-  /// Publishes whether each camera is online, the mode and the snoozes.
+  /// Publishes whether each camera is online, the mode, the snoozes and the storage's health.
   void show_states(const camera::Fleet::Snapshot& snapshot);
   /// `rules` are those that it fired.
   void publish(const events::Event& event, std::span<const std::string> rules, const Sender& sender);
@@ -28,6 +28,9 @@ class Bridge {
   void publish_alert(const std::string& camera, const std::string& leaf, std::string payload, MonoTime since,
                      std::function<void()> acknowledged);
   void stop();
+
+  /// Whether show_states() has news of the storage.
+  bool is_outdated() const { return status() && storage_is_well_ != fleet_.storage_problems().empty(); }
 
   /// Empty when there is no broker.
   std::optional<BrokerStatus> status() const;
@@ -56,6 +59,8 @@ class Bridge {
   std::map<std::string, Tally> tallies_;
   std::map<std::string, std::vector<Polygon>> masks_;  ///< That the broker's pictures have, by camera.
   std::optional<config::Mqtt> settings_;
+  std::atomic<bool> storage_is_well_ = true;
+  std::map<std::string, UtcTime> last_visits_;
   std::shared_ptr<PublishQueue> queue_;
 
   mutable std::mutex mutex_;  ///< For other threads to read these two.

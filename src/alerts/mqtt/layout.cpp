@@ -151,6 +151,8 @@ void add_camera(Layout& layout, const config::Alerts& alerts, const config::Came
                       {"configuration_url", sender.url + "/#/cameras/" + percent_encode(camera.id)}});
   device.add_status(root + "/status");
   add_gauges(layout, device, camera);
+  layout.retained.insert(root + "/last_visit");
+  device.discover("sensor", root + "/last_visit", {{"name", "Last visit"}, {"device_class", "timestamp"}});
   for (const Control& control : camera_controls(camera)) device.add_control(root, control);
   device.add_snooze(camera.id);
   device.add_button(root + "/trigger", {Layout::Action::Kind::trigger, camera.id}, "Raise a visit", "doorbell");
@@ -179,6 +181,9 @@ Layout::Layout(const config::Configuration& configuration, const Sender& sender)
                       {"configuration_url", sender.url}});
   server.add_status(topics.status());
   fixed[topics.status()] = "online";
+  retained.insert(topics.base + "/storage");
+  server.discover("binary_sensor", topics.base + "/storage",
+                  {{"name", "Storage"}, {"device_class", "problem"}, {"payload_on", "problem"}, {"payload_off", "ok"}});
   server.add_mode(config::complete_modes(alerts.modes));
   server.add_snooze("");
   std::vector<std::string> health_rules;

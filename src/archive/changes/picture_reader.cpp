@@ -38,7 +38,7 @@ Result<PictureReader> PictureReader::open(const Catalog& catalog, const std::str
   if (!spans_within(spans, range).empty()) return reader;
   if (const Result<> here = catalog.available(); !here) return std::unexpected(here.error());
   if (!reader.misses_footage_) return no_footage(camera, range);
-  return fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes");
+  return catalog.out_of_reach();
 }
 
 Result<> PictureReader::read(std::span<const UtcTime> times, UtcTime::duration slack,

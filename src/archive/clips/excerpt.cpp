@@ -62,10 +62,8 @@ Result<> visit_footage(const Catalog& catalog, const std::string& camera, TimeRa
   if (length > longest_excerpt) return too_much_footage();
 
   const auto is_away = [&](const store::Recording& recording) { return !catalog.reaches(recording); };
-  const Result<> here = catalog.available();
-  const auto away = here ? fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes")
-                         : std::unexpected(here.error());
-  if ((std::erase_if(recordings, is_away) > 0 || !here) && recordings.empty()) return away;
+  if ((std::erase_if(recordings, is_away) > 0 || !catalog.available()) && recordings.empty())
+    return catalog.out_of_reach();
   drop_covered(recordings);
 
   const Catalog::Opener open = catalog.opener();
@@ -74,8 +72,11 @@ Result<> visit_footage(const Catalog& catalog, const std::string& camera, TimeRa
     auto footage = on_disk([&] { return open(recording); }).and_then([&](const File& file) {
       return read_recording(file, recording);
     });
-    if (!footage && is_away(recording)) return away;
+    if (!footage && is_away(recording)) return catalog.out_of_reach();
     if (!footage) {
+      // The second folder may have gone since it was last looked at.
+      if (Result<> second = catalog.layout().verify_second(); !second && !catalog.layout().is_in_first(recording))
+        return second;
       log::warning("camera \"{}\": {}; `watchword check` tells more", camera, footage.error().message);
       continue;
     }

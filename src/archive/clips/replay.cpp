@@ -162,7 +162,9 @@ Result<File> open_anywhere(const Catalog& catalog, const store::Recording& recor
       .and_then([&](const std::vector<store::Recording>& found) -> Result<File> {
         const auto listed = std::ranges::find(found, recording);
         if (listed != found.end() && !listed->node.empty()) return on_disk([&] { return catalog.opener()(*listed); });
-        return catalog.available().and_then([]() -> Result<File> { return unknown_footage(); });
+        return catalog.available().and_then([&] { return catalog.second_available(); }).and_then([]() -> Result<File> {
+          return unknown_footage();
+        });
       });
 }
 

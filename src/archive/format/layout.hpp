@@ -12,7 +12,9 @@ namespace watchword::archive {
 ///     recordings/CAMERA/TIME.mp4       unfiled: it may have no row, and may be cut off
 ///     recordings/CAMERA/DAY/TIME.mp4   filed: it is whole, and has a row
 ///     recordings/CAMERA/TIME.gone      an empty marker: the file and its row are being removed
+///     recordings/CAMERA/TIME.drop      an empty marker: it has yet to be removed from the second folder
 ///     recordings/CAMERA/FROM_TO.star   a copy of a star
+///     recordings.second/CAMERA/DAY/TIME.mp4   moved: a filed one, unless `recordings` has it too
 ///
 /// Its calls throw std::system_error.
 class Layout {
@@ -20,6 +22,7 @@ class Layout {
   explicit Layout(const std::filesystem::path& data) : root_((data.empty() ? "." : data) / "recordings") {}
 
   static constexpr std::string_view star_extension = ".star";
+  static constexpr std::string_view drop_extension = ".drop";
 
   const std::filesystem::path& root() const { return root_; }
 
@@ -27,6 +30,15 @@ class Layout {
   std::filesystem::path data() const { return root_.parent_path(); }
   std::filesystem::path volume_note() const { return data() / "recordings.id"; }
   std::filesystem::path pruning_note() const { return data() / "pruning.json"; }
+
+  /// A link to the second folder, once there has been one. What lies behind it may be away, or hang.
+  std::filesystem::path second() const { return data() / "recordings.second"; }
+  bool has_second() const;
+  /// Fails while it is away.
+  Result<> verify_second() const;
+  std::filesystem::path moved(const store::Recording& recording) const;
+  std::filesystem::path drop_marker(const store::Recording& recording) const;
+  bool is_in_first(const store::Recording& recording) const;
 
   std::filesystem::path unfiled(const store::Recording& recording) const;
   std::filesystem::path filed(const store::Recording& recording) const;
@@ -38,15 +50,16 @@ class Layout {
   /// The start that a file's name tells, if it is spelled as ours are and has this extension.
   static std::optional<UtcTime> start_in(const std::filesystem::path& file, std::string_view extension);
 
-  std::vector<std::string> cameras() const;
+  std::vector<std::string> cameras() const { return cameras_in(root_); }
+  static std::vector<std::string> cameras_in(const std::filesystem::path& folder);
 
-  /// For reading, wherever it lies now.
-  File open(const store::Recording& recording) const;
+  /// Wherever it lies now.
+  File open(const store::Recording& recording, bool writable = false) const;
 
   /// Moves it from unfiled to filed.
   void file(const store::Recording& recording) const;
 
-  /// Deletes its file, unless something else has taken its place.
+  /// Deletes its file in the first folder, unless something else has taken its place.
   void remove(const store::Recording& recording) const;
 
  private:

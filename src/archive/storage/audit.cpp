@@ -54,6 +54,7 @@ class Auditor {
         for (const auto& file : std::filesystem::directory_iterator(entry, pruned_meanwhile)) examine(camera, file);
       }
     }
+    if (layout_.has_second()) examine_second();
     for (const store::Recording& row : rows_) {
       if (row.node.empty()) audit_.findings.push_back({Finding::Kind::missing, row, layout_.filed(row)});
     }
@@ -62,9 +63,24 @@ class Auditor {
   }
 
  private:
+  void examine_second() {
+    std::error_code ignored;
+    for (const std::string& camera : Layout::cameras_in(layout_.second())) {
+      for (const auto& file : std::filesystem::recursive_directory_iterator(layout_.second() / camera)) {
+        const auto start = Layout::start_in(file, ".mp4");
+        const store::Recording named{camera, start.value_or(UtcTime())};
+        if (!start || file.path() != layout_.moved(named) || !file.is_regular_file(ignored)) {
+          audit_.foreign += file.is_directory(ignored) ? 0 : 1;
+        } else if (!layout_.is_in_first(named) && !exists(layout_.drop_marker(named), ignored)) {
+          examine_filed(named, file);
+        }
+      }
+    }
+  }
+
   void examine(const std::string& camera, const std::filesystem::directory_entry& entry) {
     if (entry.path() == layout_.manual_marker(camera) || Layout::start_in(entry, ".gone") ||
-        entry.path().extension() == Layout::star_extension) {
+        Layout::start_in(entry, Layout::drop_extension) || entry.path().extension() == Layout::star_extension) {
       return;
     }
     const auto start = Layout::start_in(entry, ".mp4");
@@ -77,18 +93,20 @@ class Auditor {
       if (on_disk(is_damaged).value_or(false)) return audit_.findings.push_back({Finding::Kind::damaged, named, entry});
       ++audit_.unfiled;
     } else if (start && entry.path() == layout_.filed(named) && !entry.is_symlink() && entry.is_regular_file()) {
-      const auto examined = on_disk([&] { examine_filed(named); });
-      if (!examined && examined.error().fault != Fault::not_found) {
-        rows_.erase(named);
-        audit_.findings.push_back({Finding::Kind::damaged, named, entry});
-      }
+      examine_filed(named, entry);
     } else {
       ++audit_.foreign;
     }
   }
 
-  void examine_filed(const store::Recording& named) {
-    const auto path = layout_.filed(named);
+  void examine_filed(const store::Recording& named, const std::filesystem::path& path) {
+    const auto examined = on_disk([&] { compare_with_row(named, path); });
+    if (examined || examined.error().fault == Fault::not_found) return;
+    rows_.erase(named);
+    audit_.findings.push_back({Finding::Kind::damaged, named, path});
+  }
+
+  void compare_with_row(const store::Recording& named, const std::filesystem::path& path) {
     const File file(path, O_RDONLY);
     const auto footage = read_footage(file, depth_);
     if (!is_same(footage, named)) {
@@ -123,10 +141,13 @@ class Auditor {
 Result<Audit> audit(const Layout& layout, const store::Database* database, Depth depth) {
   if (const Result<> there = Volume(layout, lists_footage(database)).verify(); !there)
     return std::unexpected(there.error());
+  if (const Result<> there = layout.verify_second(); !there) return std::unexpected(there.error());
   auto found = all_rows(database).and_then([&](std::set<store::Recording> rows) {
     return on_disk([&] { return Auditor(layout, std::move(rows), depth).run(); });
   });
   if (!found) return found;
+  // One that went meanwhile would make its footage seem lost.
+  if (const Result<> there = layout.verify_second(); !there) return std::unexpected(there.error());
   auto stars = find_lost_stars(layout, database);
   if (!stars) return std::unexpected(stars.error());
   found->lost_stars = std::move(*stars);

@@ -29,7 +29,7 @@ struct Audit {
 };
 
 /// Changes nothing, and may run beside a server. Without a database, every file is unlisted. Both of these fail
-/// while the folder of recordings is away.
+/// while either folder of recordings is away.
 Result<Audit> audit(const Layout& layout, const store::Database* database, Depth depth);
 
 /// Saves what is sound in damaged files, makes the rows say what the files hold, restores stars, and clears the

@@ -25,6 +25,12 @@ Recording finish_file(const File& file, Footage footage) {
   return footage.recording();
 }
 
+/// A camera whose footage is all in the second folder may have none of its own in the first.
+void leave_marker(const std::filesystem::path& path) {
+  create_directory(path.parent_path());
+  if (!exists(symlink_status(path))) std::ignore = File(path, O_WRONLY | O_CREAT | O_EXCL);
+}
+
 bool is_among(const Recording& recording, const store::RecordingQuery& query) {
   return (query.camera.empty() || recording.camera == query.camera) && recording.end > query.range.from &&
          recording.start < query.range.to && (!query.after || recording > *query.after);
@@ -41,7 +47,24 @@ Catalog::Opener Catalog::opener() const {
 }
 
 bool Catalog::reaches(const Recording& recording) const {
-  return recording.node.empty() ? available().has_value() : remote_ && remote_->reaches(recording.node);
+  if (!recording.node.empty()) return remote_ && remote_->reaches(recording.node);
+  return available() && (second_available() || layout_.is_in_first(recording));
+}
+
+std::unexpected<Error> Catalog::out_of_reach() const {
+  const Result<> here = available().and_then([&] { return second_available(); });
+  if (!here) return std::unexpected(here.error());
+  return fail(Fault::unavailable, "this footage is on a node that is out of reach; see /api/v1/nodes");
+}
+
+Result<> Catalog::second_available() const {
+  const std::scoped_lock lock(mutex_);
+  return second_available_;
+}
+
+void Catalog::set_second_available(Result<> available) {
+  const std::scoped_lock lock(mutex_);
+  second_available_ = std::move(available);
 }
 
 Result<> Catalog::available() const {
@@ -180,6 +203,7 @@ Result<> Catalog::file_finished() {
   Result<> result = database_.add_recordings(finished);
   if (!result) return result;
   for (const Recording& recording : finished) {
+    const std::scoped_lock staying(moving_);
     // One that cannot be moved is played and pruned where it lies.
     if (auto moved = on_disk([&] { layout_.file(recording); }); !moved) result = moved;
     std::error_code error;
@@ -196,7 +220,7 @@ Result<> Catalog::remove(std::span<const Recording> recordings) {
   std::set<std::string> cameras;
   for (const Recording& recording : recordings) {
     // On a disk too full for a marker, the space matters more.
-    std::ignore = on_disk([&] { return File(layout_.marker(recording), O_WRONLY | O_CREAT | O_EXCL); });
+    std::ignore = on_disk([&] { leave_marker(layout_.marker(recording)); });
     cameras.insert(recording.camera);
   }
   for (const std::string& camera : cameras) std::ignore = on_disk([&] { sync_folder(layout_.root() / camera); });
@@ -219,10 +243,17 @@ Result<> Catalog::shorten(const Recording& recording, Footage footage, std::size
   footage.bytes = footage.fragments.back().offset + sealed_bytes(footage.fragments.back());
   footage.indexed = false;
   const auto cut = [&] {
-    const auto unfiled = layout_.unfiled(recording);
-    return finish_file(File(exists(unfiled) ? unfiled : layout_.filed(recording), O_RDWR), std::move(footage));
+    const std::scoped_lock staying(moving_);
+    return finish_file(layout_.open(recording, true), std::move(footage));
   };
   return on_disk(cut).and_then([&](const Recording& left) { return database_.add_recordings({&left, 1}); });
+}
+
+void Catalog::release(const Recording& recording, const File& source, std::uint64_t copied) {
+  const auto path = layout_.filed(recording);
+  const std::scoped_lock lock(moving_);
+  if (source.is_named() && source.size() == copied) std::filesystem::remove(path);
+  rmdir(path.parent_path().c_str());  // Only if it is empty.
 }
 
 Result<> Catalog::forget_removed() {
@@ -233,6 +264,13 @@ Result<> Catalog::forget_removed() {
   std::set<std::filesystem::path> days;
   for (const Recording& recording : gone) days.insert(layout_.filed(recording).parent_path());
   for (const auto& day : days) std::ignore = on_disk([&] { sync_folder(day); });
+  // The second folder may be away, so it is left a note of each.
+  if (layout_.has_second()) {
+    const Result<> noted = on_disk([&] {
+      for (const Recording& recording : gone) leave_marker(layout_.drop_marker(recording));
+    });
+    if (!noted) return noted;
+  }
 
   return database_.remove_recordings(gone).transform([&] {
     std::error_code ignored;

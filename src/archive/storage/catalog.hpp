@@ -34,6 +34,13 @@ class Catalog {
   Result<> available() const;
   void set_available(Result<> available);
 
+  /// The same for the second folder, as it was last found.
+  Result<> second_available() const;
+  void set_second_available(Result<> available);
+
+  /// For footage that reaches() denies.
+  std::unexpected<Error> out_of_reach() const;
+
   /// This node's files that have no row yet.
   std::vector<store::Recording> unlisted() const;
 
@@ -61,6 +68,10 @@ class Catalog {
 
   /// Cuts a file that has a row after so many of its fragments, which are at least one, and corrects the row.
   Result<> shorten(const store::Recording& recording, Footage footage, std::size_t fragments);
+
+  /// Deletes a filed one from the first folder, now that the second has `copied` bytes of `source`, unless that has
+  /// been cut meanwhile. Throws as a File does.
+  void release(const store::Recording& recording, const File& source, std::uint64_t copied);
 
   /// What can be played: the rows, and the files that have none yet, of all nodes.
   Result<std::vector<store::Recording>> find(const store::RecordingQuery& query) const;
@@ -105,10 +116,12 @@ class Catalog {
   /// It had footage at the start, so rows that name no node are taken to be its own.
   std::atomic<bool> adopts_ = false;
   std::atomic<std::uint64_t> written_ = 0;
+  std::mutex moving_;  ///< While it is held, no file leaves the first folder for the second.
   mutable std::mutex mutex_;
   std::map<store::Recording, Unfiled> unfiled_;
   std::set<store::Recording> removed_;
   Result<> available_;
+  Result<> second_available_;
 };
 
 }  // namespace watchword::archive

@@ -65,6 +65,7 @@ void write_tail(const Layout& layout, const store::Recording& file, const Remain
   const auto draft = layout.unfiled(tail).replace_extension(".part");
   try {
     const File source = layout.open(file);
+    create_directory(draft.parent_path());
     const File copy(draft, O_RDWR | O_CREAT | O_TRUNC);
     copy.append(0, labelled(source.read(0, footage.header_bytes), {tail.camera, tail.start, footage.label.origin}));
     const std::uint64_t end = footage.fragments.back().offset + sealed_bytes(footage.fragments.back());

@@ -70,7 +70,8 @@ void StorageManager::keep(const SettingsByCamera& cameras) {
   const auto totals = catalog_.bytes();
   if (totals) totals_ = *totals;
   disk_ = available ? meter_.measure() : DiskUse();
-  disk_.footage = bytes_in(totals_.value_or(Totals()));
+  has_second_ = catalog_.layout().has_second();
+  disk_.footage = less(bytes_in(totals_.value_or(Totals())), has_second_ ? moved_bytes_ : 0);
   note(review_limits(cameras));
   share_disk();
 
@@ -80,8 +81,11 @@ void StorageManager::keep(const SettingsByCamera& cameras) {
     if (database_.spool() == nullptr || database_.spool()->size() == 0)
       ageing_.run_if_due([&] { note(retention_.prune_by_age(guard_.limits(), guard_.time(mono_now()))); });
     Limits limits = guard_.limits();
-    limits.overall.footage.max_bytes = room_->max_bytes;
+    limits.overall.footage.max_bytes = overall_limit();
     note(retention_.prune_by_size(limits, room_->by_default ? "the default of storage.max_size" : "storage.max_size"));
+    note(keep_second());
+    forecasting_.run_if_due(
+        [&] { lately_ = store::recorded_since(database_, utc_now() - Forecast::basis).value_or(lately_); });
     if (!database_.node().empty()) looking_ahead_.run_if_due([&] { note(retention_.prepare_for_outage()); });
   }
   if (available) make_room();
@@ -120,7 +124,7 @@ Result<DeletionGuard::Loss> StorageManager::survey(const Limits& limits, UtcTime
   const Room room = plan_room(disk_, limits.overall, limits.cameras, std::nullopt);
   const std::uint64_t reserve = guard_.accepted().overall.reserve_bytes.value_or(usual_reserve(disk_.total));
   if (room.reserve > reserve && room.capacity < limits.overall.footage.max_bytes.value_or(UINT64_MAX)) {
-    footage.overall.footage.max_bytes = room.capacity;
+    footage.overall.footage.max_bytes = room.capacity + second_capacity();
     size_name = "storage.reserve";
   }
   const auto files = retention_.survey(footage, now, size_name);
@@ -190,8 +194,9 @@ void StorageManager::make_room() {
   const std::uint64_t owed = debt_.add(room, written - std::exchange(written_, written) + (raised ? room.lacking : 0));
 
   // However little room there is, new footage must not go as soon as it has come.
-  const std::uint64_t unstarred = less(disk_.footage, bytes_in(starred_));
-  const std::uint64_t kept = room.capacity > bytes_in(starred_)
+  const std::uint64_t starred = less(bytes_in(starred_), has_second_ ? moved_bytes_ : 0);
+  const std::uint64_t unstarred = less(disk_.footage, starred);
+  const std::uint64_t kept = room.capacity > starred
                                  ? unstarred_share(room.capacity)
                                  : std::min(usual_reserve(disk_.total), (unstarred + disk_.free + disk_.borrowed) / 2);
   std::uint64_t wanted = std::min(owed, less(unstarred, kept));

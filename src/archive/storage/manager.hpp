@@ -4,6 +4,8 @@
 
 #include "archive/storage/deletion_guard.hpp"
 #include "archive/storage/disk_meter.hpp"
+#include "archive/storage/forecast.hpp"
+#include "archive/storage/mover.hpp"
 #include "archive/storage/retention.hpp"
 #include "archive/storage/star_copies.hpp"
 #include "base/problem.hpp"
@@ -18,6 +20,14 @@ struct StorageStatus {
   std::string problem;
   std::uint64_t max_bytes = 0;  ///< That footage may take: the limit that is set, or the default.
   std::optional<PendingDeletion> pending_deletion;
+
+  struct Second {
+    std::uint64_t recording_bytes = 0;  ///< Its part of all.
+    std::uint64_t free_bytes = 0;
+    std::uint64_t total_bytes = 0;
+  };
+  std::optional<Second> second;
+  Forecast forecast;
 };
 
 /// The archive's housekeeping, which may wait on the database: filing, sharing out the disk, and pruning footage and
@@ -80,6 +90,10 @@ class StorageManager {
   void share_disk();
   void save_note();
   void make_room();
+  Result<> keep_second();
+  Result<> order_moves();
+  std::optional<std::uint64_t> overall_limit() const;
+  std::uint64_t second_capacity() const;
   Result<> prune_events();
   Result<> look_at_stars();
   Result<> protect(const std::string& camera, TimeRange range, std::string_view verb,
@@ -106,11 +120,16 @@ class StorageManager {
   Chore looking_ahead_{std::chrono::seconds(5)};
   Chore pruning_events_{std::chrono::seconds(1)};
   Chore starring_{std::chrono::seconds(2)};
+  Chore moving_{std::chrono::seconds(1)};
+  Chore forecasting_{std::chrono::seconds(10)};
+  std::map<std::string, store::Recorded> lately_;
+  bool has_second_ = false;
+  std::uint64_t moved_bytes_ = 0;
   std::optional<PruningNote> note_;  ///< As last saved.
   MonoTime next_note_;
   std::optional<Totals> totals_;
   Totals starred_;
-  DiskUse disk_;
+  DiskUse disk_;  ///< Of the first folder.
   std::optional<Room> room_;
   RoomDebt debt_;
   std::uint64_t written_ = 0;     ///< The catalog's count, at the last round.
@@ -123,6 +142,7 @@ class StorageManager {
   mutable std::mutex status_mutex_;
   StorageStatus status_;
   Problems problems_;
+  Mover mover_{catalog_, database_.node()};
 };
 
 /// How the disk would be shared out if a server started now. Changes nothing.

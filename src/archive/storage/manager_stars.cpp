@@ -29,10 +29,11 @@ std::string StorageManager::limit_filled_by(const Totals& starred, const std::st
                   formatted("the storage.max_size of camera \"{}\" allows", camera));
   }
   if (!room_) return {};
-  const std::uint64_t fits = disk_.total == 0 ? UINT64_MAX : std::max(room_->capacity, disk_.footage);
-  return room_->max_bytes && *room_->max_bytes <= fits
-             ? filled(bytes_in(starred), room_->max_bytes, "storage.max_size allows")
-             : filled(bytes_in(starred), fits, "the disk has for footage");
+  const std::uint64_t fits =
+      disk_.total == 0 ? UINT64_MAX : std::max(room_->capacity, disk_.footage) + second_capacity();
+  const auto limit = overall_limit();
+  return limit && *limit <= fits ? filled(bytes_in(starred), limit, "storage.max_size allows")
+                                 : filled(bytes_in(starred), fits, "the disk has for footage");
 }
 
 Result<> StorageManager::protect(const std::string& camera, TimeRange range, std::string_view verb,

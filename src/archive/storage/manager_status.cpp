@@ -34,6 +34,8 @@ void StorageManager::publish(const std::string& failure) {
                         formatted("Stars keep {}, so new footage is kept only briefly.", filled),
                         "Remove stars or share links, or make more room for footage.", Severity::warning});
   }
+  const Mover::Status second = mover_.status();
+  if (second.problem && (has_second_ || !settings().second.path.empty())) problems.push_back(*second.problem);
   const std::string error = problems.empty() ? "" : problems.front().message;
   if (cramped_until_) {
     problems.push_back({"storage.cramped", "", "",
@@ -48,8 +50,13 @@ void StorageManager::publish(const std::string& failure) {
          "If that is a slip, undo it, and nothing is lost. If it is meant, wait or confirm the deletion.",
          Severity::warning});
   }
+  const std::uint64_t limit = overall_limit().value_or(room_->limit() + second_capacity());
+  StorageStatus status{
+      bytes_in(totals_.value_or(Totals())), disk_.free, disk_.total, room_->reserve, error, limit, guard_.pending()};
+  if (has_second_) status.second = StorageStatus::Second{moved_bytes_, second.free_bytes, second.total_bytes};
+  status.forecast = forecast(lately_, guard_.limits(), std::min(limit, room_->capacity + second_capacity()), utc_now());
   const std::scoped_lock lock(status_mutex_);
-  status_ = {disk_.footage, disk_.free, disk_.total, room_->reserve, error, room_->limit(), guard_.pending()};
+  status_ = std::move(status);
   problems_ = std::move(problems);
 }
 

@@ -49,7 +49,8 @@ Result<Problems> find_mismatches(const Catalog& catalog, store::Database& databa
       .and_then([&] { return catalog.find_filed({.limit = 1}); })
       .transform([&](const std::vector<store::Recording>& oldest) {
         // A crash may have left the only file with a row, and unfiled.
-        const bool missing = !*filed && !oldest.empty() && !std::ranges::contains(catalog.unlisted(), oldest.front());
+        const bool missing = !*filed && !layout.has_second() && !oldest.empty() &&
+                             !std::ranges::contains(catalog.unlisted(), oldest.front());
         const bool unlisted = *filed && oldest.empty();
         // On a disk too full for the note, this run still tells of it.
         if (missing || unlisted)

@@ -75,6 +75,7 @@ Result<std::vector<store::Recording>> Retention::choose(Demand demand, std::size
     if (!page) return page;
     for (const store::Recording& each : *page) {
       if (demand.bytes == 0 || each.end > query.range.to || taken.contains(each)) continue;
+      if (demand.in_first && catalog_.layout().is_in_first(each) != *demand.in_first) continue;
       chosen.push_back(each);
       demand.bytes = less(demand.bytes, each.bytes);
     }
@@ -133,11 +134,22 @@ Result<std::map<std::string, Retention::Due>> Retention::survey(const Limits& li
   return meet_sizes(*totals, limits, overall_name, count).transform([&] { return due; });
 }
 
+Retention::Demand Retention::of_first_disk(std::uint64_t bytes) const {
+  if (!catalog_.layout().has_second()) return {.bytes = bytes};
+  return {.query = {.range = {oldest_unmoved_, store::all_time.to}}, .bytes = bytes, .in_first = true};
+}
+
+Result<std::uint64_t> Retention::free_second(std::uint64_t bytes) {
+  return prune({.reason = "to make room for newer footage in the second folder", .bytes = bytes, .in_first = false},
+               SIZE_MAX);
+}
+
 std::vector<store::Recording> Retention::free(std::uint64_t bytes) {
-  auto chosen = choose({.bytes = bytes}, SIZE_MAX);
+  auto chosen = choose(of_first_disk(bytes), SIZE_MAX);
   if (!chosen) {
     chosen.emplace();
     for (auto each = spares_.begin(); each != spares_.end() && bytes > 0; ++each) {
+      if (catalog_.layout().has_second() && !catalog_.layout().is_in_first(*each)) continue;
       chosen->push_back(*each);
       bytes = less(bytes, each->bytes);
     }
@@ -151,7 +163,7 @@ Result<> Retention::delete_footage(const std::string& camera) {
 }
 
 Result<> Retention::prepare_for_outage() {
-  return catalog_.find_filed({.limit = spare_files, .unstarred = true})
+  return catalog_.find_filed({.range = of_first_disk(0).query.range, .limit = spare_files, .unstarred = true})
       .transform([&](const std::vector<store::Recording>& oldest) { spares_ = {oldest.begin(), oldest.end()}; });
 }
 

@@ -27,9 +27,15 @@ class Retention {
   Result<std::map<std::string, Due>> survey(const Limits& limits, UtcTime now,
                                             const std::string& overall_name = "storage.max_size") const;
 
-  /// Frees at least `bytes`, if it can, and gives the files that went. It works during an outage too, as far as
-  /// prepare_for_outage() has looked ahead.
+  /// Frees at least `bytes` of the first disk, if it can, and gives the files that went. It works during an outage too,
+  /// as far as prepare_for_outage() has looked ahead.
   std::vector<store::Recording> free(std::uint64_t bytes);
+
+  /// The same for the second folder's disk. Gives the bytes that went.
+  Result<std::uint64_t> free_second(std::uint64_t bytes);
+
+  /// All footage from before this is in the second folder, so free() need not look at it.
+  void set_oldest_unmoved(UtcTime start) { oldest_unmoved_ = start; }
 
   /// All of one camera's.
   Result<> delete_footage(const std::string& camera);
@@ -44,6 +50,7 @@ class Retention {
     store::RecordingQuery query;
     std::string reason;
     std::uint64_t bytes = UINT64_MAX;
+    std::optional<bool> in_first;  ///< If set, only one folder's are taken.
   };
 
   /// Meets a demand, and gives the bytes that it took.
@@ -58,9 +65,12 @@ class Retention {
   Result<std::uint64_t> prune(const Demand& demand, std::size_t most);
   Result<> remove(std::span<const store::Recording> recordings, const std::string& reason);
 
+  Demand of_first_disk(std::uint64_t bytes) const;
+
   Catalog& catalog_;
   PruneLog& log_;
   std::set<store::Recording> spares_;
+  UtcTime oldest_unmoved_ = store::all_time.from;
 };
 
 std::uint64_t bytes_in(std::span<const store::Recording> recordings);

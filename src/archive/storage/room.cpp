@@ -13,12 +13,6 @@ namespace {
 /// Footage takes many hours to grow by this much, so free space beyond it can be lent to uploads.
 constexpr std::uint64_t largest_promise = 50'000'000'000;
 
-bool on_one_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
-  struct stat first{};
-  struct stat second{};
-  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev;
-}
-
 bool has_a_limit(const config::Storage& settings, const SettingsByCamera& cameras) {
   const auto limited = [](const config::FootageLimits& limits) { return limits.max_bytes || limits.max_age; };
   return limited(settings.footage) || settings.reserve_bytes ||
@@ -36,6 +30,12 @@ std::uint64_t own_limits_together(const SettingsByCamera& cameras) {
 }
 
 }  // namespace
+
+bool on_one_disk(const std::filesystem::path& one, const std::filesystem::path& other) {
+  struct stat first{};
+  struct stat second{};
+  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 && first.st_dev == second.st_dev;
+}
 
 DiskUse measure_disk(const std::filesystem::path& recordings, const std::filesystem::path& data) {
   std::error_code error;

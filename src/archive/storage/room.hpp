@@ -20,6 +20,8 @@ struct DiskUse {
   bool has_system = false;
 };
 
+bool on_one_disk(const std::filesystem::path& one, const std::filesystem::path& other);
+
 /// Asks the disk for its size and its free space, and what it holds. All zero for one that does not tell.
 DiskUse measure_disk(const std::filesystem::path& recordings, const std::filesystem::path& data);
 

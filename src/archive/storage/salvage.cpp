@@ -109,6 +109,7 @@ Duration salvage(const Layout& layout, const store::Recording& named, const std:
   Duration saved{};
   std::vector<std::filesystem::path> copies;
   try {
+    create_directory(layout.root() / named.camera);
     for (const std::vector<Fragment>& run : runs) {
       const UtcTime start = origin + std::chrono::round<UtcTime::duration>(video.time_of(run.front().first_tick()));
       const std::uint64_t from = run.front().offset;

@@ -50,6 +50,8 @@ class Pipeline {
   /// Frames that arrive before `time` are shown, but not analysed. The scene is learnt afresh after them.
   void pause_until(MonoTime time);
 
+  void wake(std::string_view reason) { idler_.wake(reason); }
+
   /// Takes no more work, and asks running work to stop.
   void cancel();
 

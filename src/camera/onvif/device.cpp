@@ -31,7 +31,8 @@ Result<Addresses> read_addresses(Session& session, const std::stop_token& stop) 
     const auto address = [&](const char* name) { return response["Capabilities"][name]["XAddr"].text(); };
     return Addresses{{std::string(device.space), address("Device")},
                      {std::string(media_space), address("Media")},
-                     {std::string(ptz_space), address("PTZ")}};
+                     {std::string(ptz_space), address("PTZ")},
+                     {std::string(events_space), address("Events")}};
   });
 }
 
@@ -39,6 +40,13 @@ Profile read_profile(const Xml& profile) {
   const Xml media2 = profile["Configurations"];
   const Xml encoder = media2 ? media2["VideoEncoder"] : profile["VideoEncoderConfiguration"];
   const auto figure = [](const Xml& element) { return std::clamp(element.number().value_or(0), 0.0, 65535.0); };
+  if (profile["VideoSourceConfiguration"] && !encoder) {
+    return {.token = profile.attribute("token"),
+            .name = profile["Name"].text(),
+            .codec = "hevc",
+            .ptz = profile["PTZConfiguration"],
+            .undescribed = true};
+  }
   const std::string encoding = to_lower(encoder["Encoding"].text());
   return {.token = profile.attribute("token"),
           .name = profile["Name"].text(),
@@ -69,6 +77,14 @@ Result<std::string> read_stream_url(Session& session, const Port& media, const P
   return telling ? hide_url_password(url) : url;
 }
 
+Result<std::vector<Profile>> read_profiles(Session& session, const Port& media, const std::stop_token& stop) {
+  return session.call(media, "GetProfiles", media.space == media2_space ? "<Type>All</Type>" : "", stop)
+      .transform([](const Xml& response) {
+        return response.all("Profiles") | std::views::take(max_profiles) | std::views::transform(read_profile) |
+               std::ranges::to<std::vector>();
+      });
+}
+
 }  // namespace
 
 Result<Device> read_device(Session& session, const std::stop_token& stop) {
@@ -83,13 +99,21 @@ Result<Device> read_device(Session& session, const std::stop_token& stop) {
   Error problem{Fault::conflict, "the device speaks ONVIF, but offers no video"};
   for (const Port& media : {port(media2_space), port(media_space)}) {
     if (media.url.empty()) continue;
-    const auto response =
-        session.call(media, "GetProfiles", media.space == media2_space ? "<Type>All</Type>" : "", stop);
-    if (!response && response.error().fault != Fault::conflict) return std::unexpected(response.error());
-    if (!response) problem = response.error();
-    Device device{media, port(ptz_space)};
-    for (const Xml& listed : response.value_or(Xml()).all("Profiles") | std::views::take(max_profiles)) {
-      Profile& profile = device.profiles.emplace_back(read_profile(listed));
+    const auto profiles = read_profiles(session, media, stop);
+    if (!profiles && profiles.error().fault != Fault::conflict) return std::unexpected(profiles.error());
+    if (!profiles) problem = profiles.error();
+    Device device{media, port(ptz_space), profiles.value_or(std::vector<Profile>()), port(events_space),
+                  (*addresses)[std::string(events_space)]};
+    // A camera may have Media2 without listing it.
+    if (std::ranges::any_of(device.profiles, &Profile::undescribed)) {
+      const Port newer{media2_space, media.url};
+      if (auto described = read_profiles(session, newer, stop);
+          described && described->size() >= device.profiles.size()) {
+        device.media = newer;
+        device.profiles = std::move(*described);
+      }
+    }
+    for (Profile& profile : device.profiles) {
       if (device.ptz.url.empty()) profile.ptz = {};
     }
     if (!device.profiles.empty()) return device;

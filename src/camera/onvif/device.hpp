@@ -12,7 +12,8 @@ struct Profile {
   int width = 0;
   int height = 0;
   double fps = 0;
-  Xml ptz;  ///< Its PTZ configuration, if it can be steered.
+  Xml ptz;                   ///< Its PTZ configuration, if it can be steered.
+  bool undescribed = false;  ///< It has a picture and no encoder, which is how Media lists H.265.
 };
 
 /// What a camera offers.
@@ -20,7 +21,11 @@ struct Device {
   Port media;  ///< Media2 where that works, since Media cannot describe H.265.
   Port ptz;
   std::vector<Profile> profiles;
+  Port events;
+  std::string advertised_events;
 };
+
+inline constexpr std::string_view events_space = "http://www.onvif.org/ver10/events/wsdl";
 
 Result<Device> read_device(Session& session, const std::stop_token& stop);
 

@@ -30,11 +30,11 @@ std::string sha1(std::string bytes) {
 std::string security_header(const Login& login, UtcTime now) {
   const std::string nonce = random_bytes(16);
   const std::string created = format_rfc3339(now);
-  return formatted(R"(<s:Header><Security xmlns="{0}-wssecurity-secext-1.0.xsd"><UsernameToken>{1})"
+  return formatted(R"(<Security xmlns="{0}-wssecurity-secext-1.0.xsd"><UsernameToken>{1})"
                    R"(<Password Type="{0}-username-token-profile-1.0#PasswordDigest">{2}</Password>)"
                    R"(<Nonce EncodingType="{0}-soap-message-security-1.0#Base64Binary">{3}</Nonce>)"
                    R"(<Created xmlns="{0}-wssecurity-utility-1.0.xsd">{4}</Created>)"
-                   R"(</UsernameToken></Security></s:Header>)",
+                   R"(</UsernameToken></Security>)",
                    "http://docs.oasis-open.org/wss/2004/01/oasis-200401-wss", text_element("Username", login.username),
                    base64(sha1(nonce + created + login.password)), base64(nonce), created);
 }
@@ -61,6 +61,12 @@ bool refuses_login(const HttpReply& reply) {
   return std::ranges::any_of(std::array{"notauthorized", "not authorized", "failedauthentication", "invalidsecurity",
                                         "messageexpired", "failedcheck"},
                              [&](const char* sign) { return said.contains(sign); });
+}
+
+bool asks_only_for_basic(const HttpReply& reply) {
+  const auto challenge = reply.headers.find("www-authenticate");
+  return !reply.asked_for_digest && challenge != reply.headers.end() &&
+         to_lower(challenge->second).starts_with("basic");
 }
 
 std::optional<UtcTime> read_time(const Xml& time) {
@@ -121,18 +127,27 @@ Result<Xml> Session::call(const Port& port, std::string_view operation, std::str
     reply = attempt(false);
     if (reply && !refused()) takes_token_ = false;
   }
+  if (refused() && asks_only_for_basic(*reply) && !endpoint_.login.username.empty()) {
+    return std::unexpected(Error{Fault::unavailable,
+                                 formatted("{} asks for a Basic login, which would send the password readably; set its "
+                                           "web or ONVIF authentication to digest, and check the password",
+                                           parse_url(endpoint_.url)->host),
+                                 "password"});
+  }
   if (refused()) return std::unexpected(Error{Fault::unavailable, explain_refusal(), "password"});
   return reply.and_then([&](const HttpReply& answer) { return read_response(answer, port.url, operation); });
 }
 
 Result<HttpReply> Session::send(const Port& port, std::string_view operation, std::string_view arguments,
                                 bool with_token, const std::stop_token& stop) const {
+  const std::string headers =
+      (with_token ? security_header(endpoint_.login, utc_now() + clock_ahead_.load()) : "") + port.headers;
   const std::string message = formatted(
       R"(<?xml version="1.0" encoding="UTF-8"?><s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope" )"
       R"(xmlns:tt="http://www.onvif.org/ver10/schema">{0}<s:Body><{1} xmlns="{2}">{3}</{1}></s:Body></s:Envelope>)",
-      with_token ? security_header(endpoint_.login, utc_now() + clock_ahead_.load()) : "", operation, port.space,
-      arguments);
-  return post_soap(port.url, endpoint_.login, formatted("{}/{}", port.space, operation), message, stop);
+      headers.empty() ? "" : "<s:Header>" + headers + "</s:Header>", operation, port.space, arguments);
+  return post_soap(port.url, endpoint_.login,
+                   port.action.empty() ? formatted("{}/{}", port.space, operation) : port.action, message, stop);
 }
 
 std::string Session::explain_refusal() const {

@@ -11,6 +11,8 @@ namespace watchword::onvif {
 struct Port {
   std::string_view space;  ///< Its XML namespace.
   std::string url;         ///< Empty when the camera lacks it.
+  std::string action;      ///< For a call whose SOAP action is not the namespace and the operation.
+  std::string headers;     ///< XML for the SOAP header.
 };
 
 /// Makes calls to one camera under one login, by WS-Security or HTTP digest as the camera likes, and by the camera's

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <pugixml.hpp>
+#include <sstream>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -49,6 +50,23 @@ std::vector<Xml> Xml::all(std::string_view name) const {
 }
 
 std::string Xml::text() const { return std::string(trim(pugi::xml_node(node_).child_value())); }
+
+std::string Xml::inner_xml() const {
+  std::ostringstream written;
+  for (const pugi::xml_node& child : pugi::xml_node(node_).children()) {
+    pugi::xml_document alone;
+    pugi::xml_node copy = alone.append_copy(child);
+    // Its prefixes may be declared further up.
+    for (pugi::xml_node above(node_); !above.empty(); above = above.parent()) {
+      for (const pugi::xml_attribute& each : above.attributes()) {
+        if (std::string_view(each.name()).starts_with("xmlns:") && copy.attribute(each.name()).empty())
+          copy.append_copy(each);
+      }
+    }
+    copy.print(written, "", pugi::format_raw);
+  }
+  return written.str();
+}
 
 std::string Xml::attribute(const char* name) const { return pugi::xml_node(node_).attribute(name).value(); }
 

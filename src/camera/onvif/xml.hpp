@@ -26,6 +26,8 @@ class Xml {
   std::vector<Xml> all(std::string_view name) const;
 
   std::string text() const;
+  /// Its children, written out.
+  std::string inner_xml() const;
   std::string attribute(const char* name) const;
   std::optional<double> number() const;
   std::optional<double> number(const char* attribute_name) const;

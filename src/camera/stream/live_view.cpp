@@ -23,13 +23,10 @@ void LiveView::add(const media::Packet& packet) {
     masks_.clear();
     restart();
   }
-  if (!is_masked(*packet.format)) {
-    stream_.add(packet);
-    return video_.add(packet);
-  }
+  if (!is_masked(*packet.format)) return show(packet);
   stream_.expect();
   video_.expect();
-  const bool watched = video_.is_watched() || stream_.is_watched();
+  const bool watched = video_.is_watched() || stream_.is_watched() || packets_.is_watched();
   if (encoding_) return watched ? offer({packet}) : restart();
   encoding_ = watched && gop_.front().keyframe;
   if (encoding_) offer(gop_);
@@ -38,7 +35,8 @@ void LiveView::add(const media::Packet& packet) {
 void LiveView::add(const media::SoundPacket& packet) {
   constexpr std::size_t most_between_pictures = 512;
   const std::scoped_lock lock(mutex_);
-  if (masks_.empty()) return stream_.add(packet);
+  packets_.expect(packet);
+  if (masks_.empty()) return show(packet);
   if (encoding_ && sound_.size() < most_between_pictures) sound_.push_back(packet);
 }
 
@@ -48,6 +46,23 @@ void LiveView::clear() {
   restart();
   stream_.clear();
   video_.clear();
+  packets_.clear();
+}
+
+void LiveView::watch(std::unique_ptr<LivePackets::Reader> reader) {
+  const std::scoped_lock lock(mutex_);
+  packets_.watch(std::move(reader));
+}
+
+void LiveView::show(const media::Packet& packet) {
+  stream_.add(packet);
+  video_.add(packet);
+  packets_.add(packet);
+}
+
+void LiveView::show(const media::SoundPacket& packet) {
+  stream_.add(packet);
+  packets_.add(packet);
 }
 
 std::shared_ptr<const media::VideoFormat> LiveView::format() const {
@@ -91,6 +106,7 @@ void LiveView::restart() {
   sound_.clear();
   stream_.restart();
   video_.restart();
+  packets_.restart();
   if (std::exchange(encoding_, false)) stage_.put({generation_});
 }
 
@@ -111,11 +127,8 @@ sched::Verdict LiveView::work(const Batch& batch, const std::stop_token& stop) {
     log::error("camera \"{}\" has no live video, since it cannot be masked: {}", camera_, packets.error().message);
     return sched::Verdict::failed;
   }
-  for (const media::SoundPacket& packet : batch.sound) stream_.add(packet);
-  for (const media::Packet& packet : *packets) {
-    stream_.add(packet);
-    video_.add(packet);
-  }
+  for (const media::SoundPacket& packet : batch.sound) show(packet);
+  for (const media::Packet& packet : *packets) show(packet);
   return packets->empty() ? sched::Verdict::stale : sched::Verdict::completed;
 }
 

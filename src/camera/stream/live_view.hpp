@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/geometry.hpp"
+#include "camera/stream/live_packets.hpp"
 #include "camera/stream/live_stream.hpp"
 #include "camera/stream/live_video.hpp"
 #include "media/decoder.hpp"
@@ -9,9 +10,9 @@
 
 namespace watchword::camera {
 
-/// Feeds the viewed stream to HLS and to the WebSocket. Without privacy masks they get the camera's own packets. With
-/// any they get none of those, but video that is painted and encoded again: once for all, and only while someone
-/// watches. Safe on any thread; no call waits for the encoder.
+/// Feeds the viewed stream to HLS, the WebSocket and other programs. Without privacy masks they get the camera's own
+/// packets. With any they get none of those, but video that is painted and encoded again: once for all, and only while
+/// someone watches. Safe on any thread; no call waits for the encoder.
 class LiveView {
  public:
   /// Past it, packets are refused until the next keyframe, which evicts those that wait.
@@ -34,6 +35,8 @@ class LiveView {
 
   /// The camera's format, with the codec string that a player needs. Null while no video comes.
   std::shared_ptr<const media::VideoFormat> format() const;
+
+  void watch(std::unique_ptr<LivePackets::Reader> reader);
 
   LiveStream& stream() { return stream_; }
   LiveVideo& video() { return video_; }
@@ -60,6 +63,8 @@ class LiveView {
 
   void remember(const media::Packet& packet);
   bool is_masked(const media::VideoFormat& format) const;
+  void show(const media::Packet& packet);
+  void show(const media::SoundPacket& packet);
   void offer(std::vector<media::Packet> packets);
   void restart();
 
@@ -72,6 +77,7 @@ class LiveView {
   LiveVideo video_;
 
   mutable std::mutex mutex_;  ///< Nothing reaches the two above without it.
+  LivePackets packets_;
   std::vector<Polygon> masks_;
   bool unmasking_ = false;
   std::vector<media::Packet> gop_;

@@ -95,6 +95,10 @@ Value declare_camera(Camera& camera) {
        "The camera is [steered](ptz.md) at this URL or `HOST:PORT`.", trait::url | trait::may_be_blank},
       {"onvif_profile", as::text(camera.onvif.profile).otherwise("the first that can be steered"),
        "This ONVIF profile is steered.", trait::may_be_blank},
+      {"onvif_events", as::choice(camera.onvif.events, {"none", "doorbell", "all"}),
+       "The camera's own doorbell, or with `all` its own motion too, [raises a "
+       "trigger](ptz.md#the-cameras-own-events)."},
+      {"groups", as::words(camera.groups, &Field::names), "The viewer can show the cameras of one group alone."},
       {"enabled", as::flag(camera.enabled), "`false` disconnects the camera.", trait::always_shown},
       {"labels", as::words(vision.labels, &Field::labels),
        "These labels raise events. Add `unknown` for moving things that have none of them. One that the model lacks "
@@ -131,7 +135,8 @@ Value declare_camera(Camera& camera) {
       {"watchwords", as::words(transcription.watchwords, &Field::phrases),
        "These phrases raise `watchword`. They need `transcribe`."},
   });
-  return std::move(keys).then([&transcription](const Field& field) {
+  return std::move(keys).then([&transcription, &onvif = camera.onvif](const Field& field) {
+    if (onvif.url.empty() && onvif.events != Onvif::Events::none) field.warn("its onvif_events need an `onvif_url`");
     if (!transcription.enabled && !transcription.watchwords.empty())
       field.warn("its watchwords are heard only with `transcribe: true`");
   });

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/text.hpp"
+#include "base/url.hpp"
 #include "config/configuration.hpp"
 #include "config/keys/keys.hpp"
 #include "config/limits.hpp"
@@ -48,6 +49,28 @@ std::vector<std::string> read_proxies(const Field& field) {
     proxy = inet_ntop(family, &address, spelled.data(), spelled.size());
   }
   return proxies;
+}
+
+std::vector<std::string> read_frame_origins(const Field& field) {
+  std::vector<std::string> origins = field.words();
+  for (std::string& origin : origins) {
+    const auto url = parse_url(to_lower(origin));
+    if (!url || !is_among(url->scheme, {"http", "https"}) || !url->userinfo.empty() || url->rest.size() > 1 ||
+        url->host.empty() ||
+        url->host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-:") != std::string::npos) {
+      field.refuse("takes origins with no path, such as http://homeassistant.local:8123");
+    }
+    origin = url->scheme + "://" + url->host;
+  }
+  return origins;
+}
+
+std::string read_restream_url(const Field& field) {
+  std::string url = field.text();
+  if (!url.starts_with("rtsp://") || !is_camera_url(url) || parse_url(url)->rest.contains('?'))
+    field.refuse("must be the address of an RTSP server, such as rtsp://127.0.0.1:8554");
+  while (url.ends_with('/')) url.pop_back();
+  return url;
 }
 
 media::Hwaccel read_hwaccel(const Field& field) {
@@ -163,6 +186,10 @@ Value declare_file(Server& server, Alerts& alerts) {
        "The server may also be reached by these names, such as a proxy's."},
       {"proxies", as::words(server.proxies, read_proxies),
        "`X-Forwarded-For` is believed from these addresses of proxies on other machines."},
+      {"frame_origins", as::words(server.frame_origins, read_frame_origins),
+       "Pages of these origins may [show the viewer in a frame](streams.md#in-another-page)."},
+      {"restream_url", as::text(server.restream_url, read_restream_url),
+       "Each [stream link](streams.md#rtsp-and-webrtc) is also published to this MediaMTX.", trait::secret},
       {"tls", declare_tls(tls).read_by(read_tls),
        "With this section, HTTP and gRPC use TLS. A reload reads the same files again."},
       {"database", as::text(server.database, read_database).otherwise("SQLite in the data folder"),

@@ -97,6 +97,17 @@ Value declare_storage(Storage& storage) {
   });
   const Value transcripts =
       as::map({{"max_age", declare_age(limits.transcript_age), "Transcripts are kept this long."}});
+  const auto read_after = [&after = storage.second.after](const Field& field) {
+    std::optional<Duration> age;
+    declare_age(age).read(field);
+    after = age.value_or(after);
+  };
+  std::optional<Duration> any_age;
+  const Value second = as::map({
+      {"path", as::path(storage.second.path), "This folder is on another disk or a share.", trait::required},
+      {"after", declare_age(any_age).read_by(read_after).otherwise("`1d`"),
+       "Footage moves when it is this old, or sooner when the first disk needs the room."},
+  });
   Value all = declare_footage_limits(storage.footage);
   all.keys.insert(all.keys.end(),
                   {
@@ -104,6 +115,7 @@ Value declare_storage(Storage& storage) {
                        declare_limit(storage.reserve_bytes)
                            .otherwise("`1GB`, or a tenth of a smaller disk, and room for the thumbnails"),
                        "Footage leaves this much space free. Uploads [borrow part of it](storage.md)."},
+                      {"second", second, "Older footage [moves to a second folder](recording.md#a-second-folder)."},
                       {"events", all_events, "These keys limit all events."},
                       {"thumbnails", thumbnails, "These keys limit the events' pictures; the events stay."},
                       {"transcripts", transcripts, "This key limits `speech` and `watchword` events."},

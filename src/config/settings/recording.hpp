@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -27,10 +28,19 @@ struct FootageLimits {
   bool operator==(const FootageLimits&) const = default;
 };
 
+/// Where footage goes as it ages.
+struct SecondFolder {
+  std::filesystem::path path;  ///< Empty for none.
+  Duration after = std::chrono::hours(24);
+
+  bool operator==(const SecondFolder&) const = default;
+};
+
 struct Storage {
   FootageLimits footage;
   std::optional<std::uint64_t> reserve_bytes;  ///< Absent: 1 GB, or a tenth of a smaller disk.
   EventLimits events;
+  SecondFolder second;
 
   bool operator==(const Storage&) const = default;
 };

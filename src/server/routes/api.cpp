@@ -10,6 +10,14 @@ bool is_signed_link(const Request& request, const Router::Match& match) {
          is_among(match.entry->route.id, {"getVisitPicture", "getVisitClip", "getThumbnail", "getEventClip"});
 }
 
+bool opens(const access::Link& link, const Router::Match& match) {
+  if (match.entry == nullptr) return false;
+  const std::string& route = match.entry->route.id;
+  if (link.kind == access::Link::Kind::stream) return is_among(route, {"getStream", "getSnapshot", "getPreview"});
+  return is_among(route,
+                  {"listCameras", "getStats", "listNodes", "followLive", "watchVideo", "getSnapshot", "getPreview"});
+}
+
 /// Lets the pages of a mail or chat program show what a signed link gives.
 class EmbeddableExchange final : public Exchange {
  public:
@@ -56,7 +64,8 @@ Api::~Api() {
 void Api::receive(const std::shared_ptr<Exchange>& exchange) {
   const Request& request = exchange->request();
   Router::Match match = router_.find(request);
-  const bool shows_key = request.headers.contains("authorization") || request.headers.contains("cookie");
+  const bool shows_key =
+      request.headers.contains("authorization") || request.headers.contains("cookie") || request.query.contains("link");
   const bool for_page = request.path.empty() || request.path[0] == "assets";
   if (!shows_key || for_page || guard_.identify(request)) return admit(exchange, match);
   // Another process may have made this key a moment ago. One look serves all who came before it.
@@ -83,6 +92,10 @@ void Api::admit(const std::shared_ptr<Exchange>& exchange, const Router::Match& 
   }
   if (auto refusal = request.from_node ? identify_node(request) : identify_client(request))
     return exchange->respond(std::move(*refusal));
+  if (!request.from_node && request.query.contains("link")) {
+    const auto link = guard_.link_of(request);
+    if (!link || !opens(*link, match)) return exchange->respond(error_reply(403, "a link opens only live video"));
+  }
   Router::Handler relayed;
   if (relay_ != nullptr && relay_->is_for_another(request)) relayed = std::bind_front(&Relay::pass_on, relay_);
   Router::dispatch(open_requests_.admit(exchange, std::move(request)), match, relayed);

@@ -49,16 +49,28 @@ std::optional<Response> Guard::refusal(const Request& request) const {
     }
   }
   if (request.is_public || identify(request)) return std::nullopt;
+  if (request.query.contains("link")) return error_reply(401, "this link has been revoked, or is not whole");
   return error_reply(401, gate_.has_token() && !gate_.has_accounts()
                               ? R"(this needs the server's token, as "Authorization: Bearer TOKEN")"
                               : R"(this needs a login, or an API token as "Authorization: Bearer TOKEN")");
 }
 
 std::optional<access::Caller> Guard::identify(const Request& request) const {
+  if (request.query.contains("link")) {
+    return link_of(request).transform([](const access::Link& link) {
+      return access::Caller{.rights = link.rights(), .max_priority = sched::Priority::low, .key_hash = link.hash};
+    });
+  }
   const access::Credentials credentials = credentials_of(request);
   if (auto caller = gate_.identify(credentials)) return caller;
   const bool showed_token = gate_.has_token() && !credentials.bearer() && !token_cookie(request).empty();
   return showed_token ? std::optional(access::Caller()) : std::nullopt;
+}
+
+std::optional<access::Link> Guard::link_of(const Request& request) const {
+  const auto snapshot = gate_.accounts().snapshot();
+  const auto found = snapshot->links.find(sha256(field(request.query, "link")));
+  return found == snapshot->links.end() ? std::nullopt : std::optional(found->second);
 }
 
 Response Guard::start_session() const { return cookie_reply(cookie_name_, cookie_value_); }

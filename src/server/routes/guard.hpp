@@ -20,6 +20,9 @@ class Guard {
   /// Absent for a stranger.
   std::optional<access::Caller> identify(const Request& request) const;
 
+  /// The one whose secret the request's address has. With any such secret, no other login counts.
+  std::optional<access::Link> link_of(const Request& request) const;
+
   /// Only a listed proxy, or one on this machine, is believed, and of its list only the entry that it added.
   std::string client_address(const Request& request) const;
 

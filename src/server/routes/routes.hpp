@@ -42,6 +42,10 @@ void add_camera_routes(Router& router, config::SettingsStore& settings, const ca
                        const cluster::Directory* nodes);
 void add_picture_routes(Router& router, const camera::Fleet& fleet);
 void add_video_route(Router& router, const camera::Fleet& fleet);
+void add_stream_routes(Router& router, const camera::Fleet& fleet);
+void add_link_routes(Router& router, const camera::Fleet& fleet, access::Accounts& accounts);
+/// Where whoever is given a link reaches this server.
+std::string origin_for_links(const config::Configuration& configuration, const Request& request);
 void add_live_route(Router& router, const camera::Fleet& fleet, LiveFeed& feed, Relay* relay);
 void add_tuning_route(Router& router, const camera::Fleet& fleet);
 void add_probe_route(Router& router, const config::SettingsStore& settings, const camera::Fleet& fleet, Trust trust);
@@ -96,6 +100,6 @@ void add_alert_routes(Router& router, config::SettingsStore& settings, alerts::S
 void add_session_routes(Router& router, const Guard& guard);
 void add_user_routes(Router& router, const access::Gate& gate, access::Usage& usage);
 void add_certificate_routes(Router& router, access::CertificatePins& certificates);
-void add_viewer_routes(Router& router);
+void add_viewer_routes(Router& router, const std::vector<std::string>& frame_origins);
 
 }  // namespace watchword::server

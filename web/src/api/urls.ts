@@ -5,9 +5,12 @@ type Params<Path extends keyof paths> = paths[Path] extends { get: { parameters:
 
 const serialize = createQuerySerializer();
 
+/** The secret of the wall display's link, if this page is one. It stands for a login in every request. */
+export const wallLink = () => /^#\/wall\?link=(\w*)/.exec("location" in globalThis ? location.hash : "")?.[1];
+
 /** Leaves out what is empty. */
 export const querySerializer = (query: object) =>
-  serialize(Object.fromEntries(Object.entries(query).filter(([, value]) => value !== "")));
+  serialize(Object.fromEntries(Object.entries({ ...query, link: wallLink() }).filter(([, value]) => value !== "")));
 
 /** For what the browser fetches by itself: pictures, video, downloads and WebSockets. */
 export function urlOf<Path extends keyof paths>(

@@ -74,6 +74,8 @@ interface Props {
   server: Server;
   camera: Camera;
   layers: Layers;
+  /** The camera's smaller stream will do. */
+  small?: boolean;
   elementRef?: RefObject<HTMLDivElement | null>;
   onShowing?: (showing: Showing | null) => void;
   /** Called for each frame as it is shown. */
@@ -83,7 +85,7 @@ interface Props {
 }
 
 /** A camera's live picture, or why there is none. Its shape is `--aspect` if that is set, and else the picture's. */
-export function Screen({ server, camera, layers, elementRef, onShowing, onFrame, children }: Props) {
+export function Screen({ server, camera, layers, small, elementRef, onShowing, onFrame, children }: Props) {
   const ownRef = useRef<HTMLDivElement>(null);
   const element = elementRef ?? ownRef;
   const visible = useVisible(element);
@@ -104,6 +106,7 @@ export function Screen({ server, camera, layers, elementRef, onShowing, onFrame,
           camera={camera}
           timeline={server.feed.timeline(camera.id)}
           layers={layers}
+          small={small}
           showing={showing}
           onShowing={setShowing}
           onFrame={onFrame}

@@ -15,7 +15,7 @@ const stats: Stats = {
   overload: { step: 0, name: "none", reason: "" },
   models: [],
   database: { kind: "sqlite", error: null, spooled: 0 },
-  storage: { ...noBytes, pending_deletion: null, error: null },
+  storage: { ...noBytes, pending_deletion: null, error: null, second: null, days: null, cameras: {} },
   health: { status: "ok", problems: [] },
   cameras: [
     { ...unread, id: "gate", fps: 10, frames_corrupt: 1, restarts: 2 },

@@ -20,6 +20,8 @@ interface Props {
   camera: Camera;
   timeline: Timeline;
   layers: Layers;
+  /** The camera's smaller stream will do. */
+  small?: boolean;
   /** As last reported through `onShowing`. */
   showing: Showing | null;
   onShowing: (showing: Showing | null) => void;
@@ -27,7 +29,7 @@ interface Props {
 }
 
 /** A camera's live picture and its overlay. Streams for as long as it is mounted. */
-export function Picture({ camera, timeline, layers, showing, onShowing, onFrame }: Props) {
+export function Picture({ camera, timeline, layers, small, showing, onShowing, onFrame }: Props) {
   const video = useRef<HTMLVideoElement>(null);
   const still = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
@@ -37,7 +39,9 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
   listener.current = onFrame;
   const [stalledSince, setStalledSince] = useState<number | null>(null);
   const size = useSize(overlay);
-  const useVideo = canPlay(camera.video);
+  const stream = small && camera.has_small_stream ? "small" : "main";
+  // The small stream's codec is not known until it comes.
+  const useVideo = canPlay(stream === "small" && camera.video ? { ...camera.video, codec_string: "" } : camera.video);
 
   useLayoutEffect(() => {
     redraw.current = () => {
@@ -68,13 +72,13 @@ export function Picture({ camera, timeline, layers, showing, onShowing, onFrame 
       last = shown;
     };
     const screen = { video: video.current, still: still.current, onFrame, onStall };
-    void play(camera.id, useVideo, timeline, screen, stop.signal);
+    void play({ camera: camera.id, useVideo, stream }, timeline, screen, stop.signal);
     return () => {
       stop.abort();
       setStalledSince(null);
       onShowing(null);
     };
-  }, [camera.id, useVideo, timeline, onShowing]);
+  }, [camera.id, useVideo, stream, timeline, onShowing]);
 
   return (
     <>

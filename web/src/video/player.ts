@@ -36,8 +36,14 @@ const maxRetryMs = 8000;
 const posterAfterMs = 400;
 const socketRetryMs = 30_000;
 
+interface Wanted {
+  camera: string;
+  useVideo: boolean;
+  stream: "main" | "small";
+}
+
 /** Keeps one camera on a screen by the best means that works, until the signal is aborted. */
-export async function play(camera: string, useVideo: boolean, timeline: Timeline, screen: Screen, signal: AbortSignal) {
+export async function play({ camera, useVideo, stream }: Wanted, timeline: Timeline, screen: Screen, signal: AbortSignal) {
   const { video, still, onFrame, onStall } = screen;
   const path = { id: camera };
   const stalls = new StallWatch();
@@ -83,7 +89,7 @@ export async function play(camera: string, useVideo: boolean, timeline: Timeline
     while (!until.aborted) await showSnapshot(jpegUrl("snapshot.jpg"), showAs("jpeg", until), until);
   }
 
-  const socketPath = urlOf("/api/v1/cameras/{id}/video", { path });
+  const socketPath = urlOf("/api/v1/cameras/{id}/video", { path, query: stream === "small" ? { stream } : {} });
   const playlist = urlOf("/api/v1/cameras/{id}/hls/index.m3u8", { path });
   const sessions: Record<"mse" | "hls", Session> = {
     mse: (shown) => playMse(socketPath, video, (mediaTime) => shown(timeline.timeOf(mediaTime), mediaTime), signal),

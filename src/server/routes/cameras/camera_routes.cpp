@@ -18,6 +18,7 @@ struct ShownCamera {
   std::optional<std::string> node;
   Json settings;
   Json condition;
+  bool has_small_stream = false;
 };
 
 void describe_camera(JsonObject& out, const ShownCamera& camera) {
@@ -26,6 +27,7 @@ void describe_camera(JsonObject& out, const ShownCamera& camera) {
   out.extend(camera.condition, camera::describe_condition);
   out.add("id", camera.id);
   out.add("node", camera.node, "Null while no node runs it");
+  out.add_if(camera.has_small_stream, "has_small_stream", true, "Its video can be asked for with stream=small");
 }
 
 struct RemovedCamera {
@@ -88,6 +90,7 @@ struct Cameras {
       shown.condition = remote_condition(*roster, *configuration.find_camera(camera.id()));
       shown.node = holder != nullptr ? std::optional(holder->report.name) : std::nullopt;
     }
+    shown.has_small_stream = shown.settings.contains("analysis_url");
     if (!rights.is_admin()) {
       for (const char* key : source_keys) shown.settings.erase(key);
     }

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "base/url.hpp"
 #include "camera/onvif/service.hpp"
+#include "server/routes/cameras/onvif_endpoint.hpp"
 #include "server/routes/routes.hpp"
 
 namespace watchword::server {
@@ -84,18 +85,6 @@ Result<Response> show_head(onvif::Head& head, const onvif::Driver& driver, const
     if (head.can(static_cast<Move::Kind>(mode))) state.modes.push_back(move_modes[mode]);
   }
   return json_reply(to_json(state, describe_head));
-}
-
-Result<onvif::Endpoint> endpoint_of(const config::Camera& settings, const Trust& trust) {
-  const onvif::Login login{settings.source.username, settings.source.password, trust};
-  auto endpoint = onvif::read_endpoint(settings.onvif.url, login);
-  if (!endpoint) return fail(Fault::conflict, "camera \"{}\": onvif_url: {}", settings.id, endpoint.error().message);
-  // A login in the stream's URL was meant for that host alone.
-  const auto stream = parse_url(settings.source.url);
-  if (stream && onvif::host_name(*stream) == onvif::host_name(*parse_url(endpoint->url))) {
-    return onvif::read_endpoint(endpoint->url, endpoint->login.or_that_of(*stream));
-  }
-  return endpoint;
 }
 
 Response camera_error(const std::string& id, Error error) {

@@ -69,16 +69,27 @@ class VideoClient final : public LiveVideo::Viewer {
   bool skipping_ = true;
 };
 
+void read_video_stream(Input& in, std::string& stream) {
+  static constexpr std::array<std::string_view, 2> streams{"main", "small"};
+  in.query("stream", stream = "main",
+           {.about = "`small` is analysis_url, while that gives H.264 or H.265", .choices = streams});
+}
+
+LiveVideo& video_of(camera::Camera& camera, bool wants_small) {
+  const auto small = wants_small ? camera.small_live().format() : nullptr;
+  return small && !small->codec_string.empty() ? camera.small_live().video() : camera.live_video();
+}
+
 }  // namespace
 
 void add_video_route(Router& router, const camera::Fleet& fleet) {
-  const auto watch = [&fleet, &queries = router.workers(On::queries)](const Call& call) {
+  const auto watch = [&fleet, &queries = router.workers(On::queries)](const Call& call, const std::string& stream) {
     const auto camera = fleet.snapshot()->find_with_picture(call.id());
     if (!camera) return call.exchange->respond(error_reply(camera.error()));
     if (!call.request().wants_websocket) return call.exchange->respond(error_reply(400, "this route is a WebSocket"));
-    queries.post([camera = *camera,
+    queries.post([camera = *camera, small = stream == "small",
                   client = std::make_unique<VideoClient>(call.exchange->accept_websocket())]() mutable noexcept {
-      camera->live_video().watch(std::move(client));
+      video_of(*camera, small).watch(std::move(client));
     });
   };
   router.add(live({"GET",
@@ -88,7 +99,8 @@ void add_video_route(Router& router, const camera::Fleet& fleet) {
                    "watchVideo",
                    "A WebSocket of fragmented MP4, from the latest keyframe",
                    {101}}),
-             watch, messages("VideoMessage", describe_format, describe_offline, describe_unsupported));
+             read_video_stream, watch,
+             messages("VideoMessage", describe_format, describe_offline, describe_unsupported));
 }
 
 }  // namespace watchword::server

@@ -59,12 +59,6 @@ void describe_new_share(JsonObject& out, const NewShare& made) {
   out.add("url", made.url, "It is shown only now");
 }
 
-/// The guard has checked both headers. Behind a proxy, only the first tells whether the browser used TLS.
-std::string origin_asked(const Request& request) {
-  const std::string origin = field(request.headers, "origin");
-  return !origin.empty() ? origin : (request.encrypted ? "https://" : "http://") + field(request.headers, "host");
-}
-
 class Sharing {
  public:
   Sharing(const Records& records, const config::SettingsStore& settings, access::Accounts& accounts,
@@ -96,8 +90,7 @@ class Sharing {
     share.maker = call.request().caller.name;
     if (const auto accounts = accounts_.snapshot(); const access::User* user = accounts->list.find(share.maker))
       share.account = user->id;
-    std::string origin = settings_.current().alerts().public_url;
-    if (origin.empty()) origin = origin_asked(call.request());
+    const std::string origin = origin_for_links(settings_.current(), call.request());
     return records_.archive.storage()
         .add_share(share.camera, share.range, [&] { return store::Shares(records_.database).add(share); })
         .transform([&] { return NewShare{share, formatted("{}/share/{}", origin, secret)}; });

@@ -46,12 +46,15 @@ Statistics Monitoring::statistics(const access::Rights& rights) const {
   Statistics statistics{.models = models(),
                         .storage = parts_.archive.storage().status(),
                         .database = {.problem = parts_.database.problem()}};
+  std::erase_if(statistics.storage.forecast.cameras, [&](const auto& entry) { return !rights.sees(entry.first); });
   for (const auto snapshot = parts_.fleet.snapshot(); const auto& camera : snapshot->cameras) {
     if (!rights.sees(camera->id()) || !snapshot->is_here(camera->id())) continue;
     const auto& added = statistics.cameras.emplace_back(camera->id(), camera->status(), camera->stats());
     for (const auto& [name, ledger] : added.pipeline.stages) statistics.stages.push_back({name, added.id, ledger});
     statistics.stages.push_back({"record", added.id, camera->recorder().ledger()});
     statistics.stages.push_back({"mask", added.id, camera->live().ledger()});
+    if (const auto small = camera->small_live().ledger(); small.counts.offered > 0)
+      statistics.stages.push_back({"mask.small", added.id, small});
     if (const auto heard = camera->transcriber().ledger();
         camera->transcriber().problem() || heard.counts.offered > 0) {
       statistics.stages.push_back({"listen", added.id, heard});

@@ -65,6 +65,17 @@ void describe_deletion(JsonObject& out, const archive::PendingDeletion& deletion
   out.add("reason", deletion.reason);
 }
 
+void describe_second_folder(JsonObject& out, const archive::StorageStatus::Second& second) {
+  out.add("recording_bytes", second.recording_bytes);
+  out.add("free_bytes", second.free_bytes);
+  out.add("total_bytes", second.total_bytes, "0 while it is away");
+}
+
+void describe_camera_forecast(JsonObject& out, const archive::Forecast::Camera& camera) {
+  out.add("bytes_per_day", camera.bytes_per_day);
+  out.add("days", rounded(camera.days, 2), "For which its footage will be kept");
+}
+
 void describe_storage(JsonObject& out, const archive::StorageStatus& storage) {
   out.add("recording_bytes", storage.recording_bytes);
   out.add("free_bytes", storage.free_bytes);
@@ -74,6 +85,10 @@ void describe_storage(JsonObject& out, const archive::StorageStatus& storage) {
   out.add("pending_deletion", storage.pending_deletion, describe_deletion,
           "What a change of a limit or of the clock would delete. Bytes and files count footage");
   out.add("error", text_or_null(storage.problem));
+  out.add("second", storage.second, describe_second_folder, "Null without a second folder");
+  out.add_or_null(storage.forecast.days.has_value(), "days", rounded(storage.forecast.days.value_or(0), 2),
+                  "That fit, at the last day's rate. Null until there is footage of ten minutes ago");
+  out.add("cameras", storage.forecast.cameras, describe_camera_forecast, "By id");
 }
 
 void describe_database(JsonObject& out, const Statistics::Database& database) {

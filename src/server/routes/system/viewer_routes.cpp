@@ -8,7 +8,7 @@
 namespace watchword::server {
 namespace {
 
-Response asset_reply(const Asset& asset) {
+Response asset_reply(const Asset& asset, const std::string& framers = "'none'") {
   static const Fields types{{".html", "text/html; charset=utf-8"},
                             {".js", "text/javascript; charset=utf-8"},
                             {".css", "text/css; charset=utf-8"},
@@ -23,21 +23,24 @@ Response asset_reply(const Asset& asset) {
           {{"Cache-Control", asset.path.starts_with("assets/") ? "max-age=31536000, immutable" : "no-cache"},
            {"Content-Security-Policy",
             "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; worker-src 'self' blob:; "
-            "frame-ancestors 'none'"}}};
+            "frame-ancestors " +
+                framers}}};
 }
 
-Result<Response> find_asset(const std::string& path) {
+Result<Response> find_asset(const std::string& path, const std::string& framers = "'none'") {
   const auto found = std::ranges::find(embedded_assets(), path, &Asset::path);
   if (found == embedded_assets().end()) return fail(Fault::not_found, "the viewer has no such file");
-  return asset_reply(*found);
+  return asset_reply(*found, framers);
 }
 
 }  // namespace
 
-void add_viewer_routes(Router& router) {
+void add_viewer_routes(Router& router, const std::vector<std::string>& frame_origins) {
+  std::string framers = frame_origins.empty() ? "'none'" : "";
+  for (const std::string& origin : frame_origins) framers += (framers.empty() ? "" : " ") + origin;
   router.add(
       {"GET", "/", Right::anyone, On::network, "getViewer", "The viewer"},
-      [](const Call&) { return find_asset("index.html"); }, bytes_of("text/html"));
+      [framers](const Call&) { return find_asset("index.html", framers); }, bytes_of("text/html"));
   router.add(
       {"GET", "/assets/{file}", Right::anyone},
       [](const Call& call) { return find_asset("assets/" + call.names.at("file")); }, no_content);

@@ -1,9 +1,8 @@
-import type { Camera, Load, Overload, Stats, Storage } from "../../api/types.ts";
+import type { Camera, Load, Overload, Stats } from "../../api/types.ts";
 import { capitalise } from "../../events/wording.ts";
 import { href } from "../../route.ts";
 import { speechTotals } from "../../status/totals.ts";
 import { Badge, Card } from "../../ui/card.tsx";
-import { byteSize } from "../../ui/wording.ts";
 import type { Sample } from "./samples.ts";
 import { Trend } from "./trend.tsx";
 import { durationText, figure } from "./wording.ts";
@@ -14,7 +13,7 @@ const cuts = [
   "Slower previews",
   "Labels come later",
   "No live guesses or low-priority speech",
-  "Quiet cameras are checked on keyframes only",
+  "Every still camera idles",
 ];
 
 export function OverloadCard({ overload: { step, reason } }: { overload: Overload }) {
@@ -56,37 +55,6 @@ export function SpeechCard({ samples, load }: { samples: Sample[]; load: Load | 
         series={{ Running: (stats) => speechTotals(stats).running, Queued: (stats) => speechTotals(stats).queued }}
         format={figure}
       />
-    </Card>
-  );
-}
-
-export function DiskCard({ storage }: { storage: Storage }) {
-  const { recording_bytes: footage, free_bytes: free, total_bytes: total } = storage;
-  const reserve = Math.min(storage.reserve_bytes, free);
-  const parts = {
-    Footage: footage,
-    "Other files": Math.max(total - free - footage, 0),
-    Free: free - reserve,
-    Reserve: reserve,
-  };
-  return (
-    <Card
-      title="Disk"
-      about={`${byteSize(total)} in all. The oldest footage without a star is deleted to keep to the limit, and to keep the reserve free.`}
-      action={<Badge>{`Limit ${byteSize(storage.max_bytes)}`}</Badge>}
-    >
-      <span class="meter disk">
-        {Object.entries(parts).map(([name, bytes]) => (
-          <i key={name} data-part={name} style={{ flexGrow: bytes }} />
-        ))}
-      </span>
-      <p class="key">
-        {Object.entries(parts).map(([name, bytes]) => (
-          <span key={name} data-part={name}>
-            {name} <b>{byteSize(bytes)}</b>
-          </span>
-        ))}
-      </p>
     </Card>
   );
 }

@@ -1,16 +1,9 @@
-import type { Camera } from "../../api/types.ts";
 import type { Size } from "../../overlay/geometry.ts";
 
 // The style sheet has the same two lengths.
 export const gap = 12;
 export const captionHeight = 40;
 const minTileWidth = 300;
-
-/** The shape of the grid's pictures: the median of the cameras' shapes. */
-export function commonAspect(cameras: Camera[]): number {
-  const aspects = cameras.flatMap(({ video }) => (video?.width && video.height ? [video.width / video.height] : []));
-  return aspects.sort((a, b) => a - b)[Math.floor(aspects.length / 2)] ?? 16 / 9;
-}
 
 /** The largest tiles that all fit the space; if those would be too small, tiles that fill its width and scroll. */
 export function arrange(count: number, aspect: number, space: Size): { columns: number; width: number } {

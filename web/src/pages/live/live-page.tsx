@@ -1,7 +1,9 @@
 import { useState } from "preact/hooks";
+import { wallLinks } from "../../api/links.ts";
 import type { Camera } from "../../api/types.ts";
 import type { Server } from "../../api/use-server.ts";
 import { CameraActions } from "../../cameras/camera-actions.tsx";
+import { LinksDialog } from "../../cameras/links-dialog.tsx";
 import { SourceDialog } from "../../cameras/source/source-dialog.tsx";
 import { isSuspended } from "../../cameras/states.ts";
 import { EventPanel } from "../../events/event-panel.tsx";
@@ -10,9 +12,11 @@ import { type Layers, loadLayers, saveLayers } from "../../overlay/layers.ts";
 import { href } from "../../route.ts";
 import { useRights } from "../../session/rights.ts";
 import { Banner } from "../../ui/banner.tsx";
+import { Choice, optionsOf } from "../../ui/choice.tsx";
 import { IconButton } from "../../ui/icon-button.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { useArrangement } from "./arrangement.ts";
 import { Grid } from "./grid.tsx";
 import { Steering } from "./steering/steering.tsx";
 
@@ -37,10 +41,12 @@ export function LivePage({ server, cameras, openId }: Props) {
   const [layers, setLayers] = useState(loadLayers);
   const [adding, setAdding] = useState(false);
   const [addedId, setAddedId] = useState<string | null>(null);
+  const [linking, setLinking] = useState(false);
+  const { groups, group, shown: arranged, choose, move } = useArrangement(cameras);
   const { admin, owner } = useRights();
   const added = cameras.find(({ id }) => id === addedId);
   const opened = cameras.find(({ id }) => id === openId);
-  const shown = openId === null ? cameras : opened ? [opened] : [];
+  const shown = openId === null ? arranged : opened ? [opened] : [];
   const transcribed = shown.some(({ transcriber }) => transcriber);
   const pictured = shown.some(({ sound_only }) => !sound_only);
 
@@ -68,12 +74,16 @@ export function LivePage({ server, cameras, openId }: Props) {
               All cameras
             </a>
           )}
+          {openId === null && groups.length > 0 && (
+            <Choice label="group" any="All cameras" value={group} options={optionsOf(groups)} onChange={choose} />
+          )}
           {shown.length > 0 && <LayerToggles layers={layers} transcribed={transcribed} pictured={pictured} onChange={changeLayers} />}
           {opened && admin && (
             <CameraActions key={opened.id} camera={opened}>
               <SetupLink id={opened.id} text="Set up" />
             </CameraActions>
           )}
+          {openId === null && pictured && owner && <IconButton icon="link" label="Wall display" onClick={() => setLinking(true)} />}
           {openId === null && cameras.length > 0 && addButton}
         </div>
         {added && openId === null && (
@@ -84,7 +94,7 @@ export function LivePage({ server, cameras, openId }: Props) {
           </Banner>
         )}
         {shown.length > 0 ? (
-          <Grid server={server} cameras={shown} layers={layers} opened={openId !== null} />
+          <Grid server={server} cameras={shown} layers={layers} opened={openId !== null} onMove={move} />
         ) : openId === null ? (
           <Notice icon="camera" title="No cameras yet">
             <p>
@@ -109,6 +119,19 @@ export function LivePage({ server, cameras, openId }: Props) {
         )}
       </section>
       <EventPanel server={server} cameras={cameras} openId={openId} />
+      {linking && (
+        <LinksDialog
+          title="Wall display"
+          links={wallLinks(group === "" ? null : shown.flatMap(({ id, sound_only }) => (sound_only ? [] : id)))}
+          placeholder="Shop counter"
+          onClose={() => setLinking(false)}
+        >
+          <p>
+            Whoever has the link sees {group === "" ? "all cameras" : `the cameras of “${group}”`} live, with no login
+            and no controls, until you revoke it.
+          </p>
+        </LinksDialog>
+      )}
       {adding && <SourceDialog onAdded={setAddedId} onClose={() => setAdding(false)} />}
     </main>
   );

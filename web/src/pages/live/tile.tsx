@@ -7,9 +7,12 @@ import type { Layers } from "../../overlay/layers.ts";
 import { href } from "../../route.ts";
 import { useRights } from "../../session/rights.ts";
 import { Badge } from "../../ui/card.tsx";
+import { useBrowserValue } from "../../ui/hooks.ts";
+import { IconButton } from "../../ui/icon-button.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import type { Showing } from "../../video/picture.tsx";
 import type { Transport } from "../../video/player.ts";
+import { useSound } from "../../video/use-sound.ts";
 import { RecordButton } from "./record-button.tsx";
 
 const codecNames: Record<string, string> = { h264: "H.264", hevc: "H.265" };
@@ -36,23 +39,66 @@ interface Props {
   camera: Camera;
   layers: Layers;
   opened: boolean;
+  /** There are other tiles beside it. */
+  amongOthers: boolean;
+  /** Another camera has been dragged onto this one. */
+  onDropped: (id: string) => void;
+  /** By one place, with the keyboard. */
+  onShift: (by: number) => void;
 }
 
-export function Tile({ server, camera, layers, opened }: Props) {
+const draggedType = "application/x-watchword-camera";
+const fullScreenElement = () => document.fullscreenElement;
+const shifts: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+
+export function Tile({ server, camera, layers, opened, amongOthers, onDropped, onShift }: Props) {
   const screen = useRef<HTMLDivElement>(null);
   const [showing, setShowing] = useState<Showing | null>(null);
   const { admin } = useRights();
   const state = stateOf(server, camera);
+  const sound = useSound(camera.id);
+  const fullScreen = useBrowserValue(document, "fullscreenchange", fullScreenElement);
+
+  function drop(event: DragEvent) {
+    event.preventDefault();
+    onDropped(event.dataTransfer?.getData(draggedType) ?? "");
+  }
+
+  function shift(event: KeyboardEvent) {
+    const by = event.shiftKey ? shifts[event.key] : undefined;
+    if (by) onShift(by);
+  }
 
   return (
-    <article class="tile" data-camera={camera.id} data-state={state}>
-      <Screen server={server} camera={camera} layers={layers} elementRef={screen} onShowing={setShowing} />
+    <article
+      class="tile"
+      data-camera={camera.id}
+      data-state={state}
+      draggable={amongOthers}
+      onDragStart={(event) => event.dataTransfer?.setData(draggedType, camera.id)}
+      onDragOver={(event) => event.dataTransfer?.types.includes(draggedType) && event.preventDefault()}
+      onDrop={drop}
+      onKeyDown={shift}
+    >
+      <Screen
+        server={server}
+        camera={camera}
+        layers={layers}
+        small={amongOthers && !(fullScreen && fullScreen === screen.current)}
+        elementRef={screen}
+        onShowing={setShowing}
+        onFrame={sound.onFrame}
+      />
       {isSuspended(camera) && <Badge tone="warn">Zones suspended</Badge>}
       <div class="caption">
         <h2>{opened ? camera.id : <a href={href({ page: "camera", id: camera.id })}>{camera.id}</a>}</h2>
         <span class="format">{state === "online" && format(camera, showing)}</span>
         <StateMark mark={recordingMark(state, camera.recorder)} />
         <StateMark mark={pictureMark(state, showing)} />
+        {sound.silent && <StateMark mark={{ text: "No sound comes", tone: "warn" }} />}
+        {(state === "online" || sound.on) && camera.recording?.audio !== false && (
+          <IconButton icon={sound.on ? "sound" : "muted"} label="Sound" pressed={sound.on} onClick={sound.toggle} />
+        )}
         {admin && <RecordButton camera={camera} />}
         {document.fullscreenEnabled && state === "online" && (
           <button

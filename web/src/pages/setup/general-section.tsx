@@ -1,6 +1,9 @@
+import { useState } from "preact/hooks";
+import { streamLinks } from "../../api/links.ts";
 import { sentence } from "../../api/refusal.ts";
 import type { Server } from "../../api/use-server.ts";
 import { CameraActions } from "../../cameras/camera-actions.tsx";
+import { LinksDialog } from "../../cameras/links-dialog.tsx";
 import { RecordField } from "../../cameras/record-field.tsx";
 import { Screen } from "../../cameras/screen.tsx";
 import { noLayers } from "../../overlay/layers.ts";
@@ -19,10 +22,12 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
   const { owner } = useRights();
   const addresses = { Viewed: camera.url, Analysed: camera.analysis_url, Steered: camera.onvif_url };
 
-  function changeWatchwords(text: string) {
-    const watchwords = text.split(",").flatMap((phrase) => phrase.trim() || []);
-    return editor.change({ watchwords: watchwords.length > 0 ? watchwords : null });
-  }
+  const [linking, setLinking] = useState(false);
+
+  const changeList = (key: "watchwords" | "groups") => (text: string) => {
+    const items = text.split(",").flatMap((item) => item.trim() || []);
+    return editor.change({ [key]: items.length > 0 ? items : null });
+  };
 
   return (
     <>
@@ -43,6 +48,18 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
                 </div>
               ))}
           </dl>
+          {camera.onvif_url && (
+            <SelectField<NonNullable<typeof camera.onvif_events>>
+              label="The camera's own events"
+              value={camera.onvif_events ?? "none"}
+              options={[
+                ["none", "Are not followed"],
+                ["doorbell", "Its doorbell raises a visit"],
+                ["all", "Its doorbell and its motion do"],
+              ]}
+              onChange={(onvif_events) => void editor.change({ onvif_events })}
+            />
+          )}
           <CameraActions camera={editor.saved} />
         </Card>
         {!camera.sound_only && (
@@ -86,10 +103,31 @@ export function GeneralSection({ server, editor }: { server: Server; editor: Edi
               value={camera.watchwords?.join(", ") ?? ""}
               placeholder="help, open the gate"
               hint="Each phrase raises an event when it is heard. Put commas between them."
-              onCommit={changeWatchwords}
+              onCommit={changeList("watchwords")}
             />
           )}
         </Card>
+        <Card title="Viewing">
+          <TextSetting
+            label="Groups"
+            value={camera.groups?.join(", ") ?? ""}
+            placeholder="Outside, Ground floor"
+            hint="The Cameras page can show one group alone. Put commas between them."
+            onCommit={changeList("groups")}
+          />
+          {!camera.sound_only && (
+            <div class="actions">
+              <button type="button" class="button" onClick={() => setLinking(true)}>
+                Stream links
+              </button>
+            </div>
+          )}
+        </Card>
+        {linking && (
+          <LinksDialog title="Stream links" links={streamLinks(camera.id)} placeholder="Home Assistant" onClose={() => setLinking(false)}>
+            <p>VLC, FFmpeg and Home Assistant play this camera from such a link, with no login, until you revoke it.</p>
+          </LinksDialog>
+        )}
       </div>
     </>
   );
