@@ -176,7 +176,8 @@ def test_home_assistant_finds_what_exists_and_nothing_else(serve, broker):
         component = re.fullmatch(r"homeassistant/(\w+)/[\w-]+/[\w-]+/config", topic, re.ASCII)[1]
         assert set(entity) >= REQUIRED[component] | {"name", "origin"}
         assert all(each["topic"] in retained for each in entity.get("availability", []))
-        assert component in ("image", "event", "button") or entity["state_topic"] in retained
+        has_no_state_yet = component in ("image", "event", "button") or entity["name"] == "Last visit"
+        assert has_no_state_yet or entity["state_topic"] in retained
 
     with broker.subscribe() as heard:
         broker.publish("homeassistant/status", "online")

@@ -23,7 +23,7 @@ from bench.support.footage import (
     seconds_of,
     spelled,
 )
-from bench.support.processes import PATIENCE, ffmpeg, wait_for
+from bench.support.processes import PATIENCE, ffmpeg, plain_environment, wait_for
 from bench.support.program import Server, balances, camera_path
 from tests.conftest import start_server
 from tests.support.description import DESCRIPTION
@@ -89,6 +89,13 @@ class Client:
         with self.server.websocket(f"{camera_path(self.camera)}/video", max_size=None) as socket:
             return take_video(socket)
 
+    def stream(self):
+        url = f"{self.server.origin}{camera_path(self.camera)}/stream.ts"
+        options = f"-nostdin -v error -analyzeduration 200000 -i {url} -frames:v 8 -c copy -f mpegts -"
+        return subprocess.run(
+            ["ffmpeg", *options.split()], env=plain_environment(), capture_output=True, check=True
+        ).stdout
+
     def probed(self):
         reply = self.server.http.post("/api/v1/probe", json={"url": self.url}).raise_for_status().json()
         return base64.b64decode(reply["picture"].partition(",")[2])
@@ -109,6 +116,7 @@ LIVE = {
     f"{CAMERA}/preview.mjpg": Client.preview,
     f"{CAMERA}/video": Client.video,
     f"{CAMERA}/hls/index.m3u8": lambda client: client.hls("index.m3u8", "hls/"),
+    f"{CAMERA}/stream.ts": Client.stream,
     "/api/v1/probe": Client.probed,
 }
 PAST = {
@@ -125,7 +133,7 @@ NAMED_BY_PLAYLISTS = {f"{CAMERA}/hls/{{file}}", f"{CAMERA}/footage/{{start}}/{{f
 TUNING_FEED = "/api/v1/live"
 PATHS_OF_PICTURES = {"/api/v1/tracks", "/api/v1/visits", VISIT, f"{CAMERA}/changes"}
 IN_ARCHIVE_TESTS = {"/api/v1/export.zip", "/share/{secret}/clip.mp4", f"{VISIT}/preview.jpg"}
-SOUND_ONLY = {"/api/v1/transcribe"}
+SOUND_ONLY = {"/api/v1/transcribe", f"{CAMERA}/sound"}
 
 
 def may_hold_pixels(part, seen=frozenset()):
@@ -192,6 +200,16 @@ def test_a_mask_holds_on_every_route_from_when_it_is_drawn_and_after_the_camera_
         Image.new("RGB", (SIDE, SIDE), "white").save(white, "JPEG")
         database.execute("UPDATE thumbnails SET jpeg = ?", [white.getvalue()])
     walk(Client(serve(), "gate", url), PAST)
+
+
+def test_a_mask_holds_in_the_small_stream(serve, rtsp):
+    server = serve(cameras={"gate": watching(rtsp.url("large"), analysis_url=rtsp.url("h264"))})
+    server.wait_for_state("gate", "online")
+    with server.websocket(f"{camera_path('gate')}/video?stream=small", max_size=None) as socket:
+        assert not any(map(is_masked, pictures_in(take_video(socket))))
+        server.patch("gate", privacy_masks=MASKS)
+        assert_masked(take_video(socket))
+    assert server.stage("gate", "mask.small")["completed"] > server.stage("gate", "mask")["offered"] == 0
 
 
 def test_the_tuning_feed_shows_no_outline_of_what_a_new_mask_hides(serve, rtsp):
