@@ -14,9 +14,13 @@ def can_mount() -> bool:
 
 
 class CrampedServer(Server):
-    def __init__(self, folder: Path, megabytes: int, configuration: Json):
+    def __init__(self, folder: Path, megabytes: int, configuration: Json, share_megabytes: int = 0):
+        """With `share_megabytes`, there is a second small disk at `share`."""
         (folder / "data").mkdir()
         mount = f'mount -t tmpfs -o size={megabytes}m small data && exec "$@"'
+        if share_megabytes:
+            (folder / "share").mkdir()
+            mount = f"mount -t tmpfs -o size={share_megabytes}m small share && {mount}"
         super().__init__(folder, configuration=configuration, launcher=["unshare", "-rm", "sh", "-c", mount, "sh"])
         self.data = Path(f"/proc/{self.process.pid}/cwd/data")
 

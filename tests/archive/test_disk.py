@@ -118,6 +118,33 @@ def test_by_default_footage_leaves_half_of_the_disk_and_stars_that_fill_it_are_t
         wait_for_problem(server, "storage.starred")
 
 
+@needs_mounts
+def test_each_of_two_full_disks_gives_up_only_its_own_oldest_footage(noisy, tmp_path):
+    configuration = {"cameras": {"gate": noisy}, "storage": {"second": {"path": "share"}}}
+    with CrampedServer(tmp_path, 16, configuration, share_megabytes=32) as server:
+        second = server.data.parent / "share/watchword-footage"
+
+        def moved(folder):
+            return {file.name for file in folder.glob("*/*/*.mp4")}
+
+        server.wait_for_log("to make room for newer footage in the second folder")
+        newest = max(wait_for(lambda: moved(second), "footage there"))
+        wait_for(lambda: max(moved(second), default="") > newest, "newer footage to take its place")
+
+        def out_of_reach():
+            return {each["start"] for each in recordings(server) if not each["reachable"]}
+
+        second.rename(second.with_name("away"))
+        wait_for_problem(server, "storage.second")
+        before = recordings(server)
+        oldest_here = min(wait_for(lambda: {each["start"] for each in recordings(server)} - out_of_reach(), "footage"))
+        wait_for(
+            lambda: oldest_here not in [each["start"] for each in recordings(server)],
+            "the first disk's oldest footage to go",
+        )
+        assert out_of_reach() & {each["start"] for each in before}
+
+
 def test_a_slip_in_a_limit_waits_and_undoing_it_costs_nothing(serve, noisy, tmp_path):
     data, file = tmp_path / "data", tmp_path / "watchword.yml"
     server = serve(cameras={"gate": noisy | {"storage": {"max_size": "30MB"}}})

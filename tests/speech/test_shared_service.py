@@ -142,7 +142,10 @@ def events_until(connection, is_last):
 
 @pytest.fixture
 def connect(client, service):
-    options = {"websocket_connection_options": {"proxy": None}, "extra_query": {"intent": "transcription"}}
+    options = {
+        "websocket_connection_options": {"proxy": None, "ping_timeout": None},
+        "extra_query": {"intent": "transcription"},
+    }
     plain = client.with_options(websocket_base_url=f"ws{service.origin.removeprefix('http')}/v1")
     return lambda **more: plain.realtime.connect(**options, **more)
 
