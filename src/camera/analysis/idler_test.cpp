@@ -94,7 +94,7 @@ TEST_F(IdlerTest, AClockInThePictureDoesNotKeepItAwake) {
   for (int frame = 0; frame < 200; ++frame) {
     media::Image image = testing::walking_box(idle_size, out_of_sight);
     // Too thin to be motion.
-    std::fill_n(image.rgb.begin() + (4 * idle_size.width + 8) * 3, 8 * 3, frame / 10 % 2 == 0 ? 110 : 220);
+    std::fill_n(image.rgb.begin() + (4 * idle_size.width + 8) * 3, 16 * 3, frame / 10 % 2 == 0 ? 110 : 220);
     send(image);
   }
   EXPECT_TRUE(is_idle());
