@@ -73,10 +73,13 @@ use_environment() {
   use_ccache
 }
 
-# conda-forge has no CUDA build of the ONNX Runtime that environment.yml pins. The override lets a machine with no
-# driver build for one that has.
+# conda-forge has no CUDA build of the ONNX Runtime that environment.yml pins, and the later one does not bring NVIDIA's
+# libraries with it. The override lets a machine with no driver build for one that has.
 use_cuda_environment() {
-  CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9} use_environment 's/onnxruntime-cpp=.*/onnxruntime-cpp=1.26=*cuda129/'
+  local packages
+  packages=$(printf '\\n  - %s' cuda-version=12.9 cuda-cudart libcublas libcufft cudnn=9)
+  CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9} \
+    use_environment "s/onnxruntime-cpp=.*/onnxruntime-cpp=1.26=*cuda129$packages/"
 }
 
 use_ccache() {

@@ -1,5 +1,6 @@
 #include "infer/session.hpp"
 
+#include <dlfcn.h>
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 
 #include <algorithm>
@@ -310,6 +311,13 @@ Result<> check_device(Device device) try {
                 "cuda` builds the program with one, or set device: cpu",
                 Ort::GetVersionString());
   }
+  // ONNX Runtime would ask the driver only when a model loads.
+  void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto start = reinterpret_cast<int (*)(unsigned)>(driver != nullptr ? dlsym(driver, "cuInit") : nullptr);
+  if (start == nullptr) return fail(Fault::unavailable, "device: cuda needs NVIDIA's driver, which is not installed");
+  if (const int status = start(0); status != 0)
+    return fail(Fault::unavailable, "device: cuda finds no GPU that it may use (CUDA error {}); see nvidia-smi",
+                status);
   const Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "watchword"};
   session_options(1, device);
   return {};
