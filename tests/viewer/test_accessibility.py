@@ -58,12 +58,6 @@ def browser(require, busy):
         yield context
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
-
-
 def check(page, name, *texts):
     for text in texts:
         expect(page.locator("body")).to_contain_text(text)

@@ -6,17 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.accounts import PASSWORD, add_user, take_over
-from tests.support.browser import button, chromium, log_in
+from tests.support.browser import button, log_in
 from tests.support.drawing import enter
 from tests.support.scene import watching
 
 TOKEN = "the-token-of-the-server"
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
 
 
 @pytest.fixture

@@ -3,27 +3,14 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from bench.support.processes import free_port, wait_for
-from tests.support.browser import Traffic, button, check_accessible, chromium
+from tests.support.browser import Traffic, button, check_accessible
 from tests.support.drawing import enter
 from tests.support.phones import Device, Services
 from tests.support.receivers import Broker, WebhookReceiver
 from tests.support.scene import watching
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
 
 
 def card(page, title):

@@ -52,12 +52,6 @@ def browser(require):
             yield context
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
-
-
 def downloaded(page, control):
     with page.expect_download() as download:
         control.click()

@@ -27,12 +27,6 @@ def browser(require):
         yield context
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
-
-
 def expect_playing(page, transport):
     video = page.locator(f".picture[data-transport={transport}] video")
 

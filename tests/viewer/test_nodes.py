@@ -1,29 +1,16 @@
 """The viewer on a cluster, in Chromium, as a node dies."""
 
-import pytest
 from playwright.sync_api import expect
 
 from bench.support.footage import recorded_seconds, recordings
 from bench.support.processes import wait_for
-from tests.support.browser import button, check_accessible, chromium
+from tests.support.browser import button, check_accessible
 from tests.support.scene import watching
 from tests.viewer.test_live import expect_playing
 
 # As a node does while it passes the camera on, and then no longer when HLS is tried.
 REFUSE_FIRST_VIDEO_SOCKET = """let refused = 0; window.WebSocket = class extends WebSocket {
     constructor(url) { super(url.endsWith("/video") && refused++ === 0 ? `${url}/nothing` : url); } }"""
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
 
 
 def node_entry(page, name):

@@ -10,7 +10,7 @@ from bench.support.accuracy import MODELS
 from bench.support.processes import free_port, wait_for
 from bench.support.program import camera_path
 from tests.conftest import start_server
-from tests.support.browser import DESKTOP, LANDSCAPE, PHONE, Traffic, button, check_accessible, chromium, in_reach
+from tests.support.browser import DESKTOP, LANDSCAPE, PHONE, Traffic, button, check_accessible, in_reach
 from tests.support.drawing import click, drag, enter, near, pixel, start_drawing, wait_until_saved
 from tests.support.odd_cameras import PASSWORD, USERNAME
 from tests.support.onvif_camera import OnvifCamera
@@ -29,12 +29,6 @@ def console(tmp_path_factory, shared_data):
         server = start_server(stack, tmp_path_factory.mktemp("setup"), "--models", MODELS, detector=detector)
         server.wait_for_models()
         yield server
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
 
 
 @pytest.fixture

@@ -28,12 +28,6 @@ def browser(require, shared_data):
         yield context
 
 
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
-
-
 def downloaded(page, kind):
     with page.expect_download() as download:
         button(page, f"Download as {kind}").click()

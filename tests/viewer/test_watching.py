@@ -7,20 +7,8 @@ from bench.support.flashing_camera import NOTE_FLASHES_AND_BEEPS, SOUNDS, UNGATH
 from bench.support.processes import free_port, wait_for
 from bench.support.program import Server
 from tests.support.accounts import PASSWORD, take_over
-from tests.support.browser import button, check_accessible, chromium, log_in
+from tests.support.browser import button, check_accessible, log_in
 from tests.support.scene import watching
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    with chromium(require) as context:
-        yield context
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as opened:
-        yield opened
 
 
 def order(page):
@@ -44,12 +32,21 @@ def test_tiles_take_the_small_stream_and_keep_their_group_and_order(page, serve,
     two_streams = watching(rtsp.url("large"), analysis_url=rtsp.url("h264"), groups=["Outside"])
     cameras = {"a": two_streams, "b": watching(rtsp.url("h264")), "c": watching(rtsp.url("h264"), groups="Outside")}
     server = serve(cameras=cameras)
-    server.wait_for_state("a", "online")
+    for name in cameras:
+        server.wait_for_state(name, "online")
     page.goto(server.origin)
+    expect(page.locator(".picture[data-transport=mse]")).to_have_count(3)
     video = page.locator("[data-camera=a] video")
     expect(video).to_have_js_property("videoWidth", 320)
-    page.locator("[data-camera=c]").drag_to(page.locator("[data-camera=a]"), steps=5)
-    wait_for(lambda: order(page) == "cab", "the new order")
+
+    def dragged():
+        """The browser may take a very quick drag for none."""
+        page.locator("[data-camera=c]").drag_to(page.locator("[data-camera=a]"), steps=10)
+        page.wait_for_timeout(500)
+        return order(page) != "abc"
+
+    wait_for(dragged, "a new order")
+    assert order(page) == "cab"
     page.screenshot(path="/tmp/x/drag.png")
     assert order(page) == "cab"
     page.get_by_role("link", name="a", exact=True).press("Shift+ArrowRight")
