@@ -78,10 +78,12 @@ void measure_picture(AVCodecParameters& parameters, const AVPacket& keyframe) {
 }
 
 std::shared_ptr<const VideoFormat> make_format(ParametersHandle parameters, std::string codec_string) {
-  Size size = with_square_pixels({parameters->width, parameters->height}, parameters->sample_aspect_ratio);
+  const Size stored{parameters->width, parameters->height};
+  Size size = with_square_pixels(stored, parameters->sample_aspect_ratio);
+  const bool as_stored = size == stored && orientation_of(*parameters) == Orientation();
   if (orientation_of(*parameters).transpose) std::swap(size.width, size.height);
   const std::string codec = avcodec_get_name(parameters->codec_id);
-  return std::make_shared<const VideoFormat>(codec, std::move(codec_string), size, std::move(parameters));
+  return std::make_shared<const VideoFormat>(codec, std::move(codec_string), size, std::move(parameters), as_stored);
 }
 
 }  // namespace watchword::media

@@ -26,7 +26,7 @@ void limit_rate(AVCodecContext& codec, const std::optional<Encoder::Budget>& bud
 }
 
 std::unexpected<Error> encoding_failure(int status) {
-  return fail(Fault::internal, "cannot encode the masked video: {}", describe_status(status));
+  return fail(Fault::internal, "cannot encode the video: {}", describe_status(status));
 }
 
 }  // namespace

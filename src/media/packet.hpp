@@ -16,6 +16,7 @@ struct VideoFormat {
   std::string codec_string;  ///< RFC 6381. Empty unless the stream can go to a browser as MP4.
   Size size;                 ///< As it is shown: upright, with square pixels. Zero when only decoding tells.
   std::shared_ptr<const AVCodecParameters> parameters;
+  bool is_shown_as_stored = true;  ///< It is neither turned nor stretched.
 };
 
 /// One compressed picture. Copies share the bytes, which never change.

@@ -5,6 +5,7 @@ import json
 import subprocess
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -27,6 +28,7 @@ STORED = {
     "upside-down": ("hflip,vflip", 180),
     "both": ("scale=160:240,setsar=2,transpose=clock", 270),
 }
+NOT_OF_MJPEG = "video", "index.m3u8", "stream.ts"
 
 
 @pytest.fixture(scope="module")
@@ -126,10 +128,20 @@ def test_every_picture_is_upright_and_has_its_shape(askew, camera):
     assert (video["width"], video["height"]) == (WIDTH, HEIGHT)
     assert client.event()["direction"] == "left_to_right"
     for route, fetch in (LIVE | PAST).items():
-        if route in (THUMBNAIL, "/api/v1/probe") or (camera == "mjpeg" and route.endswith(("video", "index.m3u8"))):
+        if route in (THUMBNAIL, "/api/v1/probe") or (camera == "mjpeg" and route.endswith(NOT_OF_MJPEG)):
             continue
         data = fetch(client)
         assert shown_size(data) == (WIDTH, HEIGHT) and is_upright(pictures_in(data)[0]), route
+
+
+def test_the_viewer_keeps_the_cameras_own_pictures_while_a_program_gets_them_turned(askew, files, tmp_path):
+    client = Client(askew, "both", "")
+    with httpx.stream("GET", f"{askew.origin}{camera_path('both')}/stream.ts", trust_env=False) as stream:
+        pieces = stream.iter_bytes()
+        assert next(pieces)
+        (live := tmp_path / "live.mp4").write_bytes(client.video())
+    video = describe_video(live)
+    assert (video["width"], video["height"]) == (240, 160)
 
 
 def test_a_turned_clip_has_the_cameras_own_pictures(askew, files, tmp_path):

@@ -1,5 +1,7 @@
 #include "camera/stream/live_packets.hpp"
 
+#include <algorithm>
+
 namespace watchword::camera {
 
 void LivePackets::watch(std::unique_ptr<Reader> reader) {
@@ -48,6 +50,10 @@ void LivePackets::clear() { *this = {}; }
 bool LivePackets::is_watched() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.reader->has_gone(); });
   return !entries_.empty();
+}
+
+bool LivePackets::wants_pictures() {
+  return is_watched() && std::ranges::any_of(entries_, &Reader::wants_pictures, &Entry::reader);
 }
 
 }  // namespace watchword::camera

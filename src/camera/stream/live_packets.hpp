@@ -44,6 +44,7 @@ class LivePackets {
   void clear();
 
   bool is_watched();
+  bool wants_pictures();
 
  private:
   struct Entry {

@@ -23,12 +23,24 @@ void LiveView::add(const media::Packet& packet) {
     masks_.clear();
     restart();
   }
-  if (!is_masked(*packet.format)) return show(packet);
-  stream_.expect();
-  video_.expect();
-  const bool watched = video_.is_watched() || stream_.is_watched() || packets_.is_watched();
-  if (encoding_) return watched ? offer({packet}) : restart();
-  encoding_ = watched && gop_.front().keyframe;
+  if (is_masked(*packet.format)) {
+    stream_.expect();
+    video_.expect();
+    if (video_.is_watched() || stream_.is_watched() || packets_.is_watched()) return feed_encoder(packet);
+    if (encoding_) restart();
+    return;
+  }
+  stream_.add(packet);
+  video_.add(packet);
+  const bool as_it_is = packet.format->is_shown_as_stored || packet.format->codec_string.empty();
+  if (!as_it_is && packets_.wants_pictures()) return feed_encoder(packet);
+  if (encoding_) stop_encoding();
+  packets_.add(packet);
+}
+
+void LiveView::feed_encoder(const media::Packet& packet) {
+  if (encoding_) return offer({packet});
+  encoding_ = gop_.front().keyframe;
   if (encoding_) offer(gop_);
 }
 
@@ -54,10 +66,11 @@ void LiveView::watch(std::unique_ptr<LivePackets::Reader> reader) {
   packets_.watch(std::move(reader));
 }
 
-void LiveView::show(const media::Packet& packet) {
+void LiveView::show_encoded(const media::Packet& packet) {
+  packets_.add(packet);
+  if (masks_.empty()) return;
   stream_.add(packet);
   video_.add(packet);
-  packets_.add(packet);
 }
 
 void LiveView::show(const media::SoundPacket& packet) {
@@ -100,12 +113,16 @@ void LiveView::offer(std::vector<media::Packet> packets) {
   });
 }
 
-/// Drops all that was made so far, and lets the codecs go.
+/// Drops all that was made so far.
 void LiveView::restart() {
-  ++generation_;
-  sound_.clear();
   stream_.restart();
   video_.restart();
+  stop_encoding();
+}
+
+void LiveView::stop_encoding() {
+  ++generation_;
+  sound_.clear();
   packets_.restart();
   if (std::exchange(encoding_, false)) stage_.put({generation_});
 }
@@ -121,14 +138,14 @@ sched::Verdict LiveView::work(const Batch& batch, const std::stop_token& stop) {
   lock.lock();
   if (batch.generation != generation_) return sched::Verdict::stale;
   if (!packets) {
-    stream_.clear();
+    if (!masks_.empty()) stream_.clear();
     if (std::exchange(last_problem_, packets.error().message) == packets.error().message) return sched::Verdict::failed;
     lock.unlock();
-    log::error("camera \"{}\" has no live video, since it cannot be masked: {}", camera_, packets.error().message);
+    log::error("camera \"{}\" cannot have its live video masked or turned: {}", camera_, packets.error().message);
     return sched::Verdict::failed;
   }
   for (const media::SoundPacket& packet : batch.sound) show(packet);
-  for (const media::Packet& packet : *packets) show(packet);
+  for (const media::Packet& packet : *packets) show_encoded(packet);
   return packets->empty() ? sched::Verdict::stale : sched::Verdict::completed;
 }
 

@@ -12,13 +12,14 @@ namespace watchword::camera {
 
 /// Feeds the viewed stream to HLS, the WebSocket and other programs. Without privacy masks they get the camera's own
 /// packets. With any they get none of those, but video that is painted and encoded again: once for all, and only while
-/// someone watches. Safe on any thread; no call waits for the encoder.
+/// someone watches. MPEG-TS and RTSP cannot say how a picture is to be turned, so other programs get such video encoded
+/// again too. Safe on any thread; no call waits for the encoder.
 class LiveView {
  public:
   /// Past it, packets are refused until the next keyframe, which evicts those that wait.
   static constexpr std::size_t max_backlog_bytes = std::size_t{16} << 20;
 
-  /// Masked video is scaled down to this.
+  /// Video that is encoded again is scaled down to this.
   static constexpr media::Size largest_masked{1920, 1920};
 
   LiveView(std::string camera, std::vector<Polygon> masks, sched::Executor& executor);
@@ -63,10 +64,12 @@ class LiveView {
 
   void remember(const media::Packet& packet);
   bool is_masked(const media::VideoFormat& format) const;
-  void show(const media::Packet& packet);
+  void feed_encoder(const media::Packet& packet);
+  void show_encoded(const media::Packet& packet);
   void show(const media::SoundPacket& packet);
   void offer(std::vector<media::Packet> packets);
   void restart();
+  void stop_encoding();
 
   sched::Verdict work(const Batch& batch, const std::stop_token& stop);
   Result<std::vector<media::Packet>> recode(const Batch& batch, const std::stop_token& stop);
