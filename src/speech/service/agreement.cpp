@@ -13,6 +13,9 @@ constexpr Duration longest_doubt = 2200ms;
 /// A word may be cut off unless this much sound follows it.
 constexpr Duration least_following = 200ms;
 
+/// The last word waits this long for the next, which settles its punctuation.
+constexpr Duration longest_wait_for_next = 1s;
+
 // Of final words, which are decoded again as context. More is more accurate, and dearer.
 constexpr Duration least_context = 2500ms;
 constexpr Duration most_context = 8s;
@@ -44,12 +47,11 @@ std::vector<Segment> Agreement::take_guess(const Window& window, Passage& guess)
   drop_stray_start(guess);
   const std::vector<Word> words = words_of(guess.segments);
   std::size_t count = 0;
-  // The last word waits for the next, which settles its punctuation.
-  for (; knows_language(window, guess) && count + 1 < words.size(); ++count) {
+  for (; knows_language(window, guess) && count < words.size(); ++count) {
     const Duration age = window.end() - words[count].end;
-    const bool agreed = std::ranges::any_of(guessed_, [&](const Word& word) {
-      return std::chrono::abs(word.middle() - words[count].middle()) < 500ms && is_same_word(word, words[count]);
-    });
+    // In order, or a word that one guess leaves out would be lost.
+    const bool agreed = count < guessed_.size() && is_same_word(guessed_[count], words[count]);
+    if (count + 1 == words.size() && (!agreed || age < longest_wait_for_next)) break;
     if (age < least_following || (!agreed && age < longest_doubt)) break;
   }
   guessed_.assign(words.begin() + count, words.end());
@@ -80,9 +82,14 @@ void Agreement::end_utterance(const Window& window, Passage& passage) {
 /// The rest of a word that is final already, such as a mark or an ending.
 void Agreement::drop_stray_start(Passage& passage) const {
   if (plan_.said.empty() || passage.segments.empty()) return;
-  if (plan_.said.back().text.starts_with(' ') && plan_.said.size() > 1 &&
-      !passage.segments.front().text.starts_with(' ') &&
-      static_cast<unsigned char>(passage.segments.front().text.front()) < 0x80) {
+  Segment& first = passage.segments.front();
+  std::string& text = first.words.front().text;
+  if (text.starts_with(' ') || static_cast<unsigned char>(text.front()) >= 0x80) return;
+  // A mark with no word before it is joined to the word after it, which must stay.
+  if (const auto space = text.find(' '); space != std::string::npos) {
+    text.erase(0, space);
+    first = with_words(first, first.words);
+  } else if (plan_.said.back().text.starts_with(' ') && plan_.said.size() > 1) {
     take_words(passage.segments, 1);
   }
 }

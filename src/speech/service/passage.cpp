@@ -44,6 +44,16 @@ float confidence(std::span<const Segment> segments, Span span) {
   return count > 0 ? sum / count : 0;
 }
 
+bool convinces(const Segment& segment) {
+  constexpr float least = 0.6F;
+  const std::vector<Word>& words = segment.words;
+  const auto is_first = [&](const Word& word) { return is_same_word(word, words.front()); };
+  if (words.size() > 1 && std::ranges::all_of(words, is_first)) return false;
+  // In a stock phrase such as "Thank you", the first word makes the second sure.
+  if (words.size() <= 2 && words.front().probability < least) return false;
+  return confidence({&segment, 1}, {segment.start, segment.end}) >= least;
+}
+
 /// A word at the edge of a cut is heard from both sides.
 void drop_doubled_edges(std::span<const Segment> before, std::vector<Segment>& part, std::span<const Segment> after) {
   const auto doubled = [](const Word& first, const Word& second) {
@@ -71,9 +81,11 @@ class WindowReader {
     auto heard = decode(window_, first);
     if (!heard) return std::unexpected(heard.error());
     passage_ = {heard->language, std::move(heard->odds), std::move(heard->segments)};
-    if (guidance_.effort != Effort::full) return std::move(passage_);
-
     reunite_sentences();
+    // A guess's words may become final, and what it has skipped before them would then be lost.
+    if (guidance_.effort != Effort::full)
+      return cover(Recognizer::longest_window, least_reported).transform([&] { return std::move(passage_); });
+
     // First all that lies between two words, for the context, and then each phrase that is still left.
     const Result<> mended =
         find_other_languages().and_then([&] { return cover(Recognizer::longest_window); }).and_then([&] {
@@ -106,20 +118,24 @@ class WindowReader {
       segment.language = heard->language;
       segment.channel = part.channel;
     }
-    std::erase_if(heard->segments,
-                  [&](const Segment& segment) { return trim(segment.text).empty() || is_made_up(segment); });
+    bool follows_made_up = false;
+    for (Segment& segment : std::exchange(heard->segments, {})) {
+      if (trim(segment.text).empty()) continue;
+      const bool made_up = is_voice_doubtful(segment) && (follows_made_up || !convinces(segment));
+      follows_made_up = made_up && !ends_sentence(segment.text);
+      if (!made_up) heard->segments.push_back(std::move(segment));
+    }
     return heard;
   }
 
-  /// Some models never take a window for silence, and put words to a hum. So where the voice detector is unsure, the
-  /// words must convince.
-  bool is_made_up(const Segment& segment) const {
-    const Span around{segment.start - 1s, segment.end + 1s};
-    if (request_.voice_threshold == 0 || window_.voiced(around, sure_voice) >= 3 * frame_duration) return false;
-    const bool chants = segment.words.size() > 1 && std::ranges::all_of(segment.words, [&](const Word& word) {
-                          return is_same_word(word, segment.words.front());
-                        });
-    return chants || confidence({&segment, 1}, around) < 0.6F;
+  /// Some models never take a window for silence, and put words to a hum or a tune. So where the voice detector is
+  /// unsure, the words must convince. A note may pass for a voice for a moment, but not beyond doubt.
+  bool is_voice_doubtful(const Segment& segment) const {
+    constexpr float certain_voice = 0.9F;
+    const bool only_notes = window_.voiced(window_.span(), certain_voice) < 2 * frame_duration &&
+                            window_.voiced(window_.span(), sure_voice) < 400ms;
+    return request_.voice_threshold != 0 &&
+           (only_notes || window_.voiced({segment.start - 1s, segment.end + 1s}, sure_voice) < 3 * frame_duration);
   }
 
   std::vector<Gap> gaps(Duration pause) const {
@@ -160,9 +176,9 @@ class WindowReader {
   }
 
   /// Decodes on its own the speech that the text leaves out: a quieter voice, or words that the prompt holds already.
-  Result<> cover(Duration pause) {
+  Result<> cover(Duration pause, Duration least = least_retried) {
     for (const auto& [speech, room] : gaps(pause)) {
-      if (window_.voiced(speech, sure_voice) < least_retried) continue;
+      if (window_.voiced(speech, sure_voice) < least) continue;
       const Span span{std::max(room.start, speech.start - 400ms), std::min(room.end, speech.end + 250ms)};
       if (tried_.size() == most_retries || std::ranges::any_of(tried_, [&](Span earlier) {
             return earlier.start == span.start && earlier.end == span.end;

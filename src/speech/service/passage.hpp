@@ -13,7 +13,7 @@ struct Passage {
   std::vector<Span> uncovered;
 };
 
-/// With full effort, it also decodes again the speech that the text leaves out, and any that is in another language.
+/// It decodes again the speech that the text leaves out and, with full effort, any that is in another language.
 /// `guidance.said_until` counts from the start of the whole sound.
 Result<Passage> recognize_window(const Recognizer& recognizer, const Window& window, const Request& request,
                                  Guidance guidance, const std::stop_token& stop);

@@ -52,12 +52,56 @@ TEST(Passage, AChantOverAHumIsDroppedUnlessVoiceDetectionIsOff) {
       recognize_window(Script({chant}), window_of(2s, 0.4F), {.voice_threshold = 0}, {}, {})->segments.empty());
 }
 
-TEST(Agreement, WordsAreFinalOnceTwoGuessesAgreeAndLaterOnesGoOnFromThem) {
-  Agreement agreement;
-  const auto guess = [&](Duration length, const std::vector<Word>& words) {
+TEST(Passage, AStockPhraseIsDroppedOverNotesAndKeptOverAVoice) {
+  const std::vector<Word> thanks{{0s, 300ms, " Thank", 0.3F}, {300ms, 500ms, " you.", 1}};
+  Window window = window_of(3s, 0.35F);
+  std::fill_n(window.voice.begin(), 5, 0.7F);
+  EXPECT_TRUE(recognize_window(Script({thanks}), window, {}, {}, {})->segments.empty());
+  std::fill_n(window.voice.begin(), 5, 0.95F);
+  EXPECT_EQ(plain_text(recognize_window(Script({thanks}), window, {}, {}, {})->segments), "Thank you.");
+}
+
+TEST(Passage, AGuessThatSkipsASentenceIsMendedToo) {
+  const Script script({{{0s, 1s, " One", 1}, {3s, 4s, " three", 1}}, {{200ms, 2s, " two", 1}}});
+  EXPECT_EQ(plain_text(recognize_window(script, window_of(4s), {}, {.effort = Effort::quick}, {})->segments),
+            "One two three");
+}
+
+struct AgreementTest : ::testing::Test {
+  /// The words that are final after it.
+  std::string guess(Duration length, const std::vector<Word>& words) {
     Passage passage{"en", {{"en", 1}}, {with_words({}, words)}};
     return plain_text(agreement.take_guess(window_of(length), passage));
-  };
+  }
+
+  Agreement agreement;
+};
+
+TEST_F(AgreementTest, AWordThatOneGuessLeavesOutIsNotLost) {
+  const Word does{0s, 200ms, " does"};
+  const Word negation{200ms, 400ms, " not"};
+  const Word tell{400ms, 800ms, " tell"};
+  EXPECT_EQ(guess(800ms, {does, negation}), "");
+  EXPECT_EQ(guess(1200ms, {negation, tell}), "");
+}
+
+TEST_F(AgreementTest, TheWordAfterALateMarkIsKept) {
+  const std::vector<Word> start{{0s, 200ms, " a"}, {200ms, 500ms, " pale"}, {500ms, 1s, " powder"}};
+  guess(1s, start);
+  EXPECT_EQ(guess(1400ms, start), "a pale");
+  Passage rest{"en", {}, {with_words({}, std::vector<Word>{{500ms, 1s, ", powdery"}, {1s, 2s, " lichen"}})}};
+  agreement.end_utterance(window_of(2s), rest);
+  EXPECT_EQ(plain_text(rest.segments), "powdery lichen");
+}
+
+TEST_F(AgreementTest, ALastWordIsFinalThoughNoiseGoesOn) {
+  const std::vector<Word> cry{{0s, 500ms, " Help!"}};
+  EXPECT_EQ(guess(600ms, cry), "");
+  EXPECT_EQ(guess(1400ms, cry), "");
+  EXPECT_EQ(guess(2200ms, cry), "Help!");
+}
+
+TEST_F(AgreementTest, WordsAreFinalOnceTwoGuessesAgreeAndLaterOnesGoOnFromThem) {
   EXPECT_EQ(guess(1500ms, {{0s, 500ms, " open", 1, {1}}, {500ms, 1s, " a", 1, {2}}}), "");
   EXPECT_EQ(guess(2s, {{0s, 500ms, " Open", 1, {3}}, {500ms, 1s, " the", 1, {4}}, {1s, 2s, " gay", 1, {5}}}), "Open");
   Window window = window_of(3s);
