@@ -1,6 +1,7 @@
 #include "store/deletions.hpp"
 
 #include "store/event_table.hpp"
+#include "store/outbox.hpp"
 #include "store/visit_table.hpp"
 
 namespace watchword::store {
@@ -36,6 +37,20 @@ std::vector<std::int64_t> events_reaching_in(Transaction& sql, const Deletion& d
     ids.push_back(row[0].integer());
   }
   return ids;
+}
+
+/// Alerts that still wait hold the words, and would tell of what is gone.
+void withdraw_alerts(Transaction& sql, const Deletion& deletion, const std::string& events_outside) {
+  const std::string of_events = formatted("event IN (SELECT id {}) OR event IN (-1{})", events_inside, events_outside);
+  const Statement visits = visits_reaching_in(deletion);
+  const std::string threads = "thread IN (SELECT 'visit ' || v.id FROM visits v WHERE " + visits.sql + ")";
+  give_up_pending(sql, "'given up, as its range was deleted'", formatted("({} OR {})", of_events, threads),
+                  visits.parameters);
+  // One about a visit names no event, but has a link to the visit.
+  sql.run(formatted(R"(DELETE FROM broker_alerts WHERE {} OR (camera = $1 AND event = 0 AND EXISTS (
+                         SELECT 1 FROM visits v WHERE {} AND payload LIKE '%review?visit=' || v.id || '"%')))",
+                    of_events, visits.sql),
+          visits.parameters);
 }
 
 /// Each round is a transaction, so new events are not held up.
@@ -105,6 +120,7 @@ Result<> Deletions::remove_records(const Deletion& deletion) const {
             parameters_of(deletion));
     std::string ids;
     for (const std::int64_t id : *outside) ids += formatted(",{}", id);
+    withdraw_alerts(sql, deletion, ids);
     if (!ids.empty()) delete_events(sql, {ids.substr(1)});
   };
   const auto remove_inside = [&](Transaction& sql) {

@@ -17,14 +17,6 @@ Delivery delivery_in(const Row& row) {
           row[5].time(),    row[6].text(), row[7].integer(), time_or_none(row[8]), row[9].text()};
 }
 
-/// A finished message's payload is not kept: it may hold speech, which has a retention of its own.
-std::int64_t fail_pending(Transaction& sql, const std::string& error, const std::string& condition, const Row& values) {
-  return std::ssize(sql.run(formatted("UPDATE outbox SET state = 'failed', next_ms = NULL, payload = NULL, error = {} "
-                                      "WHERE state = 'pending' AND {} RETURNING id",
-                                      error, condition),
-                            values));
-}
-
 void set_fault(Transaction& sql, const std::string& webhook, const std::string& error) {
   sql.run(error.empty() ? "DELETE FROM webhook_faults WHERE webhook = $1"
                         : "INSERT INTO webhook_faults VALUES ($1, $2) ON CONFLICT (webhook) DO UPDATE SET error = $2",
@@ -32,6 +24,14 @@ void set_fault(Transaction& sql, const std::string& webhook, const std::string& 
 }
 
 }  // namespace
+
+std::int64_t give_up_pending(Transaction& sql, const std::string& error, const std::string& condition,
+                             const Row& values) {
+  return std::ssize(sql.run(formatted("UPDATE outbox SET state = 'failed', next_ms = NULL, payload = NULL, error = {} "
+                                      "WHERE state = 'pending' AND {} RETURNING id",
+                                      error, condition),
+                            values));
+}
 
 bool add_to_outbox(Transaction& sql, const WebhookMessage& message, UtcTime now) {
   if (message.payload.size() > WebhookMessage::max_payload_bytes) {
@@ -103,7 +103,7 @@ Result<> Outbox::mark_failed(const Delivery& claimed, const std::string& error, 
                                  {claimed.id, claimed.attempts, retry.value_or(now), now, error});
     if (held.is_null()) return;
     set_fault(sql, claimed.webhook, error);
-    if (!retry) fail_pending(sql, "error", "id = $1", {claimed.id});
+    if (!retry) give_up_pending(sql, "error", "id = $1", {claimed.id});
   });
 }
 
@@ -137,19 +137,19 @@ Result<std::map<std::string, std::string>> Outbox::faults() const {
 Result<std::int64_t> Outbox::abandon(const std::string& webhook, const std::string& why) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
     set_fault(sql, webhook, "");
-    return fail_pending(sql, "$1", "webhook = $2", {why, webhook});
+    return give_up_pending(sql, "$1", "webhook = $2", {why, webhook});
   });
 }
 
 Result<Outbox::Trimmed> Outbox::trim(const OutboxLimits& limits, UtcTime now) {
   return database_.engine().run(Access::write, [&](Transaction& sql) {
     Trimmed trimmed;
-    trimmed.expired = fail_pending(sql, "'given up as too old' || coalesce(': ' || error, '')", "created_ms < $1",
-                                   {now - limits.pending_age});
-    trimmed.evicted = fail_pending(sql, "'given up, as too many were waiting'", R"(id IN (
+    trimmed.expired = give_up_pending(sql, "'given up as too old' || coalesce(': ' || error, '')", "created_ms < $1",
+                                      {now - limits.pending_age});
+    trimmed.evicted = give_up_pending(sql, "'given up, as too many were waiting'", R"(id IN (
         SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY webhook ORDER BY id DESC) AS place
                         FROM outbox WHERE state = 'pending') AS ranked WHERE place > $1))",
-                                   {limits.pending});
+                                      {limits.pending});
     sql.run(R"(DELETE FROM outbox WHERE state <> 'pending' AND (created_ms < $1 OR
                id <= (SELECT id FROM outbox WHERE state <> 'pending' ORDER BY id DESC LIMIT 1 OFFSET $2)))",
             {now - limits.finished_age, limits.finished});

@@ -12,6 +12,7 @@
 namespace watchword::store {
 
 class Transaction;
+class Value;
 
 /// Something to send to one webhook.
 struct WebhookMessage {
@@ -61,6 +62,11 @@ struct OutboxLimits {
 /// Adds a message as part of a transaction that writes. False if its key is there already. Throws as the transaction's
 /// calls do, and Refused for a payload that is too large.
 bool add_to_outbox(Transaction& sql, const WebhookMessage& message, UtcTime now);
+
+/// Of the messages that meet an SQL condition, and gives their number. `error` is SQL too. A finished message's payload
+/// is not kept: it may hold speech, which has a retention of its own.
+std::int64_t give_up_pending(Transaction& sql, const std::string& error, const std::string& condition,
+                             const std::vector<Value>& values);
 
 /// The messages that wait for their webhooks, and the record of those that are done. Safe on many threads, and for
 /// servers that share the database; every call may block.

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -9,11 +10,12 @@ from urllib.parse import quote
 import httpx
 import pytest
 
+from bench.support.footage import spelled
 from bench.support.processes import ffmpeg, free_port, wait_for
 from tests.conftest import start_server
 from tests.support.accounts import add_user, bearer, stranger, take_over
 from tests.support.phones import Device, Ntfy, Services, form_of
-from tests.support.receivers import WebhookReceiver
+from tests.support.receivers import Broker, WebhookReceiver
 from tests.support.scene import jpeg_size, watching
 
 GATE = '門 "1" <@a>&'
@@ -207,3 +209,34 @@ def test_a_restart_repeats_neither_a_visit_nor_a_failure(serve, clips, engine, r
         assert (rung["id"], rung["quiet"]) == (told(hook)[0]["id"], False) and firsts() == before
         old_link = told(hook)[0]["visit"]["picture"]
         assert jpeg_size(server.http.get(old_link[old_link.index("/api/") :]).content)
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_deleting_a_range_withdraws_its_alerts_that_wait(serve, clips, engine, request, tmp_path):
+    database = {"database": request.getfixturevalue("postgres").create()} if engine == "postgresql" else {}
+    with WebhookReceiver(status=503) as hook, Broker(tmp_path) as broker:
+        broker.stop()
+        alerts = {"rules": {"visits": VISITS, "rings": {"types": ["trigger"]}}, "webhooks": {"hook": hook.settings}}
+        cameras = {name: watching(clips["h264"], enabled=False) for name in ["gate", "yard"]}
+        server = serve(alerts=alerts | {"mqtt": {"url": broker.url}}, cameras=cameras, **database)
+
+        def states():
+            return sorted(each["state"] for each in server.get("/api/v1/alerts/deliveries")["deliveries"])
+
+        for name in cameras:
+            ring(server, name)
+        wait_for(lambda: states() == ["pending"] * 4, "alerts that wait")
+        where = {"from": spelled(time.time() - 600), "to": spelled(time.time() + 1), "confirm": "gate"}
+        server.http.delete("/api/v1/cameras/gate/range", params=where).raise_for_status()
+        assert states() == ["failed", "failed", "pending", "pending"]
+
+        server.stop()
+        broker.start()
+        with broker.subscribe() as subscriber:
+            serve()
+
+            def published():
+                return [each.topic for each in subscriber.messages() if "/alerts" in each.topic]
+
+            wait_for(lambda: sum("yard" in topic for topic in published()) >= 2, "the other camera's alerts")
+            assert not [topic for topic in published() if "gate" in topic]

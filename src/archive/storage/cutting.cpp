@@ -136,7 +136,25 @@ Result<> cut_out(Catalog& catalog, const std::string& camera, TimeRange range) {
   }
   // These come last, since what is saved of them needs room.
   for (const store::Recording& file : at_the_ends) done = done.and_then([&] { return cut_file(catalog, file, range); });
-  return done.and_then([&] { return catalog.settle(); });
+  return done.and_then([&] { return catalog.settle(); }).and_then([&] {
+    return remove_damaged(catalog, camera, range);
+  });
+}
+
+Result<> remove_damaged(const Catalog& catalog, const std::string& camera, TimeRange range) {
+  constexpr std::chrono::minutes longest_file(2);
+  const auto remove_under = [&](const std::filesystem::path& folder) {
+    if (!exists(folder)) return;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+      if (entry.path().extension() != ".damaged") continue;
+      const auto start = Layout::start_in(entry.path().stem(), ".mp4");
+      if (start && *start < range.to && *start + longest_file > range.from) std::filesystem::remove(entry);
+    }
+  };
+  return on_disk([&] {
+    remove_under(catalog.layout().root() / camera);
+    if (catalog.second_available()) remove_under(catalog.layout().second() / camera);
+  });
 }
 
 }  // namespace watchword::archive

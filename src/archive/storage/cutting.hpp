@@ -20,4 +20,7 @@ Result<Removal> foresee_removal(const Catalog& catalog, const std::string& camer
 /// a crash loses nothing, and calling it again completes the work.
 Result<> cut_out(Catalog& catalog, const std::string& camera, TimeRange range);
 
+/// Deletes the files that a repair has set aside, if they may reach into the range. What was sound in them is saved.
+Result<> remove_damaged(const Catalog& catalog, const std::string& camera, TimeRange range);
+
 }  // namespace watchword::archive

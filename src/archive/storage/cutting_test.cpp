@@ -73,6 +73,17 @@ TEST_F(CuttingTest, AFileEndsAtAFragmentAndGoesOnFromAKeyframe) {
   EXPECT_THAT(left(), ElementsAre(Span(3600, 4800)));
 }
 
+TEST_F(CuttingTest, AFileThatARepairSetAsideGoesIfItMayReachIntoTheRange) {
+  const auto aside = [&](std::chrono::minutes after) {
+    return layout.filed({"gate", noon + after}).concat(".damaged");
+  };
+  for (const auto after : {-5min, -1min, 1min}) std::ofstream(aside(after)) << bytes;
+  ASSERT_TRUE(cut_out(*catalog, "gate", range(900, 1300)));
+  EXPECT_TRUE(exists(aside(-5min)));
+  EXPECT_FALSE(exists(aside(-1min)));
+  EXPECT_TRUE(exists(aside(1min)));
+}
+
 TEST_F(CuttingTest, ACrashBeforeTheFileOrItsRowIsShortenedIsMadeGood) {
   const auto rows = catalog->find({}).value();
   for (const bool file_too : {false, true}) {

@@ -258,7 +258,9 @@ Result<> StorageManager::delete_footage(const std::string& camera) {
     return retention_.delete_footage(camera);
   });
   log_.flush();
-  return deleted.and_then([&] { return catalog_.settle(); });
+  return deleted.and_then([&] { return catalog_.settle(); }).and_then([&] {
+    return remove_damaged(catalog_, camera, store::all_time);
+  });
 }
 
 Result<> StorageManager::delete_range(const std::string& camera, TimeRange range) {
