@@ -44,6 +44,15 @@ def test_moves_and_presets(console, mock, switches):
     refusal(console.http.delete(f"{pad.path}/presets/%00"), 404)
 
 
+@pytest.mark.parametrize(("rotate", "pan", "tilt"), [(90, -0.25, 0.5), (180, -0.5, -0.25), (270, 0.25, -0.5)])
+def test_a_step_goes_the_way_that_the_turned_picture_shows(console, mock, rotate, pan, tilt):
+    camera = mock()
+    pad = Pad(console, camera)
+    console.http.patch(pad.path.removesuffix("/ptz"), json={"rotate": rotate}).raise_for_status()
+    pad.do("move", mode="relative", pan=0.5, tilt=0.25)
+    reaches(camera, pan, tilt, 0)
+
+
 @pytest.mark.parametrize("refuses", [[], ["Stop", "Timeout", "GetStatus", "GetPresets", "GetConfigurationOptions"]])
 def test_a_continuous_move_lasts_while_it_is_asked_for(console, mock, refuses):
     camera = mock(refuses=refuses, rate=0.01)

@@ -92,13 +92,20 @@ Response camera_error(const std::string& id, Error error) {
   return error_reply(error);
 }
 
+/// Steps and speeds are asked for in the upright picture, and a position in the camera's own terms.
+Move as_mounted(Move move, int rotate) {
+  if (move.kind != Move::Kind::continuous && move.kind != Move::Kind::relative) return move;
+  for (int done = 0; done < rotate; done += 90)
+    move.axes = {move.axes.tilt.transform([](double up) { return 0 - up; }), move.axes.pan, move.axes.zoom};
+  return move;
+}
+
 /// A mask stays where it is in the picture, so any move would show what it hides.
-Result<Move> unless_masked(const camera::Fleet& fleet, const std::string& id, const Move& move) {
+Result<Move> move_to_send(const camera::Fleet& fleet, const std::string& id, const Move& move) {
   const auto snapshot = fleet.snapshot();
   const config::Camera* settings = snapshot->configuration.find_camera(id);
-  if (move.kind == Move::Kind::stop || settings == nullptr || settings->analysis.vision.privacy_masks.empty()) {
-    return move;
-  }
+  if (move.kind == Move::Kind::stop || settings == nullptr) return move;
+  if (settings->analysis.vision.privacy_masks.empty()) return as_mounted(move, settings->source.rotate);
   return fail(Fault::conflict,
               "camera \"{}\" has privacy masks, and moving it would show what they hide; to steer it, delete them and "
               "set masks in the camera itself",
@@ -126,7 +133,7 @@ struct Steering {
 
   void steer(const Call& call, const Move& asked) const {
     const auto target = find_target(call.id());
-    const auto move = target.and_then([&](const auto&) { return unless_masked(fleet, call.id(), asked); });
+    const auto move = target.and_then([&](const auto&) { return move_to_send(fleet, call.id(), asked); });
     if (!move) return call.exchange->respond(error_reply(move.error()));
     onvif.move(*target, *move, [call](const Result<onvif::Delivery>& delivery) {
       call.exchange->respond(delivery ? json_reply(to_json(*delivery, describe_outcome))
