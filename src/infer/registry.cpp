@@ -72,7 +72,8 @@ std::span<const Model> registry() {
        .family = Family::campplus,
        .licence = "Apache-2.0",
        .address = "https://github.com/k2-fsa/sherpa-onnx/releases/download/speaker-recongition-models",
-       .files = {{"3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx", "", 64'000'000}}},
+       .files = {{"3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+                  "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2", 28'281'164}}},
   };
   return models;
 }
