@@ -10,11 +10,23 @@ struct Sampler::State {
   ScalerHandle scaler{sws_alloc_context()};
   FrameHandle canvas;  // What the packet in hand is being drawn on.
 
+  /// Not from the decoder's pool, which would keep for ever the most pictures that were in use at once.
+  static int allocate(AVCodecContext& context, AVFrame& picture) {
+    const Size size{picture.width, picture.height};
+    avcodec_align_dimensions(&context, &picture.width, &picture.height);
+    const int status = av_frame_get_buffer(&picture, 0);
+    picture.width = size.width;
+    picture.height = size.height;
+    // What a damaged packet leaves undrawn must not be another camera's picture.
+    if (status >= 0) std::fill_n(picture.buf[0]->data, picture.buf[0]->size, 0);
+    return status;
+  }
+
   /// A decoder that reorders gives a picture several packets late, so its memory is taken as it is handed out. The
   /// stand-ins for missing pictures get theirs before it in H.264, and after it in H.265.
-  static int hand_out(AVCodecContext* context, AVFrame* picture, int flags) {
+  static int hand_out(AVCodecContext* context, AVFrame* picture, int /*flags*/) {
     State& state = *static_cast<State*>(context->opaque);
-    const int status = avcodec_default_get_buffer2(context, picture, flags);
+    const int status = allocate(*context, *picture);
     if (status >= 0 && (!state.canvas || context->codec_id != AV_CODEC_ID_HEVC))
       state.canvas.reset(av_frame_clone(picture));
     return status;
