@@ -72,7 +72,7 @@ export function Results({ camera, period, answer }: { camera: string; period: Pe
         {Date.parse(until) < period.end && (
           <p class="error">The search reached its limit at {when(until)}. Search again from then.</p>
         )}
-        {answer.out_of_reach && <p class="error">Some footage was left out, because its node does not answer.</p>}
+        {answer.out_of_reach && <p class="error">Some footage was left out, because its node, disk or share is away.</p>}
       </div>
       {changes.map((change) => (
         <ChangeCard key={change.time} camera={camera} change={change} />

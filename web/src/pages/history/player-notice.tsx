@@ -58,7 +58,7 @@ export function PlayerNotice({ playback, state: { phase, time, camera: id }, cam
     case "away":
       return (
         <Notice icon="warning" title="This footage is out of reach">
-          <p>It is on node “{phase.node}”, which does not answer. It appears here once that node is back.</p>
+          <p>It is kept by “{phase.node}”, which does not answer, or whose disk or share is away. It appears here once that is back.</p>
           {onwards(phase.next)}
         </Notice>
       );
