@@ -28,7 +28,7 @@ from bench.support.program import Server, balances, camera_path
 from tests.conftest import start_server
 from tests.support.description import DESCRIPTION
 from tests.support.odd_cameras import MjpegCamera
-from tests.support.scene import BOX_TOP, HEIGHT, WIDTH, watching
+from tests.support.scene import BOX_TOP, HEIGHT, WIDTH, jpeg_size, watching
 
 # It hides the upper half of the box's way, and so of every thumbnail.
 EDGE = (BOX_TOP + 32) / HEIGHT
@@ -210,6 +210,19 @@ def test_a_mask_holds_in_the_small_stream(serve, rtsp):
         server.patch("gate", privacy_masks=MASKS)
         assert_masked(take_video(socket))
     assert server.stage("gate", "mask.small")["completed"] > server.stage("gate", "mask")["offered"] == 0
+
+
+def test_a_visits_full_picture_is_the_main_streams_and_is_masked(serve, rtsp):
+    camera = watching(rtsp.url("large"), analysis_url=rtsp.url("h264"), record="continuous", privacy_masks=MASKS)
+    server = serve(cameras={"gate": camera})
+    client = Client(server, "gate", "")
+    wait_for(lambda: server.get("/api/v1/visits")["visits"], "a visit")
+    path = client.visit()["picture"]
+    wait_for(lambda: server.http.get(path, params={"full": 1}).is_success, "its footage")
+    small, full = client.get(path), client.get(path, full=1)
+    video = server.get(camera_path("gate"))["video"]
+    assert jpeg_size(full) == (video["width"], video["height"]) > jpeg_size(small)
+    assert_masked(full)
 
 
 def test_the_tuning_feed_shows_no_outline_of_what_a_new_mask_hides(serve, rtsp):

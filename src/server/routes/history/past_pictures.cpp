@@ -25,6 +25,16 @@ void read_frame_query(Input& in, FrameQuery& query) {
 
 void read_event_id(Input& in, std::int64_t& id) { in.read(Place::path, "id", id); }
 
+struct VisitPictureQuery {
+  std::int64_t id = 0;
+  bool full = false;
+};
+
+void read_visit_picture_query(Input& in, VisitPictureQuery& query) {
+  read_event_id(in, query.id);
+  in.query("full", query.full, {"1 takes it from the recorded main stream, at its full size"});
+}
+
 class PastPictures {
  public:
   PastPictures(const Records& records, archive::Masker& masker) : records_(records), masker_(masker) {}
@@ -67,11 +77,13 @@ class PastPictures {
   }
 
   /// The stored frame, or else that moment of the footage, or else the thumbnail of whoever came.
-  void send_visit_picture(const Call& call, std::int64_t id) const {
+  void send_visit_picture(const Call& call, const VisitPictureQuery& query) const {
+    const std::int64_t id = query.id;
     const auto visit = visible_visit(records_, call, id);
     auto stored = visit.and_then([&](const events::Visit&) { return store::Visits(records_.database).picture(id); });
     if (!stored) return call.exchange->respond(error_reply(stored.error()));
     const UtcTime time = visit->picture.time;
+    if (query.full) return send_whole_frame(call, visit->camera, time);
     const auto masks = records_.fleet.masks(visit->camera, {time, time + UtcTime::duration(1)});
     if (auto masked = stored->empty() ? std::nullopt : camera::mask_thumbnail(std::move(*stored), {}, masks))
       return call.exchange->respond({200, "image/jpeg", std::move(*masked)});
@@ -82,6 +94,17 @@ class PastPictures {
   }
 
  private:
+  void send_whole_frame(const Call& call, const std::string& camera, UtcTime time) const {
+    constexpr int quality = 90;
+    answer_by_masker(call, [*this, camera, time](const std::stop_token& stop) {
+      return bytes_reply(
+          "image/jpeg",
+          masked_still(camera, time, archive::Precision::picture, stop).transform([](const media::Frame& frame) {
+            return media::encode_jpeg(media::to_image(frame, frame.bounds(), frame.size()), quality);
+          }));
+    });
+  }
+
   Result<std::string> stand_in_for(const events::Visit& visit) const {
     const auto event = records_.database.event(visit.picture.event);
     auto stored = records_.database.thumbnail(visit.picture.event);
@@ -159,7 +182,7 @@ void add_past_picture_routes(Router& router, const Records& records, archive::Ma
       read_event_id, std::bind_front(&PastPictures::send_thumbnail, pictures), bytes_of("image/jpeg"));
   router.add(
       {"GET", "/api/v1/visits/{id}/picture.jpg", Right::login, On::database, "getVisitPicture", "A visit's best frame"},
-      read_event_id, std::bind_front(&PastPictures::send_visit_picture, pictures), bytes_of("image/jpeg"));
+      read_visit_picture_query, std::bind_front(&PastPictures::send_visit_picture, pictures), bytes_of("image/jpeg"));
   router.add({"GET", "/api/v1/cameras/{id}/frame.jpg", Right::camera_viewer, On::database, "getFrame",
               "The recorded keyframe at or before a time"},
              read_frame_query, std::bind_front(&PastPictures::frame, pictures), bytes_of("image/jpeg"));

@@ -1,5 +1,6 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { type ApiError, asApiError } from "../../api/client.ts";
+import { urlOf } from "../../api/urls.ts";
 import { useFetched } from "../../api/use-fetched.ts";
 import type { Server } from "../../api/use-server.ts";
 import { type ReviewedVisit, visits } from "../../api/visits.ts";
@@ -34,6 +35,12 @@ function VisitActions({ visit, recorded }: { visit: ReviewedVisit; recorded: boo
         <a class="button" href={`${visit.clip}?download=1`} download>
           <Icon name="download" />
           Download
+        </a>
+      )}
+      {recorded && (
+        <a class="button" href={urlOf("/api/v1/visits/{id}/picture.jpg", { path: { id: visit.id }, query: { full: true } })} target="_blank" rel="noreferrer">
+          <Icon name="camera" />
+          Full-size picture
         </a>
       )}
       <CopyLink to={reviewHref(anything, visit.id)} />
