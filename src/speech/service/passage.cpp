@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "speech/segments.hpp"
@@ -187,11 +188,11 @@ class WindowReader {
       }
       tried_.push_back(span);
       const Window part = window_.slice(span);
-      auto heard = decode(part, {.effort = Effort::quick,
-                                 .expected_language = passage_.language,
-                                 .language_may_change = part.voiced() >= least_language_evidence,
-                                 .prompted = false});
+      auto heard = decode_alone(part);
       if (!heard) return std::unexpected(heard.error());
+      const auto moved = take_back_early_words(words_of(heard->segments), {room.start, span.end});
+      if (!moved) return std::unexpected(moved.error());
+      if (*moved) continue;
       // A laugh or a murmur is given words too, but doubtful ones, and it is better reported than made up.
       const bool is_clear = part.voiced(part.span(), sure_voice) >= std::max<Duration>(1s, part.voiced() * 4 / 5);
       const float needed = passage_.segments.empty() ? 0.35F : is_clear ? 0.45F : 0.62F;
@@ -199,6 +200,38 @@ class WindowReader {
         replace({speech.start, speech.start}, std::move(heard->segments));
     }
     return {};
+  }
+
+  Result<Recognition> decode_alone(const Window& part) const {
+    return decode(part, {.effort = Effort::quick,
+                         .expected_language = passage_.language,
+                         .language_may_change = part.voiced() >= least_language_evidence,
+                         .prompted = false});
+  }
+
+  /// If a gap holds just the words that the text has before it, those were timed on speech that the text skips. Decodes
+  /// both together, and gives whether that found more.
+  Result<bool> take_back_early_words(std::span<const Word> in_gap, Span gap) {
+    std::vector<Word> before = words_of(passage_.segments);
+    std::erase_if(before, [&](const Word& word) { return word.middle() >= gap.start; });
+    if (in_gap.empty() || in_gap.size() > before.size()) return false;
+    const auto early = std::span(before).last(in_gap.size());
+    if (!std::ranges::equal(early, in_gap, is_same_word)) return false;
+    const Duration free_from =
+        early.size() < before.size() ? before[before.size() - early.size() - 1].end : guidance_.said_until;
+    const Span both{std::max(free_from, early.front().start - 400ms), gap.end};
+    return decode_alone(window_.slice(both)).transform([&](Recognition heard) {
+      const std::vector<Word> words = words_of(heard.segments);
+      if (words.size() <= early.size() || confidence(heard.segments, both) < 0.45F) return false;
+      // It may end with the sentence that it has found.
+      if (std::ranges::search(words, early, is_same_word).empty()) {
+        for (auto [word, place] : std::views::zip(early, in_gap))
+          std::tie(word.start, word.end) = std::pair(place.start, place.end);
+        heard.segments.push_back(with_words(heard.segments.back(), early));
+      }
+      replace({both.start, gap.start}, std::move(heard.segments));
+      return true;
+    });
   }
 
   /// Whisper writes a whole window in one language, and makes up a translation of any other.

@@ -61,6 +61,15 @@ TEST(Passage, AStockPhraseIsDroppedOverNotesAndKeptOverAVoice) {
   EXPECT_EQ(plain_text(recognize_window(Script({thanks}), window, {}, {}, {})->segments), "Thank you.");
 }
 
+TEST(Passage, AClauseIsFoundThoughTheNextWordsWereTimedOnIt) {
+  std::vector<Word> both{{0s, 400ms, " she", 1}, {400ms, 1s, " said.", 1}, {1200ms, 1800ms, " Then", 1}};
+  for (; both.size() > 1; both.pop_back()) {
+    const Script script(
+        {{{0s, 1s, " No.", 1}, {1s, 2s, " Then", 1}, {3s, 4s, " go.", 1}}, {{200ms, 800ms, " then", 1}}, both});
+    EXPECT_EQ(plain_text(recognize_window(script, window_of(4s), {}, {}, {})->segments), "No. she said. Then go.");
+  }
+}
+
 TEST(Passage, AGuessThatSkipsASentenceIsMendedToo) {
   const Script script({{{0s, 1s, " One", 1}, {3s, 4s, " three", 1}}, {{200ms, 2s, " two", 1}}});
   EXPECT_EQ(plain_text(recognize_window(script, window_of(4s), {}, {.effort = Effort::quick}, {})->segments),
