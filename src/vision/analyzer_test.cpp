@@ -252,6 +252,21 @@ TEST_F(Watching, AParkedCarKeepsItsTrackBehindATruck) {
   EXPECT_EQ(confirmed()[0].id, id);
 }
 
+TEST_F(Watching, OneWhoWalksBehindAParkedTruckIsNotDrawnOnItAndKeepsTheirTrack) {
+  const staged::Thing truck{{0.4F, 0.3F, 0.35F, 0.45F}, 190, "truck"};
+  const auto from = [&](double start) {
+    return [=](double time) { return Scene{{figure_at(start + time / 4), truck}}; };
+  };
+  hold(4, {{truck}});
+  play(1.6, from(-0.1));
+  const auto id = confirmed().at(0).id;
+  play(1.2, from(0.3));
+  EXPECT_THAT(confirmed(), IsEmpty());
+  play(1.1, from(0.6));
+  ASSERT_EQ(confirmed().size(), 1U);
+  EXPECT_EQ(confirmed()[0].id, id);
+}
+
 TEST_F(Watching, APersonWhoGetsIntoATruckEndsWhileItStays) {
   staged::Thing truck{{-0.5F, 0.3F, 0.4F, 0.4F}, 190, "truck"};
   hold(4, {{figure_at(0.5)}});

@@ -25,8 +25,9 @@ std::vector<Box> Neighbours::coverers() const {
   return boxes;
 }
 
-bool Neighbours::hide_it() const {
+bool Neighbours::hide_it(Hiders hiders) const {
   return std::ranges::any_of(all, [&](const Track& other) {
+    if (hiders == Hiders::unparked && other.rest && other.label != "person") return false;
     // One with nearly the same box may have taken its thing over.
     return &other != &track && other.labelled() && other.misses == 0 && share_inside(track.box(), other.box()) > 0.4F &&
            iou(track.box(), other.box()) < 0.7F;

@@ -19,8 +19,10 @@ struct Neighbours {
   /// What may hide a thing at rest: one that came later, or a larger patch that has no name yet.
   std::vector<Box> coverers() const;
 
+  enum class Hiders { all, unparked };
+
   /// Whether a thing that the model sees covers much of it.
-  bool hide_it() const;
+  bool hide_it(Hiders hiders = Hiders::all) const;
 
   /// Whether it lies within a better known thing, of which it may be a part.
   bool enclose_it() const;

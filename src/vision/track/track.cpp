@@ -67,7 +67,7 @@ bool Track::is_leaving() const {
 bool Track::shown(MediaTime now) const {
   const float inside = share_inside(box(), whole_picture);
   if (inside <= 0 || (is_leaving() && (misses > 0 || inside < 0.4F))) return false;
-  if (hidden == now && hits >= established_hits && now - detected < shown_hidden) return true;
+  if (passed && hits >= established_hits && now - detected < shown_hidden) return true;
   return seen == now || (now - seen <= shown_unseen && misses < max_shown_misses);
 }
 

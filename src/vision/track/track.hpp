@@ -39,6 +39,7 @@ struct Track {
   Point travel;            ///< The sum of the shifts measured in its pixels.
   float usual_fill = 0;    ///< The share of its box that it fills when nothing hides it.
   bool carried = false;    ///< Its pixels were found in the newest frame.
+  bool passed = false;     ///< What hides it now is not parked, so it should come out soon.
   int hits = 0;            ///< Detections that were its own.
   int lively_hits = 0;     ///< Those whose pixels differed from the background, with nothing else near.
   bool active = false;     ///< It has shown that it is no part of the scenery.

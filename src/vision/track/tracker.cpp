@@ -88,6 +88,7 @@ void Tracker::advance(const media::Frame& frame, const Motion& motion) {
 
   for (Track& track : tracks_) {
     if (around(track).hide_it()) track.hidden = now_;
+    track.passed = around(track).hide_it(Neighbours::Hiders::unparked);
     if (track.rest) watch_resting(track);
   }
   BlobLeftovers leftovers = match_blobs(tracks_, motion.blobs, now_);
