@@ -45,9 +45,9 @@ def play(server: Server, file: Path) -> list[tuple[Json, float]]:
 
 
 def settling() -> Rows:
-    """Two streams at a time, in real time. LibriSpeech is every third clip, joined into two recordings."""
+    """Two streams at a time, in real time. LibriSpeech is all its clips, joined into two recordings."""
     yield "Sound", "Final after: median, s", "p95, s", "Cores a stream", "WER", "WER as a file"
-    halves = [librispeech()[::6], librispeech()[3::6]]
+    halves = [librispeech()[::2], librispeech()[1::2]]
     with speech_server("base") as server, tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         joined = [join(clips, Path(folder, f"{number}.flac")) for number, clips in enumerate(halves)]
         process = psutil.Process(server.process.pid)
