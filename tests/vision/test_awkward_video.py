@@ -75,9 +75,10 @@ def test_so_does_a_live_source(serve, videos, analysed, names, tmp_path):
     for name in names:
         wait_for(lambda name=name: recorded_seconds(server, name) >= SECONDS, "one pass")
         *events, online = server.events(camera=name)
-        # Where the file loops, the scene jumps.
-        one_pass = [each for each in events if seconds_of(each["time"]) < seconds_of(online["time"]) + SECONDS - 0.3]
-        check_like(one_pass, analysed["reference.mp4"], name, slack=3)
+        # Where the file loops, the scene jumps. Reordered frames arrive early, which can bring that 0.4 s forward.
+        one_pass = [each for each in events if seconds_of(each["time"]) < seconds_of(online["time"]) + SECONDS - 1]
+        reference = [each for each in analysed["reference.mp4"] if each["offset"] < SECONDS - 1]
+        check_like(one_pass, reference, name, slack=3)
         width, height = jpeg_size(server.http.get(f"/api/v1/cameras/{name}/snapshot.jpg").content)
         assert width / height == pytest.approx(4 / 3, abs=0.01)
         assert server.figures(name)["restarts"] == server.figures(name)["frames_corrupt"] == 0
