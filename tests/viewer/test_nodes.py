@@ -44,7 +44,7 @@ def test_it_follows_a_camera_whose_node_dies(page, cluster, rtsp):
     check_accessible(page, "node-down")
 
     page.goto(f"{other.origin}/#/history/gate?at={start}")
-    expect(page.locator(".stage-notice")).to_contain_text(f"It is on node “{owner}”")
+    expect(page.locator(".stage-notice")).to_contain_text(f"It is kept by “{owner}”")
     expect(page.locator(".timeline")).to_contain_text(f"Out of reach on node “{owner}”")
     expect(page.locator(".footage-lane .out-of-reach path")).to_be_visible()
     button(page, "Select range").click()
