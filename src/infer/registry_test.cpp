@@ -13,8 +13,7 @@ TEST(Registry, EveryModelHasItsOwnNameALicenceOneSourceAndPinnedFiles) {
     EXPECT_NE(model.address.empty(), model.repository.empty());
     EXPECT_TRUE(model.repository.empty() ? model.files.size() == 1 : !model.files.empty());
     for (const ModelFile& file : model.files) {
-      // Neither a download nor its publisher has confirmed CAM++'s checksum.
-      EXPECT_THAT(file.sha256, ::testing::MatchesRegex(model.name == "campplus" ? "" : "[0-9a-f]{64}"));
+      EXPECT_THAT(file.sha256, ::testing::MatchesRegex("[0-9a-f]{64}"));
       EXPECT_GT(file.max_bytes, 0);
     }
   }
