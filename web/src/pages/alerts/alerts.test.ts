@@ -16,6 +16,7 @@ test("a patch holds only what differs, and removes what was emptied", () => {
 
 test("a rule is told in words", () => {
   assert.deepEqual(describeRule({ types: [] }), ["Any raw event", "on any camera"]);
+  assert.equal(describeRule({ types: ["visit", "health"] })[0], "A visit or a failure");
   const schedule: Window[] = [{ days: ["sat", "sun"], from: "22:00", to: "06:00" }];
   assert.deepEqual(describeRule({ types: ["zone.enter"], labels: ["person", "car"], zones: ["porch"], schedule }), [
     "Entered a zone",

@@ -22,7 +22,7 @@ export function describeRule(rule: Rule, timeZone = ""): string[] {
   const schedule = rule.schedule?.map(windowText).join("; ");
   const zone = rule.time_zone ?? timeZone;
   return [
-    either.format(rule.types?.map(typeName) ?? []) || "Any raw event",
+    capitalise(either.format(rule.types?.map((type) => typeName(type).toLowerCase()) ?? [])) || "Any raw event",
     either.format(rule.labels ?? []),
     quoted("on", rule.cameras) || "on any camera",
     quoted("in", rule.zones),
