@@ -55,6 +55,17 @@ bool convinces(const Segment& segment) {
   return confidence({&segment, 1}, {segment.start, segment.end}) >= least;
 }
 
+/// A note may pass for a voice for a moment, but not beyond doubt. A tune's moments add up, yet none lasts a syllable.
+bool holds_only_notes(const Window& window) {
+  constexpr float certain_voice = 0.9F;
+  constexpr Duration syllable = 250ms;
+  const std::vector<Span> moments = window.runs(sure_voice, frame_duration);
+  const auto is_brief = [&](Span moment) { return moment.end - moment.start < syllable; };
+  if (moments.size() > 3 && std::ranges::all_of(moments, is_brief)) return true;
+  return window.voiced(window.span(), certain_voice) < 2 * frame_duration &&
+         window.voiced(window.span(), sure_voice) < 400ms;
+}
+
 /// A word at the edge of a cut is heard from both sides.
 void drop_doubled_edges(std::span<const Segment> before, std::vector<Segment>& part, std::span<const Segment> after) {
   const auto doubled = [](const Word& first, const Word& second) {
@@ -130,13 +141,11 @@ class WindowReader {
   }
 
   /// Some models never take a window for silence, and put words to a hum or a tune. So where the voice detector is
-  /// unsure, the words must convince. A note may pass for a voice for a moment, but not beyond doubt.
+  /// unsure, the words must convince.
   bool is_voice_doubtful(const Segment& segment) const {
-    constexpr float certain_voice = 0.9F;
-    const bool only_notes = window_.voiced(window_.span(), certain_voice) < 2 * frame_duration &&
-                            window_.voiced(window_.span(), sure_voice) < 400ms;
     return request_.voice_threshold != 0 &&
-           (only_notes || window_.voiced({segment.start - 1s, segment.end + 1s}, sure_voice) < 3 * frame_duration);
+           (holds_only_notes(window_) ||
+            window_.voiced({segment.start - 1s, segment.end + 1s}, sure_voice) < 3 * frame_duration);
   }
 
   std::vector<Gap> gaps(Duration pause) const {

@@ -61,6 +61,15 @@ TEST(Passage, AStockPhraseIsDroppedOverNotesAndKeptOverAVoice) {
   EXPECT_EQ(plain_text(recognize_window(Script({thanks}), window, {}, {}, {})->segments), "Thank you.");
 }
 
+TEST(Passage, ATunesMomentsDoNotAddUpToAVoice) {
+  const std::vector<Word> thanks{{0s, 300ms, " Thank", 0.3F}, {300ms, 500ms, " you.", 1}};
+  Window window = window_of(10s, 0.35F);
+  for (std::ptrdiff_t note = 0; note < 8; ++note) std::fill_n(window.voice.begin() + note * 30, 4, 0.95F);
+  EXPECT_TRUE(recognize_window(Script({thanks}), window, {}, {}, {})->segments.empty());
+  std::fill_n(window.voice.begin(), 10, 0.95F);
+  EXPECT_EQ(plain_text(recognize_window(Script({thanks}), window, {}, {}, {})->segments), "Thank you.");
+}
+
 TEST(Passage, AClauseIsFoundThoughTheNextWordsWereTimedOnIt) {
   std::vector<Word> both{{0s, 400ms, " she", 1}, {400ms, 1s, " said.", 1}, {1200ms, 1800ms, " Then", 1}};
   for (; both.size() > 1; both.pop_back()) {
