@@ -45,6 +45,8 @@ def open_setup(page, console, rtsp):
 
     def open_page(section="zones", **settings):
         console.put("gate", **{"url": rtsp.url("h264"), "labels": ["unknown"], **settings})
+        # A page that is cut off from live updates keeps the state that it first read.
+        console.wait_for_state("gate", "online")
         page.goto(f"{console.origin}/#/cameras/gate/setup/{section}")
         expect(page.locator(".picture[data-mode=video]")).to_be_visible()
         return lambda: wait_until_saved(page) or console.get(camera_path("gate"))
