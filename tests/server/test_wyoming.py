@@ -148,14 +148,20 @@ def test_work_stops_when_the_client_leaves_with_sound_unread(speech_server, pcm)
         stage = speech_server.stage(None, "speech.final")
         return stage if stage["queued"] + stage["running"] == 0 else None
 
-    before = wait_for(idle, "earlier work to end")
-    with suppress(TimeoutError), plain_socket(speech_server) as (connection, file):
-        connection.settimeout(0.1)
-        for event in request(pcm * 100, language="en"):
-            write_event(event, file)
-    wait_for(lambda: speech_server.stage(None, "speech.final")["cancelled"] > before["cancelled"], "the cancellation")
-    after = wait_for(idle, "the work to end")
-    assert balances(after) and after["completed"] < before["completed"] + 20
+    def leaving_cancels_a_window():
+        before = wait_for(idle, "earlier work to end")
+        with suppress(TimeoutError), plain_socket(speech_server) as (connection, file):
+            connection.settimeout(0.1)
+            for event in request(pcm * 100, language="en"):
+                write_event(event, file)
+        with suppress(TimeoutError):
+            wait_for(lambda: speech_server.stage(None, "speech.final")["cancelled"] > before["cancelled"], "it", 10)
+        after = wait_for(idle, "the work to end")
+        assert balances(after) and after["completed"] < before["completed"] + 20
+        return after["cancelled"] > before["cancelled"]
+
+    # A client that happens to leave between two windows leaves nothing to cancel.
+    assert any(leaving_cancels_a_window() for _ in range(4))
 
 
 def test_an_address_that_is_taken_or_unguarded_is_refused(tmp_path):
